@@ -1,0 +1,31 @@
+# Each part.mk adds one subject's sources, tools and tests to the lists below.
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/common $(DEPS_CFLAGS)
+AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
+	-fno-math-errno -ffp-contract=fast -pthread $(OPENMP_CFLAGS)
+if WERROR
+AM_CFLAGS += -Werror
+endif
+# A tool loads only the libraries that it calls, and finds the CUDA module beside its own folder.
+AM_LDFLAGS = -Wl,--as-needed -Wl,-rpath,'$$ORIGIN/../lib/$(PACKAGE):$(pkglibdir)'
+ARFLAGS = cr
+LDADD = libcommon.a $(KERNEL_ARCHIVES) $(DEPS_LIBS) -ldnnl -lm
+EXTRA_DIST = COPYING
+CLEANFILES =
+
+bin_PROGRAMS =
+dist_man_MANS =
+noinst_LIBRARIES = libcommon.a
+libcommon_a_SOURCES =
+check_LIBRARIES =
+check_PROGRAMS =
+TESTS =
+
+include kernels/part.mk
+include common/cli/part.mk
+include common/io/part.mk
+include common/diag/part.mk
+include common/plot/part.mk
+include common/dns/part.mk
+include common/nn/part.mk
+include common/models/part.mk
+include tests/part.mk
