@@ -1,5 +1,5 @@
 # Each part.mk adds one subject's sources, tools and tests to the lists below.
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/common $(DEPS_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/common $(DEPS_CFLAGS) $(CHECK_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-fno-math-errno -ffp-contract=fast -pthread $(OPENMP_CFLAGS)
 if WERROR
@@ -8,6 +8,7 @@ endif
 # A tool loads only the libraries that it calls, and finds the CUDA module beside its own folder.
 AM_LDFLAGS = -Wl,--as-needed -Wl,-rpath,'$$ORIGIN/../lib/$(PACKAGE):$(pkglibdir)'
 ARFLAGS = cr
+AM_MAKEFLAGS = --no-print-directory
 LDADD = libcommon.a $(KERNEL_ARCHIVES) $(DEPS_LIBS) -ldnnl -lm
 EXTRA_DIST = COPYING
 CLEANFILES =

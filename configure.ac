@@ -2,7 +2,7 @@ AC_INIT([walrus-rti], [0.1.0])
 AC_CONFIG_AUX_DIR([.autotools])
 AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_HEADERS([config.h])
-AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Wno-portability])
+AM_INIT_AUTOMAKE([foreign subdir-objects serial-tests -Wall -Wno-portability -Wno-override])
 AM_SILENT_RULES([yes])
 
 : "${CFLAGS=-g -O3}"

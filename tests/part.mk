@@ -1,0 +1,19 @@
+# A subject's part.mk adds a Check suite (see suite.h) or a script of tool tests (see lib.sh) so:
+#
+#	check_PROGRAMS += tests/flow
+#	tests_flow_LDADD = $(SUITE_LDADD)
+#	TESTS += tests/flow tests/tools/slice.sh
+#	EXTRA_DIST += tests/tools/slice.sh
+#
+# `make check TESTS=tests/flow` runs just one.
+check_LIBRARIES += tests/libmain.a
+tests_libmain_a_SOURCES = tests/main.c tests/suite.h
+tests_libmain_a_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_TESTDATA='"$(abs_srcdir)/testdata"'
+SUITE_LDADD = tests/libmain.a $(LDADD) $(CHECK_LIBS)
+
+EXTRA_DIST += tests/run.sh tests/lib.sh testdata
+CLEANFILES += tests/*.log tests/*/*.log
+
+# Automake's harness counts programs; this one counts the tests within them.
+check-TESTS: $(check_PROGRAMS)
+	@srcdir='$(srcdir)' BIN='$(abs_builddir)/bin' $(srcdir)/tests/run.sh $(TESTS)

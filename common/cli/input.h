@@ -1,0 +1,32 @@
+/* Input files and pipes. Every reader opens its input here, so that no output can replace it. */
+#ifndef CLI_INPUT_H
+#define CLI_INPUT_H
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct input {
+	char *name; /* for messages: as given, or "standard input" */
+	char *path; /* absolute, for a library to open; NULL for a pipe */
+	int descriptor; /* -1 while asleep */
+	uint64_t size; /* of a file */
+	uint64_t position; /* of a pipe */
+	bool spooled;
+};
+
+/* NULL or "-" is standard input, which must not be a terminal. */
+struct input input_open(const char *name);
+
+/* Returns the bytes read, which are fewer only at the end. A pipe's offsets must not go back. */
+size_t input_read(struct input *input, uint64_t offset, void *data, size_t size);
+
+/* Turns a pipe into a file in $TMPDIR; `head` holds all that has been read from it so far. */
+void input_spool(struct input *input, const void *head);
+
+/* Gives up a file's descriptor until the next read. */
+void input_sleep(struct input *input);
+
+/* Drains a pipe first, so that its writer ends well. */
+void input_close(struct input *input);
+
+#endif

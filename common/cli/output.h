@@ -1,0 +1,34 @@
+/*
+ * Atomic output. A file is written under a temporary name beside its target and renamed when
+ * complete; on failure, SIGINT, SIGTERM or SIGHUP the temporary file goes and an older file of that
+ * name stays. A symbolic link is followed. Standard output, devices and FIFOs are streams, and are
+ * written as they are. Any number of outputs may be open.
+ */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
+#include <stdbool.h>
+#include <stddef.h>
+
+struct output;
+
+/* NULL or "-" is standard output. Fails at once if the name is an input's or cannot be written. */
+struct output *output_begin(const char *name);
+
+const char *output_name(const struct output *output); /* for messages */
+bool output_is_stream(const struct output *output);
+bool output_has_suffix(const struct output *output, const char *suffix); /* in either case */
+
+/* For binary data: a usage error if the output is a terminal. */
+void output_refuse_terminal(const struct output *output);
+
+/* Either write the bytes, unbuffered... */
+void output_write(struct output *output, const void *data, size_t size);
+
+/* ...or let a library write the file at this path. For a stream, that is a spool in $TMPDIR. */
+const char *output_path(struct output *output);
+
+/* Each ends the output and frees it. */
+void output_commit(struct output *output);
+void output_discard(struct output *output);
+
+#endif

@@ -1,0 +1,29 @@
+/*
+ * Progress on standard error, with the rate and the time left: a bar on a terminal, a line now and
+ * then in a log. Nothing shows under --quiet, or for a job that ends within two seconds.
+ */
+#ifndef CLI_PROGRESS_H
+#define CLI_PROGRESS_H
+#include <stdbool.h>
+
+struct progress {
+	const char *unit;
+	double total, start, next_report;
+	bool shown;
+};
+
+/* `unit` is a plural, such as "frames". */
+struct progress progress_begin(const char *unit, double total);
+
+/* Cheap enough for every step. `detail`, such as "loss 0.031", may be NULL. */
+void progress_update(struct progress *progress, double done, const char *detail);
+
+/* Whether an update now would be shown, for a caller whose detail is costly. */
+bool progress_due(const struct progress *progress);
+
+void progress_end(struct progress *progress);
+
+/* Seconds on a monotonic clock. */
+double seconds_now(void);
+
+#endif

@@ -1,0 +1,50 @@
+/*
+ * Checkpoints: named float tensors and attributes in a netCDF-4 file, a tensor at a time. What the
+ * names mean is the caller's business. Errors name the file and the tensor.
+ */
+#ifndef IO_CHECKPOINT_H
+#define IO_CHECKPOINT_H
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "io/attributes.h"
+#include "io/extents.h"
+
+struct checkpoint_writer;
+
+/* NULL or "-" is standard output. Call it before long work: it fails if the name is unusable. */
+struct checkpoint_writer *checkpoint_create(const char *name);
+
+void checkpoint_write(struct checkpoint_writer *writer, const char *tensor, struct extents shape,
+		      const float *values);
+
+/* Stores the attributes, with this command added to `history`; names the file; frees the writer. */
+void checkpoint_finish(struct checkpoint_writer *writer, const struct attributes *attributes);
+
+struct checkpoint;
+
+/* "-" is standard input. */
+struct checkpoint *checkpoint_open(const char *name);
+
+const struct attributes *checkpoint_attributes(const struct checkpoint *checkpoint);
+
+/* Attributes that must be there: these fail if one is missing, or has another kind or length. */
+const char *checkpoint_text(const struct checkpoint *checkpoint, const char *attribute);
+double checkpoint_number(const struct checkpoint *checkpoint, const char *attribute);
+const double *checkpoint_numbers(const struct checkpoint *checkpoint, const char *attribute,
+				 size_t count);
+
+/* The tensors, in the order written. */
+size_t checkpoint_count(const struct checkpoint *checkpoint);
+const char *checkpoint_name(const struct checkpoint *checkpoint, size_t index);
+
+bool checkpoint_has(const struct checkpoint *checkpoint, const char *tensor);
+struct extents checkpoint_shape(const struct checkpoint *checkpoint, const char *tensor);
+
+/* Fails unless the tensor has this shape. */
+void checkpoint_read(const struct checkpoint *checkpoint, const char *tensor, struct extents shape,
+		     float *values);
+
+void checkpoint_close(struct checkpoint *checkpoint);
+
+#endif

@@ -1,0 +1,151 @@
+/*
+ * Flows: fields on a uniform grid at a series of times, in SI units, with z up. They are read and
+ * written a frame at a time, as netCDF files or as streams; docs/flow-files.md gives the format.
+ * Every function here fails with a message that names the file rather than return an error.
+ */
+#ifndef IO_FLOW_H
+#define IO_FLOW_H
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "cli/options.h"
+#include "io/attributes.h"
+
+enum { AXIS_X, AXIS_Y, AXIS_Z, AXIS_COUNT };
+enum { FIELD_C, FIELD_U, FIELD_V, FIELD_W, FIELD_COUNT }; /* FIELD_U + axis is along that axis */
+enum flow_boundary { FLOW_PERIODIC, FLOW_WALL, FLOW_OPEN };
+
+extern const char *const axis_names[AXIS_COUNT]; /* "x", "y", "z" */
+extern const char *const field_names[FIELD_COUNT]; /* "c", "u", "v", "w" */
+extern const char *const boundary_names[3]; /* "periodic", "wall", "open" */
+
+#define FLOW_MAX_AXIS ((size_t)1 << 16) /* cells along an axis; x and z have at least 2 */
+#define FLOW_MAX_CELLS ((size_t)1 << 33)
+#define FLOW_MAX_FRAMES ((size_t)1 << 24)
+
+struct flow {
+	const char *name; /* for messages; a reader's lasts until it is closed */
+	size_t n[AXIS_COUNT]; /* cells; a plane has one in y */
+	double cell[AXIS_COUNT]; /* m */
+	double origin[AXIS_COUNT]; /* m: the lower corner of the box, not a cell's centre */
+	enum flow_boundary boundary[AXIS_COUNT];
+	bool has[FIELD_COUNT];
+	bool has_faces; /* the last frame's face velocities, one for each velocity in `has` */
+	size_t frames;
+
+	/* NAN if unknown. A reader always knows the height: by default it is the box's. */
+	double atwood, gravity, height, viscosity, diffusivity, stratification;
+
+	/* All other global attributes, `history` among them. Tools carry them on. */
+	struct attributes attributes;
+};
+
+struct frame {
+	double time; /* s */
+	size_t index; /* set by reading: its number in the file, whatever --frames says */
+	float *field[FIELD_COUNT]; /* [z][y][x], in the caller's memory */
+};
+
+/* No grid, fields or frames; periodic sides, walls in z; every quantity unknown. */
+struct flow flow_blank(void);
+
+/* An output's description starts as a copy of the input's. The copy has no faces. */
+struct flow flow_copy(const struct flow *flow);
+void flow_free(struct flow *flow);
+
+size_t flow_cells(const struct flow *flow);
+bool flow_is_plane(const struct flow *flow);
+double flow_length(const struct flow *flow, int axis); /* of the box, in m */
+double flow_centre(const struct flow *flow, int axis, size_t index); /* of a cell, in m */
+
+/* z of the initial interface: the middle of the box, as it was before any crop. */
+double flow_midplane(const struct flow *flow);
+
+/* Fails if the grid is beyond the limits above. Readers and writers call it themselves. */
+void flow_check_grid(const struct flow *flow);
+
+/* A g, sqrt(A g H) and sqrt(H / (A g)). They fail, naming the flags, if A or g is unknown. */
+double flow_ag(const struct flow *flow);
+double flow_velocity_scale(const struct flow *flow);
+double flow_time_scale(const struct flow *flow);
+
+/* Memory for each field that the flow has, for callers with none of their own. */
+struct frame frame_allocate(const struct flow *flow);
+void frame_free(struct frame *frame);
+
+/* Reading. c is always read; the rest is asked for with these bits. */
+enum {
+	READ_C_ONLY = 0,
+	READ_VELOCITY = 1, /* fail unless it has u, w and, in 3D, v */
+	READ_VELOCITY_IF_ANY = 2, /* whichever components it has */
+	READ_SEEKABLE = 4, /* allow flow_times and flow_read_at; a pipe is spooled */
+	READ_ANY_BOUNDARY = 8, /* boundaries do not matter: neither infer them nor say so */
+};
+
+struct flow_reader;
+
+/* NULL or "-" is standard input. `options` is usually &shared.input, and may be NULL. */
+struct flow_reader *flow_open(const char *name, unsigned request,
+			      const struct input_options *options);
+
+/*
+ * The flow as asked for: `has` lists only requested fields, `frames` counts only selected frames,
+ * and `has_faces` is false unless the file's last frame is among them.
+ */
+const struct flow *flow_of(const struct flow_reader *reader);
+
+/*
+ * The next selected frame, or false after the last. Fields whose pointer is NULL are skipped. What
+ * is delivered is finite and has no holes, and times increase.
+ */
+bool flow_read(struct flow_reader *reader, struct frame *frame);
+
+/* The last selected frame, passing over the others. */
+void flow_read_last(struct flow_reader *reader, struct frame *frame);
+
+/* If has_faces, and once the last frame is read: face[axis] has a field's shape. */
+void flow_read_faces(struct flow_reader *reader, float *const face[AXIS_COUNT]);
+
+/* With READ_SEEKABLE: the times of the selected frames, and the one at a position among them. */
+const double *flow_times(const struct flow_reader *reader);
+void flow_read_at(struct flow_reader *reader, size_t position, struct frame *frame);
+
+/*
+ * With READ_SEEKABLE: closes the file but keeps what is known about it. The next read reopens it,
+ * so that hundreds of readers can be held at once.
+ */
+void flow_sleep(struct flow_reader *reader);
+
+/* Drains a stream, and fails if it ends early. */
+void flow_close(struct flow_reader *reader);
+
+/* Writing. */
+struct flow_writer;
+
+/*
+ * netCDF-4 to a file; a stream to standard output (NULL or "-"), a FIFO or a device. The flow is
+ * copied, and this command is added to its history. Exactly flow->frames frames must follow, and
+ * then, if flow->has_faces, the faces.
+ */
+struct flow_writer *flow_create(const char *name, const struct flow *flow, bool compress);
+
+void flow_write(struct flow_writer *writer, const struct frame *frame);
+
+/*
+ * Hands the frame to a background thread, after waiting for the one before. Its fields must stay
+ * untouched until the next call on this writer returns, so alternate between two buffers.
+ */
+void flow_write_behind(struct flow_writer *writer, const struct frame *frame);
+
+void flow_write_faces(struct flow_writer *writer, float *const face[AXIS_COUNT]);
+
+/* Gives the file its name, and frees the writer. */
+void flow_finish(struct flow_writer *writer);
+
+/*
+ * The same with fewer frames than promised, and no faces. A file is valid; a stream's header has
+ * already gone, so its reader gets the frames and then reports an early end.
+ */
+void flow_finish_early(struct flow_writer *writer);
+
+#endif

@@ -1,0 +1,30 @@
+/* Reads .safetensors files: a JSON header, then little-endian tensors. */
+#ifndef IO_SAFETENSORS_H
+#define IO_SAFETENSORS_H
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "io/extents.h"
+
+struct safetensors;
+
+/* Checks every entry of the header against the file's size. */
+struct safetensors *safetensors_open(const char *name);
+
+/* The tensors, in the header's order. */
+size_t safetensors_count(const struct safetensors *file);
+const char *safetensors_name(const struct safetensors *file, size_t index);
+
+bool safetensors_has(const struct safetensors *file, const char *tensor);
+struct extents safetensors_shape(const struct safetensors *file, const char *tensor);
+
+/* An entry of the header's __metadata__, or NULL. */
+const char *safetensors_metadata(const struct safetensors *file, const char *key);
+
+/* Converts F64, F32, F16, BF16, I64, I32 or I8 to float. Fails unless the tensor has this shape. */
+void safetensors_read(struct safetensors *file, const char *tensor, struct extents shape,
+		      float *values);
+
+void safetensors_close(struct safetensors *file);
+
+#endif

@@ -1,0 +1,31 @@
+/* What a Check suite needs. Its file defines test_suite(); tests/main.c runs it. */
+#ifndef TESTS_SUITE_H
+#define TESTS_SUITE_H
+#include <check.h>
+
+Suite *test_suite(void);
+
+/* A suite of one case that holds these tests: return SUITE_OF("flow", round_trip, faces); */
+#define SUITE_OF(name, ...) suite_of(name, (const TTest *const[]){__VA_ARGS__, NULL})
+Suite *suite_of(const char *name, const TTest *const *tests);
+
+/* Reports something that this machine cannot test. Call it from test_suite(). */
+void skip_test(const char *reason);
+
+/* The path of a file under testdata/, valid until the next call. Tests run in an empty folder. */
+const char *testdata(const char *name);
+
+/* Asserts that the statement, run in a child process, exits non-zero with `words` on stderr. */
+#define assert_fails(statement, words) \
+	do { \
+		if (failure_begin()) { \
+			statement; \
+			failure_missed(); \
+		} \
+		failure_check(#statement, words); \
+	} while (0)
+int failure_begin(void);
+_Noreturn void failure_missed(void);
+void failure_check(const char *statement, const char *words);
+
+#endif
