@@ -1,1 +1,64 @@
-KERNEL_ARCHIVES =
+# KERNELS are compiled for every back end, and CPU_KERNELS once for each instruction set.
+KERNELS =
+CPU_KERNELS = $(KERNELS) kernels/cpu/table.c
+noinst_HEADERS = kernels/backend.h kernels/entry.h kernels/kernel.h kernels/storage.h \
+	kernels/cpu/columns.h kernels/cpu/cpu.h kernels/cpu/loops.h kernels/cpu/pack.h \
+	kernels/cpu/pack_avx512.h kernels/cpu/pack_portable.h \
+	kernels/cuda/loops.h kernels/cuda/pack.h kernels/cuda/runtime.h kernels/cuda/team.h \
+	kernels/lanes/lanes.h kernels/lanes/loops.h
+
+libcommon_a_SOURCES += kernels/cpu/backend.c kernels/cuda/load.c
+CUDA_HOST_SOURCES = kernels/cuda/backend.c
+CUDA_LIBS = -lcudart -lcublasLt -lcufft
+
+KERNEL_ARCHIVES = libgeneric.a
+libgeneric_a_SOURCES = $(CPU_KERNELS)
+libgeneric_a_CFLAGS = $(AM_CFLAGS) -DVARIANT=generic
+if X86
+AVX2 = -mavx2 -mfma -mbmi2
+AVX512 = $(AVX2) -mavx512f -mavx512vl -mavx512bw -mavx512dq -mprefer-vector-width=512
+KERNEL_ARCHIVES += libavx2.a libavx512.a libavx512bf16.a
+libavx2_a_SOURCES = $(CPU_KERNELS)
+libavx2_a_CFLAGS = $(AM_CFLAGS) -DVARIANT=avx2 $(AVX2)
+libavx512_a_SOURCES = $(CPU_KERNELS)
+libavx512_a_CFLAGS = $(AM_CFLAGS) -DVARIANT=avx512 $(AVX512)
+libavx512bf16_a_SOURCES = $(CPU_KERNELS)
+libavx512bf16_a_CFLAGS = $(AM_CFLAGS) -DVARIANT=avx512bf16 $(AVX512) -mavx512bf16
+endif
+noinst_LIBRARIES += $(KERNEL_ARCHIVES)
+
+check_LIBRARIES += liblanes.a
+liblanes_a_SOURCES = $(KERNELS) kernels/lanes/backend.c
+liblanes_a_CFLAGS = $(AM_CFLAGS) -DVARIANT=lanes -DPLAY_LANES -Wno-psabi
+
+include kernels/flow.mk
+include kernels/model.mk
+
+if CUDA
+moduledir = $(pkglibdir)
+module_PROGRAMS = lib/walrus-rti/walrus-rti-cuda.so
+CUDA_OBJECTS = $(KERNELS:.c=.cuda.o)
+lib_walrus_rti_walrus_rti_cuda_so_SOURCES = $(CUDA_HOST_SOURCES)
+lib_walrus_rti_walrus_rti_cuda_so_CFLAGS = $(AM_CFLAGS) $(CUDA_CPPFLAGS) -DVARIANT=cuda -fPIC
+lib_walrus_rti_walrus_rti_cuda_so_LDFLAGS = -shared -Wl,-z,defs -Wl,--as-needed $(CUDA_LDFLAGS)
+lib_walrus_rti_walrus_rti_cuda_so_LDADD = $(CUDA_OBJECTS) $(CUDA_LIBS) -lstdc++ -lm
+lib_walrus_rti_walrus_rti_cuda_so_DEPENDENCIES = $(CUDA_OBJECTS)
+CLEANFILES += $(CUDA_OBJECTS) $(CUDA_OBJECTS:.o=.d)
+
+# Division and square roots are good to 2 ulp, and subnormals are zero as on the CPU.
+AM_NVCCFLAGS = -x cu -std=c++20 --prec-div=false --prec-sqrt=false --ftz=true -Xcompiler -fPIC \
+	-I$(srcdir) -DVARIANT=cuda
+if WERROR
+AM_NVCCFLAGS += --Werror all-warnings
+endif
+%.cuda.o: %.c
+	@$(MKDIR_P) $(@D)
+	$(AM_V_GEN)$(NVCC) $(AM_NVCCFLAGS) $(NVCCFLAGS) -MD -MP -MF $(@:.o=.d) -c -o $@ $<
+-include $(CUDA_OBJECTS:.o=.d)
+endif
+libcommon_a_SOURCES += common/cli/device.c common/cli/device.h
+
+# For suites that run on every back end: tests_NAME_LDADD = $(DEVICE_SUITE_LIBS)
+check_LIBRARIES += tests/libdevices.a
+tests_libdevices_a_SOURCES = tests/devices.c tests/devices.h
+DEVICE_SUITE_LIBS = tests/libdevices.a liblanes.a $(SUITE_LDADD)

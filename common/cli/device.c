@@ -1,0 +1,53 @@
+#include "cli/device.h"
+
+#include <string.h>
+
+#include "cli/error.h"
+#include "cli/memory.h"
+
+const struct backend *device_open(enum device_choice choice)
+{
+	static struct backend device;
+	const char *obstacle = choice == DEVICE_CPU ? NULL : open_cuda(&device, fail);
+	if (obstacle && choice == DEVICE_CUDA)
+		fail("--device cuda: %s", obstacle);
+	if (obstacle || choice == DEVICE_CPU) {
+		const char *cpu_obstacle = open_cpu(&device, fail);
+		if (cpu_obstacle)
+			fail("%s", cpu_obstacle);
+	}
+	if (obstacle && strcmp(obstacle, NO_CUDA_DRIVER) != 0)
+		note("running on the %s, because %s", device.name, obstacle);
+	else if (choice == DEVICE_AUTO)
+		note("running on the %s", device.name);
+	return &device;
+}
+
+void device_require(const struct backend *device, size_t bytes, const char *what,
+		    const char *remedy)
+{
+	const size_t limit = device->is_host ? memory_limit() : device->free_bytes();
+	if (bytes > limit)
+		fail("%s needs %s of memory, but the %s has %s for it; try %s", what,
+		     readable_size((double)bytes).text, device->is_host ? "machine" : device->name,
+		     readable_size((double)limit).text, remedy);
+}
+
+void *device_allocate(const struct backend *device, size_t bytes)
+{
+	void *memory = device->allocate(bytes);
+	if (!memory)
+		fail("the %s is out of memory: %s more is needed; stop other jobs that use it, or "
+		     "take a smaller grid or model",
+		     device->name, readable_size((double)bytes).text);
+	return memory;
+}
+
+void *staging_allocate(const struct backend *device, size_t bytes)
+{
+	void *memory = device->allocate_staging(bytes);
+	if (!memory)
+		fail("out of memory: %s more is needed for frames on their way to or from the %s",
+		     readable_size((double)bytes).text, device->name);
+	return memory;
+}

@@ -1,0 +1,74 @@
+/*
+ * A back end: the one table through which the solver and the models reach a device.
+ *
+ * Operations run in the order given, but may return before they finish. Every pointer in their
+ * arguments is device memory, which the host may offset but never read or write.
+ */
+#ifndef KERNELS_BACKEND_H
+#define KERNELS_BACKEND_H
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "flow_ops.h"
+#include "model_ops.h"
+#include "storage.h"
+
+/* Written once, in kernel.h's vocabulary, and compiled for every back end. */
+#define KERNEL_OPS(X) FLOW_OPS(X) MODEL_OPS(X)
+/* Supplied by each back end, mostly from its libraries. */
+#define LIBRARY_OPS(X) X(copy)
+
+struct copy {
+	void *to;
+	const void *from; /* NULL writes zeros */
+	size_t bytes;
+};
+
+/* A fixed sequence of operations: `issue` must give the same ones, with the same arguments, each
+ * time, so whatever varies has to be data in device memory. */
+struct routine {
+	void (*issue)(void *context);
+	void *context;
+	long runs; /* this and the recording are the back end's; both start as zero */
+	void *recording;
+};
+
+struct backend {
+	const char *name; /* for people: "cpu (AVX2)", "NVIDIA H100" */
+	bool is_host; /* device memory is the host's own, which permits skipping transfers */
+	bool fast_bf16; /* bf16 products are faster than float ones */
+
+	size_t (*free_bytes)(void);
+	void *(*allocate)(
+		size_t bytes); /* uninitialised, aligned to 256; NULL if it does not fit */
+	void (*release)(void *memory);
+	void *(*allocate_staging)(size_t bytes); /* host memory that transfers at full speed */
+	void (*release_staging)(void *memory);
+
+	/* These follow all earlier operations, and are complete on return. */
+	void (*upload)(void *device, const void *host, size_t bytes);
+	void (*download)(void *host, const void *device, size_t bytes);
+	void (*wait)(void);
+
+	void (*run)(struct routine *routine);
+	void (*forget)(struct routine *routine);
+
+#define X(op) void (*op)(struct op); // NOLINT(bugprone-macro-parentheses)
+	KERNEL_OPS(X)
+	LIBRARY_OPS(X)
+#undef X
+};
+
+/* Reports a library's or device's failure, and does not return. */
+typedef void (*failure_handler)(const char *format, ...)
+	__attribute__((noreturn, format(printf, 1, 2)));
+
+/* Each fills the table and returns NULL, or returns why it cannot run here. Set the number of
+ * OpenMP threads first. */
+const char *open_cpu(struct backend *backend, failure_handler fail);
+const char *open_cuda(struct backend *backend, failure_handler fail);
+
+/* The obstacle on a machine that has no GPU to pass over. */
+#define NO_CUDA_DRIVER "there is no NVIDIA driver (libcuda.so.1)"
+
+#endif

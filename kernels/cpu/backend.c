@@ -1,0 +1,133 @@
+/* The CPU back end: its memory, and the choice of instruction set. */
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/mman.h>
+#ifdef __x86_64__
+#include <pmmintrin.h>
+#endif
+
+#include "cpu.h"
+
+enum { HUGE_PAGE = 2 << 20, PARALLEL_COPY = 1 << 20 };
+
+failure_handler cpu_fail;
+
+static size_t free_bytes(void)
+{
+	return SIZE_MAX; /* the operating system's limits are the caller's to ask for */
+}
+
+static void *allocate(size_t bytes)
+{
+	const size_t alignment = bytes < HUGE_PAGE ? 256 : HUGE_PAGE;
+	bytes = ROUND_UP(LARGER(bytes, 1), alignment);
+	void *memory = aligned_alloc(alignment, bytes);
+	if (memory && alignment == HUGE_PAGE)
+		(void)madvise(memory, bytes, MADV_HUGEPAGE); /* a hint, which may be declined */
+	return memory;
+}
+
+void *cpu_scratch(size_t bytes)
+{
+	static void *memory;
+	static size_t capacity;
+	if (bytes > capacity) {
+		free(memory);
+		memory = allocate(capacity = bytes);
+		if (!memory)
+			cpu_fail("out of memory for %zu bytes of scratch space", bytes);
+	}
+	return memory;
+}
+
+static void copy(struct copy a)
+{
+#pragma omp parallel for schedule(static) if (a.bytes > PARALLEL_COPY)
+	for (size_t at = 0; at < a.bytes; at += PARALLEL_COPY) {
+		const size_t bytes = SMALLER(a.bytes - at, PARALLEL_COPY);
+		if (a.from)
+			memcpy((char *)a.to + at, (const char *)a.from + at, bytes);
+		else
+			memset((char *)a.to + at, 0, bytes);
+	}
+}
+
+static void transfer(void *to, const void *from, size_t bytes)
+{
+	copy((struct copy){.to = to, .from = from, .bytes = bytes});
+}
+
+static void wait_for_nothing(void)
+{
+}
+
+static void run(struct routine *routine)
+{
+	routine->issue(routine->context);
+}
+
+static void forget(struct routine *routine)
+{
+	(void)routine;
+}
+
+/* WALRUS_RTI_ISA names a lesser instruction set to use, for tests and comparisons. */
+static const char *choose_instructions(struct backend *backend)
+{
+#ifdef __x86_64__
+#define HAS __builtin_cpu_supports
+	const bool avx2 = HAS("avx2") && HAS("fma") && HAS("bmi2");
+	const bool avx512 = avx2 && HAS("avx512vl") && HAS("avx512bw") && HAS("avx512dq");
+#endif
+	const struct {
+		const char *key, *name;
+		void (*fill)(struct backend *backend);
+		bool present, fast_bf16;
+	} sets[] = {
+#ifdef __x86_64__
+		{"avx512bf16", "CPU (AVX-512, bf16)", avx512bf16_fill, avx512 && HAS("avx512bf16"),
+		 true},
+		{"avx512", "CPU (AVX-512)", avx512_fill, avx512, false},
+		{"avx2", "CPU (AVX2)", avx2_fill, avx2, false},
+#endif
+		{"generic", "CPU", generic_fill, true, false},
+	};
+	const char *wanted = getenv("WALRUS_RTI_ISA");
+	for (size_t i = 0; i < sizeof sets / sizeof *sets; i++) {
+		if (sets[i].present && (!wanted || !strcasecmp(wanted, sets[i].key))) {
+			backend->name = sets[i].name;
+			backend->fast_bf16 = sets[i].fast_bf16;
+			sets[i].fill(backend);
+			return NULL;
+		}
+	}
+	return "WALRUS_RTI_ISA must be generic, or one of avx2, avx512 and avx512bf16 that this "
+	       "processor has";
+}
+
+const char *open_cpu(struct backend *backend, failure_handler fail)
+{
+	cpu_fail = fail;
+#ifdef __x86_64__
+	/* Diffusion tails and Adam's moments decay through the subnormals, which are slow. */
+#pragma omp parallel
+	_mm_setcsr(_mm_getcsr() | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+#endif
+	*backend = (struct backend){
+		.is_host = true,
+		.free_bytes = free_bytes,
+		.allocate = allocate,
+		.release = free,
+		.allocate_staging = allocate,
+		.release_staging = free,
+		.upload = transfer,
+		.download = transfer,
+		.wait = wait_for_nothing,
+		.run = run,
+		.forget = forget,
+		.copy = copy,
+	};
+	return choose_instructions(backend);
+}

@@ -1,0 +1,17 @@
+/* What the parts of the CPU back end share. */
+#ifndef KERNELS_CPU_CPU_H
+#define KERNELS_CPU_CPU_H
+#include "kernels/backend.h"
+
+extern failure_handler cpu_fail;
+
+/* Aligned memory that belongs to the calling operation until it returns. */
+void *cpu_scratch(size_t bytes);
+
+/* table.c, once for each instruction set: enters that variant's operations. */
+void generic_fill(struct backend *backend);
+void avx2_fill(struct backend *backend);
+void avx512_fill(struct backend *backend);
+void avx512bf16_fill(struct backend *backend);
+
+#endif

@@ -1,0 +1,10 @@
+/* The entries of the table that are compiled once for each instruction set. */
+#include "cpu.h"
+#include "kernels/entry.h"
+
+void ENTRY(fill)(struct backend *backend)
+{
+	(void)backend;
+#define X(op) backend->op = ENTRY(op);
+	KERNEL_OPS(X)
+}

@@ -1,0 +1,165 @@
+/* kernel.h's vocabulary on a GPU. Threads along x take neighbouring packs, and along y rows. */
+#include "pack.h"
+#include "runtime.h"
+#include "team.h"
+
+enum { BLOCK = 256 };
+
+#define GLOBAL \
+	template <enum storage storage, bool whole> static __global__ __launch_bounds__(BLOCK)
+#define LAUNCH(kernel, grid, block, ...) \
+	SPECIALISE(kernel<storage, whole><<<grid, block, 0, cuda_stream>>>(__VA_ARGS__)) \
+	cuda_check(cudaGetLastError(), #kernel)
+
+/* Rows: a team is blockDim.x neighbouring lanes of one warp. */
+
+#define EACH(col) \
+	for (int col = PACK * threadIdx.x, span; span = width - col, span > 0; \
+	     col += PACK * blockDim.x)
+#define EACH_ONE(i, n) for (int i = threadIdx.x; i < (n); i += blockDim.x)
+#define ONCE if (threadIdx.x == 0)
+
+template <class Join> INLINE float across_team(pack x, Join join)
+{
+	const unsigned team = ~0U >> (32 - blockDim.x) << (threadIdx.y * blockDim.x % 32);
+	float value = x.v[0];
+	EVERY(i) if (i) value = join(value, x.v[i]);
+	for (int distance = blockDim.x / 2; distance; distance /= 2)
+		value = join(value, __shfl_xor_sync(team, value, distance));
+	return value;
+}
+#define row_sum(x) across_team(x, [](float p, float q) { return p + q; })
+#define row_max(x) across_team(x, [](float p, float q) { return fmaxf(p, q); })
+
+#define ROW_KERNEL(op, ...) \
+	ROW_BODY(op); \
+	GLOBAL void op##_kernel(const struct op a, long rows, int width) \
+	{ \
+		const long row = (long)blockIdx.x * blockDim.y + threadIdx.y; \
+		if (row < rows) \
+			op##_body(storage, whole, a, row, width); \
+	} \
+	void ENTRY(op)(const struct op a) \
+	{ \
+		const struct shape shape = {__VA_ARGS__}; \
+		const dim3 block(team_size(&shape), BLOCK / team_size(&shape)); \
+		LAUNCH(op##_kernel, DIVIDE_UP(shape.rows, block.y), block, a, shape.rows, \
+		       shape.width); \
+	} \
+	ROW_BODY(op)
+
+/* Packs: a block takes a strip of columns in one chunk of a group's rows. */
+
+struct tiling {
+	dim3 grid, block; /* the grid is (chunk, strip, group) */
+};
+
+static inline struct tiling tile(const struct shape &shape, long rows_per_thread, long most_blocks)
+{
+	const long packs = DIVIDE_UP(shape.width, PACK), groups = LARGER(shape.groups, 1);
+	unsigned across = packs % 32 == 16 ? 16 : 32;
+	while (across / 2 >= packs)
+		across /= 2;
+	const long down = BLOCK / across, strips = DIVIDE_UP(packs, across);
+	const long chunks = SMALLER(DIVIDE_UP(shape.rows, down * rows_per_thread),
+				    DIVIDE_UP(most_blocks, strips * groups));
+	return {dim3(chunks, strips, groups), dim3(across, down)};
+}
+
+#define WALK_ROWS(op, sum) \
+	const int col = PACK * (blockIdx.y * blockDim.x + threadIdx.x); \
+	if (col < width) \
+		for (long r = (long)blockIdx.x * blockDim.y + threadIdx.y; r < rows; \
+		     r += (long)gridDim.x * blockDim.y) \
+	op##_body(storage, whole, a, blockIdx.z, blockIdx.z *rows + r, col, width - col, sum)
+
+#define MAP_KERNEL(op, ...) \
+	PACK_BODY(op); \
+	GLOBAL void op##_kernel(const struct op a, long rows, int width) \
+	{ \
+		WALK_ROWS(op, NULL); \
+	} \
+	void ENTRY(op)(const struct op a) \
+	{ \
+		const struct shape shape = {__VA_ARGS__}; \
+		const struct tiling t = tile(shape, 1, INT32_MAX); \
+		LAUNCH(op##_kernel, t.grid, t.block, a, shape.rows, shape.width); \
+	} \
+	PACK_BODY(op)
+
+/* Each block leaves its sums in cuda_partial_sums. The last of a strip to finish adds them up, in
+ * the order of the chunks, so the result does not depend on which block that is. */
+
+INLINE pack sum_down_block(pack x)
+{
+	__shared__ float rows[PACK][BLOCK];
+	const int me = threadIdx.y * blockDim.x + threadIdx.x;
+	__syncthreads();
+	EVERY(i) rows[i][me] = x.v[i];
+	__syncthreads();
+	for (int value = me; value < PACK * blockDim.x; value += BLOCK) {
+		float *column = &rows[value / blockDim.x][value % blockDim.x], total = 0;
+		for (int y = 0; y < blockDim.y; y++)
+			total += column[y * blockDim.x];
+		*column = total;
+	}
+	__syncthreads();
+	RETURN_PACK(rows[i][threadIdx.x]);
+}
+
+template <int count>
+INLINE void finish_sums(const struct shape &shape, pack *sum, struct partial_sums *partial)
+{
+	const int strip = blockIdx.z * gridDim.y + blockIdx.y;
+	const long first = (long)strip * gridDim.x;
+	auto slot = [&](long chunk, int k) {
+		return ((first + chunk) * count + k) * blockDim.x * PACK + threadIdx.x * PACK;
+	};
+	if (gridDim.x > 1) {
+		for (int k = 0; k < count; k++) {
+			const pack total = sum_down_block(sum[k]);
+			if (threadIdx.y == 0)
+				store(F32, true, partial->values, slot(blockIdx.x, k), PACK, total);
+			sum[k] = splat(0);
+		}
+		__threadfence();
+		__syncthreads();
+		const bool leader = threadIdx.x == 0 && threadIdx.y == 0;
+		const unsigned last = gridDim.x - 1; /* at which the counter returns to zero */
+		if (!__syncthreads_or(leader && atomicInc(&partial->done[strip], last) == last))
+			return;
+		__threadfence();
+		for (int chunk = threadIdx.y; chunk < gridDim.x; chunk += blockDim.y)
+			for (int k = 0; k < count; k++)
+				sum[k] += load(F32, true, partial->values, slot(chunk, k), PACK);
+	}
+	const int col = PACK * (blockIdx.y * blockDim.x + threadIdx.x), span = shape.width - col;
+	const long at = blockIdx.z * shape.width + col;
+	for (int k = 0; k < count; k++) {
+		pack total = sum_down_block(sum[k]);
+		if (threadIdx.y || span <= 0 || !shape.sums[k])
+			continue;
+		if (shape.accumulate)
+			total += load(F32, false, shape.sums[k], at, span);
+		store(F32, false, shape.sums[k], at, span, total);
+	}
+}
+
+#define COLUMN_KERNEL(op, count, ...) \
+	PACK_BODY(op); \
+	GLOBAL void op##_kernel(const struct op a, const struct shape shape, \
+				struct partial_sums *partial) \
+	{ \
+		const long rows = shape.rows; \
+		const int width = shape.width; \
+		pack sum[count] = {}; \
+		WALK_ROWS(op, sum); \
+		finish_sums<count>(shape, sum, partial); \
+	} \
+	void ENTRY(op)(const struct op a) \
+	{ \
+		const struct shape shape = {__VA_ARGS__}; \
+		const struct tiling t = tile(shape, 4, SUMMING_BLOCKS); \
+		LAUNCH(op##_kernel, t.grid, t.block, a, shape, cuda_partial_sums); \
+	} \
+	PACK_BODY(op)

@@ -1,0 +1,21 @@
+/* Names for code that is compiled several times, with VARIANT set to avx2, cuda, lanes and so on.
+ */
+#ifndef KERNELS_ENTRY_H
+#define KERNELS_ENTRY_H
+#ifdef __cplusplus
+extern "C" {
+#endif
+#include "backend.h"
+
+#define JOIN_TOKENS(variant, name) variant##_##name
+#define JOIN(variant, name) JOIN_TOKENS(variant, name)
+#define ENTRY(name) JOIN(VARIANT, name)
+
+#define X(op) void ENTRY(op)(struct op);
+KERNEL_OPS(X)
+#undef X
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,1 @@
+noinst_HEADERS += kernels/flow_ops.h

@@ -1,0 +1,1 @@
+noinst_HEADERS += kernels/model_ops.h

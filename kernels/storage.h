@@ -1,0 +1,24 @@
+/* How numbers are held in memory. Arithmetic is always float. */
+#ifndef KERNELS_STORAGE_H
+#define KERNELS_STORAGE_H
+#include <stddef.h>
+
+enum storage { F32, BF16 };
+
+static inline size_t storage_size(enum storage storage)
+{
+	return storage == BF16 ? 2 : 4;
+}
+
+/* The address of an array's element. It reads nothing, so the array may be on a device. */
+static inline void *element(enum storage storage, const void *array, long index)
+{
+	return (char *)array + index * (long)storage_size(storage);
+}
+
+#define DIVIDE_UP(n, by) (((n) + (by)-1) / (by))
+#define ROUND_UP(n, to) (DIVIDE_UP(n, to) * (to))
+#define SMALLER(a, b) ((a) < (b) ? (a) : (b))
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
+
+#endif
