@@ -16,7 +16,7 @@
 /* Written once, in kernel.h's vocabulary, and compiled for every back end. */
 #define KERNEL_OPS(X) FLOW_OPS(X) MODEL_OPS(X)
 /* Supplied by each back end, mostly from its libraries. */
-#define LIBRARY_OPS(X) X(copy)
+#define LIBRARY_OPS(X) X(copy) X(fourier_planes)
 
 struct copy {
 	void *to;

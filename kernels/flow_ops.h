@@ -1,7 +1,139 @@
-/* The flow solver's operations. */
+/*
+ * The flow solver's operations, on a staggered grid that is periodic in x and y and has walls in z.
+ * c lies at the cells' centres, and each velocity on the cells' lower faces along its own axis.
+ */
 #ifndef KERNELS_FLOW_OPS_H
 #define KERNELS_FLOW_OPS_H
 
-#define FLOW_OPS(X)
+#define FLOW_OPS(X) \
+	X(pad_field) \
+	X(unpad_field) \
+	X(mirror_walls) \
+	X(advance_flow) \
+	X(crossing_rate) \
+	X(fold_divergence) \
+	X(sweep_modes) \
+	X(join_halves) \
+	X(subtract_gradient)
+
+enum { ALONG_X, ALONG_Y, ALONG_Z, AXES };
+
+enum {
+	HALO = 2, /* the reach of the widest stencil */
+	ROW_ALIGNMENT = 16, /* floats: a cache line, and the widest pack */
+};
+
+/*
+ * Cell (i, j, k) of a field is element i + j row + k plane. Each row has HALO periodic images at
+ * either end, which whoever writes the row keeps current. The slab has HALO planes below and above,
+ * for mirror_walls to fill. y needs no halo, since a row can find its neighbours once.
+ */
+struct slab {
+	int n[AXES]; /* a 2D flow has one cell in y, and no v */
+	long row, plane; /* multiples of ROW_ALIGNMENT */
+	float inverse_cell[AXES]; /* 1/m */
+};
+
+struct fluid {
+	float *c;
+	float *velocity[AXES];
+};
+
+/* Copies a dense [z][y][x] array into a field. */
+struct pad_field {
+	struct slab slab;
+	float *field;
+	const float *dense;
+};
+
+/* The reverse. Given the axis of a velocity, it averages each cell's two faces. */
+enum { AS_STORED = -1 };
+struct unpad_field {
+	struct slab slab;
+	float *dense;
+	const float *field;
+	int average_along; /* or AS_STORED */
+};
+
+/* Fills the halo planes for walls that are impermeable and free of stress. */
+struct mirror_walls {
+	struct slab slab;
+	struct fluid fluid;
+};
+
+/*
+ * A Runge-Kutta stage without the pressure: to = start + weight (from + dt d(from)/dt - start).
+ * `to` may be `start`, but not `from`.
+ */
+struct advance_flow {
+	struct slab slab;
+	struct fluid to, start, from;
+	float weight, dt;
+	float viscosity, diffusivity; /* m2/s */
+	float buoyancy; /* 2 A g: the downward acceleration for each unit of c */
+};
+
+/* Raises *peak to the largest |u|/dx + |v|/dy + |w|/dz. A NaN counts as infinite. */
+struct crossing_rate {
+	struct slab slab;
+	struct fluid fluid;
+	float *peak;
+};
+
+/*
+ * The rest make up the projection, which common/dns/pressure.c explains. A folded array is complex,
+ * with a field's strides: its plane k has the slab's plane k as the real part, and the plane as far
+ * from the top as the imaginary part.
+ */
+struct planes {
+	int first, count;
+};
+
+/* folded = -div u dz / (nx ny). A middle plane, which has no partner, is real. */
+struct fold_divergence {
+	struct slab slab;
+	struct planes planes;
+	float *folded;
+	struct fluid fluid;
+};
+
+/* Transforms each plane in x and y, in place, without normalising. */
+enum fourier_direction { TO_MODES, TO_CELLS };
+struct fourier_planes {
+	struct slab slab;
+	struct planes planes;
+	float *folded;
+	enum fourier_direction direction;
+};
+
+/*
+ * Half of Thomas's algorithm for every mode, carrying on from the plane next to the given ones:
+ * f[k] = pivot[k] (f[k] + f[k - 1]) going up, or f[k] += pivot[k] f[k + 1] going down.
+ */
+enum sweep_direction { SUBSTITUTE_DOWN = -1, ELIMINATE_UP = 1 };
+struct sweep_modes {
+	struct slab slab;
+	struct planes planes;
+	float *folded;
+	const float *pivots; /* real, with a field's strides */
+	enum sweep_direction direction;
+};
+
+/* For one plane of modes: beyond = even (g + last) + odd (g - last), where g is `last` with its two
+ * halves of the slab exchanged. */
+struct join_halves {
+	struct slab slab;
+	float *beyond;
+	const float *last;
+	const float *even, *odd; /* a real plane each */
+};
+
+/* u -= dz grad(folded), in the given planes and on their faces towards the middle. */
+struct subtract_gradient {
+	struct slab slab;
+	struct planes planes;
+	struct fluid fluid;
+	const float *folded;
+};
 
 #endif

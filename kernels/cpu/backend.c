@@ -9,6 +9,7 @@
 #endif
 
 #include "cpu.h"
+#include "kernels/fourier.h"
 
 enum { HUGE_PAGE = 2 << 20, PARALLEL_COPY = 1 << 20 };
 
@@ -128,6 +129,7 @@ const char *open_cpu(struct backend *backend, failure_handler fail)
 		.run = run,
 		.forget = forget,
 		.copy = copy,
+		.fourier_planes = cpu_fourier_planes,
 	};
 	return choose_instructions(backend);
 }

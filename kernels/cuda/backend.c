@@ -1,6 +1,7 @@
 /* The CUDA back end: finding a device, its memory, and routines as graphs. */
 #include <stdio.h>
 
+#include "kernels/fourier.h"
 #include "runtime.h"
 
 cudaStream_t cuda_stream;
@@ -167,6 +168,7 @@ const char *cuda_module_open(struct backend *backend, failure_handler fail)
 		.run = run,
 		.forget = forget,
 		.copy = copy,
+		.fourier_planes = cuda_fourier_planes,
 	};
 #define X(op) backend->op = ENTRY(op);
 	KERNEL_OPS(X)

@@ -8,6 +8,7 @@
 
 #include "kernels/cpu/cpu.h"
 #include "kernels/entry.h"
+#include "kernels/fourier.h"
 #include "lanes.h"
 
 #define ALL_OPS(X) KERNEL_OPS(X) LIBRARY_OPS(X)

@@ -1,0 +1,67 @@
+/* stencil.h's loops on a CPU: each thread takes a box of the region, and walks it in bands. */
+#include <omp.h>
+
+#include "stencil_pack.h"
+
+enum {
+	AHEAD = 1, /* planes that a sweep loads at once: the processor looks ahead by itself */
+	BAND_FLOATS = 8192, /* a band's neighbours in z, of every field, fit the second cache */
+	THREADED_CELLS = 8192,
+};
+
+struct box {
+	int from[AXES], to[AXES]; /* x counts packs */
+};
+
+/* The calling thread's share: the region cut across the slowest axis that divides fairly. */
+static inline struct box my_box(const struct slab *slab, struct planes planes)
+{
+	const long threads = omp_get_num_threads(), me = omp_get_thread_num();
+	const int size[] = {DIVIDE_UP(slab->n[ALONG_X], PACK), slab->n[ALONG_Y], planes.count};
+	int axis = ALONG_Z;
+	for (int other = ALONG_Y; other >= ALONG_X; other--)
+		if (size[axis] % threads && size[axis] < 8 * threads && size[other] > size[axis])
+			axis = other;
+	struct box box = {{0, 0, planes.first}, {size[0], size[1], planes.first + size[2]}};
+	box.to[axis] = box.from[axis] + (int)(size[axis] * (me + 1) / threads);
+	box.from[axis] += (int)(size[axis] * me / threads);
+	return box;
+}
+
+/* `a` is a private copy, which tells the compiler that no store changes it. */
+#define WALK_BOX(op) \
+	INLINE float op##_walk(const bool flat, const struct op a, const struct box box) \
+	{ \
+		const int band = (int)DIVIDE_UP(BAND_FLOATS, a.slab.row); \
+		pack peak = splat(0); \
+		for (int low = box.from[ALONG_Y]; low < box.to[ALONG_Y]; low += band) \
+			for (int k = box.from[ALONG_Z]; k < box.to[ALONG_Z]; k++) \
+				for (int j = low; j < SMALLER(low + band, box.to[ALONG_Y]); j++) { \
+					struct cell cell = row_start(&a.slab, j, k); \
+					for (int p = box.from[ALONG_X]; p < box.to[ALONG_X]; \
+					     p++) { \
+						move_along_row(&a.slab, &cell, p *PACK, PACK); \
+						op##_body(flat, &a, &cell, &peak); \
+					} \
+				} \
+		return pack_max(peak); \
+	}
+
+#define STENCIL_KERNEL(op, ...) \
+	STENCIL_BODY(op); \
+	WALK_BOX(op) \
+	void ENTRY(op)(const struct op a) \
+	{ \
+		const struct region region = {__VA_ARGS__}; \
+		const bool threaded = a.slab.plane * a.slab.n[ALONG_Z] > THREADED_CELLS; \
+		float peak = 0; \
+		PRAGMA(omp parallel reduction(max : peak) if (threaded)) \
+		{ \
+			const struct box box = my_box(&a.slab, region.planes); \
+			peak = a.slab.n[ALONG_Y] == 1 ? op##_walk(true, a, box) \
+						      : op##_walk(false, a, box); \
+		} \
+		if (region.peak) \
+			*region.peak = LARGER(*region.peak, peak); \
+	} \
+	STENCIL_BODY(op)

@@ -1,0 +1,85 @@
+/* stencil.h's packs as vector registers: what it needs beyond pack.h. */
+
+struct pairs {
+	pack re, im;
+};
+
+/* Shuffles of two packs, as the source of each lane. */
+#define FOUR_LANES(f, n) f(n), f((n) + 1), f((n) + 2), f((n) + 3)
+#if PACK == 4
+#define ALL_LANES(f, n) FOUR_LANES(f, n)
+#elif PACK == 8
+#define ALL_LANES(f, n) FOUR_LANES(f, n), FOUR_LANES(f, (n) + 4)
+#else
+#define ALL_LANES(f, n) \
+	FOUR_LANES(f, n), FOUR_LANES(f, (n) + 4), FOUR_LANES(f, (n) + 8), FOUR_LANES(f, (n) + 12)
+#endif
+#define SHUFFLE(a, b, source, first) __builtin_shufflevector(a, b, ALL_LANES(source, first))
+#define IN_ORDER(n) (n)
+#define EVEN(n) (2 * (n))
+#define ODD(n) (2 * (n) + 1)
+#define IN_TURN(n) ((n) / 2 + (n) % 2 * PACK)
+
+INLINE float lane(pack x, int n)
+{
+	return x[n];
+}
+
+/* x moved up a lane, with `first` in the gap. */
+INLINE pack shifted_in(float first, pack x)
+{
+	return SHUFFLE(splat(first), x, IN_ORDER, PACK - 1);
+}
+
+INLINE pack where_positive(pack test, pack yes, pack no)
+{
+#ifdef __AVX512F__
+	return _mm512_mask_blend_ps(_mm512_cmp_ps_mask(test, splat(0), _CMP_GT_OQ), no, yes);
+#else
+	return choose(test > 0, yes, no);
+#endif
+}
+
+INLINE pack smaller(pack a, pack b) /* b if a is NaN */
+{
+#ifdef __AVX512F__
+	return _mm512_min_ps(a, b);
+#else
+	return choose(a < b, a, b);
+#endif
+}
+
+INLINE pack fetch_dense(const float *address, int span)
+{
+	return load(F32, false, address, 0, span);
+}
+
+INLINE void deposit_dense(float *address, int span, pack x)
+{
+	store(F32, false, address, 0, span, x);
+}
+
+INLINE pack fetch(const float *address, int shift)
+{
+	return shift ? fetch_dense(address + shift, PACK) : load(F32, true, address, 0, PACK);
+}
+
+INLINE void deposit(float *address, int span, pack x)
+{
+	if (span == PACK)
+		store(F32, true, address, 0, PACK, x);
+	else
+		deposit_dense(address, span, x);
+}
+
+INLINE struct pairs fetch_pairs(const float *address)
+{
+	const pack low = fetch(address, 0), high = fetch(address + PACK, 0);
+	return (struct pairs){SHUFFLE(low, high, EVEN, 0), SHUFFLE(low, high, ODD, 0)};
+}
+
+INLINE void deposit_pairs(float *address, struct pairs z)
+{
+	deposit(address, PACK, SHUFFLE(z.re, z.im, IN_TURN, 0));
+	deposit(address + PACK, PACK, SHUFFLE(z.re, z.im, IN_TURN, PACK));
+}

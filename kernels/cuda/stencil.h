@@ -1,0 +1,154 @@
+/* stencil.h's vocabulary on a GPU: a thread has one pack of 16 bytes, and a block a brick of them.
+ */
+#include "runtime.h"
+
+#define PACK 4
+typedef float4 pack;
+
+struct pairs {
+	pack re, im;
+};
+
+enum {
+	AHEAD = 8, /* planes that a sweep loads at once, to hide the wait for memory */
+	BRICK = 256, /* threads, at most */
+};
+
+#define LANEWISE(signature, f) \
+	INLINE pack signature \
+	{ \
+		return {f(x), f(y), f(z), f(w)}; \
+	}
+#define SAME(n) value
+#define SUM_OF(n) a.n + b.n
+#define DIFFERENCE_OF(n) a.n - b.n
+#define PRODUCT_OF(n) a.n *b.n
+#define SCALED(n) factor *a.n
+#define LESSER(n) fminf(a.n, b.n)
+#define GREATER(n) fmaxf(a.n, b.n)
+#define CHOSEN(n) test.n > 0 ? yes.n : no.n
+LANEWISE(splat(float value), SAME)
+LANEWISE(operator+(pack a, pack b), SUM_OF)
+LANEWISE(operator-(pack a, pack b), DIFFERENCE_OF)
+LANEWISE(operator*(pack a, pack b), PRODUCT_OF)
+LANEWISE(operator*(float factor, pack a), SCALED)
+LANEWISE(smaller(pack a, pack b), LESSER)
+LANEWISE(larger(pack a, pack b), GREATER)
+LANEWISE(where_positive(pack test, pack yes, pack no), CHOSEN)
+
+INLINE float lane(pack a, int n)
+{
+	return n == 0 ? a.x : n == 1 ? a.y : n == 2 ? a.z : a.w;
+}
+
+INLINE pack first_values(int span, pack a, float otherwise)
+{
+	return {a.x, span > 1 ? a.y : otherwise, span > 2 ? a.z : otherwise,
+		span > 3 ? a.w : otherwise};
+}
+
+INLINE pack shifted_in(float first, pack a)
+{
+	return {first, a.x, a.y, a.z};
+}
+
+INLINE pack fetch_dense(const float *address, int span)
+{
+	return {address[0], span > 1 ? address[1] : 0, span > 2 ? address[2] : 0,
+		span > 3 ? address[3] : 0};
+}
+
+INLINE void deposit_dense(float *address, int span, pack a)
+{
+	UNROLLED
+	for (int n = 0; n < PACK; n++)
+		if (n < span)
+			address[n] = lane(a, n);
+}
+
+/* The aligned pack is loaded once for all shifts, which add only the floats next to it. */
+INLINE pack fetch(const float *address, int shift)
+{
+	const pack a = *(const pack *)address;
+	if (shift == 0)
+		return a;
+	const float2 b = *(const float2 *)(address + (shift < 0 ? -2 : PACK));
+	if (shift < 0)
+		return shift == -1 ? pack{b.y, a.x, a.y, a.z} : pack{b.x, b.y, a.x, a.y};
+	return shift == 1 ? pack{a.y, a.z, a.w, b.x} : pack{a.z, a.w, b.x, b.y};
+}
+
+INLINE void deposit(float *address, int span, pack a)
+{
+	if (span == PACK)
+		__stwb((pack *)address, a); /* a plain store would be merged with the narrow ones */
+	else
+		deposit_dense(address, span, a);
+}
+
+INLINE struct pairs fetch_pairs(const float *address)
+{
+	const pack low = fetch(address, 0), high = fetch(address + PACK, 0);
+	return {{low.x, low.z, high.x, high.z}, {low.y, low.w, high.y, high.w}};
+}
+
+INLINE void deposit_pairs(float *address, struct pairs z)
+{
+	pack *to = (pack *)address;
+	to[0] = {z.re.x, z.im.x, z.re.y, z.im.y};
+	to[1] = {z.re.z, z.im.z, z.re.w, z.im.w};
+}
+
+/* Floats that are not negative are ordered as their bits are. */
+INLINE void raise_peak(float *peak, pack a)
+{
+	__shared__ unsigned of_block;
+	const bool leader = threadIdx.x + threadIdx.y + threadIdx.z == 0;
+	if (leader)
+		of_block = 0;
+	__syncthreads();
+	atomicMax(&of_block,
+		  __float_as_uint(fmaxf(fmaxf(a.x, a.y), fmaxf(a.z, a.w))) & ~(1U << 31));
+	__syncthreads();
+	if (leader)
+		atomicMax((unsigned *)peak, of_block);
+}
+
+/* 16 packs wide and up to 16 rows, so that most of a cell's neighbours are in its own brick. */
+static inline dim3 brick_for(const struct slab &slab, struct planes planes)
+{
+	const int deep = SMALLER(slab.n[ALONG_Y], 4);
+	return dim3(16, deep, SMALLER(planes.count, BRICK / 16 / deep));
+}
+
+#define STENCIL_KERNEL(op, ...) \
+	STENCIL_BODY(op); \
+	template <bool flat> \
+	static __global__ __launch_bounds__(BRICK, 2) void op##_kernel( \
+		const __grid_constant__ struct op a, const struct region region) \
+	{ \
+		const int i = PACK * (blockIdx.x * blockDim.x + threadIdx.x); \
+		const int j = blockIdx.y * blockDim.y + threadIdx.y; \
+		const int k = blockIdx.z * blockDim.z + threadIdx.z; \
+		pack peak = splat(0); \
+		if (i < a.slab.n[ALONG_X] && j < a.slab.n[ALONG_Y] && k < region.planes.count) { \
+			struct cell cell = row_start(&a.slab, j, region.planes.first + k); \
+			move_along_row(&a.slab, &cell, i, PACK); \
+			op##_body(flat, &a, &cell, &peak); \
+		} \
+		if (region.peak) \
+			raise_peak(region.peak, peak); \
+	} \
+	void ENTRY(op)(const struct op a) \
+	{ \
+		const struct region region = {__VA_ARGS__}; \
+		const dim3 brick = brick_for(a.slab, region.planes); \
+		const dim3 bricks(DIVIDE_UP(a.slab.n[ALONG_X], PACK *brick.x), \
+				  DIVIDE_UP(a.slab.n[ALONG_Y], brick.y), \
+				  DIVIDE_UP(region.planes.count, brick.z)); \
+		const auto kernel = \
+			a.slab.n[ALONG_Y] == 1 ? op##_kernel<true> : op##_kernel<false>; \
+		kernel<<<bricks, brick, 0, cuda_stream>>>(a, region); \
+		cuda_check(cudaGetLastError(), #op); \
+	} \
+	STENCIL_BODY(op)
