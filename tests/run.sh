@@ -6,7 +6,7 @@ passed=0 failed=0 skipped=0
 
 for name in "$@"; do
 	program=./$name
-	[[ -f $program ]] || program=$srcdir/$name
+	[[ -f $program ]] || program=${srcdir:?}/$name
 	log=${name%.sh}.log
 	mkdir -p "$(dirname "$log")"
 	"$program" >"$log" 2>&1 </dev/null

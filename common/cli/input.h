@@ -1,7 +1,6 @@
 /* Input files and pipes. Every reader opens its input here, so that no output can replace it. */
 #ifndef CLI_INPUT_H
 #define CLI_INPUT_H
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,7 +10,7 @@ struct input {
 	int descriptor; /* -1 while asleep */
 	uint64_t size; /* of a file */
 	uint64_t position; /* of a pipe */
-	bool spooled;
+	struct temporary *spool;
 };
 
 /* NULL or "-" is standard input, which must not be a terminal. */
@@ -23,8 +22,9 @@ size_t input_read(struct input *input, uint64_t offset, void *data, size_t size)
 /* Turns a pipe into a file in $TMPDIR; `head` holds all that has been read from it so far. */
 void input_spool(struct input *input, const void *head);
 
-/* Gives up a file's descriptor until the next read. */
+/* Gives up a file's descriptor; waking fails if the file's size has changed meanwhile. */
 void input_sleep(struct input *input);
+void input_wake(struct input *input);
 
 /* Drains a pipe first, so that its writer ends well. */
 void input_close(struct input *input);

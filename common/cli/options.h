@@ -87,6 +87,7 @@ struct texts {
 	{.kind = FLAG_TEXT, .name = "output", .letter = 'o', .target = &shared.output, \
 	 .placeholder = "FILE", .help = (help_)}
 #define OPT_OUTPUT OPT_OUTPUT_AS("write to FILE instead of standard output")
+#define OPT_TABLE_OUTPUT OPT_OUTPUT_AS("write the table to FILE: netCDF if it ends in .nc, else CSV")
 #define OPT_COMPRESS OPT_SWITCH("compress", &shared.compress, "deflate the file named by -o")
 #define OPT_FRAMES \
 	OPT_RANGE("frames", &shared.input.frames, "A:B[:STEP]", \

@@ -16,7 +16,7 @@ struct output *output_begin(const char *name);
 
 const char *output_name(const struct output *output); /* for messages */
 bool output_is_stream(const struct output *output);
-bool output_has_suffix(const struct output *output, const char *suffix); /* in either case */
+bool output_has_suffix(const struct output *output, const char *suffix); /* ".nc", ".NC" */
 
 /* For binary data: a usage error if the output is a terminal. */
 void output_refuse_terminal(const struct output *output);

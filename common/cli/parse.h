@@ -42,4 +42,7 @@ struct range range_within(struct range range, size_t count, const char *option, 
 			  const char *things);
 size_t range_count(struct range range);
 
+/* The pattern with its one %d or %02d replaced by the number, and %% by %; for free(). */
+char *numbered_name(const char *pattern, size_t number, bool required);
+
 #endif

@@ -1,0 +1,12 @@
+libcommon_a_SOURCES += \
+	common/cli/descriptor.c common/cli/descriptor.h \
+	common/cli/error.c common/cli/error.h \
+	common/cli/help.c common/cli/help.h \
+	common/cli/input.c common/cli/input.h \
+	common/cli/memory.c common/cli/memory.h \
+	common/cli/options.c common/cli/options.h \
+	common/cli/output.c common/cli/output.h \
+	common/cli/parse.c common/cli/parse.h \
+	common/cli/progress.c common/cli/progress.h \
+	common/cli/temporary.c common/cli/temporary.h \
+	common/cli/vectorised.h

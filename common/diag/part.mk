@@ -1,0 +1,9 @@
+libcommon_a_SOURCES += \
+	common/diag/energy.c common/diag/energy.h \
+	common/diag/growth.c common/diag/growth.h \
+	common/diag/mixing.c common/diag/mixing.h \
+	common/diag/profile.c common/diag/profile.h \
+	common/diag/record.c common/diag/record.h \
+	common/diag/resample.c common/diag/resample.h
+
+bin_PROGRAMS += bin/rti-downsample bin/rti-slice bin/rti-alpha bin/rti-energy

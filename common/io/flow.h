@@ -80,6 +80,7 @@ enum {
 	READ_VELOCITY_IF_ANY = 2, /* whichever components it has */
 	READ_SEEKABLE = 4, /* allow flow_times and flow_read_at; a pipe is spooled */
 	READ_ANY_BOUNDARY = 8, /* boundaries do not matter: neither infer them nor say so */
+	READ_WITH_PROGRESS = 16, /* flow_read shows it, unless a pipe's writer sets the pace */
 };
 
 struct flow_reader;

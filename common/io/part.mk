@@ -1,0 +1,19 @@
+libcommon_a_SOURCES += \
+	common/io/attributes.c common/io/attributes.h \
+	common/io/big_endian.c common/io/big_endian.h \
+	common/io/checkpoint.c common/io/checkpoint.h \
+	common/io/classic.c common/io/classic.h \
+	common/io/dataset.c common/io/dataset.h \
+	common/io/extents.c common/io/extents.h \
+	common/io/flow.c common/io/flow.h \
+	common/io/flow_boundary.c common/io/flow_boundary.h \
+	common/io/flow_format.h \
+	common/io/flow_layout.c common/io/flow_layout.h \
+	common/io/flow_reader.c \
+	common/io/flow_values.c \
+	common/io/flow_writer.c \
+	common/io/safetensors.c common/io/safetensors.h \
+	common/io/table.h \
+	common/io/table_reader.c \
+	common/io/table_writer.c \
+	common/io/units.c common/io/units.h

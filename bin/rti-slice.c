@@ -1,0 +1,96 @@
+/* Vertical planes and crops of a flow. */
+#include <stdlib.h>
+
+#include "cli/error.h"
+#include "diag/resample.h"
+
+static int count = 0, y = -1;
+static struct range crop_x, crop_z;
+
+static const struct flag flags[] = {
+	OPT_INTEGER("count", &count, 1, FLOW_MAX_AXIS, "N",
+		    "take N x-z planes, evenly spaced in y"),
+	OPT_INTEGER("y", &y, 0, FLOW_MAX_AXIS, "J", "take the x-z plane of cell J, from 0"),
+	OPT_RANGE("crop-x", &crop_x, "A:B", "keep these cells in x: from 0, both ends included"),
+	OPT_RANGE("crop-z", &crop_z, "A:B", "keep these cells in z, counted from the bottom"),
+	OPT_OUTPUT_AS("write to FILE, in which %d or %02d stands for a plane's number, from 0"),
+	OPT_COMPRESS,
+	OPT_FRAMES,
+	OPT_SCALES,
+	OPT_BOUNDARY,
+	OPT_END,
+};
+
+static const struct tool tool = {
+	.summary = "Cuts vertical planes out of a flow, crops it, or picks some of its frames.",
+	.operands = "[FILE]",
+	.max_operands = 1,
+	.example = "rti-slice --count 10 --frames 0:99:3 -o 'run1/%02d.nc' run1.nc",
+	.flags = flags,
+};
+
+static struct region region_of(const struct flow *flow, size_t piece)
+{
+	const size_t *n = flow->n;
+	if ((size_t)count > n[AXIS_Y])
+		fail("%s: --count asks for %d planes, but it has %zu", flow->name, count,
+		     n[AXIS_Y]);
+	long plane = count ? (long)((2 * piece + 1) * n[AXIS_Y] / (2 * (size_t)count)) : y;
+	struct range crop_y = plane < 0 ? (struct range){0} : (struct range){plane, plane, 1};
+
+	const struct range cells[AXIS_COUNT] = {
+		range_within(crop_x, n[AXIS_X], "--crop-x", flow->name, "cells in x"),
+		range_within(crop_y, n[AXIS_Y], "--y", flow->name, "planes"),
+		range_within(crop_z, n[AXIS_Z], "--crop-z", flow->name, "cells in z")};
+	struct region region;
+	for (int axis = 0; axis < AXIS_COUNT; axis++) {
+		region.first[axis] = (size_t)cells[axis].first;
+		region.n[axis] = range_count(cells[axis]);
+	}
+	return region;
+}
+
+int main(int argc, char **argv)
+{
+	struct texts files = parse_options(argc, argv, &tool);
+	if (count && y >= 0)
+		usage_error("give --count or --y, not both");
+	size_t pieces = count ? (size_t)count : 1;
+	const char *pattern = shared.output ? shared.output : "-";
+	free(numbered_name(pattern, 0, pieces > 1)); /* before waiting for any input */
+
+	struct flow_reader *reader =
+		flow_open(files.item[0], READ_VELOCITY_IF_ANY | READ_WITH_PROGRESS, &shared.input);
+	const struct flow *whole = flow_of(reader);
+	struct flow part = flow_blank();
+	struct flow_writer **writer = allocate(pieces, sizeof(struct flow_writer *));
+	for (size_t i = 0; i < pieces; i++) {
+		char *name = numbered_name(pattern, i, pieces > 1);
+		flow_free(&part);
+		part = region_flow(whole, region_of(whole, i));
+		writer[i] = flow_create(name, &part, shared.compress);
+		free(name);
+	}
+
+	struct flow wanted = *whole;
+	wanted.has[FIELD_V] = part.has[FIELD_V];
+	struct frame in = frame_allocate(&wanted), out = frame_allocate(&part);
+	while (flow_read(reader, &in))
+		for (size_t i = 0; i < pieces; i++) {
+			copy_region(whole, &in, region_of(whole, i), &out);
+			flow_write(writer[i], &out);
+		}
+	if (part.has_faces) {
+		flow_read_faces(reader, in.field + FIELD_U);
+		flow_write_faces(writer[0], in.field + FIELD_U);
+	}
+
+	flow_close(reader);
+	for (size_t i = 0; i < pieces; i++)
+		flow_finish(writer[i]);
+	free(writer);
+	frame_free(&in);
+	frame_free(&out);
+	flow_free(&part);
+	return 0;
+}

@@ -1,0 +1,68 @@
+#include "cli/descriptor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/error.h"
+
+enum { PIPE_BYTES = 1 << 20 };
+
+void claim_file(const struct stat *status, enum file_role role, const char *name)
+{
+	static struct claim {
+		dev_t device;
+		ino_t inode;
+		struct timespec changed; /* tells a replaced file from a new one on its old inode */
+		enum file_role role;
+	} * claims;
+	static size_t count;
+
+	if (!S_ISREG(status->st_mode))
+		return;
+	for (const struct claim *old = claims; count && old < claims + count; old++) {
+		if (old->device != status->st_dev || old->inode != status->st_ino ||
+		    memcmp(&old->changed, &status->st_ctim, sizeof old->changed) != 0)
+			continue;
+		if (old->role != role)
+			usage_error("%s is both an input and an output; choose another output",
+				    name);
+		return;
+	}
+	claims = reallocate(claims, count + 1, sizeof *claims);
+	claims[count++] = (struct claim){status->st_dev, status->st_ino, status->st_ctim, role};
+}
+
+void widen_pipe(int descriptor)
+{
+	fcntl(descriptor, F_SETPIPE_SZ, PIPE_BYTES);
+}
+
+void write_all(int descriptor, const char *name, const void *data, size_t size)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t written = write(descriptor, (const char *)data + done, size - done);
+		if (written >= 0)
+			done += (size_t)written;
+		else if (errno == EPIPE)
+			fail("%s: the pipe was closed before the output was complete", name);
+		else if (errno != EINTR)
+			fail("%s: cannot write: %s", name, strerror(errno));
+	}
+}
+
+size_t copy_rest(int from, const char *from_name, int to, const char *to_name)
+{
+	char *buffer = allocate(PIPE_BYTES, 1);
+	size_t total = 0;
+	for (ssize_t got; (got = TEMP_FAILURE_RETRY(read(from, buffer, PIPE_BYTES)));) {
+		if (got < 0)
+			fail("%s: cannot read: %s", from_name, strerror(errno));
+		write_all(to, to_name, buffer, (size_t)got);
+		total += (size_t)got;
+	}
+	free(buffer);
+	return total;
+}

@@ -1,0 +1,20 @@
+/* What inputs and outputs share: the record of which files are which, and whole writes. */
+#ifndef CLI_DESCRIPTOR_H
+#define CLI_DESCRIPTOR_H
+#include <stddef.h>
+#include <sys/stat.h>
+
+enum file_role { ROLE_INPUT, ROLE_OUTPUT };
+
+/* A usage error if this regular file, under any name, has already taken the other role. */
+void claim_file(const struct stat *status, enum file_role role, const char *name);
+
+/* Asks for the largest pipe buffer that is allowed by default. Does nothing to other files. */
+void widen_pipe(int descriptor);
+
+void write_all(int descriptor, const char *name, const void *data, size_t size);
+
+/* Copies from one descriptor's position to its end, and returns the bytes copied. */
+size_t copy_rest(int from, const char *from_name, int to, const char *to_name);
+
+#endif

@@ -1,0 +1,96 @@
+#include "cli/error.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cli/memory.h"
+
+#define ERASE_LINE "\r\033[K"
+
+bool be_quiet;
+static bool status_shown;
+
+/* One write, so that the messages of a pipeline's tools do not interleave. */
+__attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments)
+{
+	char message[4096];
+	vsnprintf(message, sizeof message, format, arguments);
+	fprintf(stderr, "%s%s: %s\n", status_shown ? ERASE_LINE : "", program_invocation_short_name,
+		message);
+	status_shown = false;
+}
+
+/* Not exit(): HDF5's handler would tidy files that another thread may still be writing. */
+static _Noreturn void leave(int status)
+{
+	fflush(NULL);
+	quick_exit(status);
+}
+
+void fail(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	say(format, arguments);
+	va_end(arguments);
+	leave(1);
+}
+
+void usage_error(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	say(format, arguments);
+	va_end(arguments);
+	fprintf(stderr, "Try '%s --help'.\n", program_invocation_short_name);
+	leave(2);
+}
+
+void note(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	if (!be_quiet)
+		say(format, arguments);
+	va_end(arguments);
+}
+
+void show_status(const char *line)
+{
+	if (be_quiet)
+		return;
+	fprintf(stderr, ERASE_LINE "%s", line);
+	status_shown = *line;
+}
+
+static void *granted(void *memory, size_t count, size_t size)
+{
+	if (!memory)
+		fail("out of memory: %s more is needed",
+		     readable_size((double)count * (double)size).text);
+	return memory;
+}
+
+void *allocate(size_t count, size_t size)
+{
+	return granted(calloc(count ? count : 1, size), count, size);
+}
+
+void *reallocate(void *memory, size_t count, size_t size)
+{
+	return granted(reallocarray(memory, count ? count : 1, size), count, size);
+}
+
+char *format_text(const char *format, ...)
+{
+	char *text = NULL;
+	va_list arguments;
+	va_start(arguments, format);
+	int length = vasprintf(&text, format, arguments);
+	va_end(arguments);
+	if (length < 0)
+		fail("out of memory");
+	return text;
+}

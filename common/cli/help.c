@@ -1,0 +1,98 @@
+#include "cli/help.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/error.h"
+
+enum { HELP_COLUMN = 28, WIDTH = 80 };
+
+static char *default_number(const struct flag *flag, double value)
+{
+	return value >= flag->min && value <= flag->max ? format_text("%.10g", value) : NULL;
+}
+
+static char *default_choice(const char *choices, int position)
+{
+	for (; position > 0 && strchr(choices, '|'); position--)
+		choices = strchr(choices, '|') + 1;
+	return position ? NULL : format_text("%.*s", (int)strcspn(choices, "|"), choices);
+}
+
+/* NULL if there is none to show. */
+static char *default_of(const struct flag *flag)
+{
+	const void *value = flag->target;
+	if (strstr(flag->help, "default"))
+		return NULL;
+	switch (flag->kind) {
+	case FLAG_INT:
+		return default_number(flag, *(const int *)value);
+	case FLAG_LONG:
+		return default_number(flag, (double)*(const long *)value);
+	case FLAG_REAL:
+		return default_number(flag, *(const double *)value);
+	case FLAG_CHOICE:
+		return default_choice(flag->placeholder, *(const int *)value);
+	case FLAG_TEXT:
+		return *(char *const *)value ? format_text("%s", *(char *const *)value) : NULL;
+	default:
+		return NULL;
+	}
+}
+
+/* Fills the space right of HELP_COLUMN, from a line that already reaches `column`. */
+static void put_wrapped(FILE *out, int column, const char *text)
+{
+	while (*text) {
+		int length = (int)strcspn(text, " ");
+		if (column + 1 + length > WIDTH) {
+			fputc('\n', out);
+			column = 0;
+		}
+		int gap = column < HELP_COLUMN ? HELP_COLUMN - column : 1;
+		column += fprintf(out, "%*s%.*s", gap, "", length, text);
+		text += length + (text[length] == ' ');
+	}
+	fputc('\n', out);
+}
+
+static void put_flag(FILE *out, const struct flag *flag)
+{
+	int column = flag->letter ? fprintf(out, "  -%c, ", flag->letter) : fprintf(out, "  ");
+	column += fprintf(out, "--%s", flag->name);
+	if (flag->kind == FLAG_TOGGLE)
+		column += fprintf(out, ", --no-%s", flag->name);
+	if (flag->placeholder)
+		column += fprintf(out, " %s", flag->placeholder);
+
+	char *value = default_of(flag);
+	char *text = value ? format_text("%s (default: %s)", flag->help, value) : NULL;
+	put_wrapped(out, column < HELP_COLUMN - 1 ? column : WIDTH, text ? text : flag->help);
+	free(text);
+	free(value);
+}
+
+char *help_text(const struct tool *tool, const struct flag *flags)
+{
+	char *text = NULL;
+	size_t size = 0;
+	FILE *out = open_memstream(&text, &size);
+	if (!out)
+		fail("out of memory");
+
+	fprintf(out, "Usage: %s [OPTION]...%s%s\n%s\n\n", program_invocation_short_name,
+		tool->operands ? " " : "", tool->operands ? tool->operands : "", tool->summary);
+	for (; flags->name; flags++)
+		put_flag(out, flags);
+	fputs("\nExample:\n", out);
+	for (const char *line = tool->example; *line;) {
+		int length = (int)strcspn(line, "\n");
+		fprintf(out, "  %.*s\n", length, line);
+		line += length + (line[length] == '\n');
+	}
+	fclose(out);
+	return text;
+}

@@ -1,0 +1,9 @@
+/* The text of --help, from a tool's option table. */
+#ifndef CLI_HELP_H
+#define CLI_HELP_H
+#include "cli/options.h"
+
+/* For free(). The flags' variables must still hold their defaults. */
+char *help_text(const struct tool *tool, const struct flag *flags);
+
+#endif

@@ -1,0 +1,205 @@
+#include "cli/options.h"
+
+#include <errno.h>
+#include <omp.h>
+#include <popt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/error.h"
+#include "cli/help.h"
+#include "config.h"
+
+enum { MAX_FLAGS = 128 };
+
+struct shared_options shared;
+
+static bool wants_help, wants_version;
+static const struct flag universal_flags[] = {
+	OPT_INTEGER("threads", &shared.threads, 1, 4096, "N",
+		    "threads (default: the CPUs allotted)"),
+	OPT_SWITCH("quiet", &be_quiet, "print no notes or progress"),
+	OPT_SWITCH("help", &wants_help, "print this help"),
+	OPT_SWITCH("version", &wants_version, "print the version"),
+	OPT_END,
+};
+
+/* The parsed command line lasts as long as the process. */
+static struct flag flags[MAX_FLAGS + 1];
+static bool given[MAX_FLAGS];
+static struct poptOption popt_table[2 * MAX_FLAGS + 1];
+static struct texts operands;
+static char *command;
+
+static void add_flags(const struct flag *more)
+{
+	struct flag *end = flags;
+	while (end->name)
+		end++;
+	for (; more && more->name; more++) {
+		if (end == flags + MAX_FLAGS)
+			abort();
+		*end++ = *more;
+	}
+}
+
+/* popt reports flag i as i + 1, and its --no- form as i + 1 + MAX_FLAGS. */
+static void fill_popt_table(void)
+{
+	struct poptOption *entry = popt_table;
+	for (int i = 0; flags[i].name; i++) {
+		*entry++ = (struct poptOption){.longName = flags[i].name,
+					       .shortName = flags[i].letter,
+					       .argInfo = flags[i].placeholder ? POPT_ARG_STRING
+									       : POPT_ARG_NONE,
+					       .val = i + 1};
+		if (flags[i].kind == FLAG_TOGGLE)
+			*entry++ =
+				(struct poptOption){.longName = format_text("no-%s", flags[i].name),
+						    .val = i + 1 + MAX_FLAGS};
+	}
+}
+
+static void append(struct texts *texts, const char *text)
+{
+	texts->item = reallocate(texts->item, texts->count + 1, sizeof *texts->item);
+	texts->item[texts->count++] = text;
+}
+
+static void assign_range(const struct flag *flag, const char *option, const char *text)
+{
+	struct range *range = flag->target;
+	*range = parse_range(option, text);
+	if (range->step != 1 && !strstr(flag->placeholder, "STEP"))
+		usage_error("%s needs %s, not '%s'", option, flag->placeholder, text);
+}
+
+/* Takes over `text`, which is NULL for a switch. */
+static void assign(const struct flag *flag, bool negated, char *text)
+{
+	char option[64];
+	snprintf(option, sizeof option, "--%s", flag->name);
+	if (text && !*text)
+		usage_error("%s needs %s, but its value is empty", option, flag->placeholder);
+
+	switch (flag->kind) {
+	case FLAG_SWITCH:
+	case FLAG_TOGGLE:
+		*(bool *)flag->target = !negated;
+		break;
+	case FLAG_INT:
+		*(int *)flag->target = (int)parse_integer(
+			option, text, flag->min, flag->max < INT_MAX ? flag->max : INT_MAX);
+		break;
+	case FLAG_LONG:
+		*(long *)flag->target = parse_integer(option, text, flag->min, flag->max);
+		break;
+	case FLAG_REAL:
+		*(double *)flag->target = parse_real(option, text, flag->min, flag->max);
+		break;
+	case FLAG_CHOICE:
+		*(int *)flag->target = parse_choice(option, text, flag->placeholder);
+		break;
+	case FLAG_RANGE:
+		assign_range(flag, option, text);
+		break;
+	case FLAG_TEXT:
+		*(const char **)flag->target = text;
+		return;
+	case FLAG_TEXTS:
+		append(flag->target, text);
+		return;
+	}
+	free(text);
+}
+
+static void put_shell_word(FILE *out, const char *word)
+{
+	const char *plain =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:=@_";
+	if (*word && !word[strspn(word, plain)]) {
+		fputs(word, out);
+		return;
+	}
+	fputc('\'', out);
+	for (; *word; word++)
+		if (*word == '\'')
+			fputs("'\\''", out);
+		else
+			fputc(*word, out);
+	fputc('\'', out);
+}
+
+static void record_command(int argc, char **argv)
+{
+	size_t size = 0;
+	FILE *out = open_memstream(&command, &size);
+	if (!out)
+		fail("out of memory");
+	fputs(program_invocation_short_name, out);
+	for (int i = 1; i < argc; i++) {
+		fputc(' ', out);
+		put_shell_word(out, argv[i]);
+	}
+	fclose(out);
+}
+
+static void take_operands(poptContext context, const struct tool *tool)
+{
+	for (const char *word; (word = poptGetArg(context));) {
+		if (operands.count == tool->max_operands)
+			usage_error("unexpected argument '%s'", word);
+		append(&operands, format_text("%s", word));
+	}
+	if (!operands.count && tool->max_operands)
+		append(&operands, "-");
+}
+
+struct texts parse_options(int argc, char **argv, const struct tool *tool)
+{
+	record_command(argc, argv);
+	add_flags(tool->flags);
+	add_flags(universal_flags);
+	fill_popt_table();
+	char *help = help_text(tool, flags); /* now, while the variables hold their defaults */
+
+	poptContext context = poptGetContext(NULL, argc, (const char **)argv, popt_table, 0);
+	int code = 0;
+	while ((code = poptGetNextOpt(context)) > 0) {
+		int i = (code - 1) % MAX_FLAGS;
+		assign(&flags[i], code > MAX_FLAGS, poptGetOptArg(context));
+		given[i] = true;
+		if (wants_help || wants_version) {
+			if (wants_help)
+				fputs(help, stdout);
+			else
+				printf("%s (%s) %s\n", program_invocation_short_name, PACKAGE_NAME,
+				       PACKAGE_VERSION);
+			exit(fflush(stdout) != 0);
+		}
+	}
+	if (code != -1)
+		usage_error("%s: %s", poptBadOption(context, 0), poptStrerror(code));
+	take_operands(context, tool);
+	poptFreeContext(context);
+	free(help);
+
+	if (shared.threads)
+		omp_set_num_threads(shared.threads);
+	shared.threads = omp_get_max_threads();
+	return operands;
+}
+
+bool option_given(const void *target)
+{
+	for (int i = 0; flags[i].name; i++)
+		if (flags[i].target == target && given[i])
+			return true;
+	return false;
+}
+
+const char *command_line(void)
+{
+	return command ? command : program_invocation_short_name;
+}

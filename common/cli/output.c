@@ -1,0 +1,127 @@
+#include "cli/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "cli/descriptor.h"
+#include "cli/error.h"
+#include "cli/temporary.h"
+
+struct output {
+	char *name;
+	char *target; /* the name with its links followed; NULL for a stream */
+	struct temporary *temporary; /* a file in the making, or a stream's spool */
+	int descriptor;
+};
+
+/* Unlike realpath(), this reaches a file that does not exist yet. stat() has ruled out loops. */
+static char *follow_links(const char *name)
+{
+	char *path = format_text("%s", name), link[PATH_MAX];
+	for (ssize_t length; (length = readlink(path, link, sizeof link)) > 0;) {
+		int folder = link[0] == '/' ? 0 : (int)(basename(path) - path);
+		char *next = format_text("%.*s%.*s", folder, path, (int)length, link);
+		free(path);
+		path = next;
+	}
+	return path;
+}
+
+static bool is_standard_output(const struct stat *status)
+{
+	struct stat out;
+	return !fstat(STDOUT_FILENO, &out) && out.st_dev == status->st_dev &&
+	       out.st_ino == status->st_ino;
+}
+
+struct output *output_begin(const char *name)
+{
+	signal(SIGPIPE, SIG_IGN); /* so that the write fails, with a message */
+	bool standard = !name || !strcmp(name, "-");
+	struct output *output = allocate(1, sizeof *output);
+	output->name = format_text("%s", standard ? "standard output" : name);
+
+	struct stat status;
+	bool exists = !(standard ? fstat(STDOUT_FILENO, &status) : stat(name, &status));
+	if (exists)
+		claim_file(&status, ROLE_OUTPUT, output->name);
+	else if (standard || errno != ENOENT)
+		fail("%s: cannot write: %s", output->name, strerror(errno));
+
+	if (exists && is_standard_output(&status)) {
+		output->descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+	} else if (exists && !S_ISREG(status.st_mode)) {
+		output->descriptor = open(output->name, O_WRONLY | O_CLOEXEC);
+	} else {
+		output->target = follow_links(output->name);
+		output->temporary = temporary_create(output->target);
+		output->descriptor = temporary_descriptor(output->temporary);
+	}
+	if (output->descriptor < 0)
+		fail("%s: cannot write: %s", output->name, strerror(errno));
+	widen_pipe(output->descriptor);
+	return output;
+}
+
+const char *output_name(const struct output *output)
+{
+	return output->name;
+}
+
+bool output_is_stream(const struct output *output)
+{
+	return !output->target;
+}
+
+bool output_has_suffix(const struct output *output, const char *suffix)
+{
+	const char *dot = strrchr(output->name, '.');
+	return dot && !strcasecmp(dot, suffix);
+}
+
+void output_refuse_terminal(const struct output *output)
+{
+	if (isatty(output->descriptor))
+		usage_error("will not write binary data to a terminal: give -o FILE, or a pipe");
+}
+
+void output_write(struct output *output, const void *data, size_t size)
+{
+	write_all(output->descriptor, output->name, data, size);
+}
+
+const char *output_path(struct output *output)
+{
+	if (!output->temporary)
+		output->temporary = temporary_create(NULL);
+	return temporary_path(output->temporary);
+}
+
+void output_commit(struct output *output)
+{
+	if (output->target) {
+		temporary_rename(output->temporary, output->target);
+		output->temporary = NULL;
+	} else if (output->temporary) {
+		copy_rest(temporary_descriptor(output->temporary), output_path(output),
+			  output->descriptor, output->name);
+	}
+	output_discard(output);
+}
+
+void output_discard(struct output *output)
+{
+	if (output->temporary)
+		temporary_remove(output->temporary);
+	if (!output->target)
+		close(output->descriptor);
+	free(output->target);
+	free(output->name);
+	free(output);
+}

@@ -1,0 +1,15 @@
+/* For the loops that pass once over a frame, outside the kernel library. */
+#ifndef CLI_VECTORISED_H
+#define CLI_VECTORISED_H
+
+/* Compiles a function for each width of vector, to be chosen when the program loads. */
+#ifdef __x86_64__
+#define VECTORISED __attribute__((target_clones("avx2", "default")))
+#else
+#define VECTORISED
+#endif
+
+/* Cells. With fewer, threads that spin between frames cost a pipeline more than they save. */
+#define WORTH_THREADS (1 << 22)
+
+#endif

@@ -1,0 +1,124 @@
+#include "diag/growth.h"
+
+#include <math.h>
+
+static const double wall_clearance = 0.05; /* of H */
+static const double steady = 0.1; /* the relative change in d sqrt(h)/dt that counts as none */
+
+/* In both of the paper's simulations, self-similar growth starts at 2.5 times the peak's h. */
+static const double growth_after_peak = 2.5;
+static const double least_growth = 1.15; /* of h across a window worth fitting */
+static const double laminar_theta = 0.98;
+
+struct line {
+	double slope, time, root; /* of sqrt(h), and a point on it */
+};
+
+static double root_of_h(const struct mixing *sample)
+{
+	return sqrt(fmax(sample->h, 0));
+}
+
+static struct line fit_line(const struct mixing *record, struct window window)
+{
+	struct line line = {0};
+	double count = (double)(window.last - window.first + 1), covariance = 0, variance = 0;
+	for (size_t i = window.first; i <= window.last; i++) {
+		line.time += record[i].time / count;
+		line.root += root_of_h(&record[i]) / count;
+	}
+	for (size_t i = window.first; i <= window.last; i++) {
+		double lag = record[i].time - line.time;
+		covariance += lag * (root_of_h(&record[i]) - line.root);
+		variance += lag * lag;
+	}
+	line.slope = covariance / variance;
+	return line;
+}
+
+struct growth fit_growth(const struct mixing *record, struct window window, double ag)
+{
+	struct line line = fit_line(record, window);
+	double theta = 0;
+	for (size_t i = window.first; i <= window.last; i++)
+		theta += record[i].theta / (double)(window.last - window.first + 1);
+	return (struct growth){.alpha = line.slope * fabs(line.slope) / (2 * ag),
+			       .origin = line.slope != 0 ? line.time - line.root / line.slope : NAN,
+			       .theta = theta};
+}
+
+/* 3 to 9 frames, by the length of the record; centred, except at the ends. */
+static struct window sliding_window(size_t count, size_t position)
+{
+	size_t half = count < 20 ? 1 : count < 40 ? count / 10 : 4;
+	size_t first = position < half ? 0 : position - half;
+	if (first + 2 * half >= count)
+		first = count - 1 - 2 * half;
+	return (struct window){first, first + 2 * half};
+}
+
+double local_alpha(const struct mixing *record, size_t count, size_t position, double ag)
+{
+	if (count < GROWTH_MIN_FRAMES)
+		return NAN;
+	return fit_growth(record, sliding_window(count, position), ag).alpha;
+}
+
+static double slope_at(const struct mixing *record, size_t count, size_t position)
+{
+	return fit_line(record, sliding_window(count, position)).slope;
+}
+
+static bool is_steady(const struct mixing *record, size_t count)
+{
+	double overall = fit_line(record, (struct window){0, count - 1}).slope;
+	for (size_t i = 0; i < count; i++)
+		if (!(fabs(slope_at(record, count, i) - overall) < steady * overall))
+			return false;
+	return true;
+}
+
+/*
+ * A thin interface first thickens by diffusion, at an alpha that may be the highest of all and then
+ * falls. The peak that matters is the instability's, after that; if none follows, it is the start.
+ */
+static size_t find_peak(const struct mixing *record, size_t count)
+{
+	size_t trough = 0;
+	while (trough + 1 < count &&
+	       slope_at(record, count, trough + 1) <= slope_at(record, count, trough))
+		trough++;
+	size_t peak = trough;
+	for (size_t i = trough; i < count; i++)
+		if (slope_at(record, count, i) > slope_at(record, count, peak))
+			peak = i;
+	return slope_at(record, count, peak) > (1 + steady) * slope_at(record, count, trough) ? peak
+											      : 0;
+}
+
+const char *choose_window(const struct mixing *record, size_t count, struct window *window)
+{
+	if (count < GROWTH_MIN_FRAMES)
+		return "too few frames";
+	size_t clear = 0;
+	while (clear < count && record[clear].clearance >= wall_clearance)
+		clear++;
+	if (clear < GROWTH_MIN_FRAMES)
+		return "the layer is near a wall from the start";
+
+	*window = (struct window){0, clear - 1};
+	if (is_steady(record, clear))
+		return NULL;
+
+	size_t peak = window->first = find_peak(record, clear);
+	while (window->first < clear &&
+	       record[window->first].h < growth_after_peak * record[peak].h)
+		window->first++;
+	if (window->first + GROWTH_MIN_FRAMES > clear ||
+	    record[window->last].h <= least_growth * record[window->first].h)
+		return clear < count ? "the layer nears a wall before the early peak is over"
+				     : "the record ends before the early peak is over";
+	if (fit_growth(record, *window, 1).theta > laminar_theta)
+		return "the layer grows by diffusion alone";
+	return NULL;
+}

@@ -1,0 +1,112 @@
+#include "diag/resample.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/error.h"
+#include "cli/vectorised.h"
+
+/* Face velocities belong to one grid. */
+static void keep_faces_if_whole(const struct flow *from, struct flow *to)
+{
+	to->has_faces = from->has_faces && flow_cells(to) == flow_cells(from);
+}
+
+struct flow coarse_flow(const struct flow *fine, size_t factor)
+{
+	struct flow coarse = flow_copy(fine);
+	for (int axis = 0; axis < AXIS_COUNT; axis++) {
+		coarse.cell[axis] *= (double)factor;
+		if (fine->n[axis] == 1)
+			continue;
+		if (fine->n[axis] % factor)
+			fail("%s: its %zu cells in %s do not divide into blocks of %zu", fine->name,
+			     fine->n[axis], axis_names[axis], factor);
+		coarse.n[axis] /= factor;
+	}
+	keep_faces_if_whole(fine, &coarse);
+	return coarse;
+}
+
+/* One row of blocks, whose first cell is at `fine`. `sum` has room for a fine row. */
+VECTORISED static void average_row(const float *fine, const size_t *n, const size_t *block,
+				   double *sum, float *coarse)
+{
+	size_t nx = n[AXIS_X], width = block[AXIS_X];
+	memset(sum, 0, nx * sizeof *sum);
+	for (size_t z = 0; z < block[AXIS_Z]; z++)
+		for (size_t y = 0; y < block[AXIS_Y]; y++)
+			for (size_t x = 0; x < nx; x++)
+				sum[x] += fine[(z * n[AXIS_Y] + y) * nx + x];
+
+	double weight = 1 / (double)(width * block[AXIS_Y] * block[AXIS_Z]);
+	for (size_t x = 0; x < nx; x += width) {
+		double total = sum[x];
+		for (size_t i = 1; i < width; i++)
+			total += sum[x + i];
+		*coarse++ = (float)(total * weight);
+	}
+}
+
+static void average_level(const struct flow *fine, const float *from, const struct flow *coarse,
+			  float *to, size_t z)
+{
+	const size_t *n = fine->n, *m = coarse->n;
+	size_t block[AXIS_COUNT];
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
+		block[axis] = n[axis] / m[axis];
+
+	double *sum = allocate(n[AXIS_X], sizeof *sum);
+	for (size_t y = 0; y < m[AXIS_Y]; y++) {
+		size_t row = z * block[AXIS_Z] * n[AXIS_Y] + y * block[AXIS_Y];
+		average_row(from + row * n[AXIS_X], n, block, sum,
+			    to + (z * m[AXIS_Y] + y) * m[AXIS_X]);
+	}
+	free(sum);
+}
+
+void average_blocks(const struct flow *fine, const struct frame *from, const struct flow *coarse,
+		    struct frame *to)
+{
+	to->time = from->time;
+#pragma omp parallel for if (flow_cells(fine) >= WORTH_THREADS)
+	for (size_t z = 0; z < coarse->n[AXIS_Z]; z++)
+		for (int f = 0; f < FIELD_COUNT; f++)
+			if (fine->has[f])
+				average_level(fine, from->field[f], coarse, to->field[f], z);
+}
+
+struct flow region_flow(const struct flow *whole, struct region region)
+{
+	struct flow part = flow_copy(whole);
+	for (int axis = 0; axis < AXIS_COUNT; axis++) {
+		part.n[axis] = region.n[axis];
+		part.origin[axis] += (double)region.first[axis] * whole->cell[axis];
+		if (part.n[axis] < whole->n[axis])
+			part.boundary[axis] = FLOW_OPEN;
+	}
+	if (part.n[AXIS_Z] < whole->n[AXIS_Z])
+		attribute_set_number(&part.attributes, "midplane", flow_midplane(whole));
+	if (flow_is_plane(&part) && !flow_is_plane(whole)) {
+		part.has[FIELD_V] = false;
+		attribute_set_number(&part.attributes, "slice_y", flow_centre(&part, AXIS_Y, 0));
+	}
+	keep_faces_if_whole(whole, &part);
+	return part;
+}
+
+void copy_region(const struct flow *whole, const struct frame *from, struct region region,
+		 struct frame *to)
+{
+	const size_t *first = region.first, *n = region.n;
+	to->time = from->time;
+	for (int f = 0; f < FIELD_COUNT; f++)
+		for (size_t z = 0; to->field[f] && z < n[AXIS_Z]; z++)
+			for (size_t y = 0; y < n[AXIS_Y]; y++) {
+				size_t row =
+					(first[AXIS_Z] + z) * whole->n[AXIS_Y] + first[AXIS_Y] + y;
+				memcpy(to->field[f] + (z * n[AXIS_Y] + y) * n[AXIS_X],
+				       from->field[f] + row * whole->n[AXIS_X] + first[AXIS_X],
+				       n[AXIS_X] * sizeof(float));
+			}
+}

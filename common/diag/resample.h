@@ -1,0 +1,23 @@
+/* Smaller flows from larger ones: block means, planes and crops. */
+#ifndef DIAG_RESAMPLE_H
+#define DIAG_RESAMPLE_H
+#include "io/flow.h"
+
+/* The flow in blocks of factor^3 cells, or factor^2 in a plane. Fails unless they fit exactly. */
+struct flow coarse_flow(const struct flow *fine, size_t factor);
+void average_blocks(const struct flow *fine, const struct frame *from, const struct flow *coarse,
+		    struct frame *to);
+
+/* A box of cells, as (x, y, z). */
+struct region {
+	size_t first[AXIS_COUNT], n[AXIS_COUNT];
+};
+
+/* The flow within a region. A cropped axis becomes open, and a plane cut from 3D loses v. */
+struct flow region_flow(const struct flow *whole, struct region region);
+
+/* Copies the fields that `to` has memory for. */
+void copy_region(const struct flow *whole, const struct frame *from, struct region region,
+		 struct frame *to);
+
+#endif

@@ -1,0 +1,172 @@
+/* Each tensor is a contiguous float variable. Dimensions are shared, and named by length: n1408. */
+#include "io/checkpoint.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cli/error.h"
+#include "io/dataset.h"
+
+struct checkpoint_writer {
+	struct output *output;
+	struct dataset dataset;
+};
+
+struct checkpoint {
+	struct input input;
+	struct dataset dataset;
+	struct attributes attributes;
+	int count;
+	char (*names)[NC_MAX_NAME + 1];
+};
+
+static void check_tensor(struct dataset dataset, const char *tensor, int status)
+{
+	if (status != NC_NOERR)
+		fail("%s: tensor %s: %s", dataset.name, tensor, nc_strerror(status));
+}
+
+struct checkpoint_writer *checkpoint_create(const char *name)
+{
+	struct checkpoint_writer *writer = allocate(1, sizeof *writer);
+	writer->output = output_begin(name);
+	output_refuse_terminal(writer->output);
+	writer->dataset = dataset_create(writer->output);
+	return writer;
+}
+
+static int dimension_of_length(struct dataset dataset, size_t length)
+{
+	char name[32];
+	int id = 0;
+	snprintf(name, sizeof name, "n%zu", length);
+	if (NC_STATUS(nc_inq_dimid, dataset, name, &id))
+		NC(nc_def_dim, dataset, name, length, &id);
+	return id;
+}
+
+void checkpoint_write(struct checkpoint_writer *writer, const char *tensor, struct extents shape,
+		      const float *values)
+{
+	struct dataset dataset = writer->dataset;
+	int id = 0, dimension[EXTENTS_MAX_RANK];
+	for (int d = 0; d < shape.rank; d++)
+		dimension[d] = dimension_of_length(dataset, shape.size[d]);
+	check_tensor(dataset, tensor,
+		     NC_STATUS(nc_def_var, dataset, tensor, NC_FLOAT, shape.rank, dimension, &id));
+	check_tensor(dataset, tensor, NC_STATUS(nc_put_var_float, dataset, id, values));
+}
+
+void checkpoint_finish(struct checkpoint_writer *writer, const struct attributes *attributes)
+{
+	dataset_put_number(writer->dataset, NC_GLOBAL, CHECKPOINT_FORMAT, FORMAT_VERSION);
+	dataset_put_globals(writer->dataset, attributes);
+	dataset_close(writer->dataset);
+	output_commit(writer->output);
+	free(writer);
+}
+
+struct checkpoint *checkpoint_open(const char *name)
+{
+	struct checkpoint *checkpoint = allocate(1, sizeof *checkpoint);
+	checkpoint->input = input_open(name);
+	if (!checkpoint->input.path)
+		input_spool(&checkpoint->input, "");
+	struct dataset dataset = checkpoint->dataset = dataset_open(&checkpoint->input);
+
+	checkpoint->attributes = dataset_attributes(dataset, NC_GLOBAL);
+	if (!take_format_mark(&checkpoint->attributes, CHECKPOINT_FORMAT, dataset.name))
+		fail("%s: is %snot a model checkpoint", dataset.name,
+		     checkpoint_has(checkpoint, "c") ? "a flow file, " : "");
+
+	NC(nc_inq_nvars, dataset, &checkpoint->count);
+	checkpoint->names = allocate((size_t)checkpoint->count, sizeof *checkpoint->names);
+	for (int id = 0; id < checkpoint->count; id++)
+		NC(nc_inq_varname, dataset, id, checkpoint->names[id]);
+	return checkpoint;
+}
+
+const struct attributes *checkpoint_attributes(const struct checkpoint *checkpoint)
+{
+	return &checkpoint->attributes;
+}
+
+const char *checkpoint_text(const struct checkpoint *checkpoint, const char *attribute)
+{
+	const char *text = attribute_text(&checkpoint->attributes, attribute);
+	if (!text)
+		fail("%s: has no text attribute %s", checkpoint->input.name, attribute);
+	return text;
+}
+
+const double *checkpoint_numbers(const struct checkpoint *checkpoint, const char *attribute,
+				 size_t count)
+{
+	const struct attribute *found = attribute_find(&checkpoint->attributes, attribute);
+	if (!found || found->text)
+		fail("%s: has no numeric attribute %s", checkpoint->input.name, attribute);
+	if (found->count != count)
+		fail("%s: attribute %s has %zu numbers instead of %zu", checkpoint->input.name,
+		     attribute, found->count, count);
+	return found->numbers;
+}
+
+double checkpoint_number(const struct checkpoint *checkpoint, const char *attribute)
+{
+	return *checkpoint_numbers(checkpoint, attribute, 1);
+}
+
+size_t checkpoint_count(const struct checkpoint *checkpoint)
+{
+	return (size_t)checkpoint->count;
+}
+
+const char *checkpoint_name(const struct checkpoint *checkpoint, size_t index)
+{
+	return checkpoint->names[index];
+}
+
+bool checkpoint_has(const struct checkpoint *checkpoint, const char *tensor)
+{
+	return !NC_STATUS(nc_inq_varid, checkpoint->dataset, tensor, &(int){0});
+}
+
+static int id_of(const struct checkpoint *checkpoint, const char *tensor)
+{
+	int id = 0;
+	if (NC_STATUS(nc_inq_varid, checkpoint->dataset, tensor, &id))
+		fail("%s: has no tensor %s", checkpoint->input.name, tensor);
+	return id;
+}
+
+struct extents checkpoint_shape(const struct checkpoint *checkpoint, const char *tensor)
+{
+	struct dataset dataset = checkpoint->dataset;
+	struct extents shape = {0};
+	int dimension[NC_MAX_VAR_DIMS], id = id_of(checkpoint, tensor);
+	NC(nc_inq_var, dataset, id, NULL, NULL, &shape.rank, dimension, NULL);
+	if (shape.rank > EXTENTS_MAX_RANK)
+		fail("%s: tensor %s has %d dimensions; the most is %d", dataset.name, tensor,
+		     shape.rank, EXTENTS_MAX_RANK);
+	for (int d = 0; d < shape.rank; d++)
+		NC(nc_inq_dimlen, dataset, dimension[d], &shape.size[d]);
+	return shape;
+}
+
+void checkpoint_read(const struct checkpoint *checkpoint, const char *tensor, struct extents shape,
+		     float *values)
+{
+	struct dataset dataset = checkpoint->dataset;
+	extents_require(checkpoint_shape(checkpoint, tensor), shape, dataset.name, tensor);
+	int id = id_of(checkpoint, tensor);
+	check_tensor(dataset, tensor, NC_STATUS(nc_get_var_float, dataset, id, values));
+}
+
+void checkpoint_close(struct checkpoint *checkpoint)
+{
+	dataset_close(checkpoint->dataset);
+	input_close(&checkpoint->input);
+	attributes_free(&checkpoint->attributes);
+	free(checkpoint->names);
+	free(checkpoint);
+}

@@ -1,0 +1,192 @@
+#include "io/dataset.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/error.h"
+#include "cli/options.h"
+#include "io/classic.h"
+
+static pthread_mutex_t library = PTHREAD_MUTEX_INITIALIZER;
+
+/* HDF5's locks fail on cluster file systems, and atomic output makes them needless. */
+__attribute__((constructor)) static void forgo_file_locks(void)
+{
+	setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
+}
+
+void dataset_lock(void)
+{
+	pthread_mutex_lock(&library);
+	errno = 0;
+}
+
+int dataset_unlock(int status)
+{
+	/* netCDF reports a full disk as "HDF error". */
+	if (status != NC_NOERR && (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
+		status = errno;
+	pthread_mutex_unlock(&library);
+	return status;
+}
+
+void dataset_check(struct dataset dataset, int status)
+{
+	if (status != NC_NOERR)
+		fail("%s: %s", dataset.name, nc_strerror(status));
+}
+
+static bool is_text(const unsigned char *bytes, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (bytes[i] < '\t')
+			return false;
+	return true;
+}
+
+struct dataset dataset_open(struct input *input)
+{
+	if (!input->size)
+		fail("%s: is empty", input->name);
+
+	/* netCDF-C reads past the end of a classic file without a word. */
+	struct classic classic = classic_read(input);
+	if (classic.end > input->size)
+		fail("%s: truncated: it has %ju bytes, but its header describes %ju", input->name,
+		     (uintmax_t)input->size, (uintmax_t)classic.end);
+	classic_free(&classic);
+
+	struct dataset dataset = {.name = input->name};
+	int status = NC_LOCKED(nc_open(input->path, NC_NOWRITE, &dataset.id));
+	if (status == NC_EHDFERR)
+		fail("%s: truncated or damaged: HDF5 cannot open it", input->name);
+	if (status == NC_ENOTNC) {
+		unsigned char start[256];
+		fail("%s: is %snot netCDF or HDF5", input->name,
+		     is_text(start, input_read(input, 0, start, sizeof start)) ? "text, " : "");
+	}
+	dataset_check(dataset, status);
+	return dataset;
+}
+
+struct dataset dataset_create(struct output *output)
+{
+	struct dataset dataset = {.name = output_name(output)};
+	const char *path = output_path(output);
+	dataset_check(dataset, NC_LOCKED(nc_create(path, NC_NETCDF4 | NC_CLOBBER, &dataset.id)));
+	NC(nc_set_fill, dataset, NC_NOFILL, &(int){0});
+	return dataset;
+}
+
+void dataset_close(struct dataset dataset)
+{
+	dataset_check(dataset, NC_LOCKED(nc_close(dataset.id)));
+}
+
+void dataset_forgo_cache(struct dataset dataset, int variable)
+{
+	NC(nc_set_var_chunk_cache, dataset, variable, 1, 1, 0); /* 0 bytes would mean the default */
+}
+
+/* Appends to a text that is for free(), or NULL. */
+static char *join(char *text, const char *separator, const char *more)
+{
+	char *joined = format_text("%s%s%s", text ? text : "", text ? separator : "", more);
+	free(text);
+	return joined;
+}
+
+static char *get_text(struct dataset dataset, int variable, const char *name, nc_type type,
+		      size_t count)
+{
+	char *text = NULL;
+	if (type == NC_CHAR || !count) {
+		text = allocate(count + 1, 1);
+		if (count)
+			NC(nc_get_att_text, dataset, variable, name, text);
+		return text;
+	}
+	char **lines = allocate(count, sizeof *lines);
+	NC(nc_get_att_string, dataset, variable, name, lines);
+	for (size_t i = 0; i < count; i++)
+		text = join(text, "\n", lines[i] ? lines[i] : "");
+	nc_free_string(count, lines);
+	free(lines);
+	return text;
+}
+
+struct attributes dataset_attributes(struct dataset dataset, int variable)
+{
+	struct attributes set = {0};
+	int total = 0;
+	NC(nc_inq_varnatts, dataset, variable, &total);
+	for (int i = 0; i < total; i++) {
+		char name[NC_MAX_NAME + 1];
+		nc_type type = NC_NAT;
+		size_t count = 0;
+		NC(nc_inq_attname, dataset, variable, i, name);
+		NC(nc_inq_att, dataset, variable, name, &type, &count);
+		if (type == NC_CHAR || type == NC_STRING) {
+			char *text = get_text(dataset, variable, name, type, count);
+			attribute_set_text(&set, name, text);
+			free(text);
+		} else if (type <= NC_MAX_ATOMIC_TYPE) {
+			double *numbers = allocate(count, sizeof *numbers);
+			NC(nc_get_att_double, dataset, variable, name, numbers);
+			attribute_set_numbers(&set, name, count, numbers);
+			free(numbers);
+		}
+	}
+	return set;
+}
+
+void dataset_put_text(struct dataset dataset, int variable, const char *name, const char *text)
+{
+	NC(nc_put_att_text, dataset, variable, name, strlen(text), text);
+}
+
+void dataset_put_number(struct dataset dataset, int variable, const char *name, double number)
+{
+	NC(nc_put_att_double, dataset, variable, name, NC_DOUBLE, 1, &number);
+}
+
+void dataset_put_globals(struct dataset dataset, const struct attributes *globals)
+{
+	for (size_t i = 0; i < globals->count; i++) {
+		const struct attribute *item = &globals->item[i];
+		if (item->name[0] == '_' || !strcmp(item->name, "history"))
+			continue; /* netCDF reserves the leading underscore */
+		if (item->text)
+			dataset_put_text(dataset, NC_GLOBAL, item->name, item->text);
+		else
+			NC(nc_put_att_double, dataset, NC_GLOBAL, item->name, NC_DOUBLE,
+			   item->count, item->numbers);
+	}
+	const char *past = attribute_text(globals, "history");
+	char *history = join(past ? format_text("%s", past) : NULL, "\n", command_line());
+	dataset_put_text(dataset, NC_GLOBAL, "history", history);
+	free(history);
+}
+
+bool take_format_mark(struct attributes *globals, const char *mark, const char *file)
+{
+	if (!attribute_find(globals, mark))
+		return false;
+	double version = attribute_number(globals, mark);
+	if (version != FORMAT_VERSION)
+		fail("%s: has %s %g, but this program reads version %d", file, mark, version,
+		     FORMAT_VERSION);
+	attribute_remove(globals, mark);
+	return true;
+}
+
+char *dataset_list_variables(struct dataset dataset)
+{
+	enum { MOST = 24 };
+	char *list = NULL, name[NC_MAX_NAME + 1];
+	for (int id = 0; id <= MOST && !NC_STATUS(nc_inq_varname, dataset, id, name); id++)
+		list = join(list, ", ", id < MOST ? name : "...");
+	return list ? list : format_text("none");
+}

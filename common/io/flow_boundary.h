@@ -1,0 +1,12 @@
+/* Boundaries that a file does not state. Private to this folder. */
+#ifndef IO_FLOW_BOUNDARY_H
+#define IO_FLOW_BOUNDARY_H
+#include "io/flow.h"
+
+/* Applies the text of --boundary, and marks the axes that it settles. */
+void apply_boundary_option(const char *text, struct flow *flow, bool settled[AXIS_COUNT]);
+
+/* Walls in z, and periodic sides unless those of c plainly do not join. Says so in a note. */
+void infer_boundaries(struct flow *flow, const bool settled[AXIS_COUNT], const float *c);
+
+#endif

@@ -1,0 +1,266 @@
+/*
+ * Writes flows. netCDF-C defines a file and a stream alike. For a stream it does so in memory, and
+ * we then send that head, with the frame count filled in, and the records.
+ */
+#include <assert.h>
+#include <endian.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/error.h"
+#include "io/big_endian.h"
+#include "io/classic.h"
+#include "io/dataset.h"
+#include "io/flow_format.h"
+
+#include <netcdf_mem.h>
+
+enum { CHUNK_BYTES = 1 << 24, RECORD_COUNT_OFFSET = 4 };
+
+struct flow_writer {
+	struct output *output;
+	struct dataset dataset;
+	struct flow flow;
+	bool compress;
+	int rank, dimension[1 + AXIS_COUNT]; /* of a field: time, z, y unless it is a plane, x */
+	size_t shape[1 + AXIS_COUNT]; /* of one frame */
+	int time_id, field_id[FIELD_COUNT];
+	size_t written;
+	bool faces_written;
+	struct frame latest;
+	pthread_t thread;
+	bool thread_runs;
+};
+
+static bool is_stream(const struct flow_writer *writer)
+{
+	return output_is_stream(writer->output);
+}
+
+static int define_coordinate(struct flow_writer *writer, const char *name, size_t length,
+			     const char *units)
+{
+	int id = 0, *dimension = &writer->dimension[writer->rank];
+	writer->shape[writer->rank++] = length == NC_UNLIMITED ? 1 : length;
+	NC(nc_def_dim, writer->dataset, name, length, dimension);
+	NC(nc_def_var, writer->dataset, name, NC_DOUBLE, 1, dimension, &id);
+	dataset_put_text(writer->dataset, id, "units", units);
+	return id;
+}
+
+static int define_axis(struct flow_writer *writer, int axis)
+{
+	const struct flow *flow = &writer->flow;
+	int id = define_coordinate(writer, axis_names[axis], flow->n[axis], "m");
+	if (axis == AXIS_Z)
+		dataset_put_text(writer->dataset, id, "positive", "up");
+	dataset_put_text(writer->dataset, id, "boundary", boundary_names[flow->boundary[axis]]);
+	dataset_put_number(writer->dataset, id, "cell_size", flow->cell[axis]);
+	return id;
+}
+
+static void put_axis(const struct flow_writer *writer, int axis, int id)
+{
+	double *centre = allocate(writer->flow.n[axis], sizeof *centre);
+	for (size_t i = 0; i < writer->flow.n[axis]; i++)
+		centre[i] = flow_centre(&writer->flow, axis, i);
+	NC(nc_put_var_double, writer->dataset, id, centre);
+	free(centre);
+}
+
+/* A chunk is a slab of whole x-y planes, and a whole number of them make a frame. */
+static size_t levels_per_chunk(const struct flow *flow)
+{
+	size_t level_bytes = flow->n[AXIS_X] * flow->n[AXIS_Y] * sizeof(float);
+	size_t levels = flow->n[AXIS_Z];
+	while (levels > 1 && (flow->n[AXIS_Z] % levels || levels * level_bytes > CHUNK_BYTES))
+		levels--;
+	return levels;
+}
+
+/* A field, or if not `timed` one frame's worth. */
+static int define_array(const struct flow_writer *writer, const char *name, int field, bool timed)
+{
+	int id = 0, skip = !timed;
+	NC(nc_def_var, writer->dataset, name, NC_FLOAT, writer->rank - skip,
+	   writer->dimension + skip, &id);
+	dataset_put_text(writer->dataset, id, "units", field_units(field));
+	if (is_stream(writer))
+		return id;
+
+	size_t chunk[] = {1, levels_per_chunk(&writer->flow), writer->shape[2], writer->shape[3]};
+	NC(nc_def_var_chunking, writer->dataset, id, NC_CHUNKED, chunk + skip);
+	if (writer->compress)
+		NC(nc_def_var_deflate, writer->dataset, id, true, true, 1); /* shuffled, fastest */
+	dataset_forgo_cache(writer->dataset, id);
+	return id;
+}
+
+static void put_globals(struct flow_writer *writer)
+{
+	struct flow *flow = &writer->flow;
+	attribute_set_number(&flow->attributes, FLOW_FORMAT, FORMAT_VERSION);
+	struct quantities quantities = quantities_of(flow);
+	for (const struct quantity *q = quantities.list; q->name; q++)
+		if (!isnan(*q->value))
+			attribute_set_number(&flow->attributes, q->name, *q->value);
+	if (flow->has_faces && is_stream(writer))
+		attribute_set_text(&flow->attributes, FACE_TRAILER,
+				   flow->has[FIELD_V] ? "u_face v_face w_face" : "u_face w_face");
+	dataset_put_globals(writer->dataset, &flow->attributes);
+}
+
+static void define(struct flow_writer *writer)
+{
+	static const char *const long_names[FIELD_COUNT] = {"concentration of heavy fluid",
+							    "velocity in x", "velocity in y",
+							    "upward velocity"};
+	const struct flow *flow = &writer->flow;
+	int axis_id[AXIS_COUNT] = {0};
+
+	writer->time_id = define_coordinate(writer, "time", NC_UNLIMITED, "s");
+	for (int axis = AXIS_Z; axis >= AXIS_X; axis--)
+		if (flow->n[axis] > 1)
+			axis_id[axis] = define_axis(writer, axis);
+	for (int f = 0; f < FIELD_COUNT; f++) {
+		if (!flow->has[f])
+			continue;
+		writer->field_id[f] = define_array(writer, field_names[f], f, true);
+		dataset_put_text(writer->dataset, writer->field_id[f], "long_name", long_names[f]);
+	}
+	put_globals(writer);
+	dataset_check(writer->dataset, NC_LOCKED(nc_enddef(writer->dataset.id)));
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
+		if (flow->n[axis] > 1)
+			put_axis(writer, axis, axis_id[axis]);
+}
+
+static void begin_stream(struct flow_writer *writer)
+{
+	output_refuse_terminal(writer->output);
+	if (writer->compress)
+		usage_error("--compress needs -o FILE: a stream cannot be compressed");
+
+	struct dataset *dataset = &writer->dataset;
+	dataset->name = output_name(writer->output);
+	dataset_check(*dataset, NC_LOCKED(nc_create_mem("stream", NC_64BIT_DATA, 0, &dataset->id)));
+	define(writer);
+	NC_memio image = {0};
+	NC(nc_close_memio, *dataset, &image);
+
+	struct classic classic = classic_parse(image.memory, image.size);
+	assert(classic.records_begin <= classic.head_size);
+	uint64_t frames = htobe64(writer->flow.frames);
+	memcpy(classic.head + RECORD_COUNT_OFFSET, &frames, sizeof frames);
+	output_write(writer->output, classic.head, classic.records_begin);
+	classic_free(&classic);
+}
+
+struct flow_writer *flow_create(const char *name, const struct flow *flow, bool compress)
+{
+	struct flow_writer *writer = allocate(1, sizeof *writer);
+	writer->output = output_begin(name);
+	writer->compress = compress;
+	writer->flow = flow_copy(flow);
+	writer->flow.has_faces = flow->has_faces;
+	writer->flow.name = output_name(writer->output);
+	flow_check_grid(&writer->flow);
+
+	if (is_stream(writer)) {
+		begin_stream(writer);
+	} else {
+		writer->dataset = dataset_create(writer->output);
+		define(writer);
+	}
+	return writer;
+}
+
+static void *put_latest(void *argument)
+{
+	struct flow_writer *writer = argument;
+	const struct frame *frame = &writer->latest;
+	size_t start[1 + AXIS_COUNT] = {writer->written++};
+	assert(writer->written <= writer->flow.frames);
+
+	if (is_stream(writer))
+		write_big_double(writer->output, frame->time);
+	else
+		NC(nc_put_var1_double, writer->dataset, writer->time_id, start, &frame->time);
+	for (int f = 0; f < FIELD_COUNT; f++) {
+		if (!writer->flow.has[f])
+			continue;
+		if (is_stream(writer))
+			write_big_floats(writer->output, frame->field[f],
+					 flow_cells(&writer->flow));
+		else
+			NC(nc_put_vara_float, writer->dataset, writer->field_id[f], start,
+			   writer->shape, frame->field[f]);
+	}
+	return NULL;
+}
+
+static void catch_up(struct flow_writer *writer)
+{
+	if (writer->thread_runs)
+		pthread_join(writer->thread, NULL);
+	writer->thread_runs = false;
+}
+
+void flow_write(struct flow_writer *writer, const struct frame *frame)
+{
+	catch_up(writer);
+	writer->latest = *frame;
+	put_latest(writer);
+}
+
+void flow_write_behind(struct flow_writer *writer, const struct frame *frame)
+{
+	catch_up(writer);
+	writer->latest = *frame;
+	int error = pthread_create(&writer->thread, NULL, put_latest, writer);
+	if (error)
+		fail("%s: cannot start a thread to write it: %s", writer->flow.name,
+		     strerror(error));
+	writer->thread_runs = true;
+}
+
+void flow_write_faces(struct flow_writer *writer, float *const face[AXIS_COUNT])
+{
+	catch_up(writer);
+	assert(writer->flow.has_faces && writer->written == writer->flow.frames);
+	if (is_stream(writer))
+		write_big_double(writer->output, writer->latest.time);
+	for (int axis = 0; axis < AXIS_COUNT; axis++) {
+		if (!writer->flow.has[FIELD_U + axis])
+			continue;
+		if (is_stream(writer)) {
+			write_big_floats(writer->output, face[axis], flow_cells(&writer->flow));
+			continue;
+		}
+		/* Defined only now, so that a file which ends early has none. */
+		int id = define_array(writer, face_name(axis), FIELD_U + axis, false);
+		dataset_put_number(writer->dataset, id, "time", writer->latest.time);
+		NC(nc_put_var_float, writer->dataset, id, face[axis]);
+	}
+	writer->faces_written = true;
+}
+
+void flow_finish_early(struct flow_writer *writer)
+{
+	catch_up(writer);
+	if (!is_stream(writer))
+		dataset_close(writer->dataset);
+	output_commit(writer->output);
+	flow_free(&writer->flow);
+	free(writer);
+}
+
+void flow_finish(struct flow_writer *writer)
+{
+	catch_up(writer);
+	assert(writer->written == writer->flow.frames);
+	assert(writer->faces_written == writer->flow.has_faces);
+	flow_finish_early(writer);
+}
