@@ -4,6 +4,7 @@
  */
 #ifndef KERNELS_FLOW_OPS_H
 #define KERNELS_FLOW_OPS_H
+#include <stdbool.h>
 
 #define FLOW_OPS(X) \
 	X(pad_field) \
@@ -33,6 +34,12 @@ struct slab {
 	long row, plane; /* multiples of ROW_ALIGNMENT */
 	float inverse_cell[AXES]; /* 1/m */
 };
+
+/* For a CPU: on a smaller grid, starting threads costs more than they save. */
+static inline bool worth_threads(const struct slab *slab)
+{
+	return slab->plane * slab->n[ALONG_Z] > 8192;
+}
 
 struct fluid {
 	float *c;

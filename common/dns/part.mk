@@ -1,0 +1,14 @@
+libcommon_a_SOURCES += common/dns/fields.c common/dns/fields.h common/dns/initial.c \
+	common/dns/initial.h common/dns/pressure.c common/dns/pressure.h common/dns/simulate.c \
+	common/dns/simulate.h common/dns/solver.c common/dns/solver.h common/dns/start.c \
+	common/dns/start.h
+bin_PROGRAMS += bin/rti-gen-ic bin/rti-dns
+
+check_LIBRARIES += tests/libstaggered.a
+tests_libstaggered_a_SOURCES = tests/staggered.c tests/staggered.h
+check_PROGRAMS += tests/initial tests/stencils tests/solver tests/solutions
+tests_stencils_LDADD = tests/libstaggered.a $(DEVICE_SUITE_LIBS)
+tests_solutions_LDADD = $(tests_stencils_LDADD)
+tests_initial_LDADD = tests/libstaggered.a $(SUITE_LDADD)
+tests_solver_LDADD = $(tests_stencils_LDADD)
+TESTS += tests/initial tests/stencils tests/solver tests/solutions

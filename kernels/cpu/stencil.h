@@ -6,7 +6,6 @@
 enum {
 	AHEAD = 1, /* planes that a sweep loads at once: the processor looks ahead by itself */
 	BAND_FLOATS = 8192, /* a band's neighbours in z, of every field, fit the second cache */
-	THREADED_CELLS = 8192,
 };
 
 struct box {
@@ -53,9 +52,8 @@ static inline struct box my_box(const struct slab *slab, struct planes planes)
 	void ENTRY(op)(const struct op a) \
 	{ \
 		const struct region region = {__VA_ARGS__}; \
-		const bool threaded = a.slab.plane * a.slab.n[ALONG_Z] > THREADED_CELLS; \
 		float peak = 0; \
-		PRAGMA(omp parallel reduction(max : peak) if (threaded)) \
+		PRAGMA(omp parallel reduction(max : peak) if (worth_threads(&a.slab))) \
 		{ \
 			const struct box box = my_box(&a.slab, region.planes); \
 			peak = a.slab.n[ALONG_Y] == 1 ? op##_walk(true, a, box) \

@@ -15,7 +15,10 @@ enum { AHEAD = 8 };
 				row_start(&a.slab, row % ny, region.planes.first + row / ny); \
 			pack peak = splat(0); \
 			move_along_row(&a.slab, &cell, n % packs * PACK, PACK); \
-			op##_body(ny == 1, &a, &cell, &peak); \
+			if (ny == 1) \
+				op##_body(true, &a, &cell, &peak); \
+			else \
+				op##_body(false, &a, &cell, &peak); \
 			if (region.peak) \
 				*region.peak = fmaxf(*region.peak, pack_max(peak)); \
 		} \

@@ -1,0 +1,37 @@
+/* rti-dns: direct numerical simulation of Boussinesq flow. */
+#include <math.h>
+
+#include "cli/device.h"
+#include "dns/simulate.h"
+
+int main(int argc, char **argv)
+{
+	struct simulation run = {
+		.until = NAN, .every = NAN, .dt = NAN, .viscosity = NAN, .diffusivity = NAN};
+	enum device_choice device = DEVICE_AUTO;
+	/* clang-format off */
+	const struct texts files = parse_options(argc, argv, &(struct tool){
+		.summary = "Simulates a flow onwards from its last frame, which becomes the first.",
+		.operands = "[FILE]", .max_operands = 1,
+		.example = "rti-gen-ic --seed 1 | rti-dns --until 3 --every 0.03 -o run.nc",
+		.flags = (struct flag[]){
+		OPT_REAL("until", &run.until, -DBL_MAX, DBL_MAX, "T",
+			 "time of the last frame, in s; without it, 3 sqrt(H / A g) later"),
+		OPT_REAL("every", &run.every, DBL_MIN, DBL_MAX, "DT",
+			 "time between frames, in s; without it, a hundredth of the run"),
+		OPT_REAL("dt", &run.dt, DBL_MIN, DBL_MAX, "DT",
+			 "a fixed step, in s; without it, each step is chosen"),
+		OPT_REAL("viscosity", &run.viscosity, 0, DBL_MAX, "NU",
+			 "in m2/s, instead of the file's"),
+		OPT_REAL("diffusivity", &run.diffusivity, 0, DBL_MAX, "KAPPA",
+			 "of c, in m2/s, instead of the file's"),
+		OPT_CHOICE("device", &device, DEVICE_NAMES, "where to compute"),
+		OPT_FRAMES, OPT_SCALES, OPT_BOUNDARY, OPT_OUTPUT, OPT_COMPRESS, OPT_END}});
+	/* clang-format on */
+	run.output = shared.output;
+	run.compress = shared.compress;
+
+	struct flow_reader *reader = flow_open(files.item[0], READ_VELOCITY_IF_ANY, &shared.input);
+	simulate(device_open(device), reader, run);
+	return 0;
+}

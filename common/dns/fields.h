@@ -1,0 +1,18 @@
+/* The solver's fields in a device's memory: their layout, and the way to and from the host. */
+#ifndef DNS_FIELDS_H
+#define DNS_FIELDS_H
+#include "io/flow.h"
+#include "kernels/backend.h"
+
+struct slab slab_of(const struct flow *flow);
+
+/* Uninitialised. A 2D fluid's v is NULL. */
+struct fluid fluid_allocate(const struct backend *device, const struct slab *slab);
+void fluid_release(const struct backend *device, const struct slab *slab, struct fluid fluid);
+size_t fluid_bytes(const struct slab *slab);
+
+/* The host's arrays are dense. `spare` is a field that may be overwritten on the way. */
+void field_upload(const struct backend *device, struct pad_field transfer, float *spare);
+void field_download(const struct backend *device, struct unpad_field transfer, float *spare);
+
+#endif

@@ -1,0 +1,155 @@
+/*
+ * The projection solves laplacian(f) = div(u) / dz, and takes dz grad(f) from u. Fourier transforms
+ * in x and y leave a tridiagonal system for each mode,
+ *
+ *	-f[k - 1] + (2 + lambda) f[k] - f[k + 1] = r[k],	f[-1] = f[0],	f[nz] = f[nz - 1].
+ *
+ * It is real, and looks the same from either wall. So the slab is folded, with its upper half as
+ *the imaginary part of the lower: transforms are then complex, which libraries do fastest, and one
+ * sweep eliminates from both walls at once. The halves meet only in the middle.
+ */
+#include "dns/pressure.h"
+
+#include <math.h>
+#include <omp.h>
+#include <stdlib.h>
+
+#include "cli/device.h"
+#include "cli/error.h"
+
+enum { CACHED_BYTES = 1 << 19 }; /* of folded planes, for each of a CPU's threads */
+
+static int folded_planes(const struct slab *slab)
+{
+	return DIVIDE_UP(slab->n[ALONG_Z], 2);
+}
+
+static size_t pivot_bytes(const struct slab *slab)
+{
+	return (folded_planes(slab) + 2) * slab->plane * sizeof(float);
+}
+
+size_t pressure_bytes(const struct slab *slab)
+{
+	return 3 * pivot_bytes(slab);
+}
+
+/* Of minus the second difference along an axis, times dz^2. Equal for the modes m and -m. */
+static double eigenvalue(const struct slab *slab, int axis, int mode)
+{
+	const int n = slab->n[axis];
+	const double root = 2 * sin(M_PI * SMALLER(mode, n - mode) / n) * slab->inverse_cell[axis] /
+			    slab->inverse_cell[ALONG_Z];
+	return root * root;
+}
+
+/*
+ * One mode's pivots, and the weights with which join_halves gives the value that the substitution
+ * starts from. The mean mode is fixed only up to a constant, and is made zero in the middle.
+ */
+static void factorise(const struct slab *slab, double lambda, float *column)
+{
+	const int planes = folded_planes(slab);
+	double pivot = 1, previous = 1;
+	for (int k = 0; k < planes; k++) {
+		previous = pivot;
+		pivot = 1 / (2 + lambda - previous);
+		column[k * slab->plane] = (float)pivot;
+	}
+	double even, odd;
+	if (slab->n[ALONG_Z] % 2) {
+		const double middle = pivot < 1 ? 1 / (1 - pivot * previous) : 0;
+		even = (middle - 0.5) / pivot;
+		odd = 0.5 / pivot;
+	} else {
+		even = pivot < 1 ? 0.5 / (1 - pivot) : 0;
+		odd = 0.5 / (1 + pivot);
+	}
+	column[planes * slab->plane] = (float)even;
+	column[(planes + 1) * slab->plane] = (float)odd;
+}
+
+static float *upload_pivots(const struct backend *device, const struct slab *slab)
+{
+	float *table = allocate(pivot_bytes(slab), 1);
+#pragma omp parallel for collapse(2) schedule(static)
+	for (int j = 0; j < slab->n[ALONG_Y]; j++)
+		for (int i = 0; i < slab->n[ALONG_X]; i++)
+			factorise(slab, eigenvalue(slab, ALONG_X, i) + eigenvalue(slab, ALONG_Y, j),
+				  table + j * slab->row + i);
+	float *pivots = device_allocate(device, pivot_bytes(slab));
+	device->upload(pivots, table, pivot_bytes(slab));
+	free(table);
+	return pivots;
+}
+
+struct pressure pressure_create(const struct backend *device, const struct slab *slab)
+{
+	const int cached = (int)DIVIDE_UP(CACHED_BYTES, 2 * slab->plane * sizeof(float));
+	float *memory = device_allocate(device, 2 * pivot_bytes(slab));
+	device->copy((struct copy){.to = memory, .bytes = 2 * pivot_bytes(slab)});
+	return (struct pressure){
+		.device = device,
+		.slab = *slab,
+		.planes = folded_planes(slab),
+		.batch = device->is_host ? cached * omp_get_max_threads() : folded_planes(slab),
+		.folded = memory + 2 * slab->plane,
+		.pivots = upload_pivots(device, slab),
+	};
+}
+
+void pressure_free(struct pressure *pressure)
+{
+	pressure->device->release(pressure->folded - 2 * pressure->slab.plane);
+	pressure->device->release(pressure->pivots);
+}
+
+static void transform(const struct pressure *p, struct planes planes,
+		      enum fourier_direction direction)
+{
+	p->device->fourier_planes((struct fourier_planes){p->slab, planes, p->folded, direction});
+}
+
+static void sweep(const struct pressure *p, struct planes planes, enum sweep_direction direction)
+{
+	p->device->sweep_modes(
+		(struct sweep_modes){p->slab, planes, p->folded, p->pivots, direction});
+}
+
+static void join(const struct pressure *p)
+{
+	const long plane = p->slab.plane, end = p->planes * plane;
+	p->device->join_halves((struct join_halves){
+		.slab = p->slab,
+		.beyond = p->folded + 2 * end,
+		.last = p->folded + 2 * (end - plane),
+		.even = p->pivots + end,
+		.odd = p->pivots + end + plane,
+	});
+}
+
+void project(const struct pressure *pressure, struct fluid fluid)
+{
+	const struct backend *device = pressure->device;
+	const struct slab slab = pressure->slab;
+	float *folded = pressure->folded;
+
+	for (int first = 0; first < pressure->planes; first += pressure->batch) {
+		const struct planes batch = {first,
+					     SMALLER(pressure->batch, pressure->planes - first)};
+		device->fold_divergence((struct fold_divergence){slab, batch, folded, fluid});
+		transform(pressure, batch, TO_MODES);
+		sweep(pressure, batch, ELIMINATE_UP);
+	}
+	join(pressure);
+	/* The substitution runs a plane ahead, since it needs the last one's modes to carry on. */
+	for (int end = pressure->planes, solved = end; end > 0; end -= pressure->batch) {
+		const int first = LARGER(end - pressure->batch, 0), ahead = LARGER(first - 1, 0);
+		const struct planes batch = {first, end - first};
+		if (ahead < solved)
+			sweep(pressure, (struct planes){ahead, solved - ahead}, SUBSTITUTE_DOWN);
+		solved = ahead;
+		transform(pressure, batch, TO_CELLS);
+		device->subtract_gradient((struct subtract_gradient){slab, batch, fluid, folded});
+	}
+}

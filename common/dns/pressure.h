@@ -1,0 +1,22 @@
+/* The pressure, which keeps the velocity free of divergence. */
+#ifndef DNS_PRESSURE_H
+#define DNS_PRESSURE_H
+#include "kernels/backend.h"
+
+struct pressure {
+	const struct backend *device;
+	struct slab slab;
+	int planes; /* of the folded array */
+	int batch; /* how many of them go through the steps together */
+	float *folded; /* with a plane of zeros below, and a spare one above */
+	float *pivots; /* and, after them, the two planes of weights that join the halves */
+};
+
+struct pressure pressure_create(const struct backend *device, const struct slab *slab);
+void pressure_free(struct pressure *pressure);
+size_t pressure_bytes(const struct slab *slab);
+
+/* Subtracts the gradient that leaves no divergence. Halo planes are neither read nor updated. */
+void project(const struct pressure *pressure, struct fluid fluid);
+
+#endif

@@ -1,0 +1,47 @@
+/* The Boussinesq equations, stepped in time on any device; docs/simulation.md gives the method. */
+#ifndef DNS_SOLVER_H
+#define DNS_SOLVER_H
+#include "dns/pressure.h"
+#include "io/flow.h"
+
+struct solver {
+	double time; /* s */
+	long steps;
+	double fixed_dt; /* s: the longest step to take, or 0 to choose each one */
+
+	const struct backend *device;
+	struct slab slab;
+	struct pressure pressure;
+	struct fluid now, stage[2];
+	float *peak; /* one number on the device */
+	float viscosity, diffusivity, buoyancy;
+	double crossing_rate; /* 1/s: the largest |u|/dx + |v|/dy + |w|/dz now */
+	double blown_rate; /* one that no real flow reaches */
+};
+
+/* On the host, each [z][y][x]: c at the centres and velocities on the lower faces. v is 3D only. */
+struct staggered {
+	float *c;
+	float *face[AXIS_COUNT];
+};
+
+/* For a flow whose grid, A, g, viscosity and diffusivity are known. */
+struct solver solver_create(const struct backend *device, const struct flow *flow);
+void solver_free(struct solver *solver);
+size_t solver_bytes(const struct flow *flow);
+
+/* Takes a state as it stands. If it may have divergence, call solver_project next. */
+void solver_load(struct solver *solver, struct staggered state, double time);
+void solver_project(struct solver *solver);
+
+/* The longest step, in s, that is stable and accurate now. */
+double solver_safe_dt(const struct solver *solver);
+
+/* One of the equal steps that lead to `target`, the last exactly. Fails if the flow blows up. */
+void solver_step_towards(struct solver *solver, double target);
+
+/* Each fills those of the arrays that are not NULL: as the solver has them, or at the centres. */
+void solver_save(const struct solver *solver, struct staggered state);
+void solver_frame(const struct solver *solver, struct frame *frame);
+
+#endif

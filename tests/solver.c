@@ -1,0 +1,164 @@
+/* What the solver must keep, whatever the flow: c's total and bounds, no divergence, and its bits.
+ */
+#include <math.h>
+#include <omp.h>
+#include <stdlib.h>
+
+#include "dns/initial.h"
+#include "tests/devices.h"
+#include "tests/staggered.h"
+
+static const struct ripples steep = {.k0 = 3, .bandwidth = 1, .steepness = 0.5, .reynolds = 30};
+
+static struct flow viscous_box(size_t nx, size_t ny, size_t nz)
+{
+	struct flow flow = unit_box(nx, ny, nz);
+	flow.viscosity = flow.diffusivity = ripple_viscosity(&flow, steep);
+	return flow;
+}
+
+static struct staggered rippled(const struct flow *flow)
+{
+	const struct staggered state = state_allocate(flow);
+	double *displacement = annular_interface(flow, steep, 1);
+	fill_layers(flow, displacement, flow->cell[AXIS_Z], state.c);
+	free(displacement);
+	return state;
+}
+
+/* In a new solver, through each of the times, which end with a negative one. */
+static long evolve(const struct backend *device, const struct flow *flow, struct staggered state,
+		   const double *times)
+{
+	struct solver solver = solver_create(device, flow);
+	solver_load(&solver, state, *times);
+	while (*++times >= 0) {
+		while (solver.time < *times)
+			solver_step_towards(&solver, *times);
+		ck_assert_double_eq(solver.time, *times);
+	}
+	solver_save(&solver, state);
+	solver_free(&solver);
+	return solver.steps;
+}
+#define TIMES(...) ((const double[]){__VA_ARGS__, -1})
+
+static double mean(const struct flow *flow, const float *field)
+{
+	double sum = 0;
+	for (size_t at = 0; at < flow_cells(flow); at++)
+		sum += field[at];
+	return sum / (double)flow_cells(flow);
+}
+
+static void check_invariants(const struct backend *device, struct flow flow)
+{
+	const struct staggered state = rippled(&flow), first = rippled(&flow);
+	evolve(device, &flow, state, TIMES(0, 2));
+	ck_assert_double_gt(largest_difference(&flow, state.c, first.c),
+			    0.5); /* it has overturned */
+	ck_assert_double_eq_tol(mean(&flow, state.c), mean(&flow, first.c), 1e-7);
+	ck_assert_double_eq_tol(mean(&flow, state.face[AXIS_X]), 0, 1e-7);
+	ck_assert_double_lt(relative_divergence(&flow, state), 2e-6);
+	for (size_t at = 0; at < flow_cells(&flow); at++)
+		if (!(state.c[at] > -1e-5 && state.c[at] < 1 + 1e-5))
+			ck_abort_msg("c is %.9g", state.c[at]);
+	state_free(state);
+	state_free(first);
+}
+
+START_TEST(mixing_keeps_totals_bounds_and_incompressibility)
+{
+	check_invariants(test_device(_i), viscous_box(19, 18, 23));
+	check_invariants(test_device(_i), viscous_box(41, 1, 54));
+	check_invariants(test_device(_i), unit_box(37, 1, 37)); /* only the limiter smooths c */
+}
+END_TEST
+
+static void expect_same_bits(const struct flow *flow, struct staggered a, struct staggered b)
+{
+	ck_assert_int_eq(memcmp(a.c, b.c, FIELD_COUNT * flow_cells(flow) * sizeof(float)), 0);
+	state_free(a);
+	state_free(b);
+}
+
+START_TEST(a_restart_changes_no_bit)
+{
+	const struct backend *device = test_device(_i);
+	const struct flow flow = viscous_box(21, 19, 17);
+	const struct staggered unbroken = rippled(&flow), chained = rippled(&flow);
+	evolve(device, &flow, unbroken, TIMES(0, 0.9, 1.3));
+	evolve(device, &flow, chained, TIMES(0, 0.9));
+	evolve(device, &flow, chained, TIMES(0.9, 1.3));
+	expect_same_bits(&flow, unbroken, chained);
+}
+END_TEST
+
+START_TEST(the_number_of_threads_changes_no_bit)
+{
+	const struct flow flows[] = {viscous_box(35, 22, 26), viscous_box(150, 1, 61)};
+	for (int n = 0; n < 2; n++) {
+		const struct staggered states[] = {rippled(&flows[n]), rippled(&flows[n])};
+		for (int run = 0; run < 2; run++) {
+			omp_set_num_threads(1 + 2 * run);
+			evolve(test_device(_i), &flows[n], states[run], TIMES(0, 0.2));
+		}
+		expect_same_bits(&flows[n], states[0], states[1]);
+	}
+}
+END_TEST
+
+/* With no frames to shorten them, the first steps are limited by buoyancy alone. */
+START_TEST(steps_from_rest_are_accurate)
+{
+	const struct backend *device = test_device(_i);
+	const struct flow flow = viscous_box(48, 1, 48);
+	const struct staggered chosen = rippled(&flow), small = rippled(&flow);
+	double times[202] = {[201] = -1};
+	for (int n = 0; n <= 200; n++)
+		times[n] = n / 200.0;
+	ck_assert_int_lt(evolve(device, &flow, chosen, TIMES(0, 1)), 50);
+	ck_assert_int_eq(evolve(device, &flow, small, times), 200);
+	ck_assert_double_lt(largest_difference(&flow, chosen.c, small.c), 5e-3);
+	state_free(chosen);
+	state_free(small);
+}
+END_TEST
+
+START_TEST(a_tank_has_the_same_flow_in_its_own_units)
+{
+	const struct backend *device = test_device(_i);
+	const struct flow unit = viscous_box(20, 19, 24);
+	struct flow tank = unit;
+	tank.height = 0.5;
+	tank.atwood = 0.002;
+	tank.gravity = 9.81;
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
+		tank.cell[axis] *= tank.height;
+	tank.viscosity = tank.diffusivity = ripple_viscosity(&tank, steep);
+
+	const struct staggered in_unit = rippled(&unit), in_tank = rippled(&tank);
+	const long steps = evolve(device, &unit, in_unit, TIMES(0, 1.5));
+	ck_assert_int_eq(evolve(device, &tank, in_tank, TIMES(0, 1.5 * flow_time_scale(&tank))),
+			 steps);
+	for (size_t at = 0; at < flow_cells(&tank); at++)
+		in_tank.face[AXIS_Z][at] /= (float)flow_velocity_scale(&tank);
+	/* Rounding errors, which the instability amplifies. */
+	ck_assert_double_lt(largest_difference(&unit, in_unit.c, in_tank.c), 5e-5);
+	ck_assert_double_lt(largest_difference(&unit, in_unit.face[AXIS_Z], in_tank.face[AXIS_Z]),
+			    5e-5);
+	state_free(in_unit);
+	state_free(in_tank);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+	Suite *suite = suite_create("solver");
+	add_device_test(suite, mixing_keeps_totals_bounds_and_incompressibility, MAIN_DEVICES);
+	add_device_test(suite, a_restart_changes_no_bit, MAIN_DEVICES);
+	add_device_test(suite, the_number_of_threads_changes_no_bit, 1U << ON_CPU);
+	add_device_test(suite, steps_from_rest_are_accurate, REAL_DEVICES);
+	add_device_test(suite, a_tank_has_the_same_flow_in_its_own_units, REAL_DEVICES);
+	return suite;
+}

@@ -1,0 +1,92 @@
+#include "tests/staggered.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "cli/error.h"
+
+struct flow unit_box(size_t nx, size_t ny, size_t nz)
+{
+	struct flow flow = flow_blank();
+	const size_t n[] = {nx, ny, nz};
+	for (int axis = 0; axis < AXIS_COUNT; axis++) {
+		flow.n[axis] = n[axis];
+		flow.cell[axis] = 1.0 / (double)n[axis];
+	}
+	flow.name = "box";
+	flow.atwood = flow.gravity = flow.height = 1;
+	flow.viscosity = flow.diffusivity = 0;
+	return flow;
+}
+
+struct staggered state_allocate(const struct flow *flow)
+{
+	const size_t cells = flow_cells(flow);
+	float *all = allocate(FIELD_COUNT * cells, sizeof *all);
+	return (struct staggered){all, {all + cells, all + 2 * cells, all + 3 * cells}};
+}
+
+void state_free(struct staggered state)
+{
+	free(state.c);
+}
+
+struct index index_of(const struct flow *flow, size_t element)
+{
+	struct index cell;
+	for (int axis = 0; axis < AXIS_COUNT; element /= flow->n[axis++])
+		cell.along[axis] = (long)(element % flow->n[axis]);
+	return cell;
+}
+
+struct index stepped(struct index cell, int axis, long cells)
+{
+	cell.along[axis] += cells;
+	return cell;
+}
+
+double value_at(const struct flow *flow, const float *field, struct index cell)
+{
+	const long nx = (long)flow->n[AXIS_X], ny = (long)flow->n[AXIS_Y],
+		   nz = (long)flow->n[AXIS_Z];
+	const long i = (cell.along[AXIS_X] + 2 * nx) % nx, j = (cell.along[AXIS_Y] + 2 * ny) % ny;
+	const long k = (cell.along[AXIS_Z] + 2 * nz) % (2 * nz);
+	return field[((k < nz ? k : 2 * nz - 1 - k) * ny + j) * nx + i];
+}
+
+double velocity_at(const struct flow *flow, struct staggered state, int axis, struct index cell)
+{
+	if (axis == AXIS_Z && cell.along[AXIS_Z] == (long)flow->n[AXIS_Z])
+		return 0;
+	return value_at(flow, state.face[axis], cell);
+}
+
+static double larger_or_nan(double a, double b)
+{
+	return a > b || isnan(a) ? a : b;
+}
+
+double relative_divergence(const struct flow *flow, struct staggered state)
+{
+	double largest = 0, scale = 0;
+	for (size_t at = 0; at < flow_cells(flow); at++) {
+		const struct index cell = index_of(flow, at);
+		double sum = 0;
+		for (int axis = 0; axis < AXIS_COUNT; axis++) {
+			const double in = state.face[axis][at];
+			sum += (velocity_at(flow, state, axis, stepped(cell, axis, 1)) - in) /
+			       flow->cell[axis];
+			scale = fmax(scale, fabs(in) / flow->cell[axis]);
+		}
+		largest = larger_or_nan(largest, fabs(sum));
+	}
+	return largest / scale;
+}
+
+double largest_difference(const struct flow *flow, const float *a, const float *b)
+{
+	double largest = 0;
+	for (size_t at = 0; at < flow_cells(flow); at++)
+		largest = larger_or_nan(largest, fabs((double)a[at] - b[at]));
+	return largest;
+}

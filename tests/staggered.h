@@ -1,0 +1,30 @@
+/* Staggered states on the host, for the flow solver's tests. */
+#ifndef TESTS_STAGGERED_H
+#define TESTS_STAGGERED_H
+#include "dns/solver.h"
+
+/* The unit box, with A g = 1 and no viscosity or diffusivity. */
+struct flow unit_box(size_t nx, size_t ny, size_t nz);
+
+/* All zero. v exists in 2D too, and stays zero. */
+struct staggered state_allocate(const struct flow *flow);
+void state_free(struct staggered state);
+
+/* A cell's indices, which may lie outside the box. */
+struct index {
+	long along[AXIS_COUNT];
+};
+struct index index_of(const struct flow *flow, size_t element);
+struct index stepped(struct index cell, int axis, long cells);
+
+/* Beyond the box, the sides repeat and the walls reflect. */
+double value_at(const struct flow *flow, const float *field, struct index cell);
+double velocity_at(const struct flow *flow, struct staggered state, int axis, struct index cell);
+
+/* The largest divergence, over the largest speed divided by the cell's size along it. */
+double relative_divergence(const struct flow *flow, struct staggered state);
+
+/* NaN if there is one. */
+double largest_difference(const struct flow *flow, const float *a, const float *b);
+
+#endif
