@@ -16,7 +16,7 @@
 /* Written once, in kernel.h's vocabulary, and compiled for every back end. */
 #define KERNEL_OPS(X) FLOW_OPS(X) MODEL_OPS(X)
 /* Supplied by each back end, mostly from its libraries. */
-#define LIBRARY_OPS(X) X(copy) X(fourier_planes)
+#define LIBRARY_OPS(X) X(copy) X(product) X(attention) X(attention_backward) X(fourier_planes)
 
 struct copy {
 	void *to;
@@ -49,6 +49,9 @@ struct backend {
 	void (*upload)(void *device, const void *host, size_t bytes);
 	void (*download)(void *host, const void *device, size_t bytes);
 	void (*wait)(void);
+
+	/* Bytes for the backward pass or, if dq.data is NULL, the forward one. */
+	size_t (*attention_workspace)(struct attention_backward);
 
 	void (*run)(struct routine *routine);
 	void (*forget)(struct routine *routine);

@@ -13,7 +13,9 @@ extern "C" {
 
 #define X(op) void ENTRY(op)(struct op);
 KERNEL_OPS(X)
+LIBRARY_OPS(X)
 #undef X
+size_t ENTRY(attention_workspace)(struct attention_backward);
 
 #ifdef __cplusplus
 }

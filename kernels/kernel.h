@@ -10,7 +10,8 @@
  *                                    over each group's rows, in a fixed order, into shape.sums.
  *   ROW_KERNEL(op, shape)            a team of lanes (one on a CPU) handles `row`. EACH(col) deals
  *                                    them its packs, EACH_ONE(i, n) single values. row_sum() and
- *                                    row_max() join the lanes' packs, and ONCE picks one lane.
+ *                                    row_max() join the lanes' packs, team_sum() their floats, and
+ *                                    FIRST_LANE is true in one.
  *
  * Only the first `span` values of a row's last pack exist: loads give zeros for the others, and
  * stores skip them. Lanes do not see each other's stores.

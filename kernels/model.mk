@@ -1,1 +1,23 @@
-noinst_HEADERS += kernels/model_ops.h
+KERNELS += kernels/canvas.c kernels/fields.c kernels/frame_attention.c kernels/head_norm.c \
+	kernels/losses.c kernels/matrices.c kernels/patches.c kernels/rms_norm.c kernels/rotation.c \
+	kernels/softmax.c
+noinst_HEADERS += kernels/model_ops.h kernels/attention_ops.h kernels/field_ops.h \
+	kernels/matrix_ops.h kernels/patch_ops.h kernels/fields.h kernels/heads.h \
+	kernels/attention_by_products.h kernels/product_key.h kernels/cpu/tiles.h \
+	kernels/cuda/blas_call.h kernels/cuda/fused_attention.h
+
+CPU_KERNELS += kernels/cpu/attention.c
+libcommon_a_SOURCES += kernels/cpu/product.c
+
+# Small blocks of scores, so that small tests have several.
+liblanes_a_SOURCES += kernels/lanes/product.c kernels/attention_by_products.c \
+	kernels/plain_attention.c
+liblanes_a_CFLAGS += -DMOST_SCORES=20000
+
+CUDA_HOST_SOURCES += kernels/cuda/product.c kernels/attention_by_products.c
+if CUDNN
+CUDA_HOST_SOURCES += kernels/cuda/attention.c kernels/cuda/fused_attention.c
+CUDA_LIBS += -lcudnn
+else
+CUDA_HOST_SOURCES += kernels/plain_attention.c
+endif

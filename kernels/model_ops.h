@@ -1,7 +1,11 @@
-/* The models' operations. */
+/* The models' operations. Arrays are row-major, and `void` ones are held in the op's `storage`. */
 #ifndef KERNELS_MODEL_OPS_H
 #define KERNELS_MODEL_OPS_H
+#include "attention_ops.h"
+#include "field_ops.h"
+#include "matrix_ops.h"
+#include "patch_ops.h"
 
-#define MODEL_OPS(X)
+#define MODEL_OPS(X) MATRIX_OPS(X) ATTENTION_OPS(X) PATCH_OPS(X) FIELD_OPS(X)
 
 #endif

@@ -129,6 +129,7 @@ const char *open_cpu(struct backend *backend, failure_handler fail)
 		.run = run,
 		.forget = forget,
 		.copy = copy,
+		.product = cpu_product,
 		.fourier_planes = cpu_fourier_planes,
 	};
 	return choose_instructions(backend);

@@ -8,6 +8,8 @@ extern failure_handler cpu_fail;
 /* Aligned memory that belongs to the calling operation until it returns. */
 void *cpu_scratch(size_t bytes);
 
+void cpu_product(struct product p);
+
 /* table.c, once for each instruction set: enters that variant's operations. */
 void generic_fill(struct backend *backend);
 void avx2_fill(struct backend *backend);

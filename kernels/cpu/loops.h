@@ -3,7 +3,8 @@
 
 #define EACH(col) EACH_PACK(col, 0, PACK, width)
 #define EACH_ONE(i, n) for (int i = 0; i < (n); i++)
-#define ONCE if (true)
+#define FIRST_LANE true
+#define team_sum(x) (x)
 #define row_sum pack_sum
 #define row_max pack_max
 

@@ -4,7 +4,9 @@
 
 void ENTRY(fill)(struct backend *backend)
 {
-	(void)backend;
 #define X(op) backend->op = ENTRY(op);
 	KERNEL_OPS(X)
+	X(attention)
+	X(attention_backward)
+	X(attention_workspace)
 }

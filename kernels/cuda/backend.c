@@ -1,7 +1,6 @@
 /* The CUDA back end: finding a device, its memory, and routines as graphs. */
 #include <stdio.h>
 
-#include "kernels/fourier.h"
 #include "runtime.h"
 
 cudaStream_t cuda_stream;
@@ -73,7 +72,7 @@ static void download(void *host, const void *device, size_t bytes)
 	wait_for_device();
 }
 
-static void copy(struct copy a)
+void cuda_copy(struct copy a)
 {
 	cuda_check(a.from ? cudaMemcpyAsync(a.to, a.from, a.bytes, cudaMemcpyDeviceToDevice,
 					    cuda_stream)
@@ -153,7 +152,7 @@ const char *cuda_module_open(struct backend *backend, failure_handler fail)
 	const char *obstacle = cuda_partial_sums ? NULL : take_device(&device);
 	if (obstacle)
 		return obstacle;
-	copy((struct copy){.to = cuda_partial_sums, .bytes = sizeof *cuda_partial_sums});
+	cuda_copy((struct copy){.to = cuda_partial_sums, .bytes = sizeof *cuda_partial_sums});
 	*backend = (struct backend){
 		.name = device.name,
 		.fast_bf16 = true,
@@ -167,10 +166,10 @@ const char *cuda_module_open(struct backend *backend, failure_handler fail)
 		.wait = wait_for_device,
 		.run = run,
 		.forget = forget,
-		.copy = copy,
-		.fourier_planes = cuda_fourier_planes,
+		.attention_workspace = cuda_attention_workspace,
 	};
 #define X(op) backend->op = ENTRY(op);
 	KERNEL_OPS(X)
+	LIBRARY_OPS(X)
 	return NULL;
 }

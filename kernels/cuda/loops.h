@@ -17,18 +17,24 @@ enum { BLOCK = 256 };
 	for (int col = PACK * threadIdx.x, span; span = width - col, span > 0; \
 	     col += PACK * blockDim.x)
 #define EACH_ONE(i, n) for (int i = threadIdx.x; i < (n); i += blockDim.x)
-#define ONCE if (threadIdx.x == 0)
+#define FIRST_LANE (threadIdx.x == 0)
 
-template <class Join> INLINE float across_team(pack x, Join join)
+template <class Join> INLINE float across_team(float value, Join join)
 {
 	const unsigned team = ~0U >> (32 - blockDim.x) << (threadIdx.y * blockDim.x % 32);
-	float value = x.v[0];
-	EVERY(i) if (i) value = join(value, x.v[i]);
 	for (int distance = blockDim.x / 2; distance; distance /= 2)
 		value = join(value, __shfl_xor_sync(team, value, distance));
 	return value;
 }
-#define row_sum(x) across_team(x, [](float p, float q) { return p + q; })
+
+template <class Join> INLINE float across_team(pack x, Join join)
+{
+	float value = x.v[0];
+	EVERY(i) if (i) value = join(value, x.v[i]);
+	return across_team(value, join);
+}
+#define team_sum(x) across_team(x, [](float p, float q) { return p + q; })
+#define row_sum team_sum
 #define row_max(x) across_team(x, [](float p, float q) { return fmaxf(p, q); })
 
 #define ROW_KERNEL(op, ...) \

@@ -8,7 +8,6 @@
 
 #include "kernels/cpu/cpu.h"
 #include "kernels/entry.h"
-#include "kernels/fourier.h"
 #include "lanes.h"
 
 #define ALL_OPS(X) KERNEL_OPS(X) LIBRARY_OPS(X)
@@ -84,7 +83,7 @@ static void wait_for_nothing(void)
 {
 }
 
-static void lanes_copy(struct copy a)
+void lanes_copy(struct copy a)
 {
 	if (a.from)
 		memcpy(a.to, a.from, a.bytes);
@@ -159,6 +158,7 @@ const char *open_lanes(struct backend *backend, failure_handler fail)
 		.wait = wait_for_nothing,
 		.run = run,
 		.forget = forget,
+		.attention_workspace = lanes_attention_workspace,
 	};
 #define X(op) backend->op = submit_##op;
 	ALL_OPS(X)

@@ -5,7 +5,7 @@
 
 #define EACH(col) EACH_PACK(col, PACK *omp_get_thread_num(), PACK *omp_get_num_threads(), width)
 #define EACH_ONE(i, n) for (int i = omp_get_thread_num(); i < (n); i += omp_get_num_threads())
-#define ONCE if (omp_get_thread_num() == 0)
+#define FIRST_LANE (omp_get_thread_num() == 0)
 
 static inline float across_lanes(float value, bool maximum)
 {
@@ -18,6 +18,7 @@ static inline float across_lanes(float value, bool maximum)
 #pragma omp barrier
 	return value;
 }
+#define team_sum(x) across_lanes(x, false)
 #define row_sum(x) across_lanes(pack_sum(x), false)
 #define row_max(x) across_lanes(pack_max(x), true)
 

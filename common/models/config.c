@@ -1,0 +1,128 @@
+#include "models/config.h"
+
+#include <math.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/error.h"
+
+/* Small models stop here: each entry costs the outer convolutions 512 x `inner` weights. */
+#define FIRST_FIELDS \
+	"closed_boundary open_boundary bias_correction pressure velocity_x velocity_y velocity_z " \
+	"zeros_like_density speed_of_sound concentration "
+#define TENSOR(t) t "_xx " t "_xy " t "_xz " t "_yx " t "_yy " t "_yz " t "_zx " t "_zy " t "_zz "
+
+/* clang-format off */
+static const char released_fields[] = FIRST_FIELDS TENSOR("D") TENSOR("E")
+	"density energy velocity_r velocity_theta velocity_phi momentum_x momentum_y momentum_z "
+	"pressure_re pressure_im mask magnetic_field_x magnetic_field_y magnetic_field_z A B height "
+	"internal_energy temperature electron_fraction entropy magnetic_field_log_r "
+	"magnetic_field_theta magnetic_field_phi velocity_log_r buoyancy tracer log10_density "
+	"log10_temperature c_zz " TENSOR("C");
+/* clang-format on */
+
+struct config named_config(enum config_name name)
+{
+	static const struct config sizes[] = {
+		[TINY] = {96, 24, 3, 4, .tokens = {16, 8}},
+		[SMALL] = {128, 32, 4, 4, .tokens = {32, 16}},
+		[MEDIUM] = {256, 64, 8, 8, .tokens = {32, 16}},
+		[LARGE] = {704, 176, 20, 8, .tokens = {32, 16}},
+		[RELEASED] = {1408, 352, 40, 16, .tokens = {32, 16}},
+	};
+	struct config config = sizes[name];
+	config.mlp = 4 * config.hidden;
+	config.jitter = true;
+	config.fields = format_text("%s", name == RELEASED ? released_fields : FIRST_FIELDS);
+	return config;
+}
+
+const char *config_fault(const struct config *c)
+{
+	if (c->hidden % (2 * c->heads) || c->hidden < 8 * c->heads)
+		return "the head size, hidden / heads, must be an even number of at least 8";
+	if (c->mlp % 2)
+		return "the feed-forward size must be even";
+	if (field_count(c) <= BOUNDARY_FIELDS || field_count(c) > MAX_TABLE)
+		return "the field table must have from 4 to 4096 names";
+	const int *grid = c->position_grid;
+	if ((grid[0] || grid[1] || grid[2]) && !(grid[0] && grid[1] && grid[2]))
+		return "the position embedding has no tokens along an axis";
+	return NULL;
+}
+
+int field_count(const struct config *config)
+{
+	int count = 0;
+	for (const char *end = config->fields; (end = strchr(end, ' ')); end++)
+		count++;
+	return count;
+}
+
+int field_index(const struct config *config, const char *name)
+{
+	int index = 0;
+	for (const char *entry = config->fields, *end; (end = strchr(entry, ' ')); entry = end + 1) {
+		if (strlen(name) == (size_t)(end - entry) && strncmp(entry, name, end - entry) == 0)
+			return index;
+		index++;
+	}
+	return -1;
+}
+
+void field_append(struct config *config, const char *name)
+{
+	char *longer = format_text("%s%s ", config->fields, name);
+	free(config->fields);
+	config->fields = longer;
+}
+
+static const struct stored_size {
+	const char *name;
+	size_t offset, count;
+	int min, max;
+} stored_sizes[] = {
+	{"hidden_dim", offsetof(struct config, hidden), 1, 8, MAX_HIDDEN},
+	{"intermediate_dim", offsetof(struct config, inner), 1, 1, MAX_HIDDEN},
+	{"processor_blocks", offsetof(struct config, blocks), 1, 1, MAX_BLOCKS},
+	{"num_heads", offsetof(struct config, heads), 1, 1, MAX_HIDDEN},
+	{"mlp_dim", offsetof(struct config, mlp), 1, 2, 8 * MAX_HIDDEN},
+	{"tokens", offsetof(struct config, tokens), 2, 2, MAX_TOKENS},
+	{"jitter_patches", offsetof(struct config, jitter), 1, 0, 1},
+	{"rotation", offsetof(struct config, rotation), 1, 0, LEARNED_PER_AXIS},
+	{"ape_shape", offsetof(struct config, position_grid), 3, 0, MAX_TOKENS + 1},
+};
+
+struct config config_read(const struct checkpoint *checkpoint, const char *file)
+{
+	if (strcmp(checkpoint_text(checkpoint, "model"), "walrus") != 0)
+		fail("%s: the model is not Walrus", file);
+	struct config config = {.fields = format_text("%s ", checkpoint_text(checkpoint, "field_names"))};
+	for (const struct stored_size *s = stored_sizes; s < stored_sizes + COUNT_OF(stored_sizes); s++) {
+		const double *numbers = checkpoint_numbers(checkpoint, s->name, s->count);
+		for (size_t i = 0; i < s->count; i++) {
+			if (!(numbers[i] >= s->min && numbers[i] <= s->max) || fmod(numbers[i], 1) != 0)
+				fail("%s: %s is %g, not a whole number from %d to %d", file, s->name,
+				     numbers[i], s->min, s->max);
+			((int *)((char *)&config + s->offset))[i] = (int)numbers[i];
+		}
+	}
+	if (config_fault(&config))
+		fail("%s: %s", file, config_fault(&config));
+	return config;
+}
+
+void config_write(const struct config *config, struct attributes *attributes)
+{
+	attribute_set_text(attributes, "model", "walrus");
+	for (const struct stored_size *s = stored_sizes; s < stored_sizes + COUNT_OF(stored_sizes); s++) {
+		double numbers[3];
+		for (size_t i = 0; i < s->count; i++)
+			numbers[i] = ((const int *)((const char *)config + s->offset))[i];
+		attribute_set_numbers(attributes, s->name, s->count, numbers);
+	}
+	char *names = format_text("%.*s", (int)strlen(config->fields) - 1, config->fields);
+	attribute_set_text(attributes, "field_names", names);
+	free(names);
+}

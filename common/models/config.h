@@ -1,0 +1,46 @@
+/* The sizes and switches of a Walrus model (McCabe et al., arXiv:2511.15684). */
+#ifndef MODELS_CONFIG_H
+#define MODELS_CONFIG_H
+#include <stdbool.h>
+
+#include "io/checkpoint.h"
+
+enum {
+	MAX_HIDDEN = 16384,
+	MAX_BLOCKS = 256,
+	MAX_TOKENS = 128,
+	MAX_TABLE = 4096,
+	MAX_CONTEXT = 32,
+	MAX_BATCH = 256,
+};
+
+/* The first entries of the field table are the canvas's own channels. */
+enum { WALL_FIELD, OPEN_FIELD, INTERIOR_FIELD, BOUNDARY_FIELDS };
+
+enum rotation { FIXED_ROTATION, LEARNED_ROTATION, LEARNED_PER_AXIS };
+
+struct config {
+	int hidden, inner, blocks, heads;
+	int mlp; /* values and gates together */
+	int tokens[2]; /* along an axis, on a plane and in a volume */
+	int jitter; /* 0 or 1 */
+	int rotation; /* enum rotation */
+	int position_grid[3]; /* of the learned position embedding; zeros if there is none */
+	char *fields; /* the field table's names, each followed by a space; for free() */
+};
+
+#define CONFIG_NAMES "tiny|small|medium|large|released"
+enum config_name { TINY, SMALL, MEDIUM, LARGE, RELEASED };
+struct config named_config(enum config_name name);
+
+/* NULL, or what is wrong with the sizes. */
+const char *config_fault(const struct config *config);
+
+int field_count(const struct config *config);
+int field_index(const struct config *config, const char *name); /* -1 if it has none */
+void field_append(struct config *config, const char *name);
+
+struct config config_read(const struct checkpoint *checkpoint, const char *file);
+void config_write(const struct config *config, struct attributes *attributes);
+
+#endif

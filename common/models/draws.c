@@ -1,0 +1,43 @@
+#include "models/draws.h"
+
+size_t draws_bytes(const struct task *task, int blocks)
+{
+	return sizeof(int[3]) * (1 + blocks) +
+	       sizeof(float) * blocks * BRANCHES * task->context * task->samples;
+}
+
+struct draws draws_at(void *memory, int blocks)
+{
+	int(*triples)[3] = memory;
+	return (struct draws){memory, triples + 1, (float *)(triples + 1 + blocks)};
+}
+
+float *kept(struct draws draws, const struct task *task, int block, int branch)
+{
+	return draws.keep + ((long)block * BRANCHES + branch) * task->context * task->samples;
+}
+
+void draw_anew(struct draws draws, const struct task *task, const struct geometry *geometry,
+	       int blocks, double drop_path, gsl_rng *random)
+{
+	for (int axis = 0; axis < 3; axis++) {
+		const int most = geometry->max_jitter[axis];
+		const int choices = geometry->rolls[axis] ? geometry->inner.count[axis] : 1;
+		draws.jitter[axis] = (int)gsl_rng_uniform_int(random, 2 * most + 1) - most;
+		/* A uniform roll makes the total uniform too, whatever it was before. */
+		for (int block = 0; block < blocks; block++)
+			draws.rolls[block][axis] = (int)gsl_rng_uniform_int(random, choices);
+	}
+	for (int block = 0; block < blocks; block++) {
+		const double chance = 1 - drop_path * block / LARGER(blocks - 1, 1);
+		for (int branch = 0; branch < BRANCHES; branch++) {
+			float *keep = kept(draws, task, block, branch);
+			for (int image = 0; image < task->context * task->samples; image++) {
+				if (branch == IN_TIME && image % task->samples)
+					keep[image] = keep[image - 1]; /* one draw a frame */
+				else
+					keep[image] = gsl_rng_uniform(random) < chance ? (float)(1 / chance) : 0;
+			}
+		}
+	}
+}

@@ -1,0 +1,23 @@
+/* A model stepping on from its own predictions, with the frames kept on the device. */
+#ifndef MODELS_FORECAST_H
+#define MODELS_FORECAST_H
+#include "models/walrus.h"
+
+struct forecast {
+	struct walrus *model;
+	float *context;
+	struct routine routine;
+};
+
+void forecast_place(struct forecast *forecast, struct walrus *model, struct tape *tape);
+
+/* Sets the context frame at `position`, the oldest being 0. */
+void forecast_set(const struct forecast *forecast, int position, const float *frame);
+
+/* Starts a step with the model's latest draws, after walrus_select_kernels(), and returns at once. */
+void forecast_step(struct forecast *forecast);
+
+/* Waits for the step, and gives its frame. */
+void forecast_get(const struct forecast *forecast, float *frame);
+
+#endif

@@ -1,0 +1,181 @@
+#include "models/learner.h"
+
+#include <stdlib.h>
+
+#include "cli/device.h"
+#include "cli/error.h"
+
+static long series_count(const struct task *task)
+{
+	return (long)task->samples * task->channels;
+}
+
+static int scored_frames(const struct task *task)
+{
+	return LARGER(task->context - 1, 1);
+}
+
+/* Lays a lesson out at `memory`, unless that is NULL, and returns its size in bytes. */
+static size_t lay_out(struct lesson *lesson, float *memory, const struct task *task)
+{
+	const long series = series_count(task);
+	const long profiles = (task->context + 1) * task_frame(task);
+	const long starts = profiles + 2 * series * task_size(task, 1).levels;
+	const long shares = starts + task->context * series, weight = shares + task->samples;
+	if (memory)
+		*lesson = (struct lesson){memory, memory + profiles, (int *)(memory + starts),
+					  memory + shares, memory + weight};
+	return (weight + 1) * sizeof(float);
+}
+
+/* The pointwise losses, and then those of the profiles. */
+static long loss_count(const struct learner *l)
+{
+	const struct task *task = &l->model->task;
+	const long bands = DIVIDE_UP(task_size(task, 1).levels, PROFILE_BAND);
+	return series_count(task) * (scored_frames(task) + (l->objective.terms ? bands : 0));
+}
+
+float mean_error_weight(const struct task *task, double factor)
+{
+	int varying = 0;
+	for (int c = 0; c < task->channels; c++)
+		varying += task->roles[c] != UNCHANGING;
+	return (float)(factor / (varying * task->samples * scored_frames(task)));
+}
+
+/* A random walk over the context, scaled by the change into its last frame, or out of a lone one. */
+static const float *noisy_context(const struct learner *l)
+{
+	struct tape *tape = l->model->tape;
+	const struct task *task = &l->model->task;
+	const float *clean = l->sent.frames, *latest = clean + scored_frames(task) * task_frame(task);
+	float *noisy = tape_floats(tape, task->context * task_frame(task));
+	float *change = tape_floats(tape, series_count(task));
+	measure_rms(task, tape, 1, latest, latest - task_frame(task), change);
+	tape->device->add_noise((struct add_noise){.size = task_size(task, task->context),
+						   .clean = clean,
+						   .share = l->sent.noise_shares,
+						   .change = change,
+						   .live = task->live,
+						   .normals = l->normals,
+						   .starts = l->sent.noise_starts,
+						   .noisy = noisy});
+	return noisy;
+}
+
+static void score_cells(const struct learner *l, const float *context, struct tensor *output)
+{
+	struct tape *tape = l->model->tape;
+	const struct task *task = &l->model->task;
+	const long frames = scored_frames(task), groups = frames * series_count(task);
+	const struct error error = {
+		.increment = task_increment(task, context, frames, output->data),
+		.target = l->sent.frames + (task->context + 1 - frames) * task_frame(task),
+		.rms = l->objective.rms};
+	float *doutput = tensor_gradient(tape, output).data;
+	float *sums = tape_floats(tape, groups * error.increment.size.levels);
+	float *slopes = tape_floats(tape, groups);
+	tape->device->level_errors((struct level_errors){error, sums});
+	tape->device->series_losses(
+		(struct series_losses){error, sums, l->sent.weight, l->losses, slopes});
+	tape->device->error_gradient((struct error_gradient){error, slopes, doutput});
+}
+
+static void score_profiles(const struct learner *l, const float *context,
+			   const struct tensor *output)
+{
+	struct tape *tape = l->model->tape;
+	const struct task *task = &l->model->task;
+	const long last = (scored_frames(task) - 1) * task_frame(task);
+	const struct increment increment =
+		task_increment(task, context, 1, (const float *)output->data + last);
+	const long levels = series_count(task) * increment.size.levels;
+	struct moments *moments = tape_bytes(tape, levels * sizeof *moments);
+	float *slopes = tape_floats(tape, 2 * levels);
+	tape->device->advance((struct advance){increment, l->next});
+	tape->device->level_moments((struct level_moments){increment.size, l->next, NULL, moments});
+	tape->device->profile_losses(
+		(struct profile_losses){.size = increment.size,
+					.moments = moments,
+					.terms = l->terms,
+					.targets = l->sent.profiles,
+					.losses = l->losses + scored_frames(task) * series_count(task),
+					.slopes = slopes});
+	tape->device->profile_gradient(
+		(struct profile_gradient){increment, slopes, (float *)output->gradient + last});
+}
+
+static void issue_gradient(void *learner)
+{
+	const struct learner *l = learner;
+	struct tape *tape = l->model->tape;
+	parameters_clear_gradients(&l->model->weights->all, tape);
+	tape_start(tape);
+	const float *context = l->objective.normals ? noisy_context(l) : l->sent.frames;
+	walrus_select_kernels(l->model);
+	struct tensor *output = walrus_forward(l->model, context, scored_frames(&l->model->task));
+	score_cells(l, context, output);
+	if (l->objective.terms)
+		score_profiles(l, context, output);
+	tape_backward(tape);
+}
+
+struct learner *learner_create(struct walrus *model, struct objective objective)
+{
+	struct learner *l = allocate(1, sizeof *l);
+	*l = (struct learner){.model = model, .objective = objective};
+	return l;
+}
+
+void learner_place(struct learner *l, struct tape *tape)
+{
+	const struct task *task = &l->model->task;
+	const struct objective *o = &l->objective;
+	const size_t bytes = lay_out(NULL, NULL, task);
+	walrus_place(l->model, tape);
+	lay_out(&l->sent, tape_bytes(tape, bytes), task);
+	if (!tape_is_rehearsing(tape))
+		lay_out(&l->lesson, staging_allocate(tape->device, bytes), task);
+	if (o->normals)
+		l->normals = tape_constant(tape, o->normals, o->normal_count * sizeof(float));
+	if (o->terms) {
+		l->terms = tape_constant(tape, o->terms, task->channels * sizeof *o->terms);
+		l->next = tape_floats(tape, task_frame(task));
+	}
+	l->losses = tape_floats(tape, loss_count(l));
+	l->routine = (struct routine){.issue = issue_gradient, .context = l};
+}
+
+void learner_free(struct learner *l)
+{
+	const struct backend *device = l->model->tape->device;
+	device->forget(&l->routine);
+	device->release_staging(l->lesson.frames);
+	free(l);
+}
+
+void learner_start(struct learner *l)
+{
+	const struct backend *device = l->model->tape->device;
+	device->upload(l->sent.frames, l->lesson.frames, lay_out(NULL, NULL, &l->model->task));
+	walrus_send_draws(l->model);
+	device->run(&l->routine);
+}
+
+double learner_loss(const struct learner *l)
+{
+	const long count = loss_count(l);
+	float *losses = allocate(count, sizeof *losses);
+	l->model->tape->device->download(losses, l->losses, count * sizeof *losses);
+	double total = 0;
+	for (long i = 0; i < count; i++)
+		total += losses[i];
+	free(losses);
+	return total;
+}
+
+void learner_next(const struct learner *l, float *next)
+{
+	l->model->tape->device->download(next, l->next, task_frame(&l->model->task) * sizeof *next);
+}

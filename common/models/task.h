@@ -1,0 +1,57 @@
+/*
+ * What a model is asked to do: predict the next frame of some fields on a grid, from the last few.
+ * Frames are float [frame, sample, channel, axis 2, axis 1, axis 0].
+ */
+#ifndef MODELS_TASK_H
+#define MODELS_TASK_H
+#include "nn/tape.h"
+
+enum { MAX_CHANNELS = 16 };
+
+enum channel_role {
+	PREDICTED,
+	FILLER, /* a vector's component across a plane: zero going in and coming out */
+	UNCHANGING,
+};
+
+/* The model sees each field over its `size`, and gives its change in units of its `change`. */
+struct normalisation {
+	bool global; /* they are these constants, and not the RMS values of each sample */
+	float size[MAX_CHANNELS], change[MAX_CHANNELS];
+	float floor; /* of the RMS values */
+};
+
+struct task {
+	int cells[3]; /* a plane has 1 along any one axis */
+	enum side sides[3][2];
+	int channels;
+	int fields[MAX_CHANNELS]; /* entries of the model's field table */
+	enum channel_role roles[MAX_CHANNELS];
+	int context, samples;
+	bool jitter;
+	struct normalisation normalisation;
+
+	/* On the device. */
+	const float *live; /* [channel]: 1 if predicted, else 0 */
+	float *sizes, *changes; /* [sample, channel] */
+};
+
+int task_rank(const struct task *task);
+long task_cells(const struct task *task);
+long task_frame(const struct task *task); /* values in one frame of all the samples */
+struct field_size task_size(const struct task *task, long frames);
+
+void task_place(struct task *task, struct tape *tape);
+
+/* Brings sizes and changes up to date with these context frames. */
+void task_measure(const struct task *task, struct tape *tape, const float *frames);
+
+/* rms[sample, channel] of x - minus over `frames`. `minus` may be NULL. */
+void measure_rms(const struct task *task, struct tape *tape, long frames, const float *x,
+		 const float *minus, float *rms);
+
+/* What a model's output for the last `frames` of the context means. */
+struct increment task_increment(const struct task *task, const float *context, long frames,
+				const float *output);
+
+#endif

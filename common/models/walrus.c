@@ -1,0 +1,194 @@
+#include "models/walrus.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/error.h"
+#include "models/canvas.h"
+
+struct walrus *walrus_create(const struct weights *weights, const struct task *task)
+{
+	const struct config *config = weights->config;
+	struct walrus *w = allocate(1, sizeof *w);
+	w->weights = weights;
+	w->task = *task;
+	w->geometry = plan_geometry(task, config->tokens[task_rank(task) - 2]);
+	w->drawn = draws_at(allocate(draws_bytes(task, config->blocks), 1), config->blocks);
+
+	const int *tokens = w->geometry.inner.count, *learned = config->position_grid;
+	if (weights->positions && memcmp(tokens, learned, sizeof config->position_grid) != 0)
+		fail("the model has learned the positions of %dx%dx%d tokens, but this grid gives %dx%dx%d",
+		     learned[0], learned[1], learned[2], tokens[0], tokens[1], tokens[2]);
+	if (canvas_points(&w->geometry) > INT_MAX / (task->context * task->samples))
+		fail("the context frames of a batch must have under 2^31 cells; use a coarser grid or a "
+		     "smaller batch");
+	return w;
+}
+
+void walrus_free(struct walrus *w)
+{
+	free(w->drawn.jitter);
+	free(w);
+}
+
+static struct selection cube(const struct walrus *w, long rows, long channels, int side)
+{
+	return (struct selection){.rows = rows,
+				  .stored_channels = channels,
+				  .stored_size = {side, side, side},
+				  .collapsed = w->geometry.flat,
+				  .channels = channels,
+				  .factor = 1};
+}
+
+/* The task's fields, then the canvas's own channels. As in training, the factor that makes up for
+ * the table's absent fields falls on the interior channel too. */
+static struct selector place_outer_encoder(const struct walrus *w)
+{
+	const struct task *task = &w->task;
+	const int table = field_count(w->weights->config), own = task->channels;
+	const int boundary[] = {INTERIOR_FIELD, WALL_FIELD, OPEN_FIELD};
+	int sources[MAX_CHANNELS + 8];
+	float factors[MAX_CHANNELS + 8];
+	struct selection s = cube(w, w->weights->config->inner, table, OUTER_KERNEL);
+	s.channels = canvas_channels(task);
+	for (int c = 0; c < s.channels; c++) {
+		sources[c] = c < own ? task->fields[c] : c < own + BOUNDARY_FIELDS ? boundary[c - own] : -1;
+		factors[c] = c <= own ? sqrtf((float)(table - BOUNDARY_FIELDS) / (float)own) : 1;
+	}
+	s.sources = sources;
+	s.factors = factors;
+	s.gain = w->weights->field_gain;
+	s.gained = own;
+	return selector_place(w->tape, w->weights->encoder.outer, s);
+}
+
+/* Across a plane, the encoder sums its kernels and the decoder averages them. */
+static void place_selectors(struct walrus *w)
+{
+	const struct weights *weights = w->weights;
+	const struct config *config = weights->config;
+	const bool plane = w->geometry.flat >= 0;
+	w->selectors[ENCODE_OUTER] = place_outer_encoder(w);
+
+	struct selection inner = cube(w, config->hidden, config->inner, INNER_KERNEL);
+	w->selectors[ENCODE_INNER] = selector_place(w->tape, weights->encoder.inner, inner);
+	inner.factor /= plane ? INNER_KERNEL : 1;
+	w->selectors[DECODE_INNER] = selector_place(w->tape, weights->decoder.inner, inner);
+
+	struct selection outer = cube(w, config->inner, field_count(config), OUTER_KERNEL);
+	struct selection bias = cube(w, 1, field_count(config), 1);
+	outer.factor /= plane ? OUTER_KERNEL : 1;
+	outer.channels = bias.channels = w->task.channels;
+	outer.sources = bias.sources = w->task.fields;
+	w->selectors[DECODE_OUTER] = selector_place(w->tape, weights->decoder.outer, outer);
+	w->selectors[DECODE_BIAS] = selector_place(w->tape, weights->decoder.bias, bias);
+
+	if (weights->positions) {
+		struct selection positions = cube(w, 1, config->hidden, 1);
+		memcpy(positions.stored_size, config->position_grid, sizeof positions.stored_size);
+		w->positions = selector_place(w->tape, weights->positions, positions);
+	}
+}
+
+void walrus_place(struct walrus *w, struct tape *tape)
+{
+	const int blocks = w->weights->config->blocks;
+	w->tape = tape;
+	task_place(&w->task, tape);
+	w->draws = draws_at(tape_bytes(tape, draws_bytes(&w->task, blocks)), blocks);
+	place_selectors(w);
+}
+
+void walrus_draw(struct walrus *w, double drop_path, gsl_rng *random)
+{
+	draw_anew(w->drawn, &w->task, &w->geometry, w->weights->config->blocks, drop_path, random);
+}
+
+void walrus_send_draws(const struct walrus *w)
+{
+	w->tape->device->upload(w->draws.jitter, w->drawn.jitter,
+				draws_bytes(&w->task, w->weights->config->blocks));
+}
+
+void walrus_select_kernels(struct walrus *w)
+{
+	for (int i = 0; i < KERNELS; i++)
+		w->kernels[i] = select_kernel(w->tape, &w->selectors[i],
+					      i == DECODE_BIAS ? F32 : w->tape->operands);
+}
+
+static struct tensor *encode(const struct walrus *w, const float *context)
+{
+	struct tape *tape = w->tape;
+	struct tensor *x = paint_canvas(tape, &w->task, &w->geometry, w->draws.jitter, context);
+	x = convolve(tape, x, w->kernels[ENCODE_OUTER], w->geometry.outer);
+	x = rms_norm(tape, x, w->weights->encoder.outer_norm, SILU, tape->operands);
+	x = convolve(tape, x, w->kernels[ENCODE_INNER], w->geometry.inner);
+	x = rms_norm(tape, x, w->weights->encoder.inner_norm, SILU, F32);
+	return w->weights->positions ? add_branch(tape, x, select_kernel(tape, &w->positions, F32), NULL)
+				     : x;
+}
+
+static struct tensor *enter(struct tape *tape, struct tensor *h, const struct branch_weights *branch)
+{
+	return linear(tape, rms_norm(tape, h, branch->norm, PLAIN, tape->operands), branch->in,
+		      tape->operands);
+}
+
+static struct tensor *leave(struct tape *tape, struct tensor *h, struct tensor *x,
+			    const struct branch_weights *branch, const float *keep)
+{
+	return add_branch(tape, h, linear(tape, x, branch->out, tape->operands), keep);
+}
+
+static struct tensor *mix_in_time(const struct walrus *w, struct tensor *h, int block)
+{
+	const struct block_weights *b = &w->weights->blocks[block];
+	struct tensor *x = enter(w->tape, h, &b->time);
+	x = attend_in_time(w->tape, x, w->task.context, &b->time_attention);
+	return leave(w->tape, h, x, &b->time, kept(w->draws, &w->task, block, IN_TIME));
+}
+
+static struct tensor *mix_in_space(const struct walrus *w, struct tensor *h, int block)
+{
+	const struct block_weights *b = &w->weights->blocks[block];
+	const int *n = w->geometry.inner.count;
+	const long skipped = (long)w->task.context * w->task.samples - h->images;
+	struct tensor *x = enter(w->tape, h, &b->space);
+	x = attend_in_space(w->tape, x, (struct token_grid){{n[0], n[1], n[2]}, w->draws.rolls[block]},
+			    &b->space_attention);
+	return leave(w->tape, h, x, &b->space, kept(w->draws, &w->task, block, IN_SPACE) + skipped);
+}
+
+static struct tensor *decode(const struct walrus *w, struct tensor *h)
+{
+	struct tape *tape = w->tape;
+	const struct geometry *g = &w->geometry;
+	struct tensor *x = spread(tape, as_operand(tape, h), w->kernels[DECODE_INNER], g->inner, g->wraps);
+	x = rms_norm(tape, x, w->weights->decoder.inner_norm, SILU, tape->operands);
+	x = spread(tape, x, w->kernels[DECODE_OUTER], g->outer, g->wraps);
+	return crop_canvas(tape, x, g, w->draws.jitter, w->kernels[DECODE_BIAS]);
+}
+
+struct tensor *walrus_forward(const struct walrus *w, const float *context, int wanted)
+{
+	struct tape *tape = w->tape;
+	const struct tensor *mark = tape->newest;
+	const int blocks = w->weights->config->blocks;
+	task_measure(&w->task, tape, context);
+
+	struct tensor *h = encode(w, context);
+	for (int block = 0; block < blocks; block++) {
+		tape_tidy(tape, mark, h);
+		h = mix_in_time(w, h, block);
+		tape_tidy(tape, mark, h);
+		if (block == blocks - 1) /* from here on, frames no longer meet */
+			h = last_images(tape, h, (long)wanted * w->task.samples);
+		h = mix_in_space(w, h, block);
+	}
+	tape_tidy(tape, mark, h);
+	return decode(w, h);
+}

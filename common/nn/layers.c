@@ -1,0 +1,256 @@
+#include "nn/layers.h"
+
+#include <assert.h>
+
+struct linear_saved {
+	struct tensor *x, *y;
+	struct linear map;
+};
+
+static struct tensor *rounded(struct tape *tape, const struct tensor *like, const float *values)
+{
+	struct tensor *y = tape_tensor(tape, tape->operands, like->images, like->positions, like->width);
+	tape->device->convert((struct convert){.storage = y->storage,
+					       .rows = tensor_rows(y),
+					       .width = y->width,
+					       .to_stride = y->width,
+					       .to = y->data,
+					       .from = values});
+	return y;
+}
+
+/* For a layer that passes its gradient straight on, and is the first to give x one. */
+static void hand_over_gradient(struct tensor *y, struct tensor *x)
+{
+	assert(!x->gradient);
+	x->gradient = y->gradient;
+	x->has_gradient = true;
+	y->gradient = NULL;
+}
+
+struct pair_saved {
+	struct tensor *x, *y;
+};
+
+static void as_operand_backward(struct tape *tape, const void *saved)
+{
+	const struct pair_saved *s = saved;
+	(void)tape;
+	hand_over_gradient(s->y, s->x);
+}
+
+struct tensor *as_operand(struct tape *tape, struct tensor *x)
+{
+	if (tape->operands == F32)
+		return x;
+	const struct pair_saved s = {x, rounded(tape, x, x->data)};
+	s.y->gradient_storage = F32;
+	TAPE_RECORD(tape, as_operand_backward, s);
+	return s.y;
+}
+
+/* Writes, or adds to, the gradient of a tensor that wants one. */
+static void product_into_gradient(struct tape *tape, struct tensor *tensor, long depth,
+				  struct factor a, struct factor b)
+{
+	const struct gradient gradient = tensor_gradient(tape, tensor);
+	if (gradient.data)
+		tape->device->product((struct product){.storage = tape->operands,
+						       .result = tensor->gradient_storage,
+						       .m = tensor_rows(tensor),
+						       .n = tensor->width,
+						       .k = depth,
+						       .a = a,
+						       .b = b,
+						       .c = gradient.data,
+						       .c_stride = tensor->width,
+						       .accumulate = gradient.accumulate});
+}
+
+static void linear_backward(struct tape *tape, const void *saved)
+{
+	const struct linear_saved *s = saved;
+	struct tensor *weight = s->map.weight;
+	const long rows = tensor_rows(s->y);
+	const struct factor x = {.data = s->x->data, .stride = s->x->width};
+	struct factor dy = {.data = s->y->gradient, .stride = s->y->width};
+	if (s->y->gradient_storage != tape->operands)
+		dy.data = rounded(tape, s->y, dy.data)->data;
+
+	if (s->map.bias && !s->map.bias->constant) {
+		const struct gradient dbias = tensor_gradient(tape, s->map.bias);
+		tape->device->column_sums((struct column_sums){.storage = tape->operands,
+							       .rows = rows,
+							       .width = s->y->width,
+							       .x = dy.data,
+							       .sums = dbias.data,
+							       .accumulate = dbias.accumulate});
+	}
+	struct factor left = s->map.transposed ? x : dy;
+	left.transposed = true;
+	product_into_gradient(tape, weight, rows, left, s->map.transposed ? dy : x);
+	product_into_gradient(tape, s->x, s->y->width, dy,
+			      (struct factor){weight->data, weight->width, s->map.transposed, 0});
+}
+
+struct tensor *linear(struct tape *tape, struct tensor *x, struct linear map, enum storage result)
+{
+	const long width = map.transposed ? map.weight->width : map.weight->positions;
+	const struct linear_saved s = {x, tape_tensor(tape, result, x->images, x->positions, width),
+				       map};
+	tape->device->product((struct product){
+		.storage = tape->operands,
+		.result = result,
+		.m = tensor_rows(x),
+		.n = width,
+		.k = x->width,
+		.a = {.data = x->data, .stride = x->width},
+		.b = {map.weight->data, map.weight->width, .transposed = !map.transposed},
+		.c = s.y->data,
+		.c_stride = width,
+		.bias = map.bias ? map.bias->data : NULL});
+	TAPE_RECORD(tape, linear_backward, s);
+	return s.y;
+}
+
+struct norm_saved {
+	struct tensor *x, *y, *gain;
+	struct rms_norm op;
+};
+
+static void rms_norm_backward(struct tape *tape, const void *saved)
+{
+	const struct norm_saved *s = saved;
+	const struct backend *device = tape->device;
+	float *moments = tape_floats(tape, s->op.groups * s->op.width);
+	device->rms_norm_moments((struct rms_norm_moments){s->op, s->y->gradient, moments});
+	const struct gradient dgain = tensor_gradient(tape, s->gain);
+	if (dgain.data)
+		device->column_sums((struct column_sums){.rows = s->op.groups,
+							 .width = s->op.width,
+							 .x = moments,
+							 .y = s->op.inverse,
+							 .sums = dgain.data,
+							 .accumulate = dgain.accumulate});
+	const struct gradient dx = tensor_gradient(tape, s->x);
+	device->rms_norm_backward(
+		(struct rms_norm_backward){s->op, s->y->gradient, moments, dx.data, dx.accumulate});
+}
+
+struct tensor *rms_norm(struct tape *tape, struct tensor *x, struct tensor *gain,
+			enum activation activation, enum storage result)
+{
+	const struct backend *device = tape->device;
+	float *inverse = tape_floats(tape, x->images * x->width);
+	if (!x->squares)
+		device->column_sums((struct column_sums){.groups = x->images,
+							 .rows = x->positions,
+							 .width = x->width,
+							 .x = x->data,
+							 .y = x->data,
+							 .sums = inverse});
+	device->inverse_rms((struct inverse_rms){x->images, x->width, x->positions,
+						 x->squares ? x->squares : inverse, inverse});
+	struct tensor *y = tape_tensor(tape, result, x->images, x->positions, x->width);
+	const struct norm_saved s = {x, y, gain,
+				     .op = {.storage = result,
+					    .groups = x->images,
+					    .rows = x->positions,
+					    .width = x->width,
+					    .x = x->data,
+					    .gain = gain->data,
+					    .inverse = inverse,
+					    .y = y->data,
+					    .silu = activation == SILU}};
+	device->rms_norm(s.op);
+	TAPE_RECORD(tape, rms_norm_backward, s);
+	return y;
+}
+
+struct branch_saved {
+	struct tensor *x, *y, *branch;
+	const float *scales;
+};
+
+static void add_branch_backward(struct tape *tape, const void *saved)
+{
+	const struct branch_saved *s = saved;
+	struct tensor *x = s->x, *y = s->y;
+	void *dbranch = tensor_gradient(tape, s->branch).data;
+	if (s->branch->images < y->images)
+		tape->device->column_sums((struct column_sums){.rows = y->images,
+							       .width = y->positions * y->width,
+							       .x = y->gradient,
+							       .sums = dbranch});
+	else
+		tape->device->convert((struct convert){.storage = s->branch->gradient_storage,
+						       .groups = y->images,
+						       .rows = y->positions,
+						       .width = y->width,
+						       .to_stride = y->width,
+						       .to = dbranch,
+						       .from = y->gradient,
+						       .scale = s->scales});
+	hand_over_gradient(y, x); /* x's other reader is the branch, whose turn is yet to come */
+}
+
+struct tensor *add_branch(struct tape *tape, struct tensor *x, struct tensor *branch,
+			  const float *scales)
+{
+	struct tensor *y = tape_tensor(tape, F32, x->images, x->positions, x->width);
+	tape->device->add_branch((struct add_branch){.storage = branch->storage,
+						     .groups = x->images,
+						     .rows = x->positions,
+						     .width = x->width,
+						     .y = y->data,
+						     .squares = tensor_squares(tape, y),
+						     .x = x->data,
+						     .branch = branch->data,
+						     .scale = scales,
+						     .shared = branch->images < x->images});
+	tensor_drop(tape, branch);
+	const struct branch_saved s = {x, y, branch, scales};
+	TAPE_RECORD(tape, add_branch_backward, s);
+	return y;
+}
+
+static void last_images_backward(struct tape *tape, const void *saved)
+{
+	const struct pair_saved *s = saved;
+	const size_t image = s->x->positions * s->x->width * storage_size(s->x->gradient_storage);
+	const size_t skipped = (s->x->images - s->y->images) * image;
+	char *dx = tensor_gradient(tape, s->x).data;
+	tape_clear(tape, dx, skipped);
+	tape->device->copy((struct copy){dx + skipped, s->y->gradient, s->y->images * image});
+}
+
+struct tensor *last_images(struct tape *tape, struct tensor *x, long count)
+{
+	if (count == x->images)
+		return x;
+	const long skipped = (x->images - count) * x->width;
+	const struct tensor view = {.storage = x->storage,
+				    .images = count,
+				    .positions = x->positions,
+				    .width = x->width,
+				    .data = element(x->storage, x->data, skipped * x->positions),
+				    .squares = x->squares ? x->squares + skipped : NULL};
+	const struct pair_saved s = {x, tape_view(tape, view)};
+	TAPE_RECORD(tape, last_images_backward, s);
+	return s.y;
+}
+
+void dot(struct tape *tape, const float *x, const float *y, long rows, long width,
+	 struct gradient total)
+{
+	const struct tensor *mark = tape->newest;
+	float *columns = tape_floats(tape, width);
+	tape->device->column_sums(
+		(struct column_sums){.rows = rows, .width = width, .x = x, .y = y, .sums = columns});
+	tape->device->column_sums((struct column_sums){.rows = width,
+						       .width = 1,
+						       .x = columns,
+						       .sums = total.data,
+						       .accumulate = total.accumulate});
+	tape_release(tape, mark, NULL);
+}

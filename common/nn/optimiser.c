@@ -1,0 +1,86 @@
+#include "nn/optimiser.h"
+
+#include <math.h>
+
+#include "nn/layers.h"
+
+#define BETA1 0.9F
+#define BETA2 0.999F
+
+static void update(const struct optimiser *o, long first, long end, void *rounded)
+{
+	if (first < end)
+		o->tape->device->adamw((struct adamw){.rows = (end - first) / PARAMETER_ROW,
+						      .width = PARAMETER_ROW,
+						      .weights = o->parameters->values + first,
+						      .first = o->first + first,
+						      .second = o->second + first,
+						      .rounded = rounded,
+						      .gradient = o->parameters->gradients + first,
+						      .norm_squared = o->norm_squared,
+						      .step = o->step,
+						      .beta1 = BETA1,
+						      .beta2 = BETA2,
+						      .epsilon = 1e-10F,
+						      .clip = (float)o->clip});
+}
+
+static void issue_step(void *context)
+{
+	const struct optimiser *o = context;
+	const struct parameters *p = o->parameters;
+	dot(o->tape, p->gradients, p->gradients, p->learned_count / PARAMETER_ROW, PARAMETER_ROW,
+	    (struct gradient){.data = o->norm_squared});
+	update(o, 0, p->operand_count, p->rounded);
+	update(o, p->operand_count, p->learned_count, NULL);
+}
+
+void optimiser_place(struct optimiser *o, struct tape *tape, const struct parameters *parameters)
+{
+	const long count = parameters->learned_count;
+	o->tape = tape;
+	o->parameters = parameters;
+	o->first = tape_floats(tape, 2 * count);
+	o->second = o->first + count;
+	tape_clear(tape, o->first, 2 * count * sizeof(float));
+	o->norm_squared = tape_floats(tape, 1);
+	o->step = tape_bytes(tape, sizeof *o->step);
+	o->steps = 0;
+	o->routine = (struct routine){.issue = issue_step, .context = o};
+}
+
+void optimiser_prepare(struct optimiser *o, double rate)
+{
+	const double steps = (double)++o->steps;
+	const struct adamw_step step = {
+		.decay = (float)(1 - rate * o->weight_decay),
+		.rate = (float)(rate / (1 - pow(BETA1, steps))),
+		.second_correction = (float)(1 / sqrt(1 - pow(BETA2, steps)))};
+	o->tape->device->upload(o->step, &step, sizeof step);
+}
+
+void optimiser_step(struct optimiser *o)
+{
+	o->tape->device->run(&o->routine);
+}
+
+static double inverse_root(int epochs)
+{
+	return 1 / (1 + sqrt(epochs + 128) - sqrt(128));
+}
+
+double inverse_root_schedule(struct epochs e, int epoch)
+{
+	const int cooling = e.count - e.cool_down;
+	if (epoch <= e.warm_up)
+		return e.start + (1 - e.start) * epoch / e.warm_up;
+	if (epoch <= cooling)
+		return inverse_root(epoch - e.warm_up);
+	return (1 - sqrt((epoch - cooling - 1.0) / e.cool_down)) * inverse_root(cooling);
+}
+
+double cosine_schedule(long step, long steps)
+{
+	const double warmed = fmin(1, ((double)step + 1) / (0.02 * (double)steps));
+	return warmed * (1 + cos(M_PI * (double)step / (double)steps)) / 2;
+}

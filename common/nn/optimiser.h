@@ -1,0 +1,36 @@
+/* AdamW with the gradient's norm clipped, and schedules for its rate. */
+#ifndef NN_OPTIMISER_H
+#define NN_OPTIMISER_H
+#include "nn/parameters.h"
+
+struct optimiser {
+	double clip, weight_decay;
+
+	struct tape *tape;
+	const struct parameters *parameters;
+	float *first, *second; /* moments */
+	float *norm_squared; /* of the last gradient, before clipping */
+	struct adamw_step *step;
+	long steps;
+	struct routine routine;
+};
+
+void optimiser_place(struct optimiser *optimiser, struct tape *tape,
+		     const struct parameters *parameters);
+
+/* Sets the rate of the next step. It waits for the device, so call it before the gradient's work. */
+void optimiser_prepare(struct optimiser *optimiser, double rate);
+void optimiser_step(struct optimiser *optimiser);
+
+/* Walrus's schedule, as a share of the base rate: a linear warm-up from `start`, an inverse square
+ * root, and a cool-down. All are counted in epochs, from 0. */
+struct epochs {
+	int count, warm_up, cool_down;
+	double start;
+};
+double inverse_root_schedule(struct epochs epochs, int epoch);
+
+/* A warm-up over the first 2% of the way, then half a cosine down to nothing. */
+double cosine_schedule(long step, long steps);
+
+#endif

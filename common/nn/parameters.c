@@ -1,0 +1,166 @@
+#include "nn/parameters.h"
+
+#include <gsl/gsl_randist.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/device.h"
+#include "cli/error.h"
+#include "nn/random.h"
+
+enum { ALIGNMENT = 128 }; /* values: 256 bytes of bf16 */
+
+struct parameter *parameters_add(struct parameters *set, struct parameter description)
+{
+	struct parameter *p = allocate(1, sizeof *p);
+	*p = description;
+	p->rows = p->shape.rank > 1 ? (long)p->shape.size[0] : 1;
+	p->columns = (long)extents_count(p->shape) / p->rows;
+	p->tensor = (struct tensor){.images = 1, .positions = p->rows, .width = p->columns};
+	if (p->beside)
+		p->beside->tensor.width += p->columns;
+	p->number = set->last ? set->last->number + 1 : 0;
+	*(set->last ? &set->last->next : &set->first) = p;
+	return set->last = p;
+}
+
+void parameters_free(struct parameters *set)
+{
+	while (set->first) {
+		struct parameter *p = set->first;
+		set->first = p->next;
+		free(p->name);
+		free(p);
+	}
+}
+
+long parameters_size(const struct parameters *set)
+{
+	long size = 0;
+	EACH_PARAMETER (p, set)
+		size += p->rows * p->columns;
+	return size;
+}
+
+bool parameter_is_learned(const struct parameter *p)
+{
+	return p->use != UNUSED && !p->frozen;
+}
+
+static long assign_offsets(const struct parameters *set, enum parameter_use use, long offset)
+{
+	EACH_PARAMETER (p, set) {
+		if (p->use != use)
+			continue;
+		p->stride = (p->beside ? p->beside : p)->tensor.width;
+		p->offset = p->beside ? p->beside->offset + p->beside->columns : offset;
+		if (!p->beside && !p->frozen)
+			offset += ROUND_UP(p->rows * p->stride, ALIGNMENT);
+	}
+	return ROUND_UP(offset, PARAMETER_ROW);
+}
+
+static void *cleared(struct tape *tape, enum storage storage, long count)
+{
+	void *memory = tape_tensor(tape, storage, 1, 1, count)->data;
+	tape_clear(tape, memory, count * storage_size(storage));
+	return memory;
+}
+
+void parameters_place(struct parameters *set, struct tape *tape, bool learning)
+{
+	set->operand_count = assign_offsets(set, OPERAND, 0);
+	set->learned_count = assign_offsets(set, EXACT, set->operand_count);
+	if (learning) {
+		set->values = cleared(tape, F32, set->learned_count);
+		set->gradients = cleared(tape, F32, set->learned_count);
+		set->rounded = tape->operands == BF16 ? cleared(tape, BF16, set->operand_count) : NULL;
+	}
+	EACH_PARAMETER (p, set) {
+		struct tensor *t = &p->tensor;
+		if (p->use == UNUSED)
+			continue;
+		t->storage = p->use == OPERAND ? tape->operands : F32;
+		t->constant = !learning || p->frozen;
+		if (p->beside) {
+			t->data = element(t->storage, p->beside->tensor.data, p->beside->columns);
+		} else if (t->constant) {
+			t->data = tape_tensor(tape, t->storage, 1, p->rows, p->stride)->data;
+		} else {
+			t->data = element(t->storage, t->storage == BF16 ? set->rounded : set->values,
+					  p->offset);
+			t->gradient = set->gradients + p->offset;
+		}
+	}
+}
+
+static void draw_weights(const void *seed, const struct parameter *p, float *values)
+{
+	const struct initial rule = p->initial;
+	gsl_rng *random = random_stream(*(const long *)seed, FIRST_WEIGHT_STREAM + p->number);
+	for (long i = 0; i < p->rows * p->columns; i++) {
+		const double noise = rule.normal ? gsl_ran_gaussian_ziggurat(random, 1)
+						 : 2 * gsl_rng_uniform(random) - 1;
+		values[i] = (float)(rule.offset + rule.slope * (double)i + rule.scale * noise);
+	}
+	gsl_rng_free(random);
+}
+
+struct weight_source initial_weights(const long *seed)
+{
+	return (struct weight_source){draw_weights, seed};
+}
+
+void parameters_load(const struct parameters *set, struct tape *tape, struct weight_source source)
+{
+	const struct backend *device = tape->device;
+	long largest = 0;
+	EACH_PARAMETER (p, set)
+		largest = LARGER(largest, p->use == UNUSED ? 0 : p->rows * p->columns);
+	const struct tensor *mark = tape->newest;
+	float *arrived = tape_floats(tape, largest);
+	if (tape_is_rehearsing(tape)) {
+		tape_release(tape, mark, NULL);
+		return;
+	}
+
+	float *staged = device->is_host ? arrived : staging_allocate(device, largest * sizeof(float));
+	EACH_PARAMETER (p, set) {
+		if (p->use == UNUSED)
+			continue;
+		source.read(source.context, p, staged);
+		if (!device->is_host)
+			device->upload(arrived, staged, p->rows * p->columns * sizeof(float));
+		struct convert op = {.storage = p->tensor.storage,
+				     .rows = p->rows,
+				     .width = p->columns,
+				     .to_stride = p->stride,
+				     .to = p->tensor.data,
+				     .from = arrived};
+		device->convert(op);
+		if (op.storage == BF16 && !p->tensor.constant) {
+			op.storage = F32;
+			op.to = set->values + p->offset;
+			device->convert(op);
+		}
+	}
+	if (!device->is_host)
+		device->release_staging(staged);
+	tape_release(tape, mark, NULL);
+}
+
+/* A product overwrites a matrix's gradient, which spares a pass over most of the array. */
+void parameters_clear_gradients(const struct parameters *set, struct tape *tape)
+{
+	EACH_PARAMETER (p, set)
+		p->tensor.has_gradient = p->use != OPERAND;
+	tape_clear(tape, set->gradients + set->operand_count,
+		   (set->learned_count - set->operand_count) * sizeof(float));
+}
+
+void parameter_extract(const struct parameter *p, const float *array, float *values)
+{
+	for (long row = 0; row < p->rows; row++)
+		memcpy(values + row * p->columns, array + p->offset + row * p->stride,
+		       p->columns * sizeof(float));
+}

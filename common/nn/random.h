@@ -1,0 +1,10 @@
+/* Independent streams of random numbers from one seed, so that each use has its own. */
+#ifndef NN_RANDOM_H
+#define NN_RANDOM_H
+#include <gsl/gsl_rng.h>
+
+enum { SAMPLE_STREAM, MODEL_STREAM, NOISE_STREAM, VALIDATION_STREAM, FIRST_WEIGHT_STREAM };
+
+gsl_rng *random_stream(long seed, long stream); /* for gsl_rng_free() */
+
+#endif

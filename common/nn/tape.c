@@ -1,0 +1,218 @@
+#include "nn/tape.h"
+
+#include <assert.h>
+#include <stdalign.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/device.h"
+#include "cli/error.h"
+
+struct node {
+	struct node *earlier;
+	const struct tensor *mark;
+	backward_function *backward;
+	alignas(max_align_t) char saved[];
+};
+
+#define IDLE_OPS(X) KERNEL_OPS(X) LIBRARY_OPS(X)
+#define X(op) \
+	static void skip_##op(struct op a) \
+	{ \
+		(void)a; \
+	}
+IDLE_OPS(X)
+#undef X
+
+static void skip_transfer(void *to, const void *from, size_t bytes)
+{
+	(void)to, (void)from, (void)bytes;
+}
+
+static void issue_once(struct routine *routine)
+{
+	routine->issue(routine->context);
+}
+
+struct tape *tape_create(const struct backend *device, enum storage operands)
+{
+	struct tape *tape = allocate(1, sizeof *tape);
+	*tape = (struct tape){.device = &tape->idle_device,
+			      .operands = operands,
+			      .real_device = device,
+			      .idle_device = *device,
+			      .memory = (char *)tape, /* any address will do: none is touched */
+			      .bytes = SIZE_MAX};
+#define X(op) tape->idle_device.op = skip_##op;
+	IDLE_OPS(X)
+	tape->idle_device.upload = tape->idle_device.download = skip_transfer;
+	tape->idle_device.run = issue_once;
+	return tape;
+}
+
+void tape_commit(struct tape *tape, const char *what, const char *remedy)
+{
+	tape_release(tape, NULL, NULL);
+	tape->device = tape->real_device;
+	tape->bytes = tape->arena.peak;
+	device_require(tape->device, tape->bytes, what, remedy);
+	tape->memory = device_allocate(tape->device, tape->bytes);
+}
+
+bool tape_is_rehearsing(const struct tape *tape)
+{
+	return tape->device != tape->real_device;
+}
+
+void tape_destroy(struct tape *tape)
+{
+	tape_release(tape, NULL, NULL);
+	if (!tape_is_rehearsing(tape))
+		tape->device->release(tape->memory);
+	arena_free(&tape->arena);
+	free(tape);
+}
+
+static void *take(struct tape *tape, size_t bytes)
+{
+	const size_t offset = arena_take(&tape->arena, bytes);
+	assert(tape->arena.peak <= tape->bytes); /* or the rehearsal left something out */
+	return tape->memory + offset;
+}
+
+static void give_back(struct tape *tape, void *memory)
+{
+	if (memory)
+		arena_give_back(&tape->arena, (char *)memory - tape->memory);
+}
+
+long tensor_rows(const struct tensor *tensor)
+{
+	return tensor->images * tensor->positions;
+}
+
+static size_t bytes_as(const struct tensor *tensor, enum storage storage)
+{
+	return tensor_rows(tensor) * tensor->width * storage_size(storage);
+}
+
+struct tensor *tape_view(struct tape *tape, struct tensor like)
+{
+	struct tensor *tensor = allocate(1, sizeof *tensor);
+	*tensor = like;
+	tensor->gradient_storage = like.storage;
+	tensor->is_view = true;
+	tensor->older = tape->newest;
+	return tape->newest = tensor;
+}
+
+struct tensor *tape_tensor(struct tape *tape, enum storage storage, long images, long positions,
+			   long width)
+{
+	struct tensor *tensor = tape_view(
+		tape, (struct tensor){storage, .images = images, .positions = positions, .width = width});
+	tensor->is_view = false;
+	tensor->data = take(tape, bytes_as(tensor, storage));
+	return tensor;
+}
+
+float *tape_floats(struct tape *tape, long count)
+{
+	return tape_tensor(tape, F32, 1, 1, count)->data;
+}
+
+void *tape_bytes(struct tape *tape, size_t bytes)
+{
+	return tape_floats(tape, (long)DIVIDE_UP(bytes, sizeof(float)));
+}
+
+void *tape_constant(struct tape *tape, const void *host, size_t bytes)
+{
+	void *memory = tape_bytes(tape, bytes);
+	tape->device->upload(memory, host, bytes);
+	return memory;
+}
+
+void tape_clear(struct tape *tape, void *memory, size_t bytes)
+{
+	tape->device->copy((struct copy){.to = memory, .bytes = bytes});
+}
+
+float *tensor_squares(struct tape *tape, struct tensor *tensor)
+{
+	assert(!tensor->is_view && !tensor->squares);
+	return tensor->squares = take(tape, tensor->images * tensor->width * sizeof(float));
+}
+
+void tensor_drop(struct tape *tape, struct tensor *tensor)
+{
+	if (!tensor->is_view) {
+		give_back(tape, tensor->data);
+		give_back(tape, tensor->squares);
+	}
+	tensor->data = tensor->squares = NULL;
+}
+
+void tape_release(struct tape *tape, const struct tensor *mark, struct tensor *keep)
+{
+	while (tape->newest != mark) {
+		struct tensor *tensor = tape->newest;
+		tape->newest = tensor->older;
+		if (tensor != keep) {
+			tensor_drop(tape, tensor);
+			give_back(tape, tensor->gradient);
+			free(tensor);
+		}
+	}
+	if (keep) {
+		keep->older = tape->newest;
+		tape->newest = keep;
+	}
+}
+
+void tape_tidy(struct tape *tape, const struct tensor *mark, struct tensor *keep)
+{
+	if (!tape->recording)
+		tape_release(tape, mark, keep);
+}
+
+struct gradient tensor_gradient(struct tape *tape, struct tensor *tensor)
+{
+	if (tensor->constant)
+		return (struct gradient){0};
+	if (!tensor->gradient)
+		tensor->gradient = take(tape, bytes_as(tensor, tensor->gradient_storage));
+	const struct gradient gradient = {tensor->gradient, tensor->has_gradient};
+	tensor->has_gradient = true;
+	return gradient;
+}
+
+void tape_start(struct tape *tape)
+{
+	tape->recording = true;
+	tape->layer_start = tape->newest;
+}
+
+void tape_record(struct tape *tape, backward_function *backward, const void *saved, size_t bytes)
+{
+	if (!tape->recording)
+		return;
+	struct node *node = allocate(1, sizeof *node + bytes);
+	*node = (struct node){tape->last_node, tape->layer_start, backward};
+	memcpy(node->saved, saved, bytes);
+	tape->last_node = node;
+	tape->layer_start = tape->newest;
+}
+
+void tape_backward(struct tape *tape)
+{
+	tape->recording = false;
+	while (tape->last_node) {
+		struct node *node = tape->last_node;
+		tape->last_node = node->earlier;
+		node->backward(tape, node->saved);
+		tape_release(tape, node->mark, NULL);
+		free(node);
+	}
+}

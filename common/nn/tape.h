@@ -1,0 +1,87 @@
+/*
+ * Tensors, their memory, and the record of layers that is played backward for gradients.
+ *
+ * A job goes through its work twice. The first time is a rehearsal, on a device that does nothing,
+ * to learn how much memory it takes. tape_commit() then allocates exactly that, once.
+ */
+#ifndef NN_TAPE_H
+#define NN_TAPE_H
+#include "kernels/backend.h"
+#include "nn/arena.h"
+
+/* A matrix [images x positions, width] on the device. */
+struct tensor {
+	enum storage storage, gradient_storage;
+	long images, positions, width;
+	void *data;
+	float *squares; /* [image, width]: sums over positions, if the layer that made it had them */
+	void *gradient;
+	bool has_gradient; /* something has been written there */
+	bool constant; /* no gradient is wanted */
+	bool is_view; /* data and squares belong to another tensor */
+	struct tensor *older;
+};
+
+struct tape {
+	const struct backend *device;
+	enum storage operands; /* of products */
+	bool recording;
+
+	const struct backend *real_device;
+	struct backend idle_device;
+	struct arena arena;
+	char *memory;
+	size_t bytes;
+	struct tensor *newest; /* as a mark, it stands for all the tensors made so far */
+	struct node *last_node;
+	struct tensor *layer_start;
+};
+
+/* Begins with the rehearsal. */
+struct tape *tape_create(const struct backend *device, enum storage operands);
+
+/* Ends it and drops every tensor. Fails, with `what` and `remedy`, if the memory is not there. */
+void tape_commit(struct tape *tape, const char *what, const char *remedy);
+bool tape_is_rehearsing(const struct tape *tape);
+void tape_destroy(struct tape *tape);
+
+struct tensor *tape_tensor(struct tape *tape, enum storage storage, long images, long positions,
+			   long width);
+struct tensor *tape_view(struct tape *tape, struct tensor like);
+void *tape_bytes(struct tape *tape, size_t bytes);
+float *tape_floats(struct tape *tape, long count);
+void *tape_constant(struct tape *tape, const void *host, size_t bytes);
+void tape_clear(struct tape *tape, void *memory, size_t bytes);
+
+/* Frees the tensors made since `mark`, except `keep`, which may be NULL. */
+void tape_release(struct tape *tape, const struct tensor *mark, struct tensor *keep);
+
+/* The same, unless they are needed for the backward pass. */
+void tape_tidy(struct tape *tape, const struct tensor *mark, struct tensor *keep);
+
+/* Frees values that not even the backward pass reads. */
+void tensor_drop(struct tape *tape, struct tensor *tensor);
+
+long tensor_rows(const struct tensor *tensor);
+float *tensor_squares(struct tape *tape, struct tensor *tensor); /* makes room for them */
+
+/* Where a layer puts a tensor's gradient, and whether it must add to what is there. */
+struct gradient {
+	void *data;
+	bool accumulate;
+};
+struct gradient tensor_gradient(struct tape *tape, struct tensor *tensor);
+
+/* From here to tape_backward(), layers record themselves. */
+void tape_start(struct tape *tape);
+
+/* Ends a layer. `saved` is a struct, which is copied; the tensors made since the layer before are
+ * this one's, and are freed after `backward` has run. */
+#define TAPE_RECORD(tape, backward, saved) tape_record(tape, backward, &(saved), sizeof(saved))
+typedef void backward_function(struct tape *tape, const void *saved);
+void tape_record(struct tape *tape, backward_function *backward, const void *saved, size_t bytes);
+
+/* The last layer's result must have its gradient. Frees all that was made since tape_start(). */
+void tape_backward(struct tape *tape);
+
+#endif

@@ -1,0 +1,99 @@
+/* Walrus's padding and jitter, as gathers between the fields and a larger canvas. */
+#include "kernel.h"
+
+/* Nearly every argument is within one period of the answer, so this beats a division. */
+INLINE int modulo(int i, int n)
+{
+	while (i < 0)
+		i += n;
+	while (i >= n)
+		i -= n;
+	return i;
+}
+
+/* What a canvas point holds along one axis. */
+struct content {
+	int cell; /* -1 in the padding */
+	int walls, openings; /* 0 or 1 */
+};
+
+INLINE struct content content_at(const struct canvas_axis axis, int point, int jitter)
+{
+	struct content content = {0, 0, 0};
+	if (axis.low == SIDE_PERIODIC) {
+		content.cell = modulo(point - axis.margin - jitter, axis.cells);
+		return content;
+	}
+	const int cell = modulo(point - jitter, axis.length) - axis.margin;
+	const bool inside = cell >= 0 && cell < axis.cells;
+	content.cell = inside ? cell : -1;
+	/* The weights were trained with an axis without margins counting as all high padding. */
+	if (!inside || axis.margin == 0) {
+		content.walls = (cell < 0 ? axis.low : axis.high) == SIDE_WALL;
+		content.openings = !content.walls;
+	}
+	return content;
+}
+
+INLINE int point_of(const struct canvas_axis axis, int cell, int jitter)
+{
+	return axis.low == SIDE_PERIODIC ? axis.margin + modulo(cell + jitter, axis.cells)
+					 : modulo(cell + axis.margin + jitter, axis.length);
+}
+
+#define CELLS(a) ((long)(a).axis[0].cells * (a).axis[1].cells * (a).axis[2].cells)
+
+/* A row is a line of the canvas along axis 0. */
+ROW_KERNEL(paint_canvas, .storage = a.storage,
+	   .rows = a.images * a.axis[2].length * a.axis[1].length, .width = a.axis[0].length,
+	   .unpacked = true)
+{
+	const int plane = (int)(row / a.axis[1].length), image = plane / a.axis[2].length;
+	const struct content c1 = content_at(a.axis[1], (int)(row % a.axis[1].length), a.jitter[1]);
+	const struct content c2 = content_at(a.axis[2], plane % a.axis[2].length, a.jitter[2]);
+	const long line = image * a.channels * CELLS(a) +
+			  ((long)c2.cell * a.axis[1].cells + c1.cell) * a.axis[0].cells;
+	const float *scales = a.scales + image % a.samples * a.channels;
+	const int jitter = a.jitter[0];
+
+	EACH_ONE (point, width) {
+		const struct content c0 = content_at(a.axis[0], point, jitter);
+		const bool inside = (c0.cell | c1.cell | c2.cell) >= 0;
+		const int walls = c0.walls + c1.walls + c2.walls;
+		const int openings = c0.openings + c1.openings + c2.openings;
+		const long first = (row * width + point) * a.canvas_channels;
+		long at = first;
+		for (long c = 0; c < a.channels; c++)
+			store_one(storage, a.canvas, at++,
+				  inside ? a.fields[line + c * CELLS(a) + c0.cell] / scales[c] : 0);
+		store_one(storage, a.canvas, at++, (float)(walls + openings == 0));
+		store_one(storage, a.canvas, at++, (float)walls);
+		store_one(storage, a.canvas, at++, (float)openings);
+		while (at < first + a.canvas_channels)
+			store_one(storage, a.canvas, at++, 0);
+	}
+}
+
+/* A row is a line of cells along axis 0. */
+ROW_KERNEL(crop_canvas, .storage = F32, .rows = a.images * a.axis[2].cells * a.axis[1].cells,
+	   .width = a.axis[0].cells, .unpacked = true)
+{
+	const int plane = (int)(row / a.axis[1].cells);
+	const long image = plane / a.axis[2].cells;
+	const int point1 = point_of(a.axis[1], (int)(row % a.axis[1].cells), a.jitter[1]);
+	const int point2 = point_of(a.axis[2], plane % a.axis[2].cells, a.jitter[2]);
+	const long line =
+		((image * a.axis[2].length + point2) * a.axis[1].length + point1) * a.axis[0].length;
+	float *fields = a.fields + row * width + image * (a.channels - 1) * CELLS(a);
+	const int jitter = a.jitter[0];
+
+	EACH_ONE (cell, width) {
+		float *point = a.canvas + (line + point_of(a.axis[0], cell, jitter)) * a.channels;
+		for (long c = 0; c < a.channels; c++) {
+			if (a.backward)
+				point[c] = fields[c * CELLS(a) + cell];
+			else
+				fields[c * CELLS(a) + cell] = point[c] + a.bias[c];
+		}
+	}
+}

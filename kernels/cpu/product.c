@@ -1,0 +1,152 @@
+/* Matrix products on a CPU, by oneDNN 2 or 3, with one primitive kept for each shape. */
+#include <dnnl.h>
+#include <dnnl_debug.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cpu.h"
+#include "kernels/product_key.h"
+
+#define CHECKED(call) check(call, #call)
+
+static void check(dnnl_status_t status, const char *call)
+{
+	if (status != dnnl_success)
+		cpu_fail("oneDNN: %.*s: %s", (int)strcspn(call, "("), call, dnnl_status2str(status));
+}
+
+#if DNNL_VERSION_MAJOR >= 3
+typedef dnnl_memory_desc_t layout;
+#define BY_REFERENCE(l) (l)
+#define describe dnnl_memory_desc_create_with_strides
+#define discard dnnl_memory_desc_destroy
+#else
+typedef dnnl_memory_desc_t layout;
+#define BY_REFERENCE(l) (&(l))
+#define describe dnnl_memory_desc_init_by_strides
+#define discard(l) (void)(l)
+#endif
+
+enum { A, B, BIAS, C, SCRATCH, ARGUMENTS };
+
+struct plan {
+	struct plan *next;
+	struct product_key key;
+	dnnl_primitive_t primitive;
+	dnnl_exec_arg_t arguments[ARGUMENTS];
+	size_t scratch_bytes;
+};
+
+static dnnl_engine_t engine;
+static dnnl_stream_t stream;
+
+static layout layout_of(enum storage storage, long rows, long columns, long stride, bool transposed)
+{
+	layout result;
+	CHECKED(describe(&result, 2, (dnnl_dims_t){rows, columns},
+			 storage == BF16 ? dnnl_bf16 : dnnl_f32,
+			 (dnnl_dims_t){transposed ? 1 : stride, transposed ? stride : 1}));
+	return result;
+}
+
+static dnnl_primitive_desc_t choose_kernel(const struct product *p, layout layouts[])
+{
+	dnnl_primitive_attr_t attributes;
+	dnnl_post_ops_t afterwards;
+	CHECKED(dnnl_primitive_attr_create(&attributes));
+	CHECKED(dnnl_primitive_attr_set_scratchpad_mode(attributes, dnnl_scratchpad_mode_user));
+	CHECKED(dnnl_post_ops_create(&afterwards));
+#if DNNL_VERSION_MAJOR >= 3
+	if (p->accumulate)
+		CHECKED(dnnl_post_ops_append_sum(afterwards, 1, 0, dnnl_data_type_undef));
+#else
+	if (p->accumulate)
+		CHECKED(dnnl_post_ops_append_sum(afterwards, 1));
+#endif
+	CHECKED(dnnl_primitive_attr_set_post_ops(attributes, afterwards));
+
+	dnnl_primitive_desc_t kernel;
+#if DNNL_VERSION_MAJOR >= 3
+	CHECKED(dnnl_matmul_primitive_desc_create(&kernel, engine, layouts[A], layouts[B],
+						  p->bias ? layouts[BIAS] : NULL, layouts[C],
+						  attributes));
+#else
+	dnnl_matmul_desc_t matmul;
+	CHECKED(dnnl_matmul_desc_init(&matmul, &layouts[A], &layouts[B],
+				      p->bias ? &layouts[BIAS] : NULL, &layouts[C]));
+	CHECKED(dnnl_primitive_desc_create(&kernel, &matmul, attributes, engine, NULL));
+#endif
+	CHECKED(dnnl_post_ops_destroy(afterwards));
+	CHECKED(dnnl_primitive_attr_destroy(attributes));
+	return kernel;
+}
+
+static void make_plan(struct plan *plan, const struct product *p)
+{
+	static const int roles[] = {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_BIAS, DNNL_ARG_DST,
+				    DNNL_ARG_SCRATCHPAD};
+	if (!engine) {
+		CHECKED(dnnl_engine_create(&engine, dnnl_cpu, 0));
+		CHECKED(dnnl_stream_create(&stream, engine, dnnl_stream_default_flags));
+	}
+	layout layouts[] = {
+		[A] = layout_of(p->storage, p->m, p->k, p->a.stride, p->a.transposed),
+		[B] = layout_of(p->storage, p->k, p->n, p->b.stride, p->b.transposed),
+		[BIAS] = layout_of(p->result, 1, p->n, p->n, false),
+		[C] = layout_of(p->result, p->m, p->n, p->c_stride, false),
+	};
+	dnnl_primitive_desc_t kernel = choose_kernel(p, layouts);
+	CHECKED(dnnl_primitive_create(&plan->primitive, kernel));
+	for (int i = 0; i < ARGUMENTS; i++) {
+		plan->arguments[i].arg = roles[i];
+		CHECKED(dnnl_memory_create(
+			&plan->arguments[i].memory,
+			i == SCRATCH ? dnnl_primitive_desc_query_md(kernel, dnnl_query_scratchpad_md, 0)
+				     : BY_REFERENCE(layouts[i]),
+			engine, DNNL_MEMORY_NONE));
+	}
+	plan->scratch_bytes = dnnl_memory_desc_get_size(
+		dnnl_primitive_desc_query_md(kernel, dnnl_query_scratchpad_md, 0));
+	for (int i = 0; i < SCRATCH; i++)
+		discard(layouts[i]);
+	CHECKED(dnnl_primitive_desc_destroy(kernel));
+}
+
+static const struct plan *plan_for(const struct product *p)
+{
+	static struct plan *plans;
+	const struct product_key key = product_key(p);
+	for (const struct plan *plan = plans; plan; plan = plan->next)
+		if (memcmp(&plan->key, &key, sizeof key) == 0)
+			return plan;
+	struct plan *plan = malloc(sizeof *plan);
+	if (!plan)
+		cpu_fail("out of memory");
+	*plan = (struct plan){.next = plans, .key = key};
+	make_plan(plan, p);
+	return plans = plan;
+}
+
+void cpu_product(struct product p)
+{
+	const struct plan *plan = plan_for(&p);
+	for (long member = 0; member < LARGER(p.batch, 1); member++) {
+		void *const data[] = {
+			[A] = element(p.storage, p.a.data, member * p.a.batch_stride),
+			[B] = element(p.storage, p.b.data, member * p.b.batch_stride),
+			[BIAS] = (void *)p.bias,
+			[C] = element(p.result, p.c, member * p.c_batch_stride),
+			[SCRATCH] = cpu_scratch(plan->scratch_bytes),
+		};
+		dnnl_exec_arg_t arguments[ARGUMENTS];
+		int count = 0;
+		for (int i = 0; i < ARGUMENTS; i++) {
+			if (data[i]) {
+				arguments[count++] = plan->arguments[i];
+				CHECKED(dnnl_memory_set_data_handle(plan->arguments[i].memory, data[i]));
+			}
+		}
+		CHECKED(dnnl_primitive_execute(plan->primitive, stream, count, arguments));
+	}
+	CHECKED(dnnl_stream_wait(stream));
+}

@@ -1,0 +1,46 @@
+/* Our row-major product in cuBLAS's column-major terms: c^T = b^T a^T. */
+#ifndef KERNELS_CUDA_BLAS_CALL_H
+#define KERNELS_CUDA_BLAS_CALL_H
+#include "kernels/matrix_ops.h"
+
+/* As stored: element (i, j) of member b is at data[b batch_stride + j leading + i]. */
+struct blas_matrix {
+	const void *data;
+	enum storage storage;
+	long rows, columns, leading, batch_stride;
+	bool transposed; /* on use */
+};
+
+/* d = op(a) op(b) + beta d + bias, with one value of the bias for each row of d. */
+struct blas_call {
+	struct blas_matrix a, b, d;
+	int batch;
+	float beta;
+	const void *bias;
+};
+
+/* A row-major factor that is used as [rows, columns]. */
+static inline struct blas_matrix blas_matrix(enum storage storage, struct factor f, long rows,
+					     long columns)
+{
+	return (struct blas_matrix){.data = f.data,
+				    .storage = storage,
+				    .rows = f.transposed ? rows : columns,
+				    .columns = f.transposed ? columns : rows,
+				    .leading = f.stride,
+				    .batch_stride = f.batch_stride,
+				    .transposed = f.transposed};
+}
+
+static inline struct blas_call blas_call(const struct product *p)
+{
+	const struct factor c = {p->c, p->c_stride, false, p->c_batch_stride};
+	return (struct blas_call){.a = blas_matrix(p->storage, p->b, p->k, p->n),
+				  .b = blas_matrix(p->storage, p->a, p->m, p->k),
+				  .d = blas_matrix(p->result, c, p->m, p->n),
+				  .batch = (int)LARGER(p->batch, 1),
+				  .beta = p->accumulate,
+				  .bias = p->bias};
+}
+
+#endif
