@@ -5,8 +5,9 @@
 
 SOURCE=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 TESTDATA=$SOURCE/testdata
+FLOWS=$TESTDATA/flows
 BIN=${BIN:-$PWD/bin}
-export SOURCE TESTDATA BIN PATH=$BIN:$PATH LC_ALL=C
+export SOURCE TESTDATA FLOWS BIN PATH=$BIN:$PATH LC_ALL=C
 
 die() {
 	echo "$*" >&2

@@ -2,6 +2,7 @@
 #ifndef TESTS_SUITE_H
 #define TESTS_SUITE_H
 #include <check.h>
+#undef fail /* an old macro of Check's, with the name of our function */
 
 Suite *test_suite(void);
 

@@ -10,3 +10,11 @@ libcommon_a_SOURCES += \
 	common/cli/progress.c common/cli/progress.h \
 	common/cli/temporary.c common/cli/temporary.h \
 	common/cli/vectorised.h
+
+dist_man_MANS += man/walrus-rti.7
+
+check_PROGRAMS += tests/cli
+tests_cli_LDADD = $(SUITE_LDADD)
+TESTS += tests/cli
+TESTS += tests/tools/manuals.sh
+EXTRA_DIST += tests/tools/manuals.sh

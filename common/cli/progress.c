@@ -63,7 +63,7 @@ void progress_update(struct progress *progress, double done, const char *detail)
 	double now = seconds_now(), elapsed = now - progress->start, rate = done / elapsed;
 	char left[32], report[256];
 	spell_duration(left, fmax(progress->total - done, 0) / rate);
-	snprintf(report, sizeof report, "%.10g/%.10g %s, %.*f/s, %s left%s%s", done,
+	snprintf(report, sizeof report, "%.10g/%.10g %s, %.*f/s, %s left%s%s", floor(done),
 		 progress->total, progress->unit, rate < 1 ? 3 : rate < 100, rate, left,
 		 detail ? ", " : "", detail ? detail : "");
 

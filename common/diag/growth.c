@@ -3,7 +3,7 @@
 #include <math.h>
 
 static const double wall_clearance = 0.05; /* of H */
-static const double steady = 0.1; /* the relative change in d sqrt(h)/dt that counts as none */
+static const double no_change = 0.1; /* relative, in d sqrt(h)/dt */
 
 /* In both of the paper's simulations, self-similar growth starts at 2.5 times the peak's h. */
 static const double growth_after_peak = 2.5;
@@ -73,7 +73,7 @@ static bool is_steady(const struct mixing *record, size_t count)
 {
 	double overall = fit_line(record, (struct window){0, count - 1}).slope;
 	for (size_t i = 0; i < count; i++)
-		if (!(fabs(slope_at(record, count, i) - overall) < steady * overall))
+		if (!(fabs(slope_at(record, count, i) - overall) < no_change * overall))
 			return false;
 	return true;
 }
@@ -92,8 +92,9 @@ static size_t find_peak(const struct mixing *record, size_t count)
 	for (size_t i = trough; i < count; i++)
 		if (slope_at(record, count, i) > slope_at(record, count, peak))
 			peak = i;
-	return slope_at(record, count, peak) > (1 + steady) * slope_at(record, count, trough) ? peak
-											      : 0;
+	return slope_at(record, count, peak) > (1 + no_change) * slope_at(record, count, trough)
+		       ? peak
+		       : 0;
 }
 
 const char *choose_window(const struct mixing *record, size_t count, struct window *window)
@@ -107,18 +108,22 @@ const char *choose_window(const struct mixing *record, size_t count, struct wind
 		return "the layer is near a wall from the start";
 
 	*window = (struct window){0, clear - 1};
-	if (is_steady(record, clear))
-		return NULL;
-
-	size_t peak = window->first = find_peak(record, clear);
-	while (window->first < clear &&
-	       record[window->first].h < growth_after_peak * record[peak].h)
-		window->first++;
+	bool steady = is_steady(record, clear);
+	if (!steady) {
+		window->first = find_peak(record, clear);
+		/* Not from frame 0, where a sharp interface has no width. */
+		double least_h = growth_after_peak * record[window->first ? window->first : 1].h;
+		while (window->first < clear && record[window->first].h < least_h)
+			window->first++;
+	}
 	if (window->first + GROWTH_MIN_FRAMES > clear ||
 	    record[window->last].h <= least_growth * record[window->first].h)
 		return clear < count ? "the layer nears a wall before the early peak is over"
 				     : "the record ends before the early peak is over";
-	if (fit_growth(record, *window, 1).theta > laminar_theta)
+
+	/* Diffusion passes for steady growth over a few frames, or until h has doubled. */
+	bool proven = steady && clear > GROWTH_MIN_FRAMES && record[window->last].h > 2 * record->h;
+	if (!proven && fit_growth(record, *window, 1).theta > laminar_theta)
 		return "the layer grows by diffusion alone";
 	return NULL;
 }

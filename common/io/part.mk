@@ -17,3 +17,12 @@ libcommon_a_SOURCES += \
 	common/io/table_reader.c \
 	common/io/table_writer.c \
 	common/io/units.c common/io/units.h
+
+check_PROGRAMS += tests/flow
+tests_flow_LDADD = $(SUITE_LDADD)
+TESTS += tests/flow
+check_PROGRAMS += tests/storage
+tests_storage_LDADD = $(SUITE_LDADD)
+TESTS += tests/storage
+TESTS += tests/tools/inputs.sh
+EXTRA_DIST += tests/tools/inputs.sh

@@ -1,0 +1,83 @@
+#!/usr/bin/env bash
+# rti-alpha and rti-energy, against the flows whose answers are known.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+# expected SERIES COLUMN
+expected() {
+	grep -E "^(series|$1)," "$FLOWS/expected.csv" | column "$2"
+}
+
+test_every_layout_has_the_same_width_and_alpha() {
+	for name in 2d/{clean,packed,order_zxt,mm,percent,string_attrs,time_ms,names_upper} \
+		3d/{clean,cdf5_txyz,packed_classic}; do
+		rti-alpha "$FLOWS/$name.nc" >table.csv
+		for quantity in time h alpha; do
+			all_near "$(column $quantity table.csv)" "$(expected "${name%/*}" $quantity)" 1e-4
+		done
+	done
+}
+
+test_uneven_times() {
+	rti-alpha "$FLOWS/2d/time_uneven.nc" >table.csv
+	all_near "$(column h table.csv)" "$(expected 2d_uneven h)" 1e-6
+	all_near "$(column alpha table.csv)" "$(expected 2d_uneven alpha)" 1e-5
+}
+
+test_summary() {
+	rti-alpha --summary "$FLOWS"/{2d,3d}/clean.nc >table.csv
+	all_near "$(column alpha table.csv)" $'0.03\n0.02' 1e-6
+	all_near "$(column t0 table.csv)" $'-1.25\n-1.2' 1e-6
+	near "$(rti-alpha --summary --gravity 19.62 <"$FLOWS/2d/clean.nc" | column alpha)" 0.015 1e-6
+}
+
+test_windows_count_the_frames_of_the_file() {
+	rti-alpha --summary --frames 1:7:2 --window 2:7 "$FLOWS/2d/clean.nc" >by_frame.csv
+	rti-alpha --summary --frames 1:7:2 --window-time 0.6:1.4 "$FLOWS/2d/clean.nc" >by_time.csv
+	equal "$(tail -n 1 by_frame.csv | cut -d, -f5-)" 3,7,0.6,1.4,given
+	cmp by_frame.csv by_time.csv
+	refuses 1 "holds 2 of its frames" rti-alpha --summary --window 6:50 "$FLOWS/2d/clean.nc"
+	refuses 2 "only to --summary" rti-alpha --window 0:7 "$FLOWS/2d/clean.nc"
+}
+
+test_no_window_gives_no_alpha() {
+	rti-slice --quiet --crop-z 14:17 "$FLOWS/2d/clean.nc" | rti-alpha --summary >table.csv
+	equal "$(column alpha table.csv)" ""
+	equal "$(column window table.csv)" "the layer is near a wall from the start"
+}
+
+test_one_frame_has_h_but_no_alpha() {
+	near "$(rti-alpha "$FLOWS/refuse/one_frame.nc" | column h)" 0.045984375 1e-6
+	refuses 1 "too few frames" rti-alpha --summary "$FLOWS/refuse/one_frame.nc"
+}
+
+test_energies() {
+	rti-energy "$FLOWS/3d/clean.nc" >table.csv
+	all_near "$(column ke table.csv)" "$(expected 3d mean_ke | awk '{ print $1 * 0.9 }')" 1e-5
+
+	# PE = 2 A g z_heavy times the depth of heavy fluid, which the flow conserves.
+	depth=$(values c "$FLOWS/3d/clean.nc" | awk '{ sum += $1 } END { print 0.9 * sum / NR }')
+	all_near "$(column dpe table.csv)" "$(expected 3d z_heavy |
+		awk -v depth="$depth" 'NR == 1 { z0 = $1 } { print 2 * 0.25 * 9.81 * depth * (z0 - $1) }')" 1e-4
+	refuses 1 "has no u" rti-energy "$FLOWS/2d/c_only.nc"
+}
+
+test_the_mean_of_all_planes() {
+	rti-slice --quiet --count 8 -o %d.nc "$FLOWS/3d/clean.nc"
+	all_near "$(rti-energy --mean ./?.nc | column dpe)" "$(rti-energy "$FLOWS/3d/clean.nc" | column dpe)" 1e-8
+	all_near "$(rti-alpha --mean --frames 5 ./?.nc | column h)" \
+		"$(rti-alpha --frames 5 ./?.nc | column h | awk '{ sum += $1 } END { print sum / NR }')" 1e-5
+	refuses 1 "cannot be averaged" rti-alpha --mean "$FLOWS"/2d/{clean,time_uneven}.nc
+}
+
+test_tables_as_netcdf() {
+	rti-alpha -o table.nc "$FLOWS/2d/clean.nc"
+	all_near "$(values h table.nc)" "$(expected 2d h)" 1e-6
+}
+
+test_file_names_are_no_formulas() {
+	cp "$FLOWS/2d/clean.nc" '=1,"2".nc'
+	[[ $(rti-alpha --summary '=1,"2".nc' | tail -n 1) == '"'\''=1,""2"".nc",0.0'* ]]
+}
+
+run_tests
