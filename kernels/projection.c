@@ -58,6 +58,9 @@ STENCIL_KERNEL(sweep_modes, .planes = {a.planes.first, 1})
 			const long next = at + SMALLER(n, count - 1 - done) * step;
 			here[n] = fetch_pairs(a->folded + 2 * next);
 			pivot[n] = fetch(a->pivots + next, 0);
+			foresee(a->folded + 2 * next);
+			foresee(a->folded + 2 * next + PACK);
+			foresee(a->pivots + next);
 		}
 		UNROLLED
 		for (int n = 0; n < AHEAD; n++) {

@@ -15,11 +15,12 @@ STENCIL_KERNEL(pad_field, .planes = {0, a.slab.n[ALONG_Z]})
 STENCIL_KERNEL(unpad_field, .planes = {0, a.slab.n[ALONG_Z]})
 {
 	pack value = get(a->field, cell);
-	EACH_AXIS(axis)
-	{
-		if (axis == a->average_along)
-			value = 0.5F *
-				(value + get_near(&a->slab, a->field, cell, towards(axis, 1)));
+	if (a->average_along == ALONG_X)
+		value = 0.5F * (value + get_near(&a->slab, a->field, cell, towards(ALONG_X, 1)));
+	else if (a->average_along != AS_STORED) {
+		const long next =
+			a->average_along == ALONG_Y ? cell->to_row[HALO + 1] : a->slab.plane;
+		value = 0.5F * (value + get(a->field + next, cell));
 	}
 	deposit_dense(a->dense + dense_element(&a->slab, cell), cell->span, value);
 }

@@ -11,6 +11,7 @@
  *   deposit(address, span, x)    the first `span` values of x, to an aligned address
  *   fetch_pairs, deposit_pairs   a whole pack of complex numbers
  *   fetch_dense, deposit_dense   `span` values at any address
+ *   foresee(address)             a hint that what follows it is wanted soon, and not yet in cache
  *
  * Lanes beyond a row's end hold anything, NaN included, and must not reach a result.
  */
@@ -114,6 +115,7 @@ INLINE void put(const struct slab *slab, float *field, const struct cell *cell, 
 {
 	const int nx = slab->n[ALONG_X];
 	float *to = field + cell->at;
+	foresee(to);
 	deposit(to, cell->span, value);
 	if (cell->i == 0) {
 		UNROLLED

@@ -62,10 +62,23 @@ INLINE pack stage_value(const struct advance_flow *a, pack start, pack from, pac
 	return start + a->weight * (from - start - a->dt * loss);
 }
 
+/* Planes are taken upwards, so only the highest that a stencil reaches is new. */
+INLINE void foresee_inputs(const bool flat, const struct advance_flow *a, const struct cell *cell)
+{
+	foresee(a->from.c + cell->at + 2 * a->slab.plane);
+	foresee(a->start.c + cell->at);
+	EACH_AXIS(axis)
+	{
+		foresee(a->from.velocity[axis] + cell->at + a->slab.plane);
+		foresee(a->start.velocity[axis] + cell->at);
+	}
+}
+
 STENCIL_KERNEL(advance_flow, .planes = {0, a.slab.n[ALONG_Z]})
 {
 	const float *inverse_cell = a->slab.inverse_cell;
 	pack loss = splat(0), velocity[AXES];
+	foresee_inputs(flat, a, cell);
 	EACH_AXIS(axis)
 	{
 		const pack outflow = scalar_flux(a, cell, axis, 1) - scalar_flux(a, cell, axis, 0);

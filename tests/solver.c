@@ -55,8 +55,8 @@ static void check_invariants(const struct backend *device, struct flow flow)
 {
 	const struct staggered state = rippled(&flow), first = rippled(&flow);
 	evolve(device, &flow, state, TIMES(0, 2));
-	ck_assert_double_gt(largest_difference(&flow, state.c, first.c),
-			    0.5); /* it has overturned */
+	const double overturned = 0.5;
+	ck_assert_double_gt(largest_difference(&flow, state.c, first.c), overturned);
 	ck_assert_double_eq_tol(mean(&flow, state.c), mean(&flow, first.c), 1e-7);
 	ck_assert_double_eq_tol(mean(&flow, state.face[AXIS_X]), 0, 1e-7);
 	ck_assert_double_lt(relative_divergence(&flow, state), 2e-6);

@@ -37,7 +37,9 @@ size_t fluid_bytes(const struct slab *slab)
 
 struct fluid fluid_allocate(const struct backend *device, const struct slab *slab)
 {
-	float *field = (float *)device_allocate(device, fluid_bytes(slab)) + margin(slab);
+	float *memory = device_allocate(device, fluid_bytes(slab)), *field = memory + margin(slab);
+	if (device->is_host) /* takes the pages now, rather than in the first step */
+		device->copy((struct copy){.to = memory, .bytes = fluid_bytes(slab)});
 	struct fluid fluid = {.c = field};
 	for (int axis = 0; axis < AXES; axis++)
 		if (slab->n[axis] > 1)

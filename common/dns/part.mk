@@ -3,6 +3,7 @@ libcommon_a_SOURCES += common/dns/fields.c common/dns/fields.h common/dns/initia
 	common/dns/simulate.h common/dns/solver.c common/dns/solver.h common/dns/start.c \
 	common/dns/start.h
 bin_PROGRAMS += bin/rti-gen-ic bin/rti-dns
+dist_man_MANS += man/rti-gen-ic.1 man/rti-dns.1
 
 check_LIBRARIES += tests/libstaggered.a
 tests_libstaggered_a_SOURCES = tests/staggered.c tests/staggered.h
@@ -11,4 +12,5 @@ tests_stencils_LDADD = tests/libstaggered.a $(DEVICE_SUITE_LIBS)
 tests_solutions_LDADD = $(tests_stencils_LDADD)
 tests_initial_LDADD = tests/libstaggered.a $(SUITE_LDADD)
 tests_solver_LDADD = $(tests_stencils_LDADD)
-TESTS += tests/initial tests/stencils tests/solver tests/solutions
+TESTS += tests/initial tests/stencils tests/solver tests/solutions tests/tools/simulate.sh
+EXTRA_DIST += tests/tools/simulate.sh

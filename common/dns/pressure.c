@@ -17,7 +17,8 @@
 #include "cli/device.h"
 #include "cli/error.h"
 
-enum { CACHED_BYTES = 1 << 19 }; /* of folded planes, for each of a CPU's threads */
+/* A CPU's batch of folded planes, for each thread: one that stays in the last cache. */
+enum { CACHED_BYTES = 4 << 20 };
 
 static int folded_planes(const struct slab *slab)
 {

@@ -49,6 +49,13 @@ INLINE pack smaller(pack a, pack b) /* b if a is NaN */
 #endif
 }
 
+/* A stencil follows more streams than the processor's own prefetcher does. */
+INLINE void foresee(const float *address)
+{
+	enum { LEAD = 144 }; /* floats: about the time that memory takes to answer */
+	__builtin_prefetch(address + LEAD);
+}
+
 INLINE pack fetch_dense(const float *address, int span)
 {
 	return load(F32, false, address, 0, span);

@@ -52,6 +52,10 @@ INLINE pack shifted_in(float first, pack a)
 	return {first, a.x, a.y, a.z};
 }
 
+INLINE void foresee(const float *)
+{
+}
+
 INLINE pack fetch_dense(const float *address, int span)
 {
 	return {address[0], span > 1 ? address[1] : 0, span > 2 ? address[2] : 0,

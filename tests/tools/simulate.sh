@@ -1,0 +1,116 @@
+#!/usr/bin/env bash
+# rti-gen-ic and rti-dns, as a user runs them.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+small() {
+	rti-gen-ic --quiet --grid 24x20x30 --steepness 0.5 "$@"
+}
+
+attribute() {
+	ncdump -h "$2" | sed -n "s/.*:$1 = \([^ ]*\) ;/\1/p"
+}
+
+says() {
+	refuses 0 "$@"
+}
+
+test_the_preset_has_the_papers_viscosity_and_a_one_cell_interface() {
+	rti-gen-ic --grid 128x128 -o ic.nc
+	near "$(attribute viscosity ic.nc)" 1.420e-4 1e-3
+	near "$(attribute diffusivity ic.nc)" 1.420e-4 1e-3
+	# An erf of thickness d has h = 6 d / sqrt(2 pi).
+	near "$(rti-gen-ic --grid 128x128 --steepness 0 --thickness 0.05 | rti-alpha | column h)" 0.119683 1e-4
+	near "$(rti-alpha ic.nc | column h)" 0.0187 0.03
+}
+
+test_a_seed_fixes_the_flow() {
+	small --seed 0 -o a.nc
+	small --seed 0 -o b.nc
+	small --seed 1 -o c.nc
+	equal "$(values c a.nc | cksum)" "$(values c b.nc | cksum)"
+	[[ $(values c a.nc | cksum) != $(values c c.nc | cksum) ]]
+}
+
+test_a_band_beyond_the_grid_is_fitted_cut_or_refused() {
+	says "taking --k0 5" rti-gen-ic --grid 32x32x32
+	says "taking --k0 32" rti-gen-ic --grid 4x128
+	says "leaving out 12 of the band's 15 modes" rti-gen-ic --grid 32x32 --k0 20
+	refuses 2 "no mode of 65 to 135 waves" rti-gen-ic --grid 32x32 --k0 100
+	equal "$(rti-gen-ic --grid 64x128 2>&1 >/dev/null)" ""
+}
+
+test_size_sets_the_cells() {
+	rti-gen-ic --grid 4x2x2 --size 2x3x0.5 --k0 0.25 -o ic.nc
+	all_near "$(values x ic.nc; values y ic.nc; values z ic.nc)" \
+		"$(printf '%s\n' 0.25 0.75 1.25 1.75 0.75 2.25 0.125 0.375)" 1e-12
+	near "$(attribute height ic.nc)" 0.5 0
+	refuses 2 "the grid is 3D" rti-gen-ic --size 1x1
+}
+
+test_frames_land_on_their_times() {
+	small | rti-dns --until 0.25 --every 0.1 -o run.nc
+	all_near "$(values time run.nc)" "$(printf '%s\n' 0 0.1 0.2 0.25)" 0
+	says "8 steps in" rti-dns --until 0.35 --every 0.05 --dt 0.015 run.nc
+	equal "$(small --grid 16x16 | rti-dns | rti-alpha | column time | sed -n '2p;101,$p' | xargs)" "0.03 3"
+}
+
+test_a_chained_run_equals_an_unbroken_one() {
+	small | rti-dns --until 1.2 --every 0.3 | rti-downsample --factor 1 --frames 3:4 -o unbroken.nc
+	small | rti-dns --until 0.3 --every 0.3 -o first.nc
+	rti-dns --until 0.9 --every 0.3 first.nc | rti-dns --until 1.2 --every 0.3 -o chained.nc
+	for name in time c u v w; do
+		equal "$(values $name chained.nc | cksum)" "$(values $name unbroken.nc | cksum)"
+	done
+}
+
+test_a_tank_mixes_as_the_unit_box_does() {
+	local unit tank
+	unit=$(small | rti-dns --until 2 --every 0.5 | rti-alpha | column h)
+	# sqrt(H / A g) = 5 s
+	tank=$(small --height 0.5 --atwood 0.002 --gravity 10 | rti-dns --until 10 --every 2.5 |
+		rti-alpha | column h | awk '{ print 2 * $1 }')
+	all_near "$tank" "$unit" 1e-4
+}
+
+test_a_start_from_centres_stays_close_and_states_its_cost() {
+	small --grid 64x64 --k0 3 -o ic.nc
+	rti-dns --until 1.5 --every 0.5 -o run.nc ic.nc
+	says "interpolating and projecting cost" rti-dns --frames 0:2 --until 1.5 --every 0.5 -o again.nc run.nc
+	equal "$(rti-energy --frames 0:0 again.nc | column ke)" "$(rti-energy --frames 2:2 run.nc | column ke)"
+	near "$(rti-energy --frames 1:1 again.nc | column ke)" "$(rti-energy --frames 3:3 run.nc | column ke)" 0.03
+}
+
+test_other_peoples_files_run() {
+	local kind last
+	for kind in 2d 3d; do
+		last=$(rti-alpha "$TESTDATA/flows/$kind/clean.nc" | column h | tail -n 1)
+		equal "$(rti-dns "$TESTDATA/flows/$kind/clean.nc" | rti-alpha | column h | sed -n 1p)" "$last"
+	done
+}
+
+test_flags_replace_the_files_coefficients() {
+	# A flat interface only diffuses: d^2 = 0.05^2 + 4 kappa t, and h = 6 d / sqrt(2 pi).
+	small --grid 8x200 --steepness 0 --thickness 0.05 |
+		rti-dns --until 1 --every 1 --viscosity 0 --diffusivity 1.875e-3 -o run.nc
+	near "$(rti-alpha run.nc | column h | tail -n 1)" 0.239365 1e-3
+	near "$(attribute viscosity run.nc)" 0 0
+}
+
+test_a_blow_up_is_reported_and_leaves_no_file() {
+	small -o ic.nc
+	refuses 1 "blew up at t =" rti-dns --until 20 --every 1 --dt 0.5 --viscosity 0 --diffusivity 0 -o run.nc ic.nc
+	refuses 1 "diffusion is unstable" rti-dns --dt 0.01 --viscosity 1 -o run.nc ic.nc
+	equal "$(ls -A)" ic.nc
+}
+
+test_what_cannot_be_simulated_is_refused() {
+	small -o ic.nc
+	refuses 1 "ic.nc: the solver needs periodic sides" rti-dns --boundary wall ic.nc
+	refuses 1 "--until must be later" rti-dns --until 0 ic.nc
+	refuses 1 "a file holds at most" rti-dns --every 1e-12 ic.nc
+	refuses 1 "are the units right" rti-dns --viscosity 1e12 ic.nc
+	refuses 2 "--dt" rti-dns --dt 0 ic.nc
+}
+
+run_tests
