@@ -2,7 +2,6 @@
  */
 #include "io/classic.h"
 
-#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,9 +18,8 @@ struct parser {
 
 static void require(const struct input *input, bool sound)
 {
-	assert(sound || input); /* a header in memory is netCDF-C's own work */
 	if (!sound)
-		fail("%s: its netCDF header is damaged", input->name);
+		fail("%s: its netCDF header is damaged", input ? input->name : "the output");
 }
 
 void classic_extend(struct classic *classic, struct input *input, uint64_t size)

@@ -168,11 +168,12 @@ void plot_curves(const struct figure *figure, const struct curve_options *option
 {
 	struct chart chart = {.figure = figure, .options = options, .column = {options->against}};
 	char *names = format_text("%s", options->columns);
-	for (char *rest = names; rest;) {
+	char *rest = names;
+	do {
 		if (chart.panels == MAX_PANELS)
 			usage_error("--columns takes at most %d names", MAX_PANELS);
 		chart.column[++chart.panels] = strsep(&rest, ",");
-	}
+	} while (rest);
 	struct output *output = output_begin(figure->output);
 	read_tables(&chart);
 	draw(&chart, output);
