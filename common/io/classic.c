@@ -2,6 +2,7 @@
  */
 #include "io/classic.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,7 +27,8 @@ void classic_extend(struct classic *classic, struct input *input, uint64_t size)
 {
 	if (size <= classic->head_size)
 		return;
-	require(input, input && size <= CLASSIC_MAX_HEAD);
+	assert(input); /* a header in memory is whole */
+	require(input, size <= CLASSIC_MAX_HEAD);
 	size_t more = size - classic->head_size;
 	classic->head = reallocate(classic->head, size, 1);
 	if (input_read(input, classic->head_size, classic->head + classic->head_size, more) < more)
