@@ -54,21 +54,23 @@ STENCIL_KERNEL(sweep_modes, .planes = {a.planes.first, 1})
 		struct pairs here[AHEAD];
 		pack pivot[AHEAD];
 		UNROLLED
-		for (int n = 0; n < AHEAD; n++) {
-			const long next = at + SMALLER(n, count - 1 - done) * step;
-			here[n] = fetch_pairs(a->folded + 2 * next);
-			pivot[n] = fetch(a->pivots + next, 0);
-			foresee(a->folded + 2 * next);
-			foresee(a->folded + 2 * next + PACK);
-			foresee(a->pivots + next);
-		}
+			for (int n = 0; n < AHEAD; n++) {
+				const long next = at + SMALLER(n, count - 1 - done) * step;
+				here[n] = fetch_pairs(a->folded + 2 * next);
+				pivot[n] = fetch(a->pivots + next, 0);
+				foresee(a->folded + 2 * next);
+				foresee(a->folded + 2 * next + PACK);
+				foresee(a->pivots + next);
+			}
 		UNROLLED
-		for (int n = 0; n < AHEAD; n++) {
-			carried.re = recurrence(a->direction, pivot[n], here[n].re, carried.re);
-			carried.im = recurrence(a->direction, pivot[n], here[n].im, carried.im);
-			if (done + n < count)
-				deposit_pairs(a->folded + 2 * (at + n * step), carried);
-		}
+			for (int n = 0; n < AHEAD; n++) {
+				carried.re =
+					recurrence(a->direction, pivot[n], here[n].re, carried.re);
+				carried.im =
+					recurrence(a->direction, pivot[n], here[n].im, carried.im);
+				if (done + n < count)
+					deposit_pairs(a->folded + 2 * (at + n * step), carried);
+			}
 	}
 }
 

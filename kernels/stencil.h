@@ -55,10 +55,10 @@ INLINE struct cell row_start(const struct slab *slab, int j, int k)
 	const int ny = slab->n[ALONG_Y];
 	struct cell cell = {.j = j, .k = k, .at = j * slab->row + k * slab->plane};
 	UNROLLED
-	for (int step = -HALO; step <= HALO; step++) {
-		const int wrap = j + step < 0 ? ny : j + step >= ny ? -ny : 0;
-		cell.to_row[HALO + step] = step && ny > 1 ? (step + wrap) * slab->row : 0;
-	}
+		for (int step = -HALO; step <= HALO; step++) {
+			const int wrap = j + step < 0 ? ny : j + step >= ny ? -ny : 0;
+			cell.to_row[HALO + step] = step && ny > 1 ? (step + wrap) * slab->row : 0;
+		}
 	return cell;
 }
 
@@ -78,8 +78,12 @@ INLINE void move_along_row(const struct slab *slab, struct cell *cell, int i, in
 #endif
 
 /* Unrolled, so that the axis is a constant. */
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define EACH_AXIS(axis) \
-	UNROLLED for (int axis = 0; axis < AXES; axis++) if (!flat || (axis) != ALONG_Y)
+	UNROLLED \
+		for (int axis = 0; axis < AXES; axis++) \
+			if (!flat || (axis) != ALONG_Y)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* A displacement in cells, known at compile time. */
 struct offset {
@@ -119,16 +123,16 @@ INLINE void put(const struct slab *slab, float *field, const struct cell *cell, 
 	deposit(to, cell->span, value);
 	if (cell->i == 0) {
 		UNROLLED
-		for (int n = 0; n < HALO; n++)
-			to[nx + n] = lane(value, n);
+			for (int n = 0; n < HALO; n++)
+				to[nx + n] = lane(value, n);
 	}
 	if (cell->i + PACK > nx - HALO) {
 		UNROLLED
-		for (int image = -HALO; image < 0; image++) {
-			const int n = nx + image - cell->i;
-			if (n >= 0 && n < PACK)
-				to[n - nx] = lane(value, n);
-		}
+			for (int image = -HALO; image < 0; image++) {
+				const int n = nx + image - cell->i;
+				if (n >= 0 && n < PACK)
+					to[n - nx] = lane(value, n);
+			}
 	}
 }
 

@@ -204,23 +204,18 @@ static double nonlinear_error(const struct backend *device, const struct nonline
 	return fmax(fmax(worst[H], worst[KE]), fmax(worst[DPE], worst[THETA]));
 }
 
-START_TEST(plumes_in_2d_converge_at_second_order)
+START_TEST(plumes_converge_at_second_order)
 {
 	const struct backend *device = test_device(_i);
-	const double coarse = nonlinear_error(device, &plumes_2d, unit_box(128, 1, 128));
-	const double fine = nonlinear_error(device, &plumes_2d, unit_box(256, 1, 256));
-	ck_assert_double_lt(coarse, 0.01);
-	ck_assert_double_eq_tol(log2(coarse / fine), 2, 0.25);
-}
-END_TEST
+	const double plane = nonlinear_error(device, &plumes_2d, unit_box(128, 1, 128));
+	const double finer_plane = nonlinear_error(device, &plumes_2d, unit_box(256, 1, 256));
+	ck_assert_double_lt(plane, 0.01);
+	ck_assert_double_eq_tol(log2(plane / finer_plane), 2, 0.1);
 
-START_TEST(plumes_in_3d_converge_at_second_order)
-{
-	const struct backend *device = test_device(_i);
-	const double coarse = nonlinear_error(device, &plumes_3d, unit_box(32, 32, 32));
-	const double fine = nonlinear_error(device, &plumes_3d, unit_box(64, 64, 64));
-	ck_assert_double_lt(fine, 0.01);
-	ck_assert_double_eq_tol(log2(coarse / fine), 2, 0.25);
+	const double cube = nonlinear_error(device, &plumes_3d, unit_box(64, 64, 64));
+	const double coarser_cube = nonlinear_error(device, &plumes_3d, unit_box(32, 32, 32));
+	ck_assert_double_lt(cube, 0.01);
+	ck_assert_double_eq_tol(log2(coarser_cube / cube), 2, 0.1);
 }
 END_TEST
 
@@ -235,8 +230,7 @@ Suite *test_suite(void)
 {
 	Suite *suite = suite_create("solutions");
 	add_device_test(suite, small_waves_grow_as_linear_theory_says, REAL_DEVICES);
-	add_device_test(suite, plumes_in_2d_converge_at_second_order, REAL_DEVICES);
-	add_device_test(suite, plumes_in_3d_converge_at_second_order, REAL_DEVICES);
+	add_device_test(suite, plumes_converge_at_second_order, REAL_DEVICES);
 	add_device_test(suite, cells_need_not_be_cubes, REAL_DEVICES);
 	return suite;
 }

@@ -26,22 +26,22 @@ static struct staggered rippled(const struct flow *flow)
 	return state;
 }
 
-/* In a new solver, through each of the times, which end with a negative one. */
+/* In a new solver, from the first of the times through each of the others. */
 static long evolve(const struct backend *device, const struct flow *flow, struct staggered state,
-		   const double *times)
+		   const double *times, size_t count)
 {
 	struct solver solver = solver_create(device, flow);
 	solver_load(&solver, state, *times);
-	while (*++times >= 0) {
-		while (solver.time < *times)
-			solver_step_towards(&solver, *times);
-		ck_assert_double_eq(solver.time, *times);
+	for (size_t n = 1; n < count; n++) {
+		while (solver.time < times[n])
+			solver_step_towards(&solver, times[n]);
+		ck_assert_double_eq(solver.time, times[n]);
 	}
 	solver_save(&solver, state);
 	solver_free(&solver);
 	return solver.steps;
 }
-#define TIMES(...) ((const double[]){__VA_ARGS__, -1})
+#define TIMES(...) (const double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double)
 
 static double mean(const struct flow *flow, const float *field)
 {
@@ -114,11 +114,11 @@ START_TEST(steps_from_rest_are_accurate)
 	const struct backend *device = test_device(_i);
 	const struct flow flow = viscous_box(48, 1, 48);
 	const struct staggered chosen = rippled(&flow), small = rippled(&flow);
-	double times[202] = {[201] = -1};
+	double times[201];
 	for (int n = 0; n <= 200; n++)
 		times[n] = n / 200.0;
 	ck_assert_int_lt(evolve(device, &flow, chosen, TIMES(0, 1)), 50);
-	ck_assert_int_eq(evolve(device, &flow, small, times), 200);
+	ck_assert_int_eq(evolve(device, &flow, small, times, 201), 200);
 	ck_assert_double_lt(largest_difference(&flow, chosen.c, small.c), 5e-3);
 	state_free(chosen);
 	state_free(small);

@@ -98,7 +98,8 @@ static double diffusion_rate(const struct solver *solver)
 	return 2 * fmaxf(solver->viscosity, solver->diffusivity) * sum;
 }
 
-double solver_safe_dt(const struct solver *solver)
+/* The longest step, in s, that is stable and accurate now. */
+static double safe_dt(const struct solver *solver)
 {
 	const double frequency =
 		sqrt((double)solver->buoyancy * solver->slab.inverse_cell[ALONG_Z]);
@@ -109,14 +110,14 @@ double solver_safe_dt(const struct solver *solver)
 /* How many steps cover `duration`. One that is a millionth too long is not split for it. */
 static double count_steps(const struct solver *solver, double duration)
 {
-	const double longest = solver->fixed_dt > 0 ? solver->fixed_dt : solver_safe_dt(solver);
+	const double longest = solver->fixed_dt > 0 ? solver->fixed_dt : safe_dt(solver);
 	const double steps = ceil(duration / longest * (1 - 1e-6));
 	if (steps > MOST_STEPS)
 		fail("the next frame is %g s away and a step is %g s; are the units right?",
 		     duration, longest);
 	if (2 * diffusion_rate(solver) * duration / steps > RK3_DECAY_LIMIT)
 		fail("the flow would blow up: diffusion is unstable with --dt %g; %.3g s is safe",
-		     longest, solver_safe_dt(solver));
+		     longest, safe_dt(solver));
 	return steps;
 }
 
@@ -124,6 +125,11 @@ void solver_step_towards(struct solver *solver, double target)
 {
 	const double steps = count_steps(solver, target - solver->time);
 	const double dt = (target - solver->time) / steps;
+	if (solver->fixed_dt > 0 && !solver->warned && dt > safe_dt(solver)) {
+		note("at t = %g s, --dt exceeds the safe step of %.3g s; c may leave its bounds",
+		     solver->time, safe_dt(solver));
+		solver->warned = true;
+	}
 	step(solver, (float)dt);
 	solver->time = steps > 1 ? solver->time + dt : target;
 	solver->steps++;

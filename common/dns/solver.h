@@ -8,6 +8,7 @@ struct solver {
 	double time; /* s */
 	long steps;
 	double fixed_dt; /* s: the longest step to take, or 0 to choose each one */
+	bool warned; /* that it is too long */
 
 	const struct backend *device;
 	struct slab slab;
@@ -33,9 +34,6 @@ size_t solver_bytes(const struct flow *flow);
 /* Takes a state as it stands. If it may have divergence, call solver_project next. */
 void solver_load(struct solver *solver, struct staggered state, double time);
 void solver_project(struct solver *solver);
-
-/* The longest step, in s, that is stable and accurate now. */
-double solver_safe_dt(const struct solver *solver);
 
 /* One of the equal steps that lead to `target`, the last exactly. Fails if the flow blows up. */
 void solver_step_towards(struct solver *solver, double target);

@@ -93,7 +93,7 @@ static void start_from_centres(const struct flow *input, struct solver *solver,
 {
 	const struct staggered centres = staggered_in(first);
 	for (int axis = 0; axis < AXIS_COUNT; axis++) {
-		if (!state.face[axis])
+		if (!centres.face[axis])
 			continue;
 		if (!input->has[FIELD_U + axis])
 			memset(centres.face[axis], 0, flow_cells(input) * sizeof(float));

@@ -1,5 +1,9 @@
 /* stencil.h's packs as vector registers: what it needs beyond pack.h. */
 
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
 struct pairs {
 	pack re, im;
 };
@@ -35,6 +39,8 @@ INLINE pack where_positive(pack test, pack yes, pack no)
 {
 #ifdef __AVX512F__
 	return _mm512_mask_blend_ps(_mm512_cmp_ps_mask(test, splat(0), _CMP_GT_OQ), no, yes);
+#elif defined __AVX2__
+	return _mm256_blendv_ps(no, yes, (pack)(test > 0));
 #else
 	return choose(test > 0, yes, no);
 #endif
@@ -44,6 +50,8 @@ INLINE pack smaller(pack a, pack b) /* b if a is NaN */
 {
 #ifdef __AVX512F__
 	return _mm512_min_ps(a, b);
+#elif defined __AVX2__
+	return _mm256_min_ps(a, b);
 #else
 	return choose(a < b, a, b);
 #endif

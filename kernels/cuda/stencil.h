@@ -65,9 +65,9 @@ INLINE pack fetch_dense(const float *address, int span)
 INLINE void deposit_dense(float *address, int span, pack a)
 {
 	UNROLLED
-	for (int n = 0; n < PACK; n++)
-		if (n < span)
-			address[n] = lane(a, n);
+		for (int n = 0; n < PACK; n++)
+			if (n < span)
+				address[n] = lane(a, n);
 }
 
 /* The aligned pack is loaded once for all shifts, which add only the floats next to it. */

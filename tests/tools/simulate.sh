@@ -102,6 +102,7 @@ test_a_blow_up_is_reported_and_leaves_no_file() {
 	refuses 1 "blew up at t =" rti-dns --until 20 --every 1 --dt 0.5 --viscosity 0 --diffusivity 0 -o run.nc ic.nc
 	refuses 1 "diffusion is unstable" rti-dns --dt 0.01 --viscosity 1 -o run.nc ic.nc
 	equal "$(ls -A)" ic.nc
+	says "exceeds the safe step" rti-dns --until 0.2 --every 0.2 --dt 0.1 ic.nc
 }
 
 test_what_cannot_be_simulated_is_refused() {
