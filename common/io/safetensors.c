@@ -157,6 +157,8 @@ static float from_half(uint32_t half)
 {
 	uint32_t bits = (half & 0x8000) << 16 | (half & 0x7fff) << 13;
 	bool finite = (half & 0x7c00) != 0x7c00;
+	if (!(half & 0x7c00)) /* that float would be subnormal, which the CPU back end flushes */
+		return (float)(half & 0x3ff) * (half & 0x8000 ? -0x1p-24F : 0x1p-24F);
 	return finite ? from_bits(bits) * 0x1p112F : from_bits(bits | 0x7f800000);
 }
 
