@@ -9,6 +9,9 @@
 #include "cpu.h"
 #include "kernels/fourier.h"
 
+/* Between the threads' scratch planes, so that one's prefetching takes no lines from another. */
+enum { APART = 1024 };
+
 static struct slab planned;
 static fftwf_plan plans[2][2]; /* [direction][axis] */
 
@@ -41,12 +44,13 @@ void cpu_fourier_planes(struct fourier_planes a)
 {
 	const long plane = a.slab.plane;
 	fftwf_complex *first = (fftwf_complex *)first_plane(&a);
-	fftwf_complex *scratch = cpu_scratch(omp_get_max_threads() * plane * sizeof *scratch);
+	fftwf_complex *scratch =
+		cpu_scratch(omp_get_max_threads() * (plane + APART) * sizeof *scratch);
 	if (!same_layout(&a.slab, &planned))
 		plan_passes(&a.slab, first, scratch);
 #pragma omp parallel for schedule(static) if (worth_threads(&a.slab))
 	for (int k = 0; k < a.planes.count; k++) {
-		fftwf_complex *mine = scratch + omp_get_thread_num() * plane;
+		fftwf_complex *mine = scratch + omp_get_thread_num() * (plane + APART);
 		fftwf_execute_dft(plans[a.direction][ALONG_X], first + k * plane, mine);
 		fftwf_execute_dft(plans[a.direction][ALONG_Y], mine, first + k * plane);
 	}
