@@ -25,7 +25,7 @@ int main(int argc, char **argv)
 			 "in m2/s, instead of the file's"),
 		OPT_REAL("diffusivity", &run.diffusivity, 0, DBL_MAX, "KAPPA",
 			 "of c, in m2/s, instead of the file's"),
-		OPT_CHOICE("device", &device, DEVICE_NAMES, "where to compute"),
+		OPT_DEVICE(&device),
 		OPT_FRAMES, OPT_SCALES, OPT_BOUNDARY, OPT_OUTPUT, OPT_COMPRESS, OPT_END}});
 	/* clang-format on */
 	run.output = shared.output;

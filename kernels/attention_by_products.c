@@ -58,7 +58,8 @@ static struct softmax softmax_of(const struct attention *a, struct block b)
 static struct factor from_token(const struct attention *a, struct block b, struct heads array,
 				long token)
 {
-	const long first = (b.image * a->tokens + token) * array.stride + b.head * array.head_stride;
+	const long first =
+		(b.image * a->tokens + token) * array.stride + b.head * array.head_stride;
 	return (struct factor){.data = element(a->storage, array.data, first),
 			       .stride = array.stride,
 			       .batch_stride = array.head_stride};
@@ -70,17 +71,18 @@ static void score(const struct attention *a, struct block b, struct heads querie
 {
 	struct factor transposed_keys = from_token(a, b, keys, 0);
 	transposed_keys.transposed = true;
-	ENTRY(product)((struct product){.storage = a->storage,
-					.result = F32,
-					.m = b.queries,
-					.n = a->tokens,
-					.k = a->width,
-					.batch = b.heads,
-					.a = from_token(a, b, queries, b.query),
-					.b = transposed_keys,
-					.c = a->workspace,
-					.c_stride = b.stride,
-					.c_batch_stride = b.queries * b.stride});
+	ENTRY(product)
+	((struct product){.storage = a->storage,
+			  .result = F32,
+			  .m = b.queries,
+			  .n = a->tokens,
+			  .k = a->width,
+			  .batch = b.heads,
+			  .a = from_token(a, b, queries, b.query),
+			  .b = transposed_keys,
+			  .c = a->workspace,
+			  .c_stride = b.stride,
+			  .c_batch_stride = b.queries * b.stride});
 }
 
 enum destination { TO_QUERIES, TO_KEYS };
@@ -91,21 +93,22 @@ static void weigh(const struct attention *a, struct block b, struct heads from,
 {
 	const bool to_keys = destination == TO_KEYS;
 	const struct factor result = from_token(a, b, to, to_keys ? 0 : b.query);
-	ENTRY(product)((struct product){.storage = a->storage,
-					.result = a->storage,
-					.m = to_keys ? a->tokens : b.queries,
-					.n = a->width,
-					.k = to_keys ? b.queries : a->tokens,
-					.batch = b.heads,
-					.a = {.data = softmax_of(a, b).weights,
-					      .stride = b.stride,
-					      .transposed = to_keys,
-					      .batch_stride = b.queries * b.stride},
-					.b = from_token(a, b, from, to_keys ? b.query : 0),
-					.c = (void *)result.data,
-					.c_stride = result.stride,
-					.c_batch_stride = result.batch_stride,
-					.accumulate = to_keys && b.query > 0});
+	ENTRY(product)
+	((struct product){.storage = a->storage,
+			  .result = a->storage,
+			  .m = to_keys ? a->tokens : b.queries,
+			  .n = a->width,
+			  .k = to_keys ? b.queries : a->tokens,
+			  .batch = b.heads,
+			  .a = {.data = softmax_of(a, b).weights,
+				.stride = b.stride,
+				.transposed = to_keys,
+				.batch_stride = b.queries * b.stride},
+			  .b = from_token(a, b, from, to_keys ? b.query : 0),
+			  .c = (void *)result.data,
+			  .c_stride = result.stride,
+			  .c_batch_stride = result.batch_stride,
+			  .accumulate = to_keys && b.query > 0});
 }
 
 void attend_by_products(struct attention a)

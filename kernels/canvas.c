@@ -82,8 +82,8 @@ ROW_KERNEL(crop_canvas, .storage = F32, .rows = a.images * a.axis[2].cells * a.a
 	const long image = plane / a.axis[2].cells;
 	const int point1 = point_of(a.axis[1], (int)(row % a.axis[1].cells), a.jitter[1]);
 	const int point2 = point_of(a.axis[2], plane % a.axis[2].cells, a.jitter[2]);
-	const long line =
-		((image * a.axis[2].length + point2) * a.axis[1].length + point1) * a.axis[0].length;
+	const long line = ((image * a.axis[2].length + point2) * a.axis[1].length + point1) *
+			  a.axis[0].length;
 	float *fields = a.fields + row * width + image * (a.channels - 1) * CELLS(a);
 	const int jitter = a.jitter[0];
 

@@ -23,7 +23,8 @@ ROW_KERNEL(series_rms, .storage = F32, .rows = SERIES(a.size), .width = a.size.l
 	float sum = 0;
 	for (long frame = 0; frame < a.size.frames; frame++)
 		EACH_ONE (level, width)
-			sum += a.moments[(frame * SERIES(a.size) + row) * width + level].mean_square;
+			sum += a.moments[(frame * SERIES(a.size) + row) * width + level]
+				       .mean_square;
 	const float rms = sqrtf(team_sum(sum) / (float)LARGER(a.size.frames * width, 1));
 	if (FIRST_LANE)
 		a.rms[row] = a.size.frames ? LARGER(a.floor, rms) : 1;

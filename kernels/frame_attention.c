@@ -5,7 +5,8 @@
 	.storage = (a).storage, .rows = (a).size.positions * (a).size.heads, \
 	.width = (a).size.width, .strides = STRIDES((a).x) | STRIDES((a).y)
 #define SCORES_SHAPE(a) \
-	.storage = F32, .groups = (a).size.frames, .rows = (a).size.positions, .width = (a).size.heads
+	.storage = F32, .groups = (a).size.frames, .rows = (a).size.positions, \
+	.width = (a).size.heads
 
 /* Where the scores of frame t against frame s start. */
 INLINE long pair_offset(struct frame_pairs size, long t, long s)
@@ -93,7 +94,8 @@ MAP_KERNEL(lag_gradients, .storage = F32, .rows = 1, .width = a.size.heads)
 	const float unscale = sqrtf((float)a.size.width);
 	for (long t = 0; t < a.size.frames; t++) {
 		for (long s = 0; s <= t; s++) {
-			const pack dbias = LOAD(a.sums, (t * a.size.frames + s) * a.size.heads + col);
+			const pack dbias =
+				LOAD(a.sums, (t * a.size.frames + s) * a.size.heads + col);
 			const long at = bucket(t - s) * a.size.heads + col;
 			STORE(a.dbias, at, LOAD(a.dbias, at) + dbias * unscale);
 		}

@@ -55,7 +55,8 @@ ROW_KERNEL(profile_losses, .storage = F32, .rows = SERIES(a.size) * BANDS(a.size
 	for (long level = first; level < first + count; level++) {
 		const struct moments m = a.moments[level];
 		misses[0] += m.mean - a.targets[2 * level];
-		misses[1] += m.mean_square - term.centring * m.mean * m.mean - a.targets[2 * level + 1];
+		misses[1] +=
+			m.mean_square - term.centring * m.mean * m.mean - a.targets[2 * level + 1];
 	}
 	for (int i = 0; i < 2; i++) {
 		loss += term.weights[i] * fabsf(misses[i]) / (float)count;
@@ -63,7 +64,8 @@ ROW_KERNEL(profile_losses, .storage = F32, .rows = SERIES(a.size) * BANDS(a.size
 	}
 	a.losses[row] = loss;
 	for (long level = first; level < first + count; level++) {
-		a.slopes[2 * level] = slopes[0] - 2 * slopes[1] * term.centring * a.moments[level].mean;
+		a.slopes[2 * level] =
+			slopes[0] - 2 * slopes[1] * term.centring * a.moments[level].mean;
 		a.slopes[2 * level + 1] = 2 * slopes[1];
 	}
 }

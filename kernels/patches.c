@@ -6,8 +6,7 @@
 
 /* A row is a patch, which is copied in runs along axis 0. */
 ROW_KERNEL(unfold, .storage = a.storage, .rows = a.images * VOLUME(a.patching.count),
-	   .width = a.patching.size[0] * a.channels,
-	   .strides = a.patching.stride[0] * a.channels)
+	   .width = a.patching.size[0] * a.channels, .strides = a.patching.stride[0] * a.channels)
 {
 	const struct patching p = a.patching;
 	const unsigned line = (unsigned)row / p.count[0], plane = line / p.count[1];
@@ -21,8 +20,8 @@ ROW_KERNEL(unfold, .storage = a.storage, .rows = a.images * VOLUME(a.patching.co
 			const long point = (u2 * POINTS(p, 1) + u1) * POINTS(p, 0) + first0;
 			EACH (col)
 				STORE(a.patches, to + col,
-				      load(a.image_storage, whole, a.image, point * a.channels + col,
-					   span));
+				      load(a.image_storage, whole, a.image,
+					   point * a.channels + col, span));
 		}
 	}
 }
@@ -42,7 +41,8 @@ INLINE struct cover cover_of(int point, int count, int size, int stride)
 #define COVER(p, axis, point) \
 	cover_of((int)(point), (p).count[axis], (p).size[axis], (p).stride[axis])
 #define EACH_COVER(c, p, axis, patch, at) \
-	for (long patch = (c).first, at = (c).tap; patch <= (c).last; patch++, at -= (p).stride[axis])
+	for (long patch = (c).first, at = (c).tap; patch <= (c).last; \
+	     patch++, at -= (p).stride[axis])
 
 /* A row is a point of an image. */
 ROW_KERNEL(fold, .storage = a.adjoint.storage,
@@ -61,8 +61,8 @@ ROW_KERNEL(fold, .storage = a.adjoint.storage,
 		pack sum = splat(0);
 		EACH_COVER (c2, p, 2, m2, k2) {
 			EACH_COVER (c1, p, 1, m1, k1) {
-				const long patches = ((image * p.count[2] + m2) * p.count[1] + m1) *
-						     p.count[0];
+				const long patches =
+					((image * p.count[2] + m2) * p.count[1] + m1) * p.count[0];
 				const long taps = (k2 * p.size[1] + k1) * p.size[0];
 				EACH_COVER (c0, p, 0, m0, k0) {
 					const long at = (patches + m0) * VOLUME(p.size) + taps + k0;

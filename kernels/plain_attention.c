@@ -1,4 +1,5 @@
-/* The table's attention for a back end with no fused kernel: a GPU without cuDNN, or its stand-in. */
+/* The table's attention for a back end with no fused kernel: a GPU without cuDNN, or its stand-in.
+ */
 #include "attention_by_products.h"
 
 size_t ENTRY(attention_workspace)(struct attention_backward a)

@@ -9,7 +9,8 @@
 MAP_KERNEL(inverse_rms, .storage = F32, .rows = a.groups, .width = a.width)
 {
 	const long at = row * a.width + col;
-	STORE(a.inverse, at, 1.0F / square_root(LOAD(a.squares, at) / (float)a.count + FLT_EPSILON));
+	STORE(a.inverse, at,
+	      1.0F / square_root(LOAD(a.squares, at) / (float)a.count + FLT_EPSILON));
 }
 
 #define FACTOR(n) (LOAD_FLOATS((n).gain, col) * LOAD_FLOATS((n).inverse, group * (n).width + col))

@@ -4,8 +4,6 @@
 #include "kernels/backend.h"
 #include "tests/suite.h"
 
-#undef fail /* an old macro of Check's */
-
 /* ON_CPU is the processor's best instruction set, and the next three are the lesser ones. */
 enum test_device { ON_CPU, ON_AVX512, ON_AVX2, ON_GENERIC, ON_LANES, ON_CUDA, TEST_DEVICES };
 

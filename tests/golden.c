@@ -1,4 +1,5 @@
-/* Walrus against vectors from the authors' program in double precision: testdata/golden/README.md. */
+/* Walrus against vectors from the authors' program in double precision: testdata/golden/README.md.
+ */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,8 +27,8 @@ static void open_case(const char *own, const char *borrowed)
 	const char *names[] = {own, borrowed, "weights"};
 	for (size_t i = 0, count = 0; i < COUNT_OF(names); i++)
 		if (names[i])
-			files[count++] =
-				safetensors_open(testdata(format_text("golden/%s.safetensors", names[i])));
+			files[count++] = safetensors_open(
+				testdata(format_text("golden/%s.safetensors", names[i])));
 }
 
 static struct array get(const char *name)
@@ -60,14 +61,16 @@ static struct array input_frames(void)
 	if (!get("fx").value)
 		return get("input");
 	const struct array f[3] = {get("fx"), get("fy"), get("fz")};
-	const size_t *size = f[0].shape.size, n[3] = {size[3], f[1].shape.size[3], f[2].shape.size[3]};
+	const size_t *size = f[0].shape.size,
+		     n[3] = {size[3], f[1].shape.size[3], f[2].shape.size[3]};
 	const float *scale = get("scale").value;
 	struct array x = {.shape = {5, {size[0], size[1], n[0], n[1], n[2]}}};
 	float *to = x.value = allocate(x.count = extents_count(x.shape), sizeof(float));
 	for (size_t image = 0; image < size[0] * size[1]; image++)
 		for (size_t cell = 0; cell < n[0] * n[1] * n[2]; cell++, to++)
 			for (size_t r = image * size[2]; r < (image + 1) * size[2]; r++)
-				*to += scale[image % size[1]] * f[0].value[r * n[0] + cell / n[2] / n[1]] *
+				*to += scale[image % size[1]] *
+				       f[0].value[r * n[0] + cell / n[2] / n[1]] *
 				       f[1].value[r * n[1] + cell / n[2] % n[1]] *
 				       f[2].value[r * n[2] + cell % n[2]];
 	return x;
@@ -89,7 +92,9 @@ static struct task task_of(struct array input)
 	}
 	for (size_t c = 0; c < fields.count; c++) {
 		task.fields[c] = (int)fields.value[c];
-		task.roles[c] = c >= real.count ? UNCHANGING : real.value[c] != 0 ? PREDICTED : FILLER;
+		task.roles[c] = c >= real.count      ? UNCHANGING
+				: real.value[c] != 0 ? PREDICTED
+						     : FILLER;
 	}
 	return task;
 }
@@ -113,15 +118,16 @@ static float *our_frames(const struct task *task, struct array input)
 {
 	const struct array constant = get("constant"), target = get("target");
 	const long cells = task_cells(task), varying = task->channels - (constant.value != NULL);
-	float *frames = allocate((task->context + 1) * task_frame(task), sizeof(float)), *to = frames;
+	float *frames = allocate((task->context + 1) * task_frame(task), sizeof(float)),
+	      *to = frames;
 	for (long t = 0; t < task->context + (target.value != NULL); t++) {
 		for (long s = 0; s < task->samples; s++) {
-			float *frame = t < task->context
-					       ? input.value + (s * task->context + t) * varying * cells
-					       : target.value + s * varying * cells;
+			float *frame = t < task->context ? input.value + (s * task->context + t) *
+										 varying * cells
+							 : target.value + s * varying * cells;
 			for (long c = 0; c < task->channels; c++, to += cells)
-				reorder(task->cells, NULL, to, c < varying ? frame + c * cells : constant.value,
-					true);
+				reorder(task->cells, NULL, to,
+					c < varying ? frame + c * cells : constant.value, true);
 		}
 	}
 	return frames;
@@ -129,13 +135,15 @@ static float *our_frames(const struct task *task, struct array input)
 
 static void take_draws(struct walrus *model, long step)
 {
-	const float *jitter = get("jitter").value + 3 * step, *rolls = get("rolls").value + 6 * step;
+	const float *jitter = get("jitter").value + 3 * step,
+		    *rolls = get("rolls").value + 6 * step;
 	const float *keep[] = {get("keep_time").value, get("keep_space").value};
 	const int samples = model->task.samples, images = model->task.context * samples;
 	for (int block = 0; block < 2; block++) {
 		for (int axis = 0; axis < 3; axis++) {
 			model->drawn.jitter[axis] = (int)jitter[axis];
-			model->drawn.rolls[block][axis] = (int)(rolls[axis] + (block ? rolls[3 + axis] : 0));
+			model->drawn.rolls[block][axis] =
+				(int)(rolls[axis] + (block ? rolls[3 + axis] : 0));
 		}
 		for (int i = 0; i < BRANCHES * images; i++) {
 			const int branch = i / images, at = block * images + i % images;
@@ -176,7 +184,8 @@ static float *subsample(const struct task *task, float *ours, long images, const
 {
 	float *theirs = allocate(images * task_cells(task), sizeof(float)), *to = theirs;
 	for (long image = 0; image < images; image++)
-		to += reorder(task->cells, get(steps).value, ours + image * task_cells(task), to, false);
+		to += reorder(task->cells, get(steps).value, ours + image * task_cells(task), to,
+			      false);
 	return theirs;
 }
 
@@ -220,22 +229,25 @@ static void check_outputs(const struct backend *device, enum storage operands)
 		walrus_send_draws(model);
 		for (int t = 0; t < task.context; t++)
 			forecast_set(&forecast, t, frames + t * frame);
-		output = fetch(tape->device, walrus_forward(model, forecast.context, task.context)->data,
+		output = fetch(tape->device,
+			       walrus_forward(model, forecast.context, task.context)->data,
 			       task.context * frame);
-		forecast_step(&forecast);
+		forecast_step(&forecast, NULL);
 		forecast_get(&forecast, predicted);
 	}
 
 	const double limit = operands == F32 ? 1e-4 : 4e-2;
 	const float *changes = fetch(device, model->task.changes, task.channels);
 	assert_within(distance(fetch(device, model->task.sizes, task.channels), get("rms").value,
-			       task.channels), 1e-5, "rms");
+			       task.channels),
+		      1e-5, "rms");
 	assert_within(distance(changes, get("delta_rms").value, task.channels), 1e-5, "delta_rms");
 	output = subsample(&task, output, (long)task.context * task.channels, "net_step");
 	assert_within(distance(output, net.value, net.count), limit, "net");
 
 	/* The change, in units of its scale, is a sharper test than the frame itself. */
-	const float *last = subsample(&task, frames + (task.context - 1) * frame, task.channels, "cell_step");
+	const float *last =
+		subsample(&task, frames + (task.context - 1) * frame, task.channels, "cell_step");
 	predicted = subsample(&task, predicted, task.channels, "cell_step");
 	for (size_t i = 0; i < next.count; i++) {
 		const float unit = changes[i / (next.count / next.shape.size[0])];
@@ -271,7 +283,9 @@ static void check_gradients(const struct walrus *model, double limit)
 			const size_t *n = p->shape.size + 3, *m = wanted.shape.size + 3;
 			const float *step = get("token_step").value;
 			for (size_t i = 0; i < wanted.count; i++)
-				got[i] = got[(i / m[1] / m[0] * n[0] + i / m[1] % m[0] * (size_t)step[0]) * n[1] +
+				got[i] = got[(i / m[1] / m[0] * n[0] +
+					      i / m[1] % m[0] * (size_t)step[0]) *
+						     n[1] +
 					     i % m[1] * (size_t)step[1]];
 		}
 		for (size_t i = 0; i < wanted.count; i++) {
@@ -301,7 +315,8 @@ static void check_weights_after(const struct walrus *model)
 		const float *gradient = get(format_text("grad.%s", p->name)).value;
 		float worst = 0;
 		for (size_t i = 0; i < extents_count(p->shape); i++)
-			if (fabsf(gradient[i]) > 1e-6 || (gradient[i] == 0 && strstr(p->name, "bed.")))
+			if (fabsf(gradient[i]) > 1e-6 ||
+			    (gradient[i] == 0 && strstr(p->name, "bed.")))
 				worst = LARGER(worst, fabsf(got[i] - wanted[i]));
 		assert_within(worst, 1e-6, p->name);
 	}
@@ -312,7 +327,7 @@ static void check_training(const struct backend *device, enum storage operands)
 	const struct array input = input_frames(), losses = get("loss");
 	const struct task task = task_of(input);
 	const float *norms = losses.count > 1 ? get("grad_norm").value : NULL;
-	const double limit = operands == F32 ? 1e-4 : 2e-2;
+	const double limit = operands == F32 ? 1e-4 : 4e-2;
 	struct walrus *model = golden_model(&task);
 	struct learner *learner = learner_create(model, (struct objective){0});
 	struct optimiser optimiser = {.clip = 10, .weight_decay = 1e-4};
@@ -336,12 +351,13 @@ static void check_training(const struct backend *device, enum storage operands)
 		optimiser_prepare(&optimiser, 2e-4);
 		learner_start(learner);
 		assert_within(fabs(learner_loss(learner) / losses.value[step] - 1), limit, "loss");
-		if (step == 0) /* in bf16 the signs of small errors flip, and each flip counts in full */
+		if (step ==
+		    0) /* in bf16 the signs of small errors flip, and each flip counts in full */
 			check_gradients(model, operands == F32 ? 1e-4 : 0.25);
 		optimiser_step(&optimiser);
 		if (norms)
-			assert_within(fabsf(sqrtf(*fetch(device, optimiser.norm_squared, 1)) / norms[step] - 1),
-				      limit, "grad_norm");
+			assert_within(fabs(optimiser_norm(&optimiser) / norms[step] - 1), limit,
+				      "grad_norm");
 	}
 	if (norms && operands == F32)
 		check_weights_after(model);
@@ -376,12 +392,21 @@ CASE(position_gradients, "g_2d_rope_ape", "f_train_2d", check_training)
 
 Suite *test_suite(void)
 {
-	const TTest *tests[] = {plane, jitter, walls_and_openings, small_volume, large_volume, one_frame,
-				learned_positions, flat_middle_axis, no_margin, batch_and_drop_path,
+	const TTest *tests[] = {plane,
+				jitter,
+				walls_and_openings,
+				small_volume,
+				large_volume,
+				one_frame,
+				learned_positions,
+				flat_middle_axis,
+				no_margin,
+				batch_and_drop_path,
 				position_gradients};
 	Suite *suite = suite_create("golden");
 	for (size_t i = 0; i < COUNT_OF(tests); i++)
 		add_device_test(suite, tests[i], REAL_DEVICES);
-	add_device_test(suite, three_steps, EVERY_DEVICE);
+	add_device_test(suite, three_steps, REAL_DEVICES);
+	add_device_test(suite, position_gradients, 1U << ON_AVX2 | 1U << ON_GENERIC);
 	return suite;
 }

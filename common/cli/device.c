@@ -23,6 +23,13 @@ const struct backend *device_open(enum device_choice choice)
 	return &device;
 }
 
+enum storage device_operands(const struct backend *device, enum precision precision)
+{
+	if (precision == PRECISION_BF16 && !device->fast_bf16)
+		fail("--precision bf16: the %s has no bf16 instructions", device->name);
+	return precision != PRECISION_FP32 && device->fast_bf16 ? BF16 : F32;
+}
+
 void device_require(const struct backend *device, size_t bytes, const char *what,
 		    const char *remedy)
 {

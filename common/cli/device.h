@@ -6,9 +6,16 @@
 /* The values of --device, in the order of their names. */
 enum device_choice { DEVICE_AUTO, DEVICE_CPU, DEVICE_CUDA };
 #define DEVICE_NAMES "auto|cpu|cuda"
+#define OPT_DEVICE(p) OPT_CHOICE("device", p, DEVICE_NAMES, "where to compute")
+
+enum precision { PRECISION_AUTO, PRECISION_FP32, PRECISION_BF16 };
+#define OPT_PRECISION(p) \
+	OPT_CHOICE("precision", p, "auto|fp32|bf16", "of products; auto is bf16 where it is faster")
 
 /* Fails if the device asked for cannot be used. DEVICE_AUTO says what it chose. */
 const struct backend *device_open(enum device_choice choice);
+
+enum storage device_operands(const struct backend *device, enum precision precision);
 
 /* Call before allocating: fails unless `bytes` fit, saying what needs them ("a 512x512x512 grid")
  * and what would reduce them ("a smaller --grid"). */

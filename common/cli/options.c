@@ -30,6 +30,7 @@ static struct flag flags[MAX_FLAGS + 1];
 static bool given[MAX_FLAGS];
 static struct poptOption popt_table[2 * MAX_FLAGS + 1];
 static struct texts operands;
+static bool has_operands;
 static char *command;
 
 static void add_flags(const struct flag *more)
@@ -181,6 +182,7 @@ struct texts parse_options(int argc, char **argv, const struct tool *tool)
 	}
 	if (code != -1)
 		usage_error("%s: %s", poptBadOption(context, 0), poptStrerror(code));
+	has_operands = poptPeekArg(context) != NULL;
 	take_operands(context, tool);
 	poptFreeContext(context);
 	free(help);
@@ -197,6 +199,11 @@ bool option_given(const void *target)
 		if (flags[i].target == target && given[i])
 			return true;
 	return false;
+}
+
+bool operands_given(void)
+{
+	return has_operands;
 }
 
 const char *command_line(void)

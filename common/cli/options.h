@@ -133,6 +133,7 @@ struct texts parse_options(int argc, char **argv, const struct tool *tool);
 
 /* Whether the command line set this variable. */
 bool option_given(const void *target);
+bool operands_given(void); /* as opposed to the "-" that stands in for none */
 
 /* The command as typed, quoted for a shell, for `history`. */
 const char *command_line(void);

@@ -15,8 +15,9 @@ long canvas_channels(const struct task *task)
 struct tensor *paint_canvas(struct tape *tape, const struct task *task, const struct geometry *g,
 			    const int *jitter, const float *context)
 {
-	struct tensor *canvas = tape_tensor(tape, tape->operands, (long)task->context * task->samples,
-					    canvas_points(g), canvas_channels(task));
+	struct tensor *canvas =
+		tape_tensor(tape, tape->operands, (long)task->context * task->samples,
+			    canvas_points(g), canvas_channels(task));
 	canvas->constant = true;
 	tape->device->paint_canvas(
 		(struct paint_canvas){.storage = canvas->storage,
@@ -47,10 +48,11 @@ static void crop_backward(struct tape *tape, const void *saved)
 	op.canvas = tensor_gradient(tape, s->canvas).data;
 	tape_clear(tape, op.canvas, points * op.channels * sizeof(float));
 	tape->device->crop_canvas(op);
-	tape->device->column_sums((struct column_sums){.rows = points,
-						       .width = op.channels,
-						       .x = op.canvas,
-						       .sums = tensor_gradient(tape, s->bias).data});
+	tape->device->column_sums(
+		(struct column_sums){.rows = points,
+				     .width = op.channels,
+				     .x = op.canvas,
+				     .sums = tensor_gradient(tape, s->bias).data});
 }
 
 struct tensor *crop_canvas(struct tape *tape, struct tensor *canvas, const struct geometry *g,

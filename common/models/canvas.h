@@ -8,8 +8,9 @@ long canvas_channels(const struct task *task); /* the fields' and three more, in
 
 /* `jitter` is on the device. */
 struct tensor *paint_canvas(struct tape *tape, const struct task *task,
-			    const struct geometry *geometry, const int *jitter, const float *context);
-struct tensor *crop_canvas(struct tape *tape, struct tensor *canvas, const struct geometry *geometry,
-			   const int *jitter, struct tensor *bias);
+			    const struct geometry *geometry, const int *jitter,
+			    const float *context);
+struct tensor *crop_canvas(struct tape *tape, struct tensor *canvas,
+			   const struct geometry *geometry, const int *jitter, struct tensor *bias);
 
 #endif

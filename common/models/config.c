@@ -63,7 +63,8 @@ int field_count(const struct config *config)
 int field_index(const struct config *config, const char *name)
 {
 	int index = 0;
-	for (const char *entry = config->fields, *end; (end = strchr(entry, ' ')); entry = end + 1) {
+	for (const char *entry = config->fields, *end; (end = strchr(entry, ' '));
+	     entry = end + 1) {
 		if (strlen(name) == (size_t)(end - entry) && strncmp(entry, name, end - entry) == 0)
 			return index;
 		index++;
@@ -98,13 +99,16 @@ struct config config_read(const struct checkpoint *checkpoint, const char *file)
 {
 	if (strcmp(checkpoint_text(checkpoint, "model"), "walrus") != 0)
 		fail("%s: the model is not Walrus", file);
-	struct config config = {.fields = format_text("%s ", checkpoint_text(checkpoint, "field_names"))};
-	for (const struct stored_size *s = stored_sizes; s < stored_sizes + COUNT_OF(stored_sizes); s++) {
+	struct config config = {
+		.fields = format_text("%s ", checkpoint_text(checkpoint, "field_names"))};
+	for (const struct stored_size *s = stored_sizes; s < stored_sizes + COUNT_OF(stored_sizes);
+	     s++) {
 		const double *numbers = checkpoint_numbers(checkpoint, s->name, s->count);
 		for (size_t i = 0; i < s->count; i++) {
-			if (!(numbers[i] >= s->min && numbers[i] <= s->max) || fmod(numbers[i], 1) != 0)
-				fail("%s: %s is %g, not a whole number from %d to %d", file, s->name,
-				     numbers[i], s->min, s->max);
+			if (!(numbers[i] >= s->min && numbers[i] <= s->max) ||
+			    fmod(numbers[i], 1) != 0)
+				fail("%s: %s is %g, not a whole number from %d to %d", file,
+				     s->name, numbers[i], s->min, s->max);
 			((int *)((char *)&config + s->offset))[i] = (int)numbers[i];
 		}
 	}
@@ -116,7 +120,8 @@ struct config config_read(const struct checkpoint *checkpoint, const char *file)
 void config_write(const struct config *config, struct attributes *attributes)
 {
 	attribute_set_text(attributes, "model", "walrus");
-	for (const struct stored_size *s = stored_sizes; s < stored_sizes + COUNT_OF(stored_sizes); s++) {
+	for (const struct stored_size *s = stored_sizes; s < stored_sizes + COUNT_OF(stored_sizes);
+	     s++) {
 		double numbers[3];
 		for (size_t i = 0; i < s->count; i++)
 			numbers[i] = ((const int *)((const char *)config + s->offset))[i];

@@ -36,7 +36,9 @@ void draw_anew(struct draws draws, const struct task *task, const struct geometr
 				if (branch == IN_TIME && image % task->samples)
 					keep[image] = keep[image - 1]; /* one draw a frame */
 				else
-					keep[image] = gsl_rng_uniform(random) < chance ? (float)(1 / chance) : 0;
+					keep[image] = gsl_rng_uniform(random) < chance
+							      ? (float)(1 / chance)
+							      : 0;
 			}
 		}
 	}

@@ -18,8 +18,8 @@ static void issue_step(void *context)
 	const struct tensor *mark = tape->newest;
 	const float *output = walrus_forward(f->model, f->context, 1)->data;
 	for (int position = 1; position < task->context; position++)
-		tape->device->copy(
-			(struct copy){frame_at(f, position - 1), frame_at(f, position), frame_bytes(f)});
+		tape->device->copy((struct copy){frame_at(f, position - 1), frame_at(f, position),
+						 frame_bytes(f)});
 	tape->device->advance((struct advance){task_increment(task, f->context, 1, output),
 					       frame_at(f, task->context - 1)});
 	tape_release(tape, mark, NULL);
@@ -39,8 +39,10 @@ void forecast_set(const struct forecast *f, int position, const float *frame)
 	f->model->tape->device->upload(frame_at(f, position), frame, frame_bytes(f));
 }
 
-void forecast_step(struct forecast *f)
+void forecast_step(struct forecast *f, gsl_rng *random)
 {
+	if (random)
+		walrus_draw(f->model, 0, random);
 	walrus_send_draws(f->model);
 	f->model->tape->device->run(&f->routine);
 }

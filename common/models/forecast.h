@@ -14,8 +14,9 @@ void forecast_place(struct forecast *forecast, struct walrus *model, struct tape
 /* Sets the context frame at `position`, the oldest being 0. */
 void forecast_set(const struct forecast *forecast, int position, const float *frame);
 
-/* Starts a step with the model's latest draws, after walrus_select_kernels(), and returns at once. */
-void forecast_step(struct forecast *forecast);
+/* Starts a step after walrus_select_kernels(), and returns at once. NULL keeps the model's draws.
+ */
+void forecast_step(struct forecast *forecast, gsl_rng *random);
 
 /* Waits for the step, and gives its frame. */
 void forecast_get(const struct forecast *forecast, float *frame);

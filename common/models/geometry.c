@@ -34,7 +34,8 @@ static void plan_axis(struct geometry *g, const struct task *task, int axis, int
 	const bool periodic = task->sides[axis][0] == SIDE_PERIODIC;
 	const struct strides strides = choose_strides(cells, wanted, periodic);
 	const int stride = strides.outer * strides.inner;
-	const int reach = OUTER_KERNEL + (INNER_KERNEL - 1) * strides.outer; /* of a token, in cells */
+	const int reach =
+		OUTER_KERNEL + (INNER_KERNEL - 1) * strides.outer; /* of a token, in cells */
 
 	/* Room to shift a bounded axis costs one more token. */
 	const bool shifts = task->jitter && stride > 1, extended = shifts && !periodic;
@@ -65,7 +66,8 @@ struct geometry plan_geometry(const struct task *task, int tokens)
 		if (task->cells[axis] > 1) {
 			plan_axis(&g, task, axis, tokens);
 		} else {
-			g.canvas[axis] = (struct canvas_axis){1, 1, 0, SIDE_PERIODIC, SIDE_PERIODIC};
+			g.canvas[axis] =
+				(struct canvas_axis){1, 1, 0, SIDE_PERIODIC, SIDE_PERIODIC};
 			g.flat = axis;
 		}
 	}

@@ -44,12 +44,14 @@ float mean_error_weight(const struct task *task, double factor)
 	return (float)(factor / (varying * task->samples * scored_frames(task)));
 }
 
-/* A random walk over the context, scaled by the change into its last frame, or out of a lone one. */
+/* A random walk over the context, scaled by the change into its last frame, or out of a lone one.
+ */
 static const float *noisy_context(const struct learner *l)
 {
 	struct tape *tape = l->model->tape;
 	const struct task *task = &l->model->task;
-	const float *clean = l->sent.frames, *latest = clean + scored_frames(task) * task_frame(task);
+	const float *clean = l->sent.frames,
+		    *latest = clean + scored_frames(task) * task_frame(task);
 	float *noisy = tape_floats(tape, task->context * task_frame(task));
 	float *change = tape_floats(tape, series_count(task));
 	measure_rms(task, tape, 1, latest, latest - task_frame(task), change);
@@ -95,13 +97,13 @@ static void score_profiles(const struct learner *l, const float *context,
 	float *slopes = tape_floats(tape, 2 * levels);
 	tape->device->advance((struct advance){increment, l->next});
 	tape->device->level_moments((struct level_moments){increment.size, l->next, NULL, moments});
-	tape->device->profile_losses(
-		(struct profile_losses){.size = increment.size,
-					.moments = moments,
-					.terms = l->terms,
-					.targets = l->sent.profiles,
-					.losses = l->losses + scored_frames(task) * series_count(task),
-					.slopes = slopes});
+	tape->device->profile_losses((struct profile_losses){
+		.size = increment.size,
+		.moments = moments,
+		.terms = l->terms,
+		.targets = l->sent.profiles,
+		.losses = l->losses + scored_frames(task) * series_count(task),
+		.slopes = slopes});
 	tape->device->profile_gradient(
 		(struct profile_gradient){increment, slopes, (float *)output->gradient + last});
 }

@@ -1,13 +1,25 @@
 libcommon_a_SOURCES += \
 	common/models/canvas.c common/models/canvas.h \
 	common/models/config.c common/models/config.h \
+	common/models/context.c common/models/context.h \
+	common/models/curriculum.c common/models/curriculum.h \
+	common/models/corpus.c common/models/corpus.h \
 	common/models/draws.c common/models/draws.h \
+	common/models/fields.c common/models/fields.h \
 	common/models/forecast.c common/models/forecast.h \
 	common/models/geometry.c common/models/geometry.h \
 	common/models/learner.c common/models/learner.h \
+	common/models/model.c common/models/model.h \
+	common/models/pace.c common/models/pace.h \
+	common/models/recipe.c common/models/recipe.h \
+	common/models/rollout.c common/models/rollout.h \
+	common/models/statistics.c common/models/statistics.h \
 	common/models/task.c common/models/task.h \
+	common/models/training.c common/models/training.h \
+	common/models/validation.c common/models/validation.h \
 	common/models/walrus.c common/models/walrus.h \
 	common/models/weights.c common/models/weights.h
+bin_PROGRAMS += bin/walrus-train bin/walrus-rollout
 
 check_PROGRAMS += tests/golden
 tests_golden_LDADD = $(DEVICE_SUITE_LIBS)

@@ -52,11 +52,12 @@ void measure_rms(const struct task *task, struct tape *tape, long frames, const 
 {
 	const struct tensor *mark = tape->newest;
 	const struct field_size size = task_size(task, frames);
-	struct moments *moments =
-		tape_bytes(tape, frames * size.samples * size.channels * size.levels * sizeof *moments);
+	struct moments *moments = tape_bytes(tape, frames * size.samples * size.channels *
+							   size.levels * sizeof *moments);
 	if (frames)
 		tape->device->level_moments((struct level_moments){size, x, minus, moments});
-	tape->device->series_rms((struct series_rms){size, moments, task->normalisation.floor, rms});
+	tape->device->series_rms(
+		(struct series_rms){size, moments, task->normalisation.floor, rms});
 	tape_release(tape, mark, NULL);
 }
 
@@ -65,7 +66,8 @@ void task_measure(const struct task *task, struct tape *tape, const float *frame
 	if (task->normalisation.global)
 		return;
 	measure_rms(task, tape, task->context, frames, NULL, task->sizes);
-	measure_rms(task, tape, task->context - 1, frames + task_frame(task), frames, task->changes);
+	measure_rms(task, tape, task->context - 1, frames + task_frame(task), frames,
+		    task->changes);
 }
 
 struct increment task_increment(const struct task *task, const float *context, long frames,

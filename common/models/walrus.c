@@ -19,10 +19,12 @@ struct walrus *walrus_create(const struct weights *weights, const struct task *t
 
 	const int *tokens = w->geometry.inner.count, *learned = config->position_grid;
 	if (weights->positions && memcmp(tokens, learned, sizeof config->position_grid) != 0)
-		fail("the model has learned the positions of %dx%dx%d tokens, but this grid gives %dx%dx%d",
+		fail("the model has learned the positions of %dx%dx%d tokens, but this grid gives "
+		     "%dx%dx%d",
 		     learned[0], learned[1], learned[2], tokens[0], tokens[1], tokens[2]);
 	if (canvas_points(&w->geometry) > INT_MAX / (task->context * task->samples))
-		fail("the context frames of a batch must have under 2^31 cells; use a coarser grid or a "
+		fail("the context frames of a batch must have under 2^31 cells; use a coarser grid "
+		     "or a "
 		     "smaller batch");
 	return w;
 }
@@ -55,7 +57,9 @@ static struct selector place_outer_encoder(const struct walrus *w)
 	struct selection s = cube(w, w->weights->config->inner, table, OUTER_KERNEL);
 	s.channels = canvas_channels(task);
 	for (int c = 0; c < s.channels; c++) {
-		sources[c] = c < own ? task->fields[c] : c < own + BOUNDARY_FIELDS ? boundary[c - own] : -1;
+		sources[c] = c < own                     ? task->fields[c]
+			     : c < own + BOUNDARY_FIELDS ? boundary[c - own]
+							 : -1;
 		factors[c] = c <= own ? sqrtf((float)(table - BOUNDARY_FIELDS) / (float)own) : 1;
 	}
 	s.sources = sources;
@@ -128,11 +132,13 @@ static struct tensor *encode(const struct walrus *w, const float *context)
 	x = rms_norm(tape, x, w->weights->encoder.outer_norm, SILU, tape->operands);
 	x = convolve(tape, x, w->kernels[ENCODE_INNER], w->geometry.inner);
 	x = rms_norm(tape, x, w->weights->encoder.inner_norm, SILU, F32);
-	return w->weights->positions ? add_branch(tape, x, select_kernel(tape, &w->positions, F32), NULL)
-				     : x;
+	return w->weights->positions
+		       ? add_branch(tape, x, select_kernel(tape, &w->positions, F32), NULL)
+		       : x;
 }
 
-static struct tensor *enter(struct tape *tape, struct tensor *h, const struct branch_weights *branch)
+static struct tensor *enter(struct tape *tape, struct tensor *h,
+			    const struct branch_weights *branch)
 {
 	return linear(tape, rms_norm(tape, h, branch->norm, PLAIN, tape->operands), branch->in,
 		      tape->operands);
@@ -158,7 +164,8 @@ static struct tensor *mix_in_space(const struct walrus *w, struct tensor *h, int
 	const int *n = w->geometry.inner.count;
 	const long skipped = (long)w->task.context * w->task.samples - h->images;
 	struct tensor *x = enter(w->tape, h, &b->space);
-	x = attend_in_space(w->tape, x, (struct token_grid){{n[0], n[1], n[2]}, w->draws.rolls[block]},
+	x = attend_in_space(w->tape, x,
+			    (struct token_grid){{n[0], n[1], n[2]}, w->draws.rolls[block]},
 			    &b->space_attention);
 	return leave(w->tape, h, x, &b->space, kept(w->draws, &w->task, block, IN_SPACE) + skipped);
 }
@@ -167,7 +174,8 @@ static struct tensor *decode(const struct walrus *w, struct tensor *h)
 {
 	struct tape *tape = w->tape;
 	const struct geometry *g = &w->geometry;
-	struct tensor *x = spread(tape, as_operand(tape, h), w->kernels[DECODE_INNER], g->inner, g->wraps);
+	struct tensor *x =
+		spread(tape, as_operand(tape, h), w->kernels[DECODE_INNER], g->inner, g->wraps);
 	x = rms_norm(tape, x, w->weights->decoder.inner_norm, SILU, tape->operands);
 	x = spread(tape, x, w->kernels[DECODE_OUTER], g->outer, g->wraps);
 	return crop_canvas(tape, x, g, w->draws.jitter, w->kernels[DECODE_BIAS]);

@@ -27,7 +27,8 @@ struct walrus *walrus_create(const struct weights *weights, const struct task *t
 void walrus_place(struct walrus *walrus, struct tape *tape); /* after the weights */
 void walrus_free(struct walrus *walrus);
 
-/* walrus_draw() fills `drawn`, and walrus_send_draws() makes it count for the passes that follow. */
+/* walrus_draw() fills `drawn`, and walrus_send_draws() makes it count for the passes that follow.
+ */
 void walrus_draw(struct walrus *walrus, double drop_path, gsl_rng *random);
 void walrus_send_draws(const struct walrus *walrus);
 

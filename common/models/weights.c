@@ -5,8 +5,7 @@
 
 #include "cli/error.h"
 
-#define SHAPE(...) \
-	((struct extents){sizeof((long[]){__VA_ARGS__}) / sizeof(long), {__VA_ARGS__}})
+#define SHAPE(...) ((struct extents){sizeof((long[]){__VA_ARGS__}) / sizeof(long), {__VA_ARGS__}})
 #define CUBE(rows, columns, side) SHAPE(rows, columns, side, side, side)
 
 static const struct initial ones = {.offset = 1}, zeros = {0};
@@ -28,15 +27,17 @@ static struct parameter *add(struct section s, const char *layer, const char *pa
 static struct tensor *add_exact(struct section s, const char *name, struct extents shape,
 				struct initial initial)
 {
-	return &add(s, name, "", (struct parameter){.shape = shape, .use = s.use, .initial = initial})
+	return &add(s, name, "",
+		    (struct parameter){.shape = shape, .use = s.use, .initial = initial})
 			->tensor;
 }
 
-/* Uniform within `gain` over the root of the fan-in, which is all but a weight's first dimension. */
+/* Uniform within `gain` over the root of the fan-in, which is all but a weight's first dimension.
+ */
 static struct initial by_fan_in(struct extents weight, double gain)
 {
-	return (struct initial){.scale = gain * sqrt((double)weight.size[0] /
-						     (double)extents_count(weight))};
+	return (struct initial){
+		.scale = gain * sqrt((double)weight.size[0] / (double)extents_count(weight))};
 }
 
 static struct tensor *add_kernel(struct section s, const char *name, struct extents shape)
@@ -52,7 +53,8 @@ static struct parameter *add_matrix(struct section s, const char *name, struct e
 {
 	const struct initial initial = by_fan_in(shape, role == EXIT_MAP ? 1e-6 * sqrt(1.2) : 1);
 	return add(s, name, ".weight",
-		   (struct parameter){.shape = shape, .use = OPERAND, .initial = initial, .beside = beside});
+		   (struct parameter){
+			   .shape = shape, .use = OPERAND, .initial = initial, .beside = beside});
 }
 
 static struct linear add_linear(struct section s, const char *name, struct extents shape,
@@ -88,8 +90,9 @@ static void add_frequencies(struct section s, const struct config *c, struct ten
 		if (c->rotation == LEARNED_PER_AXIS)
 			frequencies[axis] = &add(s, "rotary_emb.freqs", own, description)->tensor;
 		else
-			frequencies[axis] = axis ? frequencies[0]
-						 : &add(s, "rotary_emb.freqs", "", description)->tensor;
+			frequencies[axis] =
+				axis ? frequencies[0]
+				     : &add(s, "rotary_emb.freqs", "", description)->tensor;
 	}
 }
 
@@ -101,12 +104,14 @@ static void add_block(struct weights *w, int number)
 
 	struct section s = {&w->all, format_text("blocks.%d.space_mixing.", number), EXACT};
 	b->space.norm = add_exact(s, "norm1.weight", SHAPE(hidden), ones);
-	b->space.in = add_linear(s, "fused_ff_qkv", SHAPE(c->mlp + 3 * hidden, hidden), ENTRY_MAP, NULL);
+	b->space.in =
+		add_linear(s, "fused_ff_qkv", SHAPE(c->mlp + 3 * hidden, hidden), ENTRY_MAP, NULL);
 	/* Side by side, attention's and the feed-forward branch's exits are one product. */
 	struct parameter *exit = add_matrix(s, "attn_out", SHAPE(hidden, hidden), EXIT_MAP, NULL);
 	b->space.out = add_linear(s, "ff_out", SHAPE(hidden, c->mlp / 2), EXIT_MAP, exit);
 	b->space_attention.norms = add_head_norms(
-		s, c, (const char *[]){"q_norm.weight", "q_norm.bias", "k_norm.weight", "k_norm.bias"});
+		s, c,
+		(const char *[]){"q_norm.weight", "q_norm.bias", "k_norm.weight", "k_norm.bias"});
 	add_frequencies(s, c, b->space_attention.frequencies);
 	free(s.prefix);
 
@@ -116,9 +121,9 @@ static void add_block(struct weights *w, int number)
 	b->time.out = add_linear(s, "output_head", CUBE(hidden, hidden, 1), EXIT_MAP, NULL);
 	b->time_attention.norms = add_head_norms(
 		s, c, (const char *[]){"qnorm.weight", "qnorm.bias", "knorm.weight", "knorm.bias"});
-	b->time_attention.lag_bias =
-		add_exact(s, "rel_pos_bias.relative_attention_bias.weight",
-			  SHAPE(LAG_BUCKETS, c->heads), (struct initial){.scale = 1, .normal = true});
+	b->time_attention.lag_bias = add_exact(s, "rel_pos_bias.relative_attention_bias.weight",
+					       SHAPE(LAG_BUCKETS, c->heads),
+					       (struct initial){.scale = 1, .normal = true});
 	free(s.prefix);
 }
 
@@ -163,7 +168,8 @@ struct weights *weights_declare(const struct config *config, int rank)
 	for (int number = 0; number < config->blocks; number++)
 		add_block(w, number);
 	if (grid[0])
-		w->positions = add_exact(top, "ape", SHAPE(1, 1, config->hidden, grid[0], grid[1], grid[2]),
+		w->positions = add_exact(top, "ape",
+					 SHAPE(1, 1, config->hidden, grid[0], grid[1], grid[2]),
 					 (struct initial){.scale = 0.005, .normal = true});
 	return w;
 }

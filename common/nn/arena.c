@@ -21,7 +21,8 @@ size_t arena_take(struct arena *arena, size_t bytes)
 	size_t start = 0, i = 0;
 	for (; i < arena->count && arena->taken[i].start < start + bytes; i++)
 		start = arena->taken[i].end;
-	memmove(arena->taken + i + 1, arena->taken + i, (arena->count++ - i) * sizeof *arena->taken);
+	memmove(arena->taken + i + 1, arena->taken + i,
+		(arena->count++ - i) * sizeof *arena->taken);
 	arena->taken[i] = (struct stretch){start, start + bytes};
 	arena->peak = LARGER(arena->peak, start + bytes);
 	return start;
@@ -33,7 +34,8 @@ void arena_give_back(struct arena *arena, size_t offset)
 	while (i > 0 && arena->taken[i - 1].start != offset)
 		i--;
 	assert(i > 0);
-	memmove(arena->taken + i - 1, arena->taken + i, (arena->count-- - i) * sizeof *arena->taken);
+	memmove(arena->taken + i - 1, arena->taken + i,
+		(arena->count-- - i) * sizeof *arena->taken);
 }
 
 void arena_free(struct arena *arena)

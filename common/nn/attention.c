@@ -9,7 +9,8 @@ static struct heads gradient_of(struct heads part, const struct tensor *whole)
 
 static struct heads heads_within(const struct tensor *whole, long first, long head_stride)
 {
-	return (struct heads){element(whole->storage, whole->data, first), whole->width, head_stride};
+	return (struct heads){element(whole->storage, whole->data, first), whole->width,
+			      head_stride};
 }
 
 /* Queries and keys, before and after their norms. */
@@ -19,13 +20,15 @@ struct normed {
 };
 
 static struct normed normalise(struct tape *tape, const struct tensor *z, struct heads q,
-			       struct heads k, const struct head_norms *norms, const float *rotation)
+			       struct heads k, const struct head_norms *norms,
+			       const float *rotation)
 {
 	const long tokens = tensor_rows(z), width = norms->q.gain->width;
 	struct normed normed = {.norms = norms};
 	for (int i = 0; i < 2; i++) {
 		struct head_norm *op = i ? &normed.k : &normed.q;
-		const struct tensor *y = tape_tensor(tape, z->storage, 1, tokens, norms->heads * width);
+		const struct tensor *y =
+			tape_tensor(tape, z->storage, 1, tokens, norms->heads * width);
 		*op = (struct head_norm){
 			.storage = z->storage,
 			.tokens = tokens,
@@ -37,7 +40,8 @@ static struct normed normalise(struct tape *tape, const struct tensor *z, struct
 			.bias = (i ? norms->k : norms->q).bias->data,
 			.rotation = rotation,
 			.period = z->positions,
-			.statistics = tape->recording ? tape_floats(tape, 2 * tokens * norms->heads) : NULL};
+			.statistics = tape->recording ? tape_floats(tape, 2 * tokens * norms->heads)
+						      : NULL};
 		tape->device->head_norm(*op);
 	}
 	return normed;
@@ -84,11 +88,14 @@ static void attend_in_time_backward(struct tape *tape, const void *saved)
 
 	float *dscores = tape_floats(tape, score_count(size));
 	device->frame_scores((struct frame_scores){storage, size, dy, v, dscores});
-	device->frame_softmax_backward((struct frame_softmax_backward){size, s->mix.weights, dscores});
+	device->frame_softmax_backward(
+		(struct frame_softmax_backward){size, s->mix.weights, dscores});
 	device->frame_mix(
 		(struct frame_mix){storage, size, s->mix.weights, true, dy, gradient_of(v, s->z)});
-	device->frame_mix((struct frame_mix){storage, size, dscores, false, k.y, gradient_of(q.x, s->z)});
-	device->frame_mix((struct frame_mix){storage, size, dscores, true, q.y, gradient_of(k.x, s->z)});
+	device->frame_mix(
+		(struct frame_mix){storage, size, dscores, false, k.y, gradient_of(q.x, s->z)});
+	device->frame_mix(
+		(struct frame_mix){storage, size, dscores, true, q.y, gradient_of(k.x, s->z)});
 	normalise_backward(tape, s->z, &s->normed, NULL);
 
 	float *dbias = tensor_gradient(tape, s->lag_bias).data;
@@ -108,10 +115,12 @@ struct tensor *attend_in_time(struct tape *tape, struct tensor *z, long frames,
 {
 	const long heads = layer->norms.heads, width = layer->norms.q.gain->width;
 	const struct frame_pairs size = {frames, tensor_rows(z) / frames, heads, width};
-	const struct normed normed = normalise(tape, z, heads_within(z, 0, 3 * width),
-					       heads_within(z, width, 3 * width), &layer->norms, NULL);
+	const struct normed normed =
+		normalise(tape, z, heads_within(z, 0, 3 * width), heads_within(z, width, 3 * width),
+			  &layer->norms, NULL);
 	float *scores = tape_floats(tape, score_count(size));
-	tape->device->frame_scores((struct frame_scores){z->storage, size, normed.q.y, normed.k.y, scores});
+	tape->device->frame_scores(
+		(struct frame_scores){z->storage, size, normed.q.y, normed.k.y, scores});
 	tape->device->frame_softmax((struct frame_softmax){size, layer->lag_bias->data, scores});
 
 	struct tensor *y = tape_tensor(tape, z->storage, z->images, z->positions, heads * width);
@@ -144,8 +153,8 @@ static const float *rotation_tables(struct tape *tape, struct token_grid grid,
 	const long tables =
 		tape->recording && !layer->frequencies[0]->constant ? ROTATION_TABLES : LEVERS;
 	float *rotation = tape_floats(tape, tables * width * n[0] * n[1] * n[2]);
-	tape->device->token_rotations(
-		(struct token_rotations){{n[0], n[1], n[2]}, width, tables, axes.rotation, rotation});
+	tape->device->token_rotations((struct token_rotations){
+		{n[0], n[1], n[2]}, width, tables, axes.rotation, rotation});
 	return rotation;
 }
 
@@ -219,8 +228,9 @@ struct tensor *attend_in_space(struct tape *tape, struct tensor *z, struct token
 		.out = heads_within(y, 0, width),
 		.log_sums = tape->recording ? tape_floats(tape, tensor_rows(z) * heads) : NULL};
 	const struct tensor *mark = tape->newest;
-	s.attention.workspace = tape_bytes(
-		tape, tape->device->attention_workspace((struct attention_backward){.forward = s.attention}));
+	s.attention.workspace =
+		tape_bytes(tape, tape->device->attention_workspace(
+					 (struct attention_backward){.forward = s.attention}));
 	tape->device->attention(s.attention);
 	tape_release(tape, mark, NULL);
 	TAPE_RECORD(tape, attend_in_space_backward, s);

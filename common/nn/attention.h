@@ -31,8 +31,8 @@ struct token_grid {
 	const int *rolls;
 };
 
-/* Between all the tokens of an image, with the feed-forward branch beside it: from z = (value, gate,
- * q, k, v) to (attention, value silu(gate)). */
+/* Between all the tokens of an image, with the feed-forward branch beside it: from z = (value,
+ * gate, q, k, v) to (attention, value silu(gate)). */
 struct tensor *attend_in_space(struct tape *tape, struct tensor *z, struct token_grid grid,
 			       const struct space_attention *layer);
 

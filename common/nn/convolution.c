@@ -94,11 +94,12 @@ static void fold_backward(struct tape *tape, const void *saved)
 struct tensor *spread(struct tape *tape, struct tensor *x, struct tensor *kernel,
 		      struct patching patching, const bool wraps[3])
 {
-	struct tensor *patches =
-		linear(tape, x, (struct linear){.weight = kernel, .transposed = true}, tape->operands);
-	struct tensor *y = tape_tensor(tape, F32, x->images,
-				       points(patching, 0) * points(patching, 1) * points(patching, 2),
-				       kernel->width / volume(patching.size));
+	struct tensor *patches = linear(
+		tape, x, (struct linear){.weight = kernel, .transposed = true}, tape->operands);
+	struct tensor *y =
+		tape_tensor(tape, F32, x->images,
+			    points(patching, 0) * points(patching, 1) * points(patching, 2),
+			    kernel->width / volume(patching.size));
 	const struct patches_saved s = {y, patches, patching, {wraps[0], wraps[1], wraps[2]}};
 	tape->device->fold((struct fold){unfolding(y, patches, patching)});
 	wrap_ends(tape, &s, y->data);
@@ -172,7 +173,8 @@ static void select_kernel_backward(struct tape *tape, const void *saved)
 	if (!selector->gain || selector->gain->constant)
 		return;
 
-	/* The kernel is linear in the gain: its slope is the gained channels, gathered without it. */
+	/* The kernel is linear in the gain: its slope is the gained channels, gathered without it.
+	 */
 	const long width = op.tap_count * op.channels;
 	op.stored = selector->op.stored;
 	op.factors = selector->gained_factors;

@@ -17,7 +17,8 @@ struct selection {
 	int stored_size[3];
 	int collapsed; /* an axis to sum over, or -1 */
 	long channels;
-	const int *sources; /* [channels]: a stored channel, or -1 for zeros; NULL takes each in turn */
+	const int *sources; /* [channels]: a stored channel, or -1 for zeros; NULL takes each in
+			       turn */
 	const float *factors; /* [channels], or NULL for `factor` */
 	float factor;
 	struct tensor *gain; /* a learned factor for the first `gained` channels, or NULL */
@@ -31,7 +32,8 @@ struct selector {
 };
 
 /* Puts the selection's tables on the device. */
-struct selector selector_place(struct tape *tape, struct tensor *stored, struct selection selection);
+struct selector selector_place(struct tape *tape, struct tensor *stored,
+			       struct selection selection);
 
 /* The selection as a matrix [rows, tap x channel], with taps in the order of positions. */
 struct tensor *select_kernel(struct tape *tape, const struct selector *selector,

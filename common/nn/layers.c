@@ -9,7 +9,8 @@ struct linear_saved {
 
 static struct tensor *rounded(struct tape *tape, const struct tensor *like, const float *values)
 {
-	struct tensor *y = tape_tensor(tape, tape->operands, like->images, like->positions, like->width);
+	struct tensor *y =
+		tape_tensor(tape, tape->operands, like->images, like->positions, like->width);
 	tape->device->convert((struct convert){.storage = y->storage,
 					       .rows = tensor_rows(y),
 					       .width = y->width,
@@ -245,8 +246,8 @@ void dot(struct tape *tape, const float *x, const float *y, long rows, long widt
 {
 	const struct tensor *mark = tape->newest;
 	float *columns = tape_floats(tape, width);
-	tape->device->column_sums(
-		(struct column_sums){.rows = rows, .width = width, .x = x, .y = y, .sums = columns});
+	tape->device->column_sums((struct column_sums){
+		.rows = rows, .width = width, .x = x, .y = y, .sums = columns});
 	tape->device->column_sums((struct column_sums){.rows = width,
 						       .width = 1,
 						       .x = columns,

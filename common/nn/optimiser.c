@@ -52,16 +52,23 @@ void optimiser_place(struct optimiser *o, struct tape *tape, const struct parame
 void optimiser_prepare(struct optimiser *o, double rate)
 {
 	const double steps = (double)++o->steps;
-	const struct adamw_step step = {
-		.decay = (float)(1 - rate * o->weight_decay),
-		.rate = (float)(rate / (1 - pow(BETA1, steps))),
-		.second_correction = (float)(1 / sqrt(1 - pow(BETA2, steps)))};
+	const struct adamw_step step = {.decay = (float)(1 - rate * o->weight_decay),
+					.rate = (float)(rate / (1 - pow(BETA1, steps))),
+					.second_correction =
+						(float)(1 / sqrt(1 - pow(BETA2, steps)))};
 	o->tape->device->upload(o->step, &step, sizeof step);
 }
 
 void optimiser_step(struct optimiser *o)
 {
 	o->tape->device->run(&o->routine);
+}
+
+double optimiser_norm(const struct optimiser *o)
+{
+	float squared = 0;
+	o->tape->device->download(&squared, o->norm_squared, sizeof squared);
+	return sqrtf(squared);
 }
 
 static double inverse_root(int epochs)

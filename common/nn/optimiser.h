@@ -9,7 +9,7 @@ struct optimiser {
 	struct tape *tape;
 	const struct parameters *parameters;
 	float *first, *second; /* moments */
-	float *norm_squared; /* of the last gradient, before clipping */
+	float *norm_squared;
 	struct adamw_step *step;
 	long steps;
 	struct routine routine;
@@ -18,9 +18,13 @@ struct optimiser {
 void optimiser_place(struct optimiser *optimiser, struct tape *tape,
 		     const struct parameters *parameters);
 
-/* Sets the rate of the next step. It waits for the device, so call it before the gradient's work. */
+/* Sets the rate of the next step. It waits for the device, so call it before the gradient's work.
+ */
 void optimiser_prepare(struct optimiser *optimiser, double rate);
 void optimiser_step(struct optimiser *optimiser);
+
+/* Waits for the step, and gives its gradient's norm before clipping. */
+double optimiser_norm(const struct optimiser *optimiser);
 
 /* Walrus's schedule, as a share of the base rate: a linear warm-up from `start`, an inverse square
  * root, and a cool-down. All are counted in epochs, from 0. */

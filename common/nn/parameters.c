@@ -34,11 +34,11 @@ void parameters_free(struct parameters *set)
 	}
 }
 
-long parameters_size(const struct parameters *set)
+long parameters_largest(const struct parameters *set)
 {
 	long size = 0;
 	EACH_PARAMETER (p, set)
-		size += p->rows * p->columns;
+		size = LARGER(size, p->rows * p->columns);
 	return size;
 }
 
@@ -74,7 +74,8 @@ void parameters_place(struct parameters *set, struct tape *tape, bool learning)
 	if (learning) {
 		set->values = cleared(tape, F32, set->learned_count);
 		set->gradients = cleared(tape, F32, set->learned_count);
-		set->rounded = tape->operands == BF16 ? cleared(tape, BF16, set->operand_count) : NULL;
+		set->rounded =
+			tape->operands == BF16 ? cleared(tape, BF16, set->operand_count) : NULL;
 	}
 	EACH_PARAMETER (p, set) {
 		struct tensor *t = &p->tensor;
@@ -87,8 +88,9 @@ void parameters_place(struct parameters *set, struct tape *tape, bool learning)
 		} else if (t->constant) {
 			t->data = tape_tensor(tape, t->storage, 1, p->rows, p->stride)->data;
 		} else {
-			t->data = element(t->storage, t->storage == BF16 ? set->rounded : set->values,
-					  p->offset);
+			t->data =
+				element(t->storage, t->storage == BF16 ? set->rounded : set->values,
+					p->offset);
 			t->gradient = set->gradients + p->offset;
 		}
 	}
@@ -114,9 +116,7 @@ struct weight_source initial_weights(const long *seed)
 void parameters_load(const struct parameters *set, struct tape *tape, struct weight_source source)
 {
 	const struct backend *device = tape->device;
-	long largest = 0;
-	EACH_PARAMETER (p, set)
-		largest = LARGER(largest, p->use == UNUSED ? 0 : p->rows * p->columns);
+	const long largest = parameters_largest(set);
 	const struct tensor *mark = tape->newest;
 	float *arrived = tape_floats(tape, largest);
 	if (tape_is_rehearsing(tape)) {
@@ -124,7 +124,8 @@ void parameters_load(const struct parameters *set, struct tape *tape, struct wei
 		return;
 	}
 
-	float *staged = device->is_host ? arrived : staging_allocate(device, largest * sizeof(float));
+	float *staged =
+		device->is_host ? arrived : staging_allocate(device, largest * sizeof(float));
 	EACH_PARAMETER (p, set) {
 		if (p->use == UNUSED)
 			continue;

@@ -1,5 +1,5 @@
-/* A model's named weights. On the device, those that are learned lie end to end in one array, so that
- * the optimiser is a single pass. */
+/* A model's named weights. On the device, those that are learned lie end to end in one array, so
+ * that the optimiser is a single pass. */
 #ifndef NN_PARAMETERS_H
 #define NN_PARAMETERS_H
 #include "io/extents.h"
@@ -46,7 +46,7 @@ struct parameters {
 /* Takes the name, which is for free(). */
 struct parameter *parameters_add(struct parameters *set, struct parameter description);
 void parameters_free(struct parameters *set);
-long parameters_size(const struct parameters *set); /* values, used or not */
+long parameters_largest(const struct parameters *set); /* the most values that one has */
 
 /* Gives the tensors their memory. Without `learning` they are constant, and held only once. */
 void parameters_place(struct parameters *set, struct tape *tape, bool learning);

@@ -110,8 +110,9 @@ struct tensor *tape_view(struct tape *tape, struct tensor like)
 struct tensor *tape_tensor(struct tape *tape, enum storage storage, long images, long positions,
 			   long width)
 {
-	struct tensor *tensor = tape_view(
-		tape, (struct tensor){storage, .images = images, .positions = positions, .width = width});
+	struct tensor *tensor =
+		tape_view(tape, (struct tensor){storage, .images = images, .positions = positions,
+						.width = width});
 	tensor->is_view = false;
 	tensor->data = take(tape, bytes_as(tensor, storage));
 	return tensor;

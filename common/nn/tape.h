@@ -14,7 +14,8 @@ struct tensor {
 	enum storage storage, gradient_storage;
 	long images, positions, width;
 	void *data;
-	float *squares; /* [image, width]: sums over positions, if the layer that made it had them */
+	float *squares; /* [image, width]: sums over positions, if the layer that made it had them
+			 */
 	void *gradient;
 	bool has_gradient; /* something has been written there */
 	bool constant; /* no gradient is wanted */

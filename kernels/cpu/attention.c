@@ -152,8 +152,8 @@ struct keys {
 	     keys.first += KEY_BLOCK)
 
 /* scores[key, query] = rows . columns, or `padding` for keys that do not exist. */
-INLINE void score(bool paired, struct head h, struct keys keys, const word *rows,
-		  tile_row *columns, float padding, tile_row *scores)
+INLINE void score(bool paired, struct head h, struct keys keys, const word *rows, tile_row *columns,
+		  float padding, tile_row *scores)
 {
 	const long words = h.width / PER_WORD;
 	multiply_tiles(paired, (struct tile_product){keys.count, TILE_PACKS, words,
@@ -216,7 +216,8 @@ INLINE void attend_tile(bool paired, struct head h, const struct scratch *s, lon
 		memcpy(highest, top, sizeof top);
 		for (long k = 0; k < keys.count; k += 2)
 			UNROLLED (j, TILE_PACKS)
-				highest[j] = larger(larger(scores[k][j], scores[k + 1][j]), highest[j]);
+				highest[j] =
+					larger(larger(scores[k][j], scores[k + 1][j]), highest[j]);
 		UNROLLED (j, TILE_PACKS) {
 			const pack shrink = power_of_two((top[j] - highest[j]) * scale);
 			for (long w = 0; keys.first > 0 && w < h.width; w++)
@@ -228,8 +229,8 @@ INLINE void attend_tile(bool paired, struct head h, const struct scratch *s, lon
 			UNROLLED (j, TILE_PACKS) {
 				pack two[2];
 				UNROLLED (i, 2)
-					two[i] = weight_of(paired,
-							   scores[k + i][j] * scale - top[j] * scale);
+					two[i] = weight_of(paired, scores[k + i][j] * scale -
+									   top[j] * scale);
 				total[j] += two[0] + two[1];
 				stack_two(paired, scores, k, j, two);
 			}
@@ -244,8 +245,8 @@ INLINE void attend_tile(bool paired, struct head h, const struct scratch *s, lon
 	}
 	from_result(h, s, query, h.a->out);
 	for (long t = 0; h.a->log_sums && t < SMALLER(TILE_WIDTH, h.a->tokens - query); t++)
-		log_sums_of(h)[query + t] =
-			top[t / PACK][t % PACK] * (scale / LOG2_E) + logf(total[t / PACK][t % PACK]);
+		log_sums_of(h)[query + t] = top[t / PACK][t % PACK] * (scale / LOG2_E) +
+					    logf(total[t / PACK][t % PACK]);
 }
 
 INLINE void attend_tile_backward(bool paired, struct head h, const struct attention_backward *a,
@@ -259,7 +260,8 @@ INLINE void attend_tile_backward(bool paired, struct head h, const struct attent
 	for (long t = 0; t < SMALLER(TILE_WIDTH, h.a->tokens - query); t++) {
 		pack sum = splat(0);
 		for (long col = 0; col < h.width; col += PACK)
-			sum += fetch(h, h.a->out, query + t, col) * fetch(h, a->dout, query + t, col);
+			sum += fetch(h, h.a->out, query + t, col) *
+			       fetch(h, a->dout, query + t, col);
 		known[0][t] = log_sums_of(h)[query + t] * LOG2_E;
 		known[1][t] = pack_sum(sum) * scale;
 	}
@@ -280,9 +282,11 @@ INLINE void attend_tile_backward(bool paired, struct head h, const struct attent
 				UNROLLED (i, 2) {
 					const long at = (k + i) * TILE_WIDTH + (long)j * PACK;
 					const pack weight = weight_of(
-						paired, scores[k + i][j] * (scale * LOG2_E) - log_sum[j]);
+						paired,
+						scores[k + i][j] * (scale * LOG2_E) - log_sum[j]);
 					two[i] = weight * (dscores[k + i][j] * scale - common[j]);
-					store(paired ? BF16 : F32, true, weight_rows, at, PACK, weight);
+					store(paired ? BF16 : F32, true, weight_rows, at, PACK,
+					      weight);
 					if (paired)
 						store(BF16, true, dscore_rows, at, PACK, two[i]);
 				}

@@ -23,8 +23,8 @@ enum { SERIAL_LIMIT = 8192 };
 		SPECIALISE(SHARED_LOOP(shape, groups *rows) for (long row = 0; \
 								 row < groups * rows; row++) { \
 			const long group = groups > 1 ? row / rows : 0; \
-			EACH_PACK(col, 0, PACK, width) \
-			op##_body(storage, whole, a, group, row, col, span, NULL); \
+			EACH_PACK (col, 0, PACK, width) \
+				op##_body(storage, whole, a, group, row, col, span, NULL); \
 		}) \
 	} \
 	PACK_BODY(op)
@@ -42,8 +42,7 @@ INLINE void add_chunks(const struct shape *shape, int count, long chunks, const 
 	const long packs = DIVIDE_UP(shape->width, PACK);
 	for (long group = 0; group < LARGER(shape->groups, 1); group++) {
 		for (int k = 0; k < count; k++) {
-			EACH_PACK(col, 0, PACK, shape->sums[k] ? (int)shape->width : 0)
-			{
+			EACH_PACK (col, 0, PACK, shape->sums[k] ? (int)shape->width : 0) {
 				const long at = group * shape->width + col;
 				pack total = {0};
 				if (shape->accumulate)
@@ -64,8 +63,7 @@ INLINE void add_chunks(const struct shape *shape, int count, long chunks, const 
 		const int packs = DIVIDE_UP(width, PACK); \
 		memset(partial, 0, sizeof(pack) * (count)*packs); \
 		for (long row = first; row < end; row++) { \
-			EACH_PACK(col, 0, PACK, width) \
-			{ \
+			EACH_PACK (col, 0, PACK, width) { \
 				pack sum[count]; \
 				for (int k = 0; k < (count); k++) \
 					sum[k] = partial[k * packs + col / PACK]; \

@@ -1,7 +1,7 @@
 /* kernel.h's vocabulary on a CPU, where a row's team is one thread. */
 #include "columns.h"
 
-#define EACH(col) EACH_PACK(col, 0, PACK, width)
+#define EACH(col) EACH_PACK (col, 0, PACK, width)
 #define EACH_ONE(i, n) for (int i = 0; i < (n); i++)
 #define FIRST_LANE true
 #define team_sum(x) (x)

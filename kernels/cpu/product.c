@@ -12,7 +12,8 @@
 static void check(dnnl_status_t status, const char *call)
 {
 	if (status != dnnl_success)
-		cpu_fail("oneDNN: %.*s: %s", (int)strcspn(call, "("), call, dnnl_status2str(status));
+		cpu_fail("oneDNN: %.*s: %s", (int)strcspn(call, "("), call,
+			 dnnl_status2str(status));
 }
 
 #if DNNL_VERSION_MAJOR >= 3
@@ -101,8 +102,9 @@ static void make_plan(struct plan *plan, const struct product *p)
 		plan->arguments[i].arg = roles[i];
 		CHECKED(dnnl_memory_create(
 			&plan->arguments[i].memory,
-			i == SCRATCH ? dnnl_primitive_desc_query_md(kernel, dnnl_query_scratchpad_md, 0)
-				     : BY_REFERENCE(layouts[i]),
+			i == SCRATCH
+				? dnnl_primitive_desc_query_md(kernel, dnnl_query_scratchpad_md, 0)
+				: BY_REFERENCE(layouts[i]),
 			engine, DNNL_MEMORY_NONE));
 	}
 	plan->scratch_bytes = dnnl_memory_desc_get_size(
@@ -143,7 +145,8 @@ void cpu_product(struct product p)
 		for (int i = 0; i < ARGUMENTS; i++) {
 			if (data[i]) {
 				arguments[count++] = plan->arguments[i];
-				CHECKED(dnnl_memory_set_data_handle(plan->arguments[i].memory, data[i]));
+				CHECKED(dnnl_memory_set_data_handle(plan->arguments[i].memory,
+								    data[i]));
 			}
 		}
 		CHECKED(dnnl_primitive_execute(plan->primitive, stream, count, arguments));

@@ -46,11 +46,11 @@ static const struct plan *plan_for(const struct attention_backward *a, bool back
 {
 	static struct plan *plans;
 	const struct attention *f = &a->forward;
-	const struct plan wanted = {
-		.next = plans,
-		.key = {backward, f->log_sums != NULL, f->images, f->tokens, f->heads, f->width,
-			STRIDES(f->q), STRIDES(f->k), STRIDES(f->v), STRIDES(f->out),
-			STRIDES(a->dout), STRIDES(a->dq), STRIDES(a->dk), STRIDES(a->dv)}};
+	const struct plan wanted = {.next = plans,
+				    .key = {backward, f->log_sums != NULL, f->images, f->tokens,
+					    f->heads, f->width, STRIDES(f->q), STRIDES(f->k),
+					    STRIDES(f->v), STRIDES(f->out), STRIDES(a->dout),
+					    STRIDES(a->dq), STRIDES(a->dk), STRIDES(a->dv)}};
 	for (const struct plan *plan = plans; plan; plan = plan->next)
 		if (memcmp(plan->key, wanted.key, sizeof wanted.key) == 0)
 			return plan;

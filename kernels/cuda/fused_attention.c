@@ -184,7 +184,8 @@ static void describe_backward(struct graph *g, const struct attention_backward *
 	descriptor scale = array(g, FUSED_SCALE, scalar);
 
 	descriptor x = array(g, FUSED_OUT, of_heads(g, f->out));
-	x = sum_rows(g, pointwise(g, CUDNN_POINTWISE_MUL, dout, x, interim(g, per_token(g, f->width))));
+	x = sum_rows(
+		g, pointwise(g, CUDNN_POINTWISE_MUL, dout, x, interim(g, per_token(g, f->width))));
 	descriptor common = pointwise(g, CUDNN_POINTWISE_MUL, x, array(g, FUSED_ONE, scalar),
 				      array(g, FUSED_ROW_SUMS, per_token(g, 1)));
 
@@ -212,13 +213,15 @@ static descriptor best_plan(struct graph *g, struct fused_target target)
 	else
 		LINK(ranking, ENGINEHEUR_DEVICEPROP, target.description);
 	LINK(ranking, ENGINEHEUR_OPERATION_GRAPH, finished(graph));
-	CUDNN_SET(ranking, ENGINEHEUR_MODE, HEUR_MODE, 1, &(cudnnBackendHeurMode_t){CUDNN_HEUR_MODE_A});
+	CUDNN_SET(ranking, ENGINEHEUR_MODE, HEUR_MODE, 1,
+		  &(cudnnBackendHeurMode_t){CUDNN_HEUR_MODE_A});
 
 	int64_t count = 0;
 	for (int i = 0; i < CANDIDATES; i++)
 		engines[i] = NEW(ENGINECFG);
 	cudnn_check(cudnnBackendGetAttribute(finished(ranking), CUDNN_ATTR_ENGINEHEUR_RESULTS,
-					     CUDNN_TYPE_BACKEND_DESCRIPTOR, CANDIDATES, &count, engines),
+					     CUDNN_TYPE_BACKEND_DESCRIPTOR, CANDIDATES, &count,
+					     engines),
 		    "ranking engines");
 	cudnnStatus_t status = CUDNN_STATUS_NOT_SUPPORTED;
 	for (int i = 0; i < count; i++) {

@@ -30,7 +30,9 @@ template <class Join> INLINE float across_team(float value, Join join)
 template <class Join> INLINE float across_team(pack x, Join join)
 {
 	float value = x.v[0];
-	EVERY(i) if (i) value = join(value, x.v[i]);
+	EVERY (i)
+		if (i)
+			value = join(value, x.v[i]);
 	return across_team(value, join);
 }
 #define team_sum(x) across_team(x, [](float p, float q) { return p + q; })
@@ -101,7 +103,8 @@ INLINE pack sum_down_block(pack x)
 	__shared__ float rows[PACK][BLOCK];
 	const int me = threadIdx.y * blockDim.x + threadIdx.x;
 	__syncthreads();
-	EVERY(i) rows[i][me] = x.v[i];
+	EVERY (i)
+		rows[i][me] = x.v[i];
 	__syncthreads();
 	for (int value = me; value < PACK * blockDim.x; value += BLOCK) {
 		float *column = &rows[value / blockDim.x][value % blockDim.x], total = 0;

@@ -11,7 +11,8 @@ struct pack {
 #define EVERY(i) _Pragma("unroll") for (int i = 0; i < PACK; i++)
 #define RETURN_PACK(expression) \
 	pack result; \
-	EVERY(i) result.v[i] = (expression); \
+	EVERY (i) \
+		result.v[i] = (expression); \
 	return result
 
 #define OPERATOR(sign) \
@@ -87,7 +88,9 @@ INLINE unsigned bf16_pair(const pack &x, int pair)
 INLINE void store(enum storage storage, bool whole, void *array, long at, int span, pack x)
 {
 	if (!whole) {
-		EVERY(i) if (i < span) store_one(storage, array, at + i, x.v[i]);
+		EVERY (i)
+			if (i < span)
+				store_one(storage, array, at + i, x.v[i]);
 	} else if (storage == F32) {
 		float4 *to = (float4 *)((float *)array + at);
 		to[0] = {x.v[0], x.v[1], x.v[2], x.v[3]};

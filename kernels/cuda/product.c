@@ -81,7 +81,8 @@ static void make_plan(struct plan *plan, const struct blas_call *call)
 {
 	if (!handle) {
 		CHECKED(cublasLtCreate(&handle));
-		cuda_check(cudaMalloc(&workspace, workspace_bytes), "allocating cuBLAS's workspace");
+		cuda_check(cudaMalloc(&workspace, workspace_bytes),
+			   "allocating cuBLAS's workspace");
 	}
 	const int32_t transpose_a = call->a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
 	const int32_t transpose_b = call->b.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;

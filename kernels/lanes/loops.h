@@ -3,7 +3,7 @@
 #include "kernels/cpu/columns.h"
 #include "kernels/cuda/team.h"
 
-#define EACH(col) EACH_PACK(col, PACK *omp_get_thread_num(), PACK *omp_get_num_threads(), width)
+#define EACH(col) EACH_PACK (col, PACK * omp_get_thread_num(), PACK * omp_get_num_threads(), width)
 #define EACH_ONE(i, n) for (int i = omp_get_thread_num(); i < (n); i += omp_get_num_threads())
 #define FIRST_LANE (omp_get_thread_num() == 0)
 

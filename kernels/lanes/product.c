@@ -28,7 +28,8 @@ void lanes_product(struct product p)
 				if (call.beta != 0)
 					sum += call.beta * entry(&call.d, member, i, j);
 				for (long k = 0; k < depth; k++)
-					sum += entry(&call.a, member, i, k) * entry(&call.b, member, k, j);
+					sum += entry(&call.a, member, i, k) *
+					       entry(&call.b, member, k, j);
 				store_one(call.d.storage, (void *)call.d.data,
 					  position(&call.d, member, i, j), sum);
 			}

@@ -1,0 +1,73 @@
+/* walrus-rollout: a model's predictions from the first frames of a flow. */
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "cli/device.h"
+#include "cli/error.h"
+#include "io/flow.h"
+#include "models/rollout.h"
+
+static struct rollouts rollouts = {.steps = 32, .seed = 1, .members = 1};
+static const char *checkpoint, *field;
+static int context;
+static bool no_jitter;
+static enum device_choice device_choice = DEVICE_AUTO;
+static enum precision precision = PRECISION_AUTO;
+
+static const struct flag flags[] = {
+	OPT_TEXT("checkpoint", &checkpoint, "FILE", "the model, as walrus-train wrote it"),
+	OPT_INTEGER("steps", &rollouts.steps, 0, FLOW_MAX_FRAMES - MAX_CONTEXT, "N",
+		    "frames to predict"),
+	OPT_INTEGER("start", &rollouts.start, 0, FLOW_MAX_FRAMES, "FRAME",
+		    "the first context frame"),
+	OPT_INTEGER("context", &context, 1, MAX_CONTEXT, "L",
+		    "frames that the model sees (default: as in training)"),
+	OPT_INTEGER("seed", &rollouts.seed, 0, INT_MAX, "N", "of the jitter"),
+	OPT_SWITCH("no-jitter", &no_jitter, "do not shift the grid at random at each step"),
+	OPT_INTEGER("ensemble", &rollouts.members, 1, 100000, "N",
+		    "rollouts of each file, with consecutive seeds"),
+	OPT_SWITCH("keep-partial", &rollouts.keep_partial,
+		   "if a rollout diverges, keep its frames so far"),
+	OPT_TEXT("field", &field, "NAME", "the model's field for c (default: as in training)"),
+	OPT_DEVICE(&device_choice),
+	OPT_PRECISION(&precision),
+	OPT_OUTPUT_AS("write to FILE, in which %d or %02d stands for a rollout's number, from 0"),
+	OPT_COMPRESS,
+	OPT_FRAMES,
+	OPT_SCALES,
+	OPT_BOUNDARY,
+	OPT_END,
+};
+
+static const struct tool tool = {
+	.summary = "Writes a flow's context frames, and then a model's predictions from them.",
+	.operands = "[FILE]...",
+	.max_operands = SIZE_MAX,
+	.example =
+		"walrus-rollout --checkpoint model.nc --steps 32 run3/00.nc | rti-alpha --summary",
+	.flags = flags,
+};
+
+int main(int argc, char **argv)
+{
+	rollouts.files = parse_options(argc, argv, &tool);
+	rollouts.output = shared.output ? shared.output : "-";
+	rollouts.compress = shared.compress;
+	if (!checkpoint)
+		usage_error("--checkpoint must name the model");
+	free(numbered_name(rollouts.output, 0, rollouts.files.count > 1 || rollouts.members > 1));
+
+	struct model *model = model_open(checkpoint);
+	if (context)
+		model->schooling.context = context;
+	if (!model->schooling.context)
+		usage_error("%s records no context length: give --context", model->name);
+	if (field)
+		model_set_scalar(model, field);
+	model->config.jitter &= !no_jitter;
+
+	const struct backend *device = device_open(device_choice);
+	roll_out_files(model, &rollouts, device, device_operands(device, precision));
+	model_close(model);
+	return 0;
+}

@@ -1,0 +1,138 @@
+/* walrus-train: trains a new model on flow files, or finetunes one. */
+#include <stdint.h>
+
+#include "cli/device.h"
+#include "cli/error.h"
+#include "models/training.h"
+
+static struct training run = {.normalisation = -1,
+			      .steps = 10000,
+			      .stride = 1,
+			      .seed = 1,
+			      .batch = 1,
+			      .select = ENERGY_SCORE};
+static struct recipe *const recipe = &run.recipe;
+static const char *init, *field;
+static int size = -1, hidden, blocks, heads, inner, tokens, context;
+static bool jitter = true, profile_terms;
+static enum device_choice device_choice = DEVICE_AUTO;
+static enum precision precision = PRECISION_AUTO;
+
+static const struct flag flags[] = {
+	OPT_TEXT("init", &init, "FILE", "start from this checkpoint"),
+	OPT_CHOICE("model", &size, CONFIG_NAMES, "start from new weights (default: tiny)"),
+	OPT_INTEGER("hidden", &hidden, 8, MAX_HIDDEN, "N", "their channels for each token"),
+	OPT_INTEGER("blocks", &blocks, 1, MAX_BLOCKS, "N", "their blocks"),
+	OPT_INTEGER("heads", &heads, 1, MAX_HIDDEN, "N", "their attention heads"),
+	OPT_INTEGER("inner", &inner, 1, MAX_HIDDEN, "N", "their channels between the convolutions"),
+	OPT_INTEGER("tokens", &tokens, 2, MAX_TOKENS, "T",
+		    "about this many tokens along each axis"),
+	OPT_TEXT("field", &field, "NAME", "the model's field for c (default: concentration)"),
+	OPT_INTEGER("context", &context, 1, MAX_CONTEXT, "L",
+		    "frames that the model sees (default: the checkpoint's, or 2)"),
+	OPT_INTEGER("stride", &run.stride, 1, 1000000, "N",
+		    "frames of the files in one step of the model"),
+	OPT_INTEGER("steps", &run.steps, 0, 1000000000, "N",
+		    "optimiser steps; 0 writes the initial weights"),
+	OPT_INTEGER("batch", &run.batch, 1, MAX_BATCH, "N", "samples in a step"),
+	OPT_INTEGER("seed", &run.seed, 0, INT_MAX, "N", "of the weights, samples and draws"),
+	OPT_TEXTS("validate", &run.validation_files, "FILE|DIR",
+		  "roll these out, and keep the best weights; repeatable"),
+	OPT_INTEGER("validate-every", &run.validate_every, 1, 1000000000, "N",
+		    "steps (default: a twentieth of the run)"),
+	OPT_CHOICE("select", &run.select, SCORE_NAMES,
+		   "what the best weights get most nearly right"),
+	OPT_TEXT("log", &run.log, "FILE", "write each step's loss to this table"),
+	OPT_CHOICE("recipe", &run.recipe.name, RECIPE_NAMES,
+		   "sets the options below (default: paper with --init, else scratch)"),
+	OPT_REAL("lr", &run.recipe.rate, DBL_MIN, 1e3, "RATE", "the peak learning rate"),
+	OPT_CHOICE("schedule", &run.recipe.schedule, SCHEDULE_NAMES, "of the rate"),
+	OPT_REAL("clip", &run.recipe.clip, DBL_MIN, 1e30, "NORM", "the gradient's largest norm"),
+	OPT_REAL("weight-decay", &run.recipe.weight_decay, 0, 1, "DECAY", "AdamW's"),
+	OPT_CHOICE("loss", &run.recipe.loss, LOSS_NAMES, "mean absolute or RMS error"),
+	OPT_CHOICE("normalisation", &run.normalisation, NORMALISATION_NAMES,
+		   "scale fields by each sample, or by the whole set"),
+	OPT_REAL("noise", &run.recipe.noise, 0, 10, "SHARE",
+		 "the most noise on the context, as a share of its latest change"),
+	OPT_CHOICE("mirror", &run.recipe.mirrors, MIRROR_NAMES,
+		   "axes along which samples are mirrored"),
+	OPT_TOGGLE("jitter", &jitter, "shift the grid at random at each step"),
+	OPT_REAL("drop-path", &run.recipe.drop_path, 0, 0.9, "CHANCE",
+		 "of dropping the last block's branches"),
+	OPT_SWITCH("profile-terms", &profile_terms,
+		   "also teach the mean growth: --profile-weight 0.1"),
+	OPT_REAL("profile-weight", &run.recipe.profile_weight, 0, 1e3, "WEIGHT",
+		 "of the profile terms"),
+	OPT_REAL("rollout-share", &run.recipe.rollout_share, 0, 1, "SHARE",
+		 "of later steps that apply those terms to the model's own rollouts"),
+	OPT_DEVICE(&device_choice),
+	OPT_PRECISION(&precision),
+	OPT_OUTPUT_AS("write the checkpoint to FILE instead of standard output"),
+	OPT_FRAMES,
+	OPT_SCALES,
+	OPT_BOUNDARY,
+	OPT_END,
+};
+
+static const struct tool tool = {
+	.summary = "Trains a Walrus model to predict a flow's next frame, or finetunes one.",
+	.operands = "[FILE|DIR]...",
+	.max_operands = SIZE_MAX,
+	.example = "walrus-train --model tiny --context 2 --steps 15000 --validate run2 -o "
+		   "model.nc run1",
+	.flags = flags,
+};
+
+static struct model *starting_model(void)
+{
+	if (init && (size >= 0 || hidden || blocks || heads || inner))
+		usage_error("--init brings its own sizes: leave out --model, --hidden, --blocks, "
+			    "--heads and --inner");
+	struct model *model =
+		init ? model_open(init) : model_new(named_config(LARGER(size, TINY)), run.seed);
+	struct config *config = &model->config;
+	if (hidden) {
+		config->hidden = hidden;
+		config->mlp = 4 * hidden;
+	}
+	config->blocks = blocks ? blocks : config->blocks;
+	config->heads = heads ? heads : config->heads;
+	config->inner = inner ? inner : config->inner;
+	if (tokens)
+		config->tokens[0] = config->tokens[1] = tokens;
+	if (option_given(&jitter))
+		config->jitter = jitter;
+	if (field)
+		model_set_scalar(model, field);
+	if (config_fault(config))
+		usage_error("%s", config_fault(config));
+	if (context || !model->schooling.context)
+		model->schooling.context = context ? context : 2;
+	return model;
+}
+
+int main(int argc, char **argv)
+{
+	run.recipe = recipe_unset();
+	run.files = parse_options(argc, argv, &tool);
+	run.output = shared.output;
+	if (run.steps == 0 && !operands_given())
+		run.files.count = 0;
+	if (run.normalisation == GLOBAL_SCALES && !run.files.count)
+		usage_error("--normalisation global needs files to measure");
+
+	struct model *model = starting_model();
+	if (recipe->name < 0)
+		recipe->name = init ? PAPER_RECIPE : SCRATCH_RECIPE;
+	if (profile_terms && recipe->profile_weight < 0)
+		recipe->profile_weight = 0.1;
+	recipe_complete(recipe, model->config.hidden);
+	if (run.normalisation < 0 && recipe->name == SCRATCH_RECIPE &&
+	    !model->normalisation.global && run.files.count)
+		run.normalisation = GLOBAL_SCALES;
+
+	const struct backend *device = run.steps ? device_open(device_choice) : NULL;
+	train(model, &run, device, device ? device_operands(device, precision) : F32);
+	model_close(model);
+	return 0;
+}

@@ -1,0 +1,157 @@
+#include "models/corpus.h"
+
+#include <dirent.h>
+#include <fnmatch.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/error.h"
+
+static void add_file(struct corpus *set, const char *name)
+{
+	struct flow_reader *reader = flow_open(name, READ_VELOCITY | READ_SEEKABLE, &shared.input);
+	const struct flow *flow = flow_of(reader);
+	set->clips = reallocate(set->clips, set->count + 1, sizeof *set->clips);
+	set->clips[set->count++] = (struct clip){reader, flow, (long)flow->frames,
+						 .kept = allocate(flow->frames, sizeof(float *))};
+	flow_sleep(reader);
+}
+
+static int is_flow_name(const struct dirent *entry)
+{
+	return fnmatch("*.nc", entry->d_name, FNM_PERIOD | FNM_CASEFOLD) == 0;
+}
+
+static void add_name(struct corpus *set, const char *name)
+{
+	struct dirent **entries = NULL;
+	const int count = scandir(name, &entries, is_flow_name, versionsort);
+	if (count == 0)
+		fail("%s: the folder holds no .nc files", name);
+	if (count < 0) /* not a folder; if not a file either, opening it will say why */
+		add_file(set, name);
+	for (int i = 0; i < count; i++) {
+		char *path = format_text("%s/%s", name, entries[i]->d_name);
+		add_file(set, path);
+		free(path);
+		free(entries[i]);
+	}
+	free(entries);
+}
+
+/* Nondimensional. */
+static double frame_spacing(const struct clip *clip)
+{
+	const double *times = flow_times(clip->reader);
+	if (clip->frames < 2)
+		fail("%s has only one frame, and so nothing to predict", clip->flow->name);
+	const double usual = times[1] - times[0];
+	for (long i = 2; i < clip->frames; i++)
+		if (fabs((times[i] - times[i - 1]) / usual - 1) > SPACING_TOLERANCE)
+			fail("%s: the time steps are uneven: %g s after frame 0, but %g s after "
+			     "frame %ld; "
+			     "--frames can pick an even stretch",
+			     clip->flow->name, usual, times[i] - times[i - 1], i - 1);
+	return (times[clip->frames - 1] - times[0]) / (double)(clip->frames - 1) /
+	       flow_time_scale(clip->flow);
+}
+
+static void fit_clip(struct clip *clip, const struct corpus *like, int steps)
+{
+	const struct flow *flow = clip->flow, *first = corpus_flow(like);
+	if (!same_grid(flow, first))
+		fail("%s (%zux%zux%zu) and %s (%zux%zux%zu) must have the same grid and boundaries",
+		     flow->name, flow->n[0], flow->n[1], flow->n[2], first->name, first->n[0],
+		     first->n[1], first->n[2]);
+	const double own = frame_spacing(clip), ratio = like->spacing / own;
+	if (fabs(round(ratio) / ratio - 1) > SPACING_TOLERANCE)
+		fail("%s: its frames are %.4g apart in units of sqrt(H / A g), which does not "
+		     "divide the "
+		     "step of %.4g that %s sets",
+		     flow->name, own, like->spacing, first->name);
+	if (round(ratio) * steps >= (double)clip->frames)
+		fail("%s has %ld frames, but the context and one more, %.0f apart, need %.0f",
+		     flow->name, clip->frames, round(ratio), round(ratio) * steps + 1);
+	clip->stride = lround(ratio);
+}
+
+struct corpus *corpus_open(struct texts names, long stride, const struct corpus *like, int steps)
+{
+	struct corpus *set = allocate(1, sizeof *set);
+	for (size_t i = 0; i < names.count; i++)
+		add_name(set, names.item[i]);
+	set->spacing = like ? like->spacing : (double)stride * frame_spacing(set->clips);
+	for (long i = 0; i < set->count; i++)
+		fit_clip(&set->clips[i], like ? like : set, steps);
+	return set;
+}
+
+void corpus_limit_cache(struct corpus *set, size_t bytes)
+{
+	set->cache_limit = bytes;
+	for (struct clip *clip = set->clips; clip < set->clips + set->count; clip++) {
+		for (long i = 0; i < clip->frames && set->cache_bytes > bytes; i++) {
+			set->cache_bytes -=
+				clip->kept[i] ? corpus_frame_size(set) * sizeof(float) : 0;
+			free(clip->kept[i]);
+			clip->kept[i] = NULL;
+		}
+	}
+}
+
+void corpus_close(struct corpus *set)
+{
+	corpus_limit_cache(set, 0);
+	for (struct clip *clip = set->clips; clip < set->clips + set->count; clip++) {
+		free(clip->kept);
+		flow_close(clip->reader);
+	}
+	free(set->passing[0]);
+	free(set->passing[1]);
+	free(set->clips);
+	free(set);
+}
+
+const struct flow *corpus_flow(const struct corpus *set)
+{
+	return set->clips[0].flow;
+}
+
+long corpus_frame_size(const struct corpus *set)
+{
+	return FIELD_COUNT * (long)flow_cells(corpus_flow(set));
+}
+
+long clip_length(const struct clip *clip)
+{
+	return DIVIDE_UP(clip->frames, clip->stride);
+}
+
+long corpus_length(const struct corpus *set)
+{
+	long length = clip_length(set->clips);
+	for (long i = 1; i < set->count; i++)
+		length = SMALLER(length, clip_length(&set->clips[i]));
+	return length;
+}
+
+const float *corpus_frame(struct corpus *set, const struct clip *clip, long position)
+{
+	if (clip->kept[position])
+		return clip->kept[position];
+	const size_t bytes = corpus_frame_size(set) * sizeof(float);
+	const bool keep = set->cache_bytes + bytes <= set->cache_limit;
+	float **channels = keep ? &clip->kept[position] : &set->passing[set->turn ^= 1];
+	set->cache_bytes += keep * bytes;
+	if (!*channels)
+		*channels = allocate(bytes, 1);
+
+	struct frame frame = frame_within(clip->flow, *channels);
+	flow_read_at(clip->reader, position, &frame);
+	if (clip != set->awake && set->awake)
+		flow_sleep(set->awake->reader);
+	set->awake = clip;
+	to_model_units(clip->flow, *channels);
+	return *channels;
+}

@@ -1,0 +1,42 @@
+/* Flow files on one grid, as a model sees them. Frames are kept while memory allows, else reread.
+ */
+#ifndef MODELS_CORPUS_H
+#define MODELS_CORPUS_H
+#include "models/fields.h"
+
+struct clip {
+	struct flow_reader *reader;
+	const struct flow *flow;
+	long frames, stride; /* a model's step is `stride` frames */
+	float **kept; /* for each frame; NULL until read */
+};
+
+struct corpus {
+	long count;
+	struct clip *clips;
+	double spacing; /* nondimensional, of a model's step */
+	size_t cache_bytes, cache_limit;
+	float *passing[2];
+	int turn;
+	const struct clip *awake; /* only one file is open at a time */
+};
+
+/*
+ * A name is a file, or a folder of .nc files. A step is `stride` frames of the first file or, given
+ * `like`, that set's step, on its grid. Each file must have room for `steps` steps.
+ */
+struct corpus *corpus_open(struct texts names, long stride, const struct corpus *like, int steps);
+void corpus_close(struct corpus *set);
+
+/* It starts at 0. Frames kept beyond a new limit are dropped. */
+void corpus_limit_cache(struct corpus *set, size_t bytes);
+
+const struct flow *corpus_flow(const struct corpus *set); /* the first file's */
+long corpus_frame_size(const struct corpus *set); /* values */
+long clip_length(const struct clip *clip); /* frames a step apart, from the first */
+long corpus_length(const struct corpus *set); /* of its shortest clip */
+
+/* Valid until the next call but one. */
+const float *corpus_frame(struct corpus *set, const struct clip *clip, long position);
+
+#endif

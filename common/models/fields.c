@@ -1,0 +1,110 @@
+#include "models/fields.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "cli/error.h"
+#include "cli/vectorised.h"
+
+#define DIVERGENCE 1000.0F
+
+static const int plane_fields[] = {FIELD_C, FIELD_U, FIELD_W};
+static const int volume_fields[] = {FIELD_C, FIELD_U, FIELD_V, FIELD_W};
+
+static int real_channels(const struct flow *flow)
+{
+	return flow_is_plane(flow) ? COUNT_OF(plane_fields) : COUNT_OF(volume_fields);
+}
+
+static int field_of(const struct flow *flow, int channel)
+{
+	return (flow_is_plane(flow) ? plane_fields : volume_fields)[channel];
+}
+
+struct task flow_task(const struct flow *flow, const struct model *model)
+{
+	static const enum side sides[] = {
+		[FLOW_PERIODIC] = SIDE_PERIODIC, [FLOW_WALL] = SIDE_WALL, [FLOW_OPEN] = SIDE_OPEN};
+	const char *names[] = {model_scalar(model), "velocity_x", "velocity_y", "velocity_z"};
+	struct task task = {.channels = FIELD_COUNT,
+			    .context = model->schooling.context,
+			    .samples = 1,
+			    .jitter = model->config.jitter,
+			    .normalisation = model->normalisation};
+	for (int c = 0; c < FIELD_COUNT; c++) {
+		task.fields[c] = field_index(&model->config, names[c]);
+		task.roles[c] = c < real_channels(flow) ? PREDICTED : FILLER;
+		if (task.fields[c] < BOUNDARY_FIELDS)
+			fail("%s has no field '%s'; its fields are: %s", model->name, names[c],
+			     model->config.fields);
+		if (c > 0 && task.fields[c] == task.fields[0])
+			fail("c cannot be the model's field '%s', which is a velocity", names[0]);
+	}
+	for (int axis = 0; axis < 3; axis++) {
+		const bool exists = axis + 1 < real_channels(flow);
+		const int own = exists ? field_of(flow, axis + 1) - FIELD_U : AXIS_Y;
+		task.cells[axis] = (int)flow->n[own];
+		task.sides[axis][0] = task.sides[axis][1] =
+			exists ? sides[flow->boundary[own]] : SIDE_PERIODIC;
+	}
+	return task;
+}
+
+bool same_grid(const struct flow *a, const struct flow *b)
+{
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
+		if (a->n[axis] != b->n[axis] ||
+		    (a->n[axis] > 1 && a->boundary[axis] != b->boundary[axis]))
+			return false;
+	return true;
+}
+
+void nondimensional_cell(const struct flow *flow, double cell[AXIS_COUNT])
+{
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
+		cell[axis] = flow->n[axis] > 1 ? flow->cell[axis] / flow->height : 0;
+}
+
+struct frame frame_within(const struct flow *flow, float *channels)
+{
+	struct frame frame = {0};
+	for (int c = 0; c < real_channels(flow); c++)
+		frame.field[field_of(flow, c)] = channels + c * flow_cells(flow);
+	return frame;
+}
+
+static void scale_velocities(const struct flow *flow, float *channels, float factor)
+{
+	const size_t cells = flow_cells(flow), end = factor == 1 ? 0 : real_channels(flow) * cells;
+	for (size_t i = cells; i < end; i++)
+		channels[i] *= factor;
+}
+
+void to_model_units(const struct flow *flow, float *channels)
+{
+	scale_velocities(flow, channels, (float)(1 / flow_velocity_scale(flow)));
+	if (flow_is_plane(flow))
+		memset(channels + real_channels(flow) * flow_cells(flow), 0,
+		       flow_cells(flow) * sizeof *channels);
+}
+
+void to_flow_units(const struct flow *flow, float *channels)
+{
+	scale_velocities(flow, channels, (float)flow_velocity_scale(flow));
+}
+
+VECTORISED static bool is_bounded(const float *values, size_t count)
+{
+	int bounded = true;
+	for (size_t i = 0; i < count; i++)
+		bounded &= fabsf(values[i]) <= DIVERGENCE;
+	return bounded;
+}
+
+const char *diverged_field(const struct flow *flow, const float *channels)
+{
+	for (int c = 0; c < real_channels(flow); c++)
+		if (!is_bounded(channels + c * flow_cells(flow), flow_cells(flow)))
+			return field_names[field_of(flow, c)];
+	return NULL;
+}

@@ -1,0 +1,32 @@
+/*
+ * A flow as a model sees it: four nondimensional channels, c and the velocities along the model's
+ * axes. A plane's vertical is axis 1, and its fourth channel is a filler. Memory order is
+ * unchanged.
+ */
+#ifndef MODELS_FIELDS_H
+#define MODELS_FIELDS_H
+#include "io/flow.h"
+#include "models/model.h"
+
+/* Two nondimensional spacings closer than this, relatively, are the same. */
+#define SPACING_TOLERANCE 0.005
+
+/* For one sample, with the model's context length and jitter. */
+struct task flow_task(const struct flow *flow, const struct model *model);
+
+/* Whether a model can take both flows as one task. */
+bool same_grid(const struct flow *a, const struct flow *b);
+
+void nondimensional_cell(const struct flow *flow, double cell[AXIS_COUNT]);
+
+/* A frame whose fields lie in a model's `channels`. */
+struct frame frame_within(const struct flow *flow, float *channels);
+
+/* Each converts in place. */
+void to_model_units(const struct flow *flow, float *channels);
+void to_flow_units(const struct flow *flow, float *channels);
+
+/* NULL, or the name of a field that is not finite or has grown far past anything physical. */
+const char *diverged_field(const struct flow *flow, const float *channels);
+
+#endif

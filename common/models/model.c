@@ -1,0 +1,134 @@
+#include "models/model.h"
+
+#include <float.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/error.h"
+#include "io/flow.h"
+
+struct model *model_new(struct config config, long seed)
+{
+	struct model *model = allocate(1, sizeof *model);
+	*model = (struct model){.name = "the new model",
+				.config = config,
+				.normalisation.floor = 1e-5F,
+				.seed = seed};
+	model->source = initial_weights(&model->seed);
+	model_set_scalar(model, "concentration");
+	return model;
+}
+
+static void read_weights(const void *checkpoint, const struct parameter *p, float *values)
+{
+	checkpoint_read(checkpoint, p->name, p->shape, values);
+}
+
+static const double *numbers_within(const struct model *model, const char *name, size_t count,
+				    double min, double max)
+{
+	const double *numbers = checkpoint_numbers(model->checkpoint, name, count);
+	for (size_t i = 0; i < count; i++)
+		if (!(numbers[i] >= min && numbers[i] <= max))
+			fail("%s: %s is %g, which is not from %g to %g", model->name, name,
+			     numbers[i], min, max);
+	return numbers;
+}
+
+static void read_normalisation(struct model *model)
+{
+	struct normalisation *n = &model->normalisation;
+	const char *kind = checkpoint_text(model->checkpoint, "normalisation");
+	n->floor = (float)*numbers_within(model, "normalisation_floor", 1, FLT_MIN, 1);
+	n->global = strcmp(kind, "global") == 0;
+	if (!n->global && strcmp(kind, "sample") != 0)
+		fail("%s: the normalisation is neither 'sample' nor 'global'", model->name);
+	for (int c = 0; n->global && c < FIELD_COUNT; c++) {
+		n->size[c] =
+			(float)numbers_within(model, "field_rms", FIELD_COUNT, FLT_MIN, FLT_MAX)[c];
+		n->change[c] = (float)numbers_within(model, "change_rms", FIELD_COUNT, FLT_MIN,
+						     FLT_MAX)[c];
+	}
+}
+
+static void write_normalisation(const struct normalisation *n, struct attributes *attributes)
+{
+	attribute_set_text(attributes, "normalisation", n->global ? "global" : "sample");
+	attribute_set_number(attributes, "normalisation_floor", n->floor);
+	for (int i = 0; i < 2; i++) {
+		const char *name = i ? "change_rms" : "field_rms";
+		const float *rms = i ? n->change : n->size;
+		attribute_remove(attributes, name);
+		if (n->global)
+			attribute_set_numbers(attributes, name, FIELD_COUNT,
+					      (double[]){rms[0], rms[1], rms[2], rms[3]});
+	}
+}
+
+struct model *model_open(const char *name)
+{
+	struct model *model = allocate(1, sizeof *model);
+	model->name = strcmp(name, "-") ? name : "standard input";
+	model->checkpoint = checkpoint_open(name);
+	model->config = config_read(model->checkpoint, model->name);
+	model->source = (struct weight_source){read_weights, model->checkpoint};
+	model->attributes = attributes_copy(checkpoint_attributes(model->checkpoint));
+	(void)checkpoint_text(model->checkpoint, "scalar_field");
+	read_normalisation(model);
+	model->schooling = (struct schooling){
+		.context = (int)*numbers_within(model, "context", 1, 0, MAX_CONTEXT),
+		.rank = (int)*numbers_within(model, "trained_dimensions", 1, 0, 3),
+		.spacing = *numbers_within(model, "frame_spacing", 1, 0, DBL_MAX),
+		.profile_weight = *numbers_within(model, "profile_terms", 1, 0, DBL_MAX)};
+	memcpy(model->schooling.cell, numbers_within(model, "cell_size", 3, 0, DBL_MAX),
+	       sizeof model->schooling.cell);
+	return model;
+}
+
+void model_close(struct model *model)
+{
+	if (model->checkpoint)
+		checkpoint_close(model->checkpoint);
+	attributes_free(&model->attributes);
+	free(model->config.fields);
+	free(model);
+}
+
+const char *model_scalar(const struct model *model)
+{
+	return attribute_text(&model->attributes, "scalar_field");
+}
+
+void model_set_scalar(struct model *model, const char *field)
+{
+	if (!*field || strchr(field, ' '))
+		usage_error("--field needs a name without spaces, such as 'density'");
+	if (!model->checkpoint && field_index(&model->config, field) < 0)
+		field_append(&model->config, field);
+	attribute_set_text(&model->attributes, "scalar_field", field);
+}
+
+void model_save(struct model *model, const struct weights *weights, const float *learned,
+		struct checkpoint_writer *writer)
+{
+	float *values = allocate(parameters_largest(&weights->all), sizeof *values);
+	EACH_PARAMETER (p, &weights->all) {
+		if (learned && parameter_is_learned(p))
+			parameter_extract(p, learned, values);
+		else
+			model->source.read(model->source.context, p, values);
+		checkpoint_write(writer, p->name, p->shape, values);
+	}
+	free(values);
+
+	struct attributes *attributes = &model->attributes;
+	const struct schooling *s = &model->schooling;
+	config_write(&model->config, attributes);
+	write_normalisation(&model->normalisation, attributes);
+	attribute_set_number(attributes, "context", s->context);
+	attribute_set_number(attributes, "trained_dimensions", s->rank);
+	attribute_set_number(attributes, "frame_spacing", s->spacing);
+	attribute_set_numbers(attributes, "cell_size", 3, s->cell);
+	attribute_set_number(attributes, "profile_terms", s->profile_weight);
+	checkpoint_finish(writer, attributes);
+}

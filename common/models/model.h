@@ -1,0 +1,40 @@
+/* A model as a checkpoint holds it: its sizes, its weights, and what it was trained on. */
+#ifndef MODELS_MODEL_H
+#define MODELS_MODEL_H
+#include "models/task.h"
+#include "models/weights.h"
+
+/* Lengths and times are nondimensional. Zero stands for "not known", as in new weights. */
+struct schooling {
+	int context, rank;
+	double spacing; /* between frames */
+	double cell[3]; /* along x, y and z; 0 across a plane */
+	double profile_weight; /* the largest that the profile terms have ever had */
+};
+
+struct model {
+	const char *name; /* for messages */
+	struct config config;
+	struct normalisation normalisation; /* for c and the three velocities */
+	struct schooling schooling;
+	struct attributes attributes; /* all others, such as the recipe and history */
+	struct weight_source source;
+
+	struct checkpoint *checkpoint;
+	long seed;
+};
+
+struct model *model_new(struct config config, long seed); /* takes the configuration over */
+struct model *model_open(const char *name);
+void model_close(struct model *model);
+
+/* The entry of the field table that c stands for, by default "concentration". */
+const char *model_scalar(const struct model *model);
+void model_set_scalar(struct model *model, const char *field);
+
+/* Learned weights come from `learned`, a host copy of their array; the rest, or all if that is
+ * NULL, from the model's source. Finishes the file. */
+void model_save(struct model *model, const struct weights *weights, const float *learned,
+		struct checkpoint_writer *writer);
+
+#endif

@@ -1,0 +1,82 @@
+#include "models/recipe.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/error.h"
+#include "nn/optimiser.h"
+
+static const struct recipe recipes[] = {
+	[PAPER_RECIPE] = {.loss = MAE_LOSS,
+			  .schedule = INVERSE_ROOT_SCHEDULE,
+			  .mirrors = NO_MIRRORS,
+			  .loss_factor = 100,
+			  .rate = 1e-4,
+			  .clip = 10,
+			  .weight_decay = 1e-4},
+	[SCRATCH_RECIPE] = {.loss = RMS_LOSS,
+			    .schedule = COSINE_SCHEDULE,
+			    .mirrors = ALL_MIRRORS,
+			    .loss_factor = 1,
+			    .rate = 2e-3,
+			    .clip = 1,
+			    .weight_decay = 1e-4,
+			    .noise = 0.3,
+			    .rollout_share = 0.3},
+};
+
+#define CHOICES(X) X(loss, LOSS_NAMES) X(schedule, SCHEDULE_NAMES) X(mirrors, MIRROR_NAMES)
+#define NUMBERS(X) \
+	X(loss_factor) \
+	X(rate) X(clip) X(weight_decay) X(drop_path) X(noise) X(profile_weight) X(rollout_share)
+
+struct recipe recipe_unset(void)
+{
+#define UNSET(part, ...) .part = -1,
+	return (struct recipe){.name = -1, CHOICES(UNSET) NUMBERS(UNSET)};
+}
+
+void recipe_complete(struct recipe *recipe, int hidden)
+{
+	struct recipe usual = recipes[recipe->name];
+	if (recipe->name == SCRATCH_RECIPE) /* its rate is the tiny model's; wider ones need less */
+		usual.rate *= fmin(1, 96.0 / hidden);
+#define COMPLETE(part, ...) recipe->part = recipe->part < 0 ? usual.part : recipe->part;
+	CHOICES(COMPLETE)
+	NUMBERS(COMPLETE)
+}
+
+double recipe_rate(const struct recipe *recipe, long step, long steps)
+{
+	static const struct epochs epochs = {
+		.count = 50, .warm_up = 5, .cool_down = 5, .start = 0.1};
+	switch (recipe->schedule) {
+	case INVERSE_ROOT_SCHEDULE:
+		return recipe->rate *
+		       inverse_root_schedule(epochs, (int)(step * epochs.count / steps));
+	case COSINE_SCHEDULE:
+		return recipe->rate * cosine_schedule(step, steps);
+	default:
+		return recipe->rate;
+	}
+}
+
+static void write_choice(struct attributes *attributes, const char *name, const char *choices,
+			 int choice)
+{
+	for (; choice > 0; choice--)
+		choices += strcspn(choices, "|") + 1;
+	char *word = format_text("%.*s", (int)strcspn(choices, "|"), choices);
+	attribute_set_text(attributes, name, word);
+	free(word);
+}
+
+void recipe_write(const struct recipe *recipe, struct attributes *attributes)
+{
+#define WRITE_CHOICE(part, names) write_choice(attributes, "recipe_" #part, names, recipe->part);
+#define WRITE_NUMBER(part) attribute_set_number(attributes, "recipe_" #part, recipe->part);
+	write_choice(attributes, "recipe", RECIPE_NAMES, recipe->name);
+	CHOICES(WRITE_CHOICE)
+	NUMBERS(WRITE_NUMBER)
+}

@@ -1,0 +1,33 @@
+/* How a model is trained. A part that is -1 is yet to be set by the named recipe. */
+#ifndef MODELS_RECIPE_H
+#define MODELS_RECIPE_H
+#include "io/attributes.h"
+
+#define RECIPE_NAMES "paper|scratch"
+enum { PAPER_RECIPE, SCRATCH_RECIPE };
+#define NORMALISATION_NAMES "sample|global"
+enum { SAMPLE_SCALES, GLOBAL_SCALES };
+#define LOSS_NAMES "mae|rms"
+enum { MAE_LOSS, RMS_LOSS };
+#define SCHEDULE_NAMES "inverse-sqrt|cosine|constant"
+enum { INVERSE_ROOT_SCHEDULE, COSINE_SCHEDULE, CONSTANT_SCHEDULE };
+#define MIRROR_NAMES "none|sides|all"
+enum { NO_MIRRORS, SIDE_MIRRORS, ALL_MIRRORS };
+
+struct recipe {
+	int name, loss, schedule, mirrors;
+	double loss_factor, rate, clip, weight_decay, drop_path;
+	double noise; /* the most, as a share of a field's latest change */
+	double profile_weight; /* 0 for no profile terms */
+	double rollout_share; /* of the later steps, given profile terms */
+};
+
+struct recipe recipe_unset(void);
+
+/* Fills in what is unset, for a model of this hidden size. The name must be set. */
+void recipe_complete(struct recipe *recipe, int hidden);
+
+double recipe_rate(const struct recipe *recipe, long step, long steps);
+void recipe_write(const struct recipe *recipe, struct attributes *attributes);
+
+#endif

@@ -1,0 +1,169 @@
+#include "models/rollout.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/device.h"
+#include "cli/error.h"
+#include "cli/progress.h"
+#include "models/context.h"
+#include "models/forecast.h"
+#include "models/pace.h"
+#include "nn/random.h"
+
+/* The model on the device, ready for flows of one grid. */
+struct emulator {
+	struct flow grid; /* only its cells and boundaries count */
+	struct weights *weights;
+	struct tape *tape;
+	struct forecast forecast;
+	float *staged[2]; /* one is written out while the other is filled */
+};
+
+struct job {
+	const struct model *model;
+	const struct rollouts *settings;
+	struct emulator *emulator;
+	struct progress progress;
+	struct pace pace;
+};
+
+static void place(struct emulator *e, const struct model *model, struct walrus *walrus)
+{
+	parameters_place(&e->weights->all, e->tape, false);
+	parameters_load(&e->weights->all, e->tape, model->source);
+	forecast_place(&e->forecast, walrus, e->tape);
+	walrus_select_kernels(walrus);
+}
+
+static struct emulator *emulator_create(const struct model *model, const struct flow *flow,
+					const struct backend *device, enum storage operands)
+{
+	const struct task task = flow_task(flow, model);
+	struct emulator *e = allocate(1, sizeof *e);
+	e->grid = *flow;
+	e->weights = weights_declare(&model->config, task_rank(&task));
+	e->tape = tape_create(device, operands);
+	struct walrus *walrus = walrus_create(e->weights, &task);
+	place(e, model, walrus);
+	forecast_step(&e->forecast, NULL);
+	tape_commit(e->tape, "this rollout",
+		    "a shorter --context, a coarser grid or --precision bf16");
+	place(e, model, walrus);
+	for (int i = 0; i < 2; i++)
+		e->staged[i] = staging_allocate(device, task_frame(&task) * sizeof(float));
+	return e;
+}
+
+static void emulator_free(struct emulator *e)
+{
+	if (!e)
+		return;
+	e->tape->device->forget(&e->forecast.routine);
+	for (int i = 0; i < 2; i++)
+		e->tape->device->release_staging(e->staged[i]);
+	walrus_free(e->forecast.model);
+	tape_destroy(e->tape);
+	weights_free(e->weights);
+	free(e);
+}
+
+static struct flow_writer *create_output(const struct job *job, struct flow *flow, const char *name,
+					 long seed)
+{
+	const struct schooling *schooling = &job->model->schooling;
+	flow->frames = schooling->context + job->settings->steps;
+	attribute_set_text(&flow->attributes, "checkpoint", job->model->name);
+	attribute_set_number(&flow->attributes, "context_frames", schooling->context);
+	attribute_set_number(&flow->attributes, "rollout_seed", (double)seed);
+	attribute_set_number(&flow->attributes, "profile_terms", schooling->profile_weight);
+	return flow_create(name, flow, job->settings->compress);
+}
+
+static void begin(const struct emulator *e, const struct context *context,
+		  struct flow_writer *writer)
+{
+	const struct task *task = &e->forecast.model->task;
+	for (int t = 0; t < task->context; t++) {
+		float *channels = context->frames + t * task_frame(task);
+		struct frame frame = frame_within(&context->flow, channels);
+		frame.time = context->times[t];
+		flow_write_behind(writer, &frame);
+		memcpy(e->staged[0], channels, task_frame(task) * sizeof(float));
+		to_model_units(&context->flow, e->staged[0]);
+		forecast_set(&e->forecast, t, e->staged[0]);
+	}
+}
+
+/* Each frame is checked and written while the device works on the next. */
+static void roll_out(struct job *job, struct context *context, const char *output, long seed)
+{
+	const struct rollouts *settings = job->settings;
+	struct emulator *e = job->emulator;
+	const struct flow *flow = &context->flow;
+	struct flow_writer *writer = create_output(job, &context->flow, output, seed);
+	gsl_rng *random = random_stream(seed, MODEL_STREAM);
+	begin(e, context, writer);
+	if (settings->steps)
+		forecast_step(&e->forecast, random);
+
+	for (long step = 1; step <= settings->steps; step++) {
+		float *channels = e->staged[step % 2];
+		struct frame frame = frame_within(flow, channels);
+		frame.time = context->times[job->model->schooling.context - 1] +
+			     (double)step * context->step;
+		forecast_get(&e->forecast, channels);
+		if (step < settings->steps)
+			forecast_step(&e->forecast, random);
+		pace_mark(&job->pace, step > 1 && step < settings->steps);
+
+		const char *field = diverged_field(flow, channels);
+		if (field && settings->keep_partial)
+			flow_finish_early(writer);
+		if (field)
+			fail("%s: the rollout diverged at step %ld (t = %g s): %s is not finite or "
+			     "is far past "
+			     "anything physical; %s the frames before it",
+			     flow->name, step, frame.time, field,
+			     settings->keep_partial ? "the output has"
+						    : "--keep-partial would keep");
+		to_flow_units(flow, channels);
+		flow_write_behind(writer, &frame);
+		progress_update(&job->progress, (double)job->pace.steps, NULL);
+	}
+	flow_finish(writer);
+	gsl_rng_free(random);
+}
+
+void roll_out_files(const struct model *model, const struct rollouts *settings,
+		    const struct backend *device, enum storage operands)
+{
+	const size_t outputs = settings->files.count * settings->members;
+	struct job job = {
+		model, settings,
+		.progress = progress_begin("steps", (double)outputs * (double)settings->steps)};
+	if (model->schooling.profile_weight > 0)
+		note("%s was trained with profile terms, which taught it the mean growth of its "
+		     "training "
+		     "flows: its alpha is no independent evidence",
+		     model->name);
+
+	for (size_t file = 0; file < settings->files.count; file++) {
+		struct context context =
+			context_read(settings->files.item[file], settings->start, model);
+		if (!job.emulator || !same_grid(&job.emulator->grid, &context.flow)) {
+			emulator_free(job.emulator);
+			job.emulator = emulator_create(model, &context.flow, device, operands);
+		}
+		for (int member = 0; member < settings->members; member++) {
+			char *output = numbered_name(
+				settings->output, file * settings->members + member, outputs > 1);
+			roll_out(&job, &context, output, settings->seed + member);
+			free(output);
+		}
+		context_free(&context);
+	}
+	progress_end(&job.progress);
+	pace_report(&job.pace);
+	emulator_free(job.emulator);
+}

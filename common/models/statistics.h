@@ -1,0 +1,23 @@
+/* What the recipe for small models takes from the whole training set. */
+#ifndef MODELS_STATISTICS_H
+#define MODELS_STATISTICS_H
+#include "models/corpus.h"
+
+/* Sets the RMS of each field and of its change in one step. The velocities share theirs. */
+void measure_scales(struct corpus *set, struct normalisation *normalisation);
+
+/* A frame's profiles, [channel, level, 2]: the mean and variance of c, and the mean square of each
+ * velocity, in the second place. */
+void measure_profiles(const struct flow *flow, const float *channels, float *profiles);
+long profiles_size(const struct flow *flow);
+
+struct mean_growth {
+	long length;
+	float *profiles; /* for each step from the start of a file, their mean over the files */
+	struct profile_term terms[FIELD_COUNT];
+};
+
+/* The terms are `weight` times the mean error of the profiles, over their RMS change in a step. */
+struct mean_growth measure_growth(struct corpus *set, double weight);
+
+#endif

@@ -1,0 +1,25 @@
+/* Trains a model on flow files, and writes its checkpoint. */
+#ifndef MODELS_TRAINING_H
+#define MODELS_TRAINING_H
+#include "cli/options.h"
+#include "models/model.h"
+#include "models/recipe.h"
+#include "models/validation.h"
+
+struct training {
+	struct texts files, validation_files; /* with no steps, there need be none */
+	struct recipe recipe; /* complete */
+	int normalisation; /* SAMPLE_SCALES, GLOBAL_SCALES (measured anew), or -1 to keep the
+			      model's */
+	long steps, stride, seed;
+	long validate_every; /* steps; 0 for twenty times in all */
+	int batch;
+	enum score select;
+	const char *output, *log; /* the log may be NULL */
+};
+
+/* The model's context length must be set. `device` may be NULL if there are no steps. */
+void train(struct model *model, const struct training *training, const struct backend *device,
+	   enum storage operands);
+
+#endif

@@ -1,0 +1,170 @@
+#include "models/validation.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/error.h"
+#include "diag/energy.h"
+#include "diag/growth.h"
+#include "nn/random.h"
+
+/* Nondimensional means over the files, for each step. */
+struct history {
+	struct mixing *mixing;
+	double *kinetic, *potential;
+};
+
+struct validation {
+	struct corpus *set;
+	struct forecast *forecast;
+	long length;
+	struct history truth;
+	struct window window;
+	float *predicted;
+};
+
+static struct history history_new(long length)
+{
+	return (struct history){allocate(length, sizeof(struct mixing)),
+				allocate(length, sizeof(double)), allocate(length, sizeof(double))};
+}
+
+static void history_free(struct history history)
+{
+	free(history.mixing);
+	free(history.kinetic);
+	free(history.potential);
+}
+
+/* Files must come in order. The frame's velocities are already nondimensional. */
+static void record(const struct validation *v, struct history history, long file, long step,
+		   const float *channels)
+{
+	const struct flow *flow = v->set->clips[file].flow;
+	const struct frame frame = frame_within(flow, (float *)channels);
+	const double height = flow->height, files = (double)v->set->count;
+	struct mixing mixing = measure_mixing(flow, &frame);
+	mixing.time = (double)step * v->set->spacing;
+	mixing.h /= height;
+	mixing_average(&history.mixing[step], &mixing, file + 1);
+	history.kinetic[step] += kinetic_energy(flow, &frame) / height / files;
+	history.potential[step] +=
+		potential_energy(flow, &frame) / (flow_ag(flow) * height * height) / files;
+}
+
+static const float *truth_at(const struct validation *v, long file, long step)
+{
+	const struct clip *clip = &v->set->clips[file];
+	return corpus_frame(v->set, clip, step * clip->stride);
+}
+
+struct validation *validation_create(struct corpus *set, struct forecast *forecast)
+{
+	struct validation *v = allocate(1, sizeof *v);
+	*v = (struct validation){set, forecast, .length = corpus_length(set),
+				 .predicted = allocate(corpus_frame_size(set), sizeof(float))};
+	v->truth = history_new(v->length);
+	for (long file = 0; file < set->count; file++)
+		for (long step = 0; step < v->length; step++)
+			record(v, v->truth, file, step, truth_at(v, file, step));
+	/* Where the truth has no self-similar stage, its last third still tells models apart. */
+	if (choose_window(v->truth.mixing, v->length, &v->window))
+		v->window =
+			(struct window){SMALLER(2 * v->length / 3, v->length - 2), v->length - 1};
+	return v;
+}
+
+void validation_free(struct validation *v)
+{
+	history_free(v->truth);
+	free(v->predicted);
+	free(v);
+}
+
+struct spread {
+	double error, variance; /* summed over frames */
+};
+
+static void compare(const float *predicted, const float *truth, long cells, struct spread *spread)
+{
+	double error = 0, sum = 0, squares = 0;
+#pragma omp simd reduction(+ : error, sum, squares)
+	for (long i = 0; i < cells; i++) {
+		const double value = truth[i], miss = predicted[i] - value;
+		error += miss * miss;
+		sum += value;
+		squares += value * value;
+	}
+	spread->error += error;
+	spread->variance += squares - sum * sum / (double)cells;
+}
+
+/* Each step runs on the device while the one before it is measured. Returns false if it diverges.
+ */
+static bool roll_out(const struct validation *v, long file, gsl_rng *random, struct history history,
+		     struct spread spreads[FIELD_COUNT])
+{
+	const struct task *task = &v->forecast->model->task;
+	const long cells = task_cells(task);
+	for (int step = 0; step < task->context; step++) {
+		forecast_set(v->forecast, step, truth_at(v, file, step));
+		record(v, history, file, step, truth_at(v, file, step));
+	}
+	forecast_step(v->forecast, random);
+	for (long step = task->context; step < v->length; step++) {
+		forecast_get(v->forecast, v->predicted);
+		if (diverged_field(corpus_flow(v->set), v->predicted))
+			return false;
+		if (step + 1 < v->length)
+			forecast_step(v->forecast, random);
+		record(v, history, file, step, v->predicted);
+		const float *truth = truth_at(v, file, step);
+		for (int c = 0; c < FIELD_COUNT; c++)
+			compare(v->predicted + c * cells, truth + c * cells, cells, &spreads[c]);
+	}
+	return true;
+}
+
+/* Of a series less `origin`, summed over time. */
+static double relative_error(const double *got, const double *truth, double origin, long count)
+{
+	double error = 0, size = 0;
+	for (long i = 0; i < count; i++) {
+		error += fabs(got[i] - truth[i]);
+		size += fabs(truth[i] - origin);
+	}
+	return size > 0 ? error / size : error;
+}
+
+void validate(struct validation *v, long seed, double scores[SCORES])
+{
+	struct tape *tape = v->forecast->model->tape;
+	const struct tensor *mark = tape->newest;
+	const struct history truth = v->truth, got = history_new(v->length);
+	struct spread spreads[FIELD_COUNT] = {{0}};
+	gsl_rng *random = random_stream(seed, VALIDATION_STREAM);
+	walrus_select_kernels(v->forecast->model);
+	bool bounded = true;
+	for (long file = 0; bounded && file < v->set->count; file++)
+		bounded = roll_out(v, file, random, got, spreads);
+	tape_release(tape, mark, NULL);
+	gsl_rng_free(random);
+
+	double loss = 0, fields = 0;
+	for (int c = 0; c < FIELD_COUNT; c++) {
+		loss += spreads[c].variance > 0 ? sqrt(spreads[c].error / spreads[c].variance) : 0;
+		fields += spreads[c].variance > 0;
+	}
+	scores[LOSS_SCORE] = loss / fmax(fields, 1);
+	scores[ENERGY_SCORE] =
+		(relative_error(got.kinetic, truth.kinetic, 0, v->length) +
+		 relative_error(got.potential, truth.potential, truth.potential[0], v->length)) /
+		2;
+	scores[ALPHA_SCORE] =
+		relative_error(&(double){fit_growth(got.mixing, v->window, 1).alpha},
+			       &(double){fit_growth(truth.mixing, v->window, 1).alpha}, 0, 1);
+	for (int i = 0; i < SCORES; i++)
+		scores[i] = bounded && !isnan(scores[i]) ? scores[i] : INFINITY;
+	history_free(got);
+}
