@@ -30,3 +30,4 @@ include common/dns/part.mk
 include common/nn/part.mk
 include common/models/part.mk
 include tests/part.mk
+include tests/bench/part.mk

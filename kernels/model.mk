@@ -21,3 +21,16 @@ CUDA_LIBS += -lcudnn
 else
 CUDA_HOST_SOURCES += kernels/plain_attention.c
 endif
+
+check_PROGRAMS += tests/operations
+tests_operations_SOURCES = tests/operations.c tests/operations.h tests/operation_cases.c
+tests_operations_LDADD = $(DEVICE_SUITE_LIBS)
+TESTS += tests/operations
+
+if CUDNN
+check_PROGRAMS += tests/fused_plans
+tests_fused_plans_SOURCES = tests/fused_plans.c kernels/cuda/fused_attention.c
+tests_fused_plans_CFLAGS = $(AM_CFLAGS) $(CUDA_CPPFLAGS) -DVARIANT=cuda -DCUDA_HOME='"$(CUDA_HOME)"'
+tests_fused_plans_LDADD = $(SUITE_LDADD) $(CUDA_LDFLAGS) -lcudnn
+TESTS += tests/fused_plans
+endif

@@ -22,6 +22,7 @@ AS_IF([test -z "$NVCC" && test -n "$with_cuda" && test "$with_cuda" != no],
 have_cudnn=no
 AS_IF([test -n "$NVCC"], [
 	cuda_home=$(dirname "$(dirname "$(readlink -f "$NVCC")")")
+	AC_SUBST([CUDA_HOME], [$cuda_home])
 	AC_SUBST([CUDA_CPPFLAGS], ["-isystem $cuda_home/include"])
 	AC_SUBST([CUDA_LDFLAGS], ["-L$cuda_home/lib64 -Wl,-rpath,$cuda_home/lib64"])
 	AC_DEFINE([HAVE_CUDA], [1], [The CUDA module is built.])

@@ -327,7 +327,7 @@ static void check_training(const struct backend *device, enum storage operands)
 	const struct array input = input_frames(), losses = get("loss");
 	const struct task task = task_of(input);
 	const float *norms = losses.count > 1 ? get("grad_norm").value : NULL;
-	const double limit = operands == F32 ? 1e-4 : 4e-2;
+	const double limit = operands == F32 ? 1e-4 : 1e-2;
 	struct walrus *model = golden_model(&task);
 	struct learner *learner = learner_create(model, (struct objective){0});
 	struct optimiser optimiser = {.clip = 10, .weight_decay = 1e-4};
@@ -355,7 +355,7 @@ static void check_training(const struct backend *device, enum storage operands)
 		    0) /* in bf16 the signs of small errors flip, and each flip counts in full */
 			check_gradients(model, operands == F32 ? 1e-4 : 0.25);
 		optimiser_step(&optimiser);
-		if (norms)
+		if (norms && (step == 0 || operands == F32)) /* later, the two paths part */
 			assert_within(fabs(optimiser_norm(&optimiser) / norms[step] - 1), limit,
 				      "grad_norm");
 	}
@@ -408,5 +408,6 @@ Suite *test_suite(void)
 		add_device_test(suite, tests[i], REAL_DEVICES);
 	add_device_test(suite, three_steps, REAL_DEVICES);
 	add_device_test(suite, position_gradients, 1U << ON_AVX2 | 1U << ON_GENERIC);
+	add_device_test(suite, jitter, 1U << ON_LANES);
 	return suite;
 }

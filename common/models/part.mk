@@ -21,6 +21,7 @@ libcommon_a_SOURCES += \
 	common/models/weights.c common/models/weights.h
 bin_PROGRAMS += bin/walrus-train bin/walrus-rollout
 
-check_PROGRAMS += tests/golden
+check_PROGRAMS += tests/golden tests/gradients
+tests_gradients_LDADD = $(DEVICE_SUITE_LIBS)
 tests_golden_LDADD = $(DEVICE_SUITE_LIBS)
-TESTS += tests/golden
+TESTS += tests/golden tests/gradients

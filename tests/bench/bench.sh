@@ -1,0 +1,134 @@
+#!/usr/bin/env bash
+# Times the solver and the model through the tools, the model beside walrus_torch.py at its fastest
+# setting, and prints one table. Usage: bench.sh [cpu|cuda [PATTERN]], where PATTERN picks rows.
+#   BIN       the tools (default: ./bin)
+#   PYTHON    an interpreter with PyTorch (default: python3); without one the peer is skipped
+#   DEADLINE  a value of `date +%s` after which no more is started
+set -u
+here=$(cd "$(dirname "$0")" && pwd)
+device=${1:-cpu} pattern=${2:-.}
+PATH=${BIN:-$PWD/bin}:$PATH
+python=(env -u LD_LIBRARY_PATH "${PYTHON:-python3}")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work" || exit
+status=0
+
+# Runs a command in the time that is left.
+in_time() {
+	local left=$((${DEADLINE:-$((EPOCHSECONDS + 3600))} - EPOCHSECONDS))
+	((left > 0)) && timeout "$left" "$@"
+}
+
+wanted() {
+	[[ $1 =~ $pattern ]] && echo "timing: $1" >&2
+}
+
+# row WORK UNIT OURS [PEER SETTING]
+row() {
+	[[ $3 ]] || { status=1 && cat messages >&2; }
+	awk -v work="$1" -v unit="$2" -v ours="$3" -v peer="${4:-}" -v setting="${5:-}" 'BEGIN {
+		printf "%-46s %9s %-5s", work, ours == "" ? "FAILED" : sprintf("%.4g", ours), unit
+		if (peer != "" && ours != "") printf " %9.4g %6.2f  %s", peer, peer / ours, setting
+		print ""
+	}' >>table
+}
+
+# figure WORDS: the number before those words in the last tool's notes.
+figure() {
+	sed -n "s/.* \([0-9.e+]*\) $1.*/\1/p" messages | tail -n 1
+}
+
+# A few frames of a flow that has begun to mix.
+flow() {
+	[[ -f $1.nc ]] || rti-gen-ic --quiet --grid "$1" --steepness 1 |
+		rti-dns --quiet --device "$device" --until 0.25 --every 0.05 | rti-slice --frames 2:5 -o "$1.nc"
+	echo "$1.nc"
+}
+
+solver() {
+	local name="rti-dns $1"
+	wanted "$name" || return 0
+	rti-gen-ic --quiet --grid "$1" --steepness 1 |
+		in_time rti-dns --device "$device" --dt 1e-4 --until "$2e-4" --every 1 2>messages >/dev/null
+	row "$name, a cell a step" ns "$(figure 'ns a cell')"
+}
+
+# peer WHAT PRECISIONS ARGUMENT...: prints the fastest setting's milliseconds, and that setting.
+peer() {
+	local what=$1 precisions=$2 precision compile
+	shift 2
+	$have_peer || return 0
+	for precision in $precisions; do
+		for compile in '' --compile; do
+			in_time "${python[@]}" "$here/walrus_torch.py" time --device "$device" --what "$what" \
+				--precision "$precision" $compile "$@" 2>>peer-messages |
+				sed -n "s/.*\"${what}_s\": \([^,]*\).*/\1 $precision $compile/p"
+		done
+	done | sort -g | awk 'NR == 1 { $1 *= 1000; print }'
+}
+
+# model rollout|train SIZE GRID CONTEXT STEPS PRECISION
+model() {
+	local what=$1 size=$2 grid=$3 context=$4 steps=$5 precision=$6 sizes best setting
+	local name="$what $size $grid L=$context $precision" options=(--device "$device" --context "$context")
+	wanted "$name" || return 0
+	[[ $precision == auto ]] && precisions='bf16 fp32' || precisions=$precision
+	[[ -f $size.nc ]] || walrus-train --model "$size" --steps 0 -o "$size.nc"
+	options+=(--precision "$precision" --steps "$steps" -o out.nc "$(flow "$grid")")
+
+	local start=$EPOCHREALTIME
+	if [[ $what == rollout ]]; then
+		in_time walrus-rollout --checkpoint "$size.nc" "${options[@]}" 2>messages
+	else
+		in_time walrus-train --init "$size.nc" --drop-path 0.05 "${options[@]}" 2>messages
+	fi || : >>messages
+	local seconds ours
+	seconds=$(awk "BEGIN { print $EPOCHREALTIME - $start }") ours=$(figure 'ms a step')
+	rm -f out.nc
+
+	case $size in
+	small) sizes=(--hidden 128 --inner 32 --blocks 4 --heads 4 --reps 10) ;;
+	medium) sizes=(--hidden 256 --inner 64 --blocks 8 --heads 8 --reps 5) ;;
+	*) sizes=(--reps "$(((steps + 9) / 10))") ;;
+	esac
+	# shellcheck disable=SC2086 # the grid's sizes are separate words
+	[[ ${7:-} == alone ]] || read -r best setting < <(peer "${what/rollout/infer}" "$precisions" \
+		--grid ${grid//x/ } --context "$context" "${sizes[@]}")
+	row "$name, a step" ms "$ours" "${best:-}" "${setting:-}"
+	[[ $size != released || -z $ours ]] || case $what in
+	rollout) row "  all $steps steps, with loading and output" s "$seconds" ;;
+	train) row "  memory" GB "$(figure 'GB of memory')" ;;
+	esac
+}
+
+"${python[@]}" -c 'import torch' 2>/dev/null && have_peer=true || have_peer=false
+touch table messages peer-messages
+if [[ $device == cuda ]]; then
+	solver 256x256x256 200
+	solver 200x200x300 200
+	solver 1024x2048 500
+	model rollout released 128x128x128 3 100 bf16
+	model train released 128x256 2 40 bf16
+	model train released 128x128x128 3 6 bf16 alone
+	model rollout released 128x256 2 100 bf16
+	model train small 128x128 2 500 bf16
+else
+	solver 128x128x128 60
+	solver 256x256x256 10
+	solver 96x96x96 100
+	solver 200x200x300 10
+	solver 1024x2048 60
+	model rollout small 128x128 2 200 auto
+	model train small 128x128 2 100 auto
+	model rollout small 64x64x64 3 12 auto
+	model train small 64x64x64 3 8 auto
+	model rollout medium 128x256 2 40 auto
+	model train medium 128x256 2 20 auto
+	model rollout released 128x256 2 5 auto
+fi
+
+printf '\n%-46s %9s %-5s %9s %6s  %s\n' "Work on $device" Ours '' PyTorch Ratio 'at its setting'
+cat table
+$have_peer || echo "Skipped the peer: ${python[-1]} has no PyTorch (set PYTHON)."
+exit $status

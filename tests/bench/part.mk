@@ -1,0 +1,11 @@
+EXTRA_DIST += tests/bench/bench.sh tests/bench/walrus_torch.py tests/gpu-kit
+CLEANFILES += gpu-kit.tar.xz
+.PHONY: bench gpu-kit
+
+# make bench [DEVICE=cuda] [ONLY=PATTERN] [PYTHON=an interpreter with PyTorch]
+bench: all
+	@$(srcdir)/tests/bench/bench.sh '$(DEVICE)' '$(ONLY)'
+
+KIT_TESTS = tests/operations tests/golden tests/gradients tests/stencils tests/solver tests/solutions
+gpu-kit: all $(KIT_TESTS)
+	@$(srcdir)/tests/gpu-kit/pack.sh $(srcdir) $(bin_PROGRAMS) $(module_PROGRAMS) $(KIT_TESTS)

@@ -1,0 +1,197 @@
+/* What the golden vectors leave out: awkward grids and widths, and the small models' losses. */
+#include <gsl/gsl_randist.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/error.h"
+#include "models/learner.h"
+#include "nn/optimiser.h"
+#include "nn/random.h"
+#include "tests/devices.h"
+
+#define PERIODIC \
+	{ \
+		SIDE_PERIODIC, SIDE_PERIODIC \
+	}
+#define WALLS \
+	{ \
+		SIDE_WALL, SIDE_WALL \
+	}
+
+/* Large enough for every branch to count, which new weights' do not. */
+static void lively_weights(const void *random, const struct parameter *p, float *values)
+{
+	for (long i = 0; i < p->rows * p->columns; i++)
+		values[i] = (float)(p->initial.offset +
+				    gsl_ran_gaussian(random, 1 / sqrt((double)p->columns + 4)));
+}
+
+static float *normals(gsl_rng *random, long count, float *values)
+{
+	for (long i = 0; i < count; i++)
+		values[i] = (float)gsl_ran_gaussian(random, 1);
+	return values;
+}
+
+static struct learner *learner_for(const struct backend *device, struct task task, gsl_rng *random)
+{
+	static struct config config;
+	static const struct profile_term terms[] = {
+		{{0.3F, 0.2F}, 1}, {{0, 0.1F}, 0}, {{0, 0.2F}, 0}};
+	config = (struct config){20,
+				 5,
+				 2,
+				 2,
+				 36,
+				 {4, 3},
+				 .rotation = LEARNED_ROTATION,
+				 .fields = named_config(TINY).fields};
+	const long count = task_cells(&task) + 8;
+	struct weights *weights = weights_declare(&config, task_rank(&task));
+	struct learner *learner = learner_create(
+		walrus_create(weights, &task),
+		(struct objective){true, normals(random, count, allocate(count, sizeof(float))),
+				   count, terms});
+	struct tape *tape = tape_create(device, F32);
+	for (int pass = 0; pass < 2; pass++) {
+		parameters_place(&weights->all, tape, true);
+		parameters_load(&weights->all, tape,
+				(struct weight_source){lively_weights, random});
+		learner_place(learner, tape);
+		if (pass == 0) {
+			learner_start(learner);
+			tape_commit(tape, "the test", "another machine");
+		}
+	}
+
+	const struct lesson lesson = learner->lesson;
+	const long series = (long)task.samples * task.channels;
+	normals(random, (task.context + 1) * task_frame(&task), lesson.frames);
+	for (long i = 0; i < 2 * series * task_size(&task, 1).levels; i++)
+		lesson.profiles[i] = i % 3 ? 30 : -30; /* far from the kink of an absolute value */
+	for (long i = 0; i < task.context * series; i++)
+		lesson.noise_starts[i] = 8 * (int)(i % 2);
+	normals(random, task.samples, lesson.noise_shares);
+	*lesson.weight = 1;
+	walrus_draw(learner->model, 0, random);
+	return learner;
+}
+
+static double loss_at(struct learner *learner, const float *values)
+{
+	const struct parameters *all = &learner->model->weights->all;
+	learner->model->tape->device->upload(all->values, values,
+					     all->learned_count * sizeof(float));
+	learner_start(learner);
+	return learner_loss(learner);
+}
+
+/* A step along the gradient of some of the weights raises the loss by as much as it should. */
+static void check_slopes(const struct backend *device, struct task task)
+{
+	task.channels = 3;
+	memcpy(task.fields, (int[]){9, 4, 5}, sizeof(int[3]));
+	task.jitter = true;
+	task.normalisation.floor = 1e-5F;
+	gsl_rng *random = random_stream(1, 0);
+	struct learner *learner = learner_for(device, task, random);
+	const struct parameters *all = &learner->model->weights->all;
+	const size_t bytes = all->learned_count * sizeof(float);
+	float *values = allocate(bytes, 1), *gradient = allocate(bytes, 1),
+	      *moved = allocate(bytes, 1);
+	learner_start(learner);
+	device->download(values, all->values, bytes);
+	device->download(gradient, all->gradients, bytes);
+
+	const char *parts[] = {"embed.",  "0.time", "0.space", "1.time",
+			       "1.space", "debed.", "freqs"};
+	for (size_t part = 0; part < COUNT_OF(parts); part++) {
+		float *direction = allocate(bytes, 1);
+		double norm = 0, losses[2];
+		EACH_PARAMETER (p, all) {
+			const bool moves = parameter_is_learned(p) && strstr(p->name, parts[part]);
+			for (long i = 0; moves && i < p->rows * p->columns; i++) {
+				const long at =
+					p->offset + i / p->columns * p->stride + i % p->columns;
+				norm += pow(direction[at] = gradient[at], 2);
+			}
+		}
+		norm = sqrt(norm);
+		const double step = 0.01 / sqrt(norm); /* between rounding and curvature */
+		for (int side = 0; side < 2; side++) {
+			for (long i = 0; i < all->learned_count; i++)
+				moved[i] = (float)(values[i] +
+						   (side ? step : -step) * direction[i] / norm);
+			losses[side] = loss_at(learner, moved);
+		}
+		const double slope = (losses[1] - losses[0]) / (2 * step);
+		ck_assert_msg(fabs(slope / norm - 1) < 0.02,
+			      "%s: the slope is %g, and the gradient %g", parts[part], slope, norm);
+		free(direction);
+	}
+	free(values), free(gradient), free(moved);
+}
+
+START_TEST(on_a_plane_that_no_stride_divides)
+{
+	check_slopes(test_device(_i), (struct task){{19, 13, 1},
+						    {PERIODIC, {SIDE_OPEN, SIDE_WALL}, PERIODIC},
+						    .context = 3,
+						    .samples = 2});
+}
+END_TEST
+
+START_TEST(in_a_volume_smaller_than_the_kernels)
+{
+	check_slopes(
+		test_device(_i),
+		(struct task){{2, 3, 11}, {PERIODIC, PERIODIC, WALLS}, .context = 1, .samples = 1});
+}
+END_TEST
+
+/* The rates that the released model's pretraining had. */
+START_TEST(the_schedule_is_the_authors)
+{
+	const struct epochs epochs = {.count = 200, .warm_up = 10, .cool_down = 10, .start = 0.1};
+	const double rates[][2] = {{0, 2e-5},         {10, 2e-4},        {11, 1.91551e-4},
+				   {190, 2.76387e-5}, {191, 2.65998e-5}, {199, 2.80822e-6}};
+	for (size_t i = 0; i < COUNT_OF(rates); i++)
+		ck_assert_double_eq_tol(2e-4 * inverse_root_schedule(epochs, (int)rates[i][0]) /
+						rates[i][1],
+					1, 1e-5);
+}
+END_TEST
+
+/* With no gradient, a step of AdamW is the decay alone, which the golden steps are too small to
+ * show. */
+START_TEST(weights_decay)
+{
+	struct parameters set = {0};
+	parameters_add(&set,
+		       (struct parameter){.shape = {1, {3}}, .use = EXACT, .initial.offset = 2});
+	struct optimiser optimiser = {.clip = 1, .weight_decay = 0.5};
+	struct tape *tape = tape_create(test_device(_i), F32);
+	for (int pass = 0; pass < 2; pass++) {
+		if (pass)
+			tape_commit(tape, "the test", "another machine");
+		parameters_place(&set, tape, true);
+		parameters_load(&set, tape, initial_weights(&(long){1}));
+		optimiser_place(&optimiser, tape, &set);
+		optimiser_prepare(&optimiser, 0.5);
+		optimiser_step(&optimiser);
+	}
+	float after = 0;
+	tape->device->download(&after, set.values, sizeof after);
+	ck_assert_float_eq(after, 1.5F);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+	Suite *suite = SUITE_OF("gradients", the_schedule_is_the_authors);
+	add_device_test(suite, on_a_plane_that_no_stride_divides, MAIN_DEVICES);
+	add_device_test(suite, in_a_volume_smaller_than_the_kernels, REAL_DEVICES);
+	add_device_test(suite, weights_decay, REAL_DEVICES);
+	return suite;
+}

@@ -1,0 +1,396 @@
+#include "tests/operations.h"
+
+#define COUNT (s.groups * s.rows * s.width)
+#define INTS(...) copy_of((int[]){__VA_ARGS__}, sizeof((int[]){__VA_ARGS__}))
+
+/* Matrices. */
+
+CASE(convert)
+{
+	device->convert((struct convert){s.storage, s.groups, s.rows, s.width, 2 * s.width,
+					 values(s.storage, 2 * COUNT), floats(COUNT),
+					 floats(s.groups)});
+}
+
+CASE(column_sums)
+{
+	for (int i = 0; i < 2; i++)
+		device->column_sums((struct column_sums){
+			s.storage, s.groups, s.rows, s.width, values(s.storage, COUNT),
+			i ? values(s.storage, COUNT) : NULL, floats(s.groups * s.width), i});
+}
+
+CASE(add_branch)
+{
+	for (int shared = 0; shared < 2; shared++)
+		device->add_branch((struct add_branch){s.storage, s.groups, s.rows, s.width,
+						       floats(COUNT), floats(s.groups * s.width),
+						       floats(COUNT), values(s.storage, COUNT),
+						       floats(s.groups), shared});
+}
+
+static struct swiglu gated(struct size s)
+{
+	return (struct swiglu){s.storage,
+			       s.groups * s.rows,
+			       s.width,
+			       3 * s.width,
+			       s.width + 8,
+			       values(s.storage, 3 * COUNT),
+			       values(s.storage, 9 * COUNT)};
+}
+
+CASE(swiglu)
+{
+	device->swiglu(gated(s));
+}
+
+CASE(swiglu_backward)
+{
+	device->swiglu_backward((struct swiglu_backward){gated(s), values(s.storage, 9 * COUNT),
+							 values(s.storage, 3 * COUNT)});
+}
+
+CASE(adamw)
+{
+	const struct adamw_step step = {0.9F, 0.1F, 2};
+	device->adamw((struct adamw){
+		s.groups * s.rows, s.width, floats(COUNT), floats(COUNT), positives(COUNT),
+		s.storage == BF16 ? values(BF16, COUNT) : NULL, floats(COUNT), positives(1),
+		copy_of(&step, sizeof step), 0.9F, 0.99F, 1e-3F, 0.5F});
+}
+
+CASE(inverse_rms)
+{
+	device->inverse_rms(
+		(struct inverse_rms){s.rows, s.width, 7, positives(COUNT), floats(COUNT)});
+}
+
+static struct rms_norm norm(struct size s)
+{
+	return (struct rms_norm){s.storage,
+				 s.groups,
+				 s.rows,
+				 s.width,
+				 floats(COUNT),
+				 floats(s.width),
+				 positives(s.groups * s.width),
+				 values(s.storage, COUNT),
+				 s.rows % 2};
+}
+
+CASE(rms_norm)
+{
+	device->rms_norm(norm(s));
+}
+
+CASE(rms_norm_moments)
+{
+	device->rms_norm_moments((struct rms_norm_moments){norm(s), values(s.storage, COUNT),
+							   floats(s.groups * s.width)});
+}
+
+CASE(rms_norm_backward)
+{
+	device->rms_norm_backward((struct rms_norm_backward){norm(s), values(s.storage, COUNT),
+							     floats(s.groups * s.width),
+							     floats(COUNT), s.groups % 2});
+}
+
+/* Attention: `groups` frames of `rows` tokens, with three heads of an even width. */
+
+enum { HEADS = 3 };
+
+static struct frame_pairs pairs(struct size s)
+{
+	return (struct frame_pairs){s.groups, SMALLER(s.rows, 11), HEADS, ROUND_UP(s.width, 2) + 8};
+}
+
+static struct heads heads(struct size s)
+{
+	const struct frame_pairs p = pairs(s);
+	const long stride = 2 * p.heads * p.width;
+	return (struct heads){values(s.storage, p.frames * p.positions * stride), stride,
+			      2 * p.width};
+}
+
+static float *scores(struct size s)
+{
+	return floats(s.groups * s.groups * pairs(s).positions * HEADS);
+}
+
+static struct head_norm turning(struct size s)
+{
+	const struct frame_pairs p = pairs(s);
+	const long tokens = p.frames * p.positions;
+	return (struct head_norm){s.storage,
+				  tokens,
+				  HEADS,
+				  p.width,
+				  heads(s),
+				  heads(s),
+				  floats(p.width),
+				  floats(p.width),
+				  floats(ROTATION_TABLES * p.positions * p.width),
+				  p.positions,
+				  floats(2 * tokens * HEADS)};
+}
+
+CASE(head_norm)
+{
+	device->head_norm(turning(s));
+}
+
+CASE(head_norm_weights)
+{
+	const long width = pairs(s).width;
+	device->head_norm_weights((struct head_norm_weights){turning(s), heads(s), floats(width),
+							     floats(width), floats(width)});
+}
+
+CASE(head_norm_backward)
+{
+	device->head_norm_backward((struct head_norm_backward){turning(s), heads(s)});
+}
+
+CASE(axis_rotations)
+{
+	const long width = pairs(s).width, count = width / 8;
+	device->axis_rotations(
+		(struct axis_rotations){{5, 1, 4},
+					width,
+					count,
+					{floats(count), floats(count), floats(count)},
+					INTS(3, 0, 6),
+					floats(ROTATION_TABLES * width * 10)});
+}
+
+CASE(token_rotations)
+{
+	device->token_rotations((struct token_rotations){
+		{5, 2, 3}, s.width, 2, floats(s.width * 2 * 10), floats(s.width * 2 * 30)});
+}
+
+CASE(frequency_gradients)
+{
+	float *shared = floats(s.width);
+	device->frequency_gradients((struct frequency_gradients){
+		s.width, floats(6 * s.width), {shared, floats(s.width), shared}});
+}
+
+static struct softmax rows_of_scores(struct size s)
+{
+	const long rows = SMALLER(s.rows, 40), stride = ROUND_UP(s.width + 1, 8);
+	return (struct softmax){s.storage,
+				rows,
+				s.width,
+				stride,
+				floats(rows * stride),
+				values(s.storage, rows * stride),
+				9};
+}
+
+CASE(softmax)
+{
+	device->softmax(rows_of_scores(s));
+}
+
+CASE(softmax_backward)
+{
+	device->softmax_backward((struct softmax_backward){rows_of_scores(s)});
+}
+
+CASE(frame_scores)
+{
+	device->frame_scores(
+		(struct frame_scores){s.storage, pairs(s), heads(s), heads(s), scores(s)});
+}
+
+CASE(frame_softmax)
+{
+	s.groups *= 7; /* enough frames for lags to share buckets */
+	device->frame_softmax(
+		(struct frame_softmax){pairs(s), floats((long)LAG_BUCKETS * HEADS), scores(s)});
+}
+
+CASE(frame_softmax_backward)
+{
+	device->frame_softmax_backward(
+		(struct frame_softmax_backward){pairs(s), scores(s), scores(s)});
+}
+
+CASE(frame_mix)
+{
+	for (int transposed = 0; transposed < 2; transposed++)
+		device->frame_mix((struct frame_mix){s.storage, pairs(s), scores(s), transposed,
+						     heads(s), heads(s)});
+}
+
+CASE(lag_gradients)
+{
+	s.groups *= 7;
+	device->lag_gradients(
+		(struct lag_gradients){pairs(s), scores(s), floats((long)LAG_BUCKETS * HEADS)});
+}
+
+/* Patches. */
+
+static struct unfold patches(struct size s)
+{
+	const struct patching p = {{4, 3, 2}, {4, 3, 2}, {3, 1, 2}}; /* on 13 x 5 x 4 points */
+	const long channels = SMALLER(s.width, 40);
+	const enum storage image = s.groups % 2 ? F32 : s.storage;
+	return (struct unfold){s.storage,
+			       image,
+			       s.groups,
+			       channels,
+			       p,
+			       values(image, s.groups * 260 * channels),
+			       values(s.storage, s.groups * 24 * 24 * channels)};
+}
+
+CASE(unfold)
+{
+	device->unfold(patches(s));
+}
+
+CASE(fold)
+{
+	device->fold((struct fold){patches(s)});
+}
+
+CASE(wrap)
+{
+	device->wrap((struct wrap){s.rows, 9, 7, s.width, floats(s.rows * 9 * s.width)});
+	device->wrap((struct wrap){s.rows, 5, 2, s.width, floats(s.rows * 5 * s.width)});
+}
+
+static struct gather_kernel selection(struct size s)
+{
+	return (struct gather_kernel){s.storage,
+				      s.width,
+				      6,
+				      4,
+				      5,
+				      12,
+				      2,
+				      2,
+				      INTS(0, 4, 8, 1, 5, 9),
+				      INTS(3, 0, -1, 4),
+				      floats(4),
+				      floats(1),
+				      1,
+				      floats(s.width * 60),
+				      values(s.storage, s.width * 24)};
+}
+
+CASE(gather_kernel)
+{
+	device->gather_kernel(selection(s));
+}
+
+CASE(scatter_kernel)
+{
+	device->scatter_kernel((struct scatter_kernel){selection(s)});
+}
+
+/* Fields. */
+
+#define CANVAS \
+	{ \
+		{(int)s.width + 1, (int)s.width + 11, 5, SIDE_PERIODIC, SIDE_PERIODIC}, \
+			{3, 9, 3, SIDE_WALL, SIDE_OPEN}, \
+		{ \
+			2, 2, 0, SIDE_OPEN, SIDE_WALL \
+		} \
+	}
+#define CELLS (2 * s.groups * (s.width + 1) * 6)
+#define POINTS (2 * s.groups * (s.width + 11) * 18)
+
+CASE(paint_canvas)
+{
+	device->paint_canvas((struct paint_canvas){s.storage, 2 * s.groups, 2, 3, 8, CANVAS,
+						   INTS(-1, 2, 0), floats(3 * CELLS), positives(6),
+						   values(s.storage, 8 * POINTS)});
+}
+
+CASE(crop_canvas)
+{
+	for (int backward = 0; backward < 2; backward++)
+		device->crop_canvas((struct crop_canvas){2 * s.groups, 3, CANVAS, INTS(1, -2, 0),
+							 floats(3), floats(3 * CELLS),
+							 floats(3 * POINTS), backward});
+}
+
+static struct field_size fields(struct size s)
+{
+	return (struct field_size){s.groups, 2, 3, SMALLER(s.rows, 10), s.width};
+}
+
+/* Enough for any array of the fields' operations. */
+#define ROOM (s.groups * 6 * fields(s).levels * (s.width + 2))
+
+static struct increment increment(struct size s)
+{
+	return (struct increment){fields(s), floats(ROOM), floats(ROOM), positives(6),
+				  copy_of((float[]){1, 0, 1}, sizeof(float[3]))};
+}
+
+static struct error error(struct size s)
+{
+	return (struct error){increment(s), floats(ROOM),
+			      s.storage == BF16}; /* as a second variant */
+}
+
+CASE(level_moments)
+{
+	device->level_moments((struct level_moments){
+		fields(s), floats(ROOM), s.groups % 2 ? floats(ROOM) : NULL, (void *)floats(ROOM)});
+}
+
+CASE(series_rms)
+{
+	device->series_rms((struct series_rms){fields(s), (void *)positives(ROOM), 1, floats(6)});
+}
+
+CASE(advance)
+{
+	device->advance((struct advance){increment(s), floats(ROOM)});
+}
+
+CASE(add_noise)
+{
+	device->add_noise((struct add_noise){
+		fields(s), floats(ROOM), floats(2), floats(6), floats(3), floats(ROOM + 64),
+		INTS(0, 8, 16, 24, 32, 40, 48, 56, 64, 56, 48, 40, 32, 24, 16, 8, 0, 8),
+		floats(ROOM)});
+}
+
+CASE(level_errors)
+{
+	device->level_errors((struct level_errors){error(s), floats(ROOM)});
+}
+
+CASE(series_losses)
+{
+	device->series_losses((struct series_losses){error(s), positives(ROOM), floats(1),
+						     floats(ROOM), floats(ROOM)});
+}
+
+CASE(error_gradient)
+{
+	device->error_gradient((struct error_gradient){error(s), floats(ROOM), floats(ROOM)});
+}
+
+CASE(profile_losses)
+{
+	device->profile_losses((struct profile_losses){fields(s), (void *)floats(ROOM),
+						       (void *)positives(9), floats(ROOM),
+						       floats(ROOM), floats(ROOM)});
+}
+
+CASE(profile_gradient)
+{
+	device->profile_gradient(
+		(struct profile_gradient){increment(s), floats(ROOM), floats(ROOM)});
+}

@@ -1,0 +1,28 @@
+/*
+ * Cases for the models' operations. A case asks for arrays and calls its operation; the runner then
+ * compares every array, with a guard on either side, between back ends.
+ */
+#ifndef TESTS_OPERATIONS_H
+#define TESTS_OPERATIONS_H
+#include "kernels/backend.h"
+
+/* Each case runs at several sizes: whole packs, partial ones, and very few or many of them. */
+struct size {
+	enum storage storage;
+	long groups, rows, width;
+};
+
+extern const struct backend *device;
+
+/* On the device: random values from -1 to 1, or from 0.5 to 1.5; or a copy. */
+void *values(enum storage storage, long count);
+float *floats(long count);
+float *positives(long count);
+void *copy_of(const void *host, size_t bytes);
+
+#define CASE(op) void case_##op(struct size s)
+#define X(op) CASE(op);
+MODEL_OPS(X)
+#undef X
+
+#endif
