@@ -28,7 +28,8 @@ static void make_plan(struct plan *plan, const struct attention_backward *a, boo
 		cudnn_check(cudnnCreate(&handle), "starting");
 		cudnn_check(cudnnSetStream(handle, cuda_stream), "starting");
 	}
-	plan->fused = plan_fused((struct fused_target){.handle = handle}, a, backward);
+	cudnn_check(plan_fused((struct fused_target){.handle = handle}, a, backward, &plan->fused),
+		    "planning attention");
 	int64_t own = 0;
 	cudnn_check(cudnnBackendGetAttribute(plan->fused, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE,
 					     CUDNN_TYPE_INT64, 1, NULL, &own),

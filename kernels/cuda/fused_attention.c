@@ -204,7 +204,7 @@ static void describe_backward(struct graph *g, const struct attention_backward *
 }
 
 /* The first of the engines that cuDNN ranks for the graph which also compiles. */
-static descriptor best_plan(struct graph *g, struct fused_target target)
+static cudnnStatus_t best_plan(struct graph *g, struct fused_target target, descriptor *best)
 {
 	descriptor graph = NEW(OPERATIONGRAPH), ranking = NEW(ENGINEHEUR), engines[CANDIDATES];
 	CUDNN_SET(graph, OPERATIONGRAPH_OPS, BACKEND_DESCRIPTOR, g->operation_count, g->operations);
@@ -224,7 +224,8 @@ static descriptor best_plan(struct graph *g, struct fused_target target)
 					     engines),
 		    "ranking engines");
 	cudnnStatus_t status = CUDNN_STATUS_NOT_SUPPORTED;
-	for (int i = 0; i < count; i++) {
+	for (int i = 0; i < count && CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED;
+	     i++) {
 		descriptor plan = cudnn_new(CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR);
 		LINK(plan, EXECUTION_PLAN_ENGINE_CONFIG, engines[i]);
 		if (target.handle)
@@ -232,24 +233,22 @@ static descriptor best_plan(struct graph *g, struct fused_target target)
 		else
 			LINK(plan, EXECUTION_PLAN_DEVICEPROP, target.description);
 		status = cudnnBackendFinalize(plan);
-		if (status == CUDNN_STATUS_SUCCESS)
-			return plan;
-		keep(g, plan);
+		*best = status == CUDNN_STATUS_SUCCESS ? plan : keep(g, plan);
 	}
-	cudnn_check(status, "planning attention");
-	return NULL;
+	return status;
 }
 
-descriptor plan_fused(struct fused_target target, const struct attention_backward *a, bool backward)
+cudnnStatus_t plan_fused(struct fused_target target, const struct attention_backward *a,
+			 bool backward, descriptor *plan)
 {
 	struct graph g = {.a = &a->forward};
 	if (backward)
 		describe_backward(&g, a);
 	else
 		describe_forward(&g);
-	descriptor plan = best_plan(&g, target);
+	const cudnnStatus_t status = best_plan(&g, target, plan);
 	while (g.made_count)
 		cudnn_check(cudnnBackendDestroyDescriptor(g.made[--g.made_count]),
 			    "freeing a descriptor");
-	return plan;
+	return status;
 }

@@ -30,8 +30,8 @@ struct fused_target {
 };
 
 /* The forward pass reads only a->forward. A plan depends on sizes and strides, not addresses. */
-cudnnBackendDescriptor_t plan_fused(struct fused_target target, const struct attention_backward *a,
-				    bool backward);
+cudnnStatus_t plan_fused(struct fused_target target, const struct attention_backward *a,
+			 bool backward, cudnnBackendDescriptor_t *plan);
 
 void cudnn_check(cudnnStatus_t status, const char *what);
 cudnnBackendDescriptor_t cudnn_new(cudnnBackendDescriptorType_t type);

@@ -98,37 +98,37 @@ static inline struct tiling tile(const struct shape &shape, long rows_per_thread
 /* Each block leaves its sums in cuda_partial_sums. The last of a strip to finish adds them up, in
  * the order of the chunks, so the result does not depend on which block that is. */
 
-INLINE pack sum_down_block(pack x)
+/* Returns to each thread the total of the block's values in one column of its strip: threadIdx.x of
+ * the packs, and the threadIdx.y-th of their values. A block is at least PACK threads high. */
+INLINE float sum_down_block(pack x)
 {
-	__shared__ float rows[PACK][BLOCK];
-	const int me = threadIdx.y * blockDim.x + threadIdx.x;
+	__shared__ float rows[PACK][BLOCK / 32][32 + 1];
+	const int warp = (threadIdx.y * blockDim.x + threadIdx.x) / 32;
+	for (int distance = 16; distance >= blockDim.x; distance /= 2)
+		EVERY (i)
+			x.v[i] += __shfl_xor_sync(~0U, x.v[i], distance);
 	__syncthreads();
-	EVERY (i)
-		rows[i][me] = x.v[i];
+	if (threadIdx.y * blockDim.x % 32 == 0)
+		EVERY (i)
+			rows[i][warp][threadIdx.x] = x.v[i];
 	__syncthreads();
-	for (int value = me; value < PACK * blockDim.x; value += BLOCK) {
-		float *column = &rows[value / blockDim.x][value % blockDim.x], total = 0;
-		for (int y = 0; y < blockDim.y; y++)
-			total += column[y * blockDim.x];
-		*column = total;
-	}
-	__syncthreads();
-	RETURN_PACK(rows[i][threadIdx.x]);
+	float total = 0;
+	for (int w = 0; w < BLOCK / 32; w++)
+		total += rows[threadIdx.y % PACK][w][threadIdx.x];
+	return total;
 }
 
 template <int count>
 INLINE void finish_sums(const struct shape &shape, pack *sum, struct partial_sums *partial)
 {
-	const int strip = blockIdx.z * gridDim.y + blockIdx.y;
-	const long first = (long)strip * gridDim.x;
-	auto slot = [&](long chunk, int k) {
-		return ((first + chunk) * count + k) * blockDim.x * PACK + threadIdx.x * PACK;
-	};
+	const int strip = blockIdx.z * gridDim.y + blockIdx.y, size = blockDim.x * PACK;
+	const bool holds_total = threadIdx.y < PACK;
+	float *mine = partial->values + (long)strip * gridDim.x * count * size + threadIdx.x * PACK;
 	if (gridDim.x > 1) {
 		for (int k = 0; k < count; k++) {
-			const pack total = sum_down_block(sum[k]);
-			if (threadIdx.y == 0)
-				store(F32, true, partial->values, slot(blockIdx.x, k), PACK, total);
+			const float total = shape.sums[k] ? sum_down_block(sum[k]) : 0;
+			if (holds_total)
+				mine[(blockIdx.x * count + k) * size + threadIdx.y] = total;
 			sum[k] = splat(0);
 		}
 		__threadfence();
@@ -138,19 +138,19 @@ INLINE void finish_sums(const struct shape &shape, pack *sum, struct partial_sum
 		if (!__syncthreads_or(leader && atomicInc(&partial->done[strip], last) == last))
 			return;
 		__threadfence();
+#pragma unroll 2
 		for (int chunk = threadIdx.y; chunk < gridDim.x; chunk += blockDim.y)
 			for (int k = 0; k < count; k++)
-				sum[k] += load(F32, true, partial->values, slot(chunk, k), PACK);
+				sum[k] += load(F32, true, mine, (chunk * count + k) * size, PACK);
 	}
-	const int col = PACK * (blockIdx.y * blockDim.x + threadIdx.x), span = shape.width - col;
-	const long at = blockIdx.z * shape.width + col;
+	const int col = blockIdx.y * size + threadIdx.x * PACK + threadIdx.y;
 	for (int k = 0; k < count; k++) {
-		pack total = sum_down_block(sum[k]);
-		if (threadIdx.y || span <= 0 || !shape.sums[k])
+		if (!shape.sums[k])
 			continue;
-		if (shape.accumulate)
-			total += load(F32, false, shape.sums[k], at, span);
-		store(F32, false, shape.sums[k], at, span, total);
+		const float total = sum_down_block(sum[k]);
+		float *to = shape.sums[k] + blockIdx.z * shape.width + col;
+		if (holds_total && col < shape.width)
+			*to = shape.accumulate ? *to + total : total;
 	}
 }
 
