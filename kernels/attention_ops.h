@@ -39,28 +39,31 @@ struct attention_backward {
  * second, they hold cos(angle), s sin(angle) and s d(angle)/d(frequency). */
 enum { COSINES, SINES, LEVERS, ROTATION_TABLES };
 
-/* y = the layer norm of each head of x, with its pairs then turned. */
+/* y[part, token, head] = the layer norm of each head of the queries (part 0) and of the keys (1),
+ * with its pairs then turned. */
 struct head_norm {
 	enum storage storage;
 	long tokens, heads, width;
-	struct heads x, y;
-	const float *gain, *bias;
+	struct heads x; /* the queries */
+	long key_offset; /* from them */
+	void *y;
+	const float *gain, *bias; /* [part, width] */
 	const float *rotation; /* of the `period` tokens of an image; or NULL */
 	long period;
-	float *statistics; /* [token, head]: mean and 1 / deviation; or NULL */
+	float *statistics; /* [part, token, head]: mean and 1 / deviation; or NULL */
 };
 
-/* Adds to the gradients that are not NULL, each [width]; dangles is for frequency_gradients. */
+/* Adds to the gradients that are not NULL, each [part, width]. dy is laid out as x is. */
 struct head_norm_weights {
 	struct head_norm forward;
-	struct heads dy;
-	float *dgain, *dbias, *dangles;
+	const void *dy;
+	float *dgain, *dbias, *dangles; /* the last is for frequency_gradients */
 };
 
-/* Replaces y's gradient by x's. */
+/* Replaces that dy by x's gradient. */
 struct head_norm_backward {
 	struct head_norm forward;
-	struct heads gradient;
+	void *gradient;
 };
 
 /* The rotation for each index along each axis in turn; zero in the pairs of the other axes. */
@@ -82,7 +85,7 @@ struct token_rotations {
 
 /* Adds each pair of dangles to its frequency's gradient. The axes may share theirs. */
 struct frequency_gradients {
-	long count;
+	long width, count;
 	const float *dangles;
 	float *dfrequencies[3];
 };

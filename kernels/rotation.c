@@ -45,6 +45,6 @@ ROW_KERNEL(frequency_gradients, .storage = F32, .rows = a.count, .width = 1)
 {
 	for (int axis = 0; axis < 3; axis++) {
 		const float *pair = a.dangles + 2 * (axis * a.count + row);
-		a.dfrequencies[axis][row] += pair[0] + pair[1];
+		a.dfrequencies[axis][row] += pair[0] + pair[1] + pair[a.width] + pair[a.width + 1];
 	}
 }

@@ -122,18 +122,19 @@ static float *scores(struct size s)
 static struct head_norm turning(struct size s)
 {
 	const struct frame_pairs p = pairs(s);
-	const long tokens = p.frames * p.positions;
+	const long tokens = p.frames * p.positions, rows = 2 * tokens * HEADS;
 	return (struct head_norm){s.storage,
 				  tokens,
 				  HEADS,
 				  p.width,
 				  heads(s),
-				  heads(s),
-				  floats(p.width),
-				  floats(p.width),
+				  p.width,
+				  values(s.storage, rows * p.width),
+				  floats(2 * p.width),
+				  floats(2 * p.width),
 				  floats(ROTATION_TABLES * p.positions * p.width),
 				  p.positions,
-				  floats(2 * tokens * HEADS)};
+				  floats(2 * rows)};
 }
 
 CASE(head_norm)
@@ -143,14 +144,14 @@ CASE(head_norm)
 
 CASE(head_norm_weights)
 {
-	const long width = pairs(s).width;
-	device->head_norm_weights((struct head_norm_weights){turning(s), heads(s), floats(width),
-							     floats(width), floats(width)});
+	const long count = 2 * pairs(s).width;
+	device->head_norm_weights((struct head_norm_weights){
+		turning(s), heads(s).data, floats(count), floats(count), floats(count)});
 }
 
 CASE(head_norm_backward)
 {
-	device->head_norm_backward((struct head_norm_backward){turning(s), heads(s)});
+	device->head_norm_backward((struct head_norm_backward){turning(s), heads(s).data});
 }
 
 CASE(axis_rotations)
@@ -175,7 +176,7 @@ CASE(frequency_gradients)
 {
 	float *shared = floats(s.width);
 	device->frequency_gradients((struct frequency_gradients){
-		s.width, floats(6 * s.width), {shared, floats(s.width), shared}});
+		8 * s.width, s.width, floats(16 * s.width), {shared, floats(s.width), shared}});
 }
 
 static struct softmax rows_of_scores(struct size s)

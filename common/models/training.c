@@ -261,7 +261,7 @@ static void learn(struct run *run, const struct backend *device, enum storage op
 	const struct training *t = run->settings;
 	struct schooling *schooling = &run->model->schooling;
 	set_up(run, device, operands);
-	note("training %.3g million weights in %s, with %s of memory",
+	note("training %.2f million weights in %s, with %s of memory",
 	     (double)run->weights->all.learned_count / 1e6, operands == BF16 ? "bf16" : "fp32",
 	     readable_size((double)run->tape->bytes).text);
 	take_steps(run);

@@ -69,12 +69,16 @@ static struct linear add_linear(struct section s, const char *name, struct exten
 }
 
 static struct head_norms add_head_norms(struct section s, const struct config *c,
-					const char *const names[4])
+					const char *queries, const char *keys)
 {
-	struct tensor *t[4];
-	for (int i = 0; i < 4; i++)
-		t[i] = add_exact(s, names[i], SHAPE(c->hidden / c->heads), i % 2 ? zeros : ones);
-	return (struct head_norms){{t[0], t[1]}, {t[2], t[3]}, c->heads};
+	const long width = c->hidden / c->heads;
+	struct parameter gain = {.shape = SHAPE(width), .use = EXACT, .initial = ones};
+	struct parameter bias = {.shape = SHAPE(width), .use = EXACT, .initial = zeros};
+	gain.beside = add(s, queries, ".weight", gain);
+	bias.beside = add(s, queries, ".bias", bias);
+	add(s, keys, ".weight", gain);
+	add(s, keys, ".bias", bias);
+	return (struct head_norms){&gain.beside->tensor, &bias.beside->tensor, c->heads, width};
 }
 
 static void add_frequencies(struct section s, const struct config *c, struct tensor *frequencies[3])
@@ -109,9 +113,7 @@ static void add_block(struct weights *w, int number)
 	/* Side by side, attention's and the feed-forward branch's exits are one product. */
 	struct parameter *exit = add_matrix(s, "attn_out", SHAPE(hidden, hidden), EXIT_MAP, NULL);
 	b->space.out = add_linear(s, "ff_out", SHAPE(hidden, c->mlp / 2), EXIT_MAP, exit);
-	b->space_attention.norms = add_head_norms(
-		s, c,
-		(const char *[]){"q_norm.weight", "q_norm.bias", "k_norm.weight", "k_norm.bias"});
+	b->space_attention.norms = add_head_norms(s, c, "q_norm", "k_norm");
 	add_frequencies(s, c, b->space_attention.frequencies);
 	free(s.prefix);
 
@@ -119,8 +121,7 @@ static void add_block(struct weights *w, int number)
 	b->time.norm = add_exact(s, "norm1.weight", SHAPE(hidden), ones);
 	b->time.in = add_linear(s, "input_head", CUBE(3 * hidden, hidden, 1), ENTRY_MAP, NULL);
 	b->time.out = add_linear(s, "output_head", CUBE(hidden, hidden, 1), EXIT_MAP, NULL);
-	b->time_attention.norms = add_head_norms(
-		s, c, (const char *[]){"qnorm.weight", "qnorm.bias", "knorm.weight", "knorm.bias"});
+	b->time_attention.norms = add_head_norms(s, c, "qnorm", "knorm");
 	b->time_attention.lag_bias = add_exact(s, "rel_pos_bias.relative_attention_bias.weight",
 					       SHAPE(LAG_BUCKETS, c->heads),
 					       (struct initial){.scale = 1, .normal = true});

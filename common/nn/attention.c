@@ -16,53 +16,55 @@ static struct heads heads_within(const struct tensor *whole, long first, long he
 /* Queries and keys, before and after their norms. */
 struct normed {
 	const struct head_norms *norms;
-	struct head_norm q, k;
+	struct head_norm op;
+	struct heads raw_q, raw_k, q, k;
 };
 
-static struct normed normalise(struct tape *tape, const struct tensor *z, struct heads q,
-			       struct heads k, const struct head_norms *norms,
+static struct normed normalise(struct tape *tape, const struct tensor *z, struct heads raw_q,
+			       long key_offset, const struct head_norms *norms,
 			       const float *rotation)
 {
-	const long tokens = tensor_rows(z), width = norms->q.gain->width;
-	struct normed normed = {.norms = norms};
-	for (int i = 0; i < 2; i++) {
-		struct head_norm *op = i ? &normed.k : &normed.q;
-		const struct tensor *y =
-			tape_tensor(tape, z->storage, 1, tokens, norms->heads * width);
-		*op = (struct head_norm){
-			.storage = z->storage,
-			.tokens = tokens,
-			.heads = norms->heads,
-			.width = width,
-			.x = i ? k : q,
-			.y = heads_within(y, 0, width),
-			.gain = (i ? norms->k : norms->q).gain->data,
-			.bias = (i ? norms->k : norms->q).bias->data,
-			.rotation = rotation,
-			.period = z->positions,
-			.statistics = tape->recording ? tape_floats(tape, 2 * tokens * norms->heads)
-						      : NULL};
-		tape->device->head_norm(*op);
-	}
-	return normed;
+	const long tokens = tensor_rows(z), hidden = norms->heads * norms->width;
+	const struct tensor *y = tape_tensor(tape, z->storage, 2, tokens, hidden);
+	const struct head_norm op = {
+		.storage = z->storage,
+		.tokens = tokens,
+		.heads = norms->heads,
+		.width = norms->width,
+		.x = raw_q,
+		.key_offset = key_offset,
+		.y = y->data,
+		.gain = norms->gain->data,
+		.bias = norms->bias->data,
+		.rotation = rotation,
+		.period = z->positions,
+		.statistics =
+			tape->recording ? tape_floats(tape, 4 * tokens * norms->heads) : NULL};
+	tape->device->head_norm(op);
+	struct heads raw_k = raw_q;
+	raw_k.data = element(z->storage, raw_q.data, key_offset);
+	return (struct normed){norms,
+			       op,
+			       raw_q,
+			       raw_k,
+			       heads_within(y, 0, norms->width),
+			       heads_within(y, tokens * hidden, norms->width)};
 }
 
 /* z's gradient holds that of the normed queries and keys, and gets that of the raw ones. */
 static void normalise_backward(struct tape *tape, const struct tensor *z, const struct normed *n,
 			       float *dangles)
 {
-	for (int i = 0; i < 2; i++) {
-		const struct head_norm op = i ? n->k : n->q;
-		const struct head_norm_weights weights = {
-			.forward = op,
-			.dy = gradient_of(op.x, z),
-			.dgain = tensor_gradient(tape, (i ? n->norms->k : n->norms->q).gain).data,
-			.dbias = tensor_gradient(tape, (i ? n->norms->k : n->norms->q).bias).data,
-			.dangles = dangles};
-		if (weights.dgain || dangles)
-			tape->device->head_norm_weights(weights);
-		tape->device->head_norm_backward((struct head_norm_backward){op, weights.dy});
-	}
+	void *gradient = gradient_of(n->raw_q, z).data;
+	const struct head_norm_weights weights = {
+		.forward = n->op,
+		.dy = gradient,
+		.dgain = tensor_gradient(tape, n->norms->gain).data,
+		.dbias = tensor_gradient(tape, n->norms->bias).data,
+		.dangles = dangles};
+	if (weights.dgain || dangles)
+		tape->device->head_norm_weights(weights);
+	tape->device->head_norm_backward((struct head_norm_backward){n->op, gradient});
 }
 
 struct time_saved {
@@ -83,7 +85,7 @@ static void attend_in_time_backward(struct tape *tape, const void *saved)
 	const struct frame_pairs size = s->mix.size;
 	const enum storage storage = s->mix.storage;
 	const struct heads v = s->mix.x, dy = gradient_of(s->mix.y, s->y);
-	const struct head_norm q = s->normed.q, k = s->normed.k;
+	const struct normed *n = &s->normed;
 	tensor_gradient(tape, s->z);
 
 	float *dscores = tape_floats(tape, score_count(size));
@@ -92,10 +94,10 @@ static void attend_in_time_backward(struct tape *tape, const void *saved)
 		(struct frame_softmax_backward){size, s->mix.weights, dscores});
 	device->frame_mix(
 		(struct frame_mix){storage, size, s->mix.weights, true, dy, gradient_of(v, s->z)});
-	device->frame_mix(
-		(struct frame_mix){storage, size, dscores, false, k.y, gradient_of(q.x, s->z)});
-	device->frame_mix(
-		(struct frame_mix){storage, size, dscores, true, q.y, gradient_of(k.x, s->z)});
+	device->frame_mix((struct frame_mix){storage, size, dscores, false, n->k,
+					     gradient_of(n->raw_q, s->z)});
+	device->frame_mix((struct frame_mix){storage, size, dscores, true, n->q,
+					     gradient_of(n->raw_k, s->z)});
 	normalise_backward(tape, s->z, &s->normed, NULL);
 
 	float *dbias = tensor_gradient(tape, s->lag_bias).data;
@@ -113,14 +115,13 @@ static void attend_in_time_backward(struct tape *tape, const void *saved)
 struct tensor *attend_in_time(struct tape *tape, struct tensor *z, long frames,
 			      const struct time_attention *layer)
 {
-	const long heads = layer->norms.heads, width = layer->norms.q.gain->width;
+	const long heads = layer->norms.heads, width = layer->norms.width;
 	const struct frame_pairs size = {frames, tensor_rows(z) / frames, heads, width};
 	const struct normed normed =
-		normalise(tape, z, heads_within(z, 0, 3 * width), heads_within(z, width, 3 * width),
-			  &layer->norms, NULL);
+		normalise(tape, z, heads_within(z, 0, 3 * width), width, &layer->norms, NULL);
 	float *scores = tape_floats(tape, score_count(size));
 	tape->device->frame_scores(
-		(struct frame_scores){z->storage, size, normed.q.y, normed.k.y, scores});
+		(struct frame_scores){z->storage, size, normed.q, normed.k, scores});
 	tape->device->frame_softmax((struct frame_softmax){size, layer->lag_bias->data, scores});
 
 	struct tensor *y = tape_tensor(tape, z->storage, z->images, z->positions, heads * width);
@@ -139,7 +140,7 @@ static const float *rotation_tables(struct tape *tape, struct token_grid grid,
 				    const struct space_attention *layer)
 {
 	const int *n = grid.tokens;
-	const long width = layer->norms.q.gain->width;
+	const long width = layer->norms.width;
 	struct axis_rotations axes = {
 		.tokens = {n[0], n[1], n[2]},
 		.width = width,
@@ -176,8 +177,8 @@ static void attend_in_space_backward(struct tape *tape, const void *saved)
 
 	struct attention_backward attention = {.forward = s->attention,
 					       .dout = gradient_of(s->attention.out, s->y),
-					       .dq = gradient_of(s->normed.q.x, s->z),
-					       .dk = gradient_of(s->normed.k.x, s->z),
+					       .dq = gradient_of(s->normed.raw_q, s->z),
+					       .dk = gradient_of(s->normed.raw_k, s->z),
 					       .dv = gradient_of(s->attention.v, s->z)};
 	attention.forward.workspace = tape_bytes(tape, device->attention_workspace(attention));
 	device->attention_backward(attention);
@@ -187,10 +188,11 @@ static void attend_in_space_backward(struct tape *tape, const void *saved)
 		normalise_backward(tape, s->z, &s->normed, NULL);
 		return;
 	}
-	float *dangles = tape_floats(tape, s->attention.width);
-	tape_clear(tape, dangles, s->attention.width * sizeof(float));
+	float *dangles = tape_floats(tape, 2 * s->attention.width);
+	tape_clear(tape, dangles, 2 * s->attention.width * sizeof(float));
 	normalise_backward(tape, s->z, &s->normed, dangles);
-	struct frequency_gradients gradients = {.count = frequencies[0]->width, .dangles = dangles};
+	struct frequency_gradients gradients = {s->attention.width, frequencies[0]->width,
+						.dangles = dangles};
 	for (int axis = 0; axis < 3; axis++)
 		gradients.dfrequencies[axis] = tensor_gradient(tape, frequencies[axis]).data;
 	device->frequency_gradients(gradients);
@@ -199,7 +201,7 @@ static void attend_in_space_backward(struct tape *tape, const void *saved)
 struct tensor *attend_in_space(struct tape *tape, struct tensor *z, struct token_grid grid,
 			       const struct space_attention *layer)
 {
-	const long heads = layer->norms.heads, width = layer->norms.q.gain->width;
+	const long heads = layer->norms.heads, width = layer->norms.width;
 	const long hidden = heads * width, gates = (z->width - 3 * hidden) / 2, first = 2 * gates;
 	struct tensor *y = tape_tensor(tape, z->storage, z->images, z->positions, hidden + gates);
 	struct space_saved s = {.z = z, .y = y, .layer = layer};
@@ -213,8 +215,7 @@ struct tensor *attend_in_space(struct tape *tape, struct tensor *z, struct token
 				   .y = element(y->storage, y->data, hidden)};
 	tape->device->swiglu(s.swiglu);
 
-	s.normed = normalise(tape, z, heads_within(z, first, width),
-			     heads_within(z, first + hidden, width), &layer->norms,
+	s.normed = normalise(tape, z, heads_within(z, first, width), hidden, &layer->norms,
 			     rotation_tables(tape, grid, layer));
 	s.attention = (struct attention){
 		.storage = z->storage,
@@ -222,8 +223,8 @@ struct tensor *attend_in_space(struct tape *tape, struct tensor *z, struct token
 		.tokens = z->positions,
 		.heads = heads,
 		.width = width,
-		.q = s.normed.q.y,
-		.k = s.normed.k.y,
+		.q = s.normed.q,
+		.k = s.normed.k,
 		.v = heads_within(z, first + 2 * hidden, width),
 		.out = heads_within(y, 0, width),
 		.log_sums = tape->recording ? tape_floats(tape, tensor_rows(z) * heads) : NULL};

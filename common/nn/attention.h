@@ -3,12 +3,10 @@
 #define NN_ATTENTION_H
 #include "nn/tape.h"
 
-/* The layer norms of queries and of keys; the head's width is that of their tensors. */
+/* The layer norms of queries and keys. */
 struct head_norms {
-	struct {
-		struct tensor *gain, *bias;
-	} q, k;
-	long heads;
+	struct tensor *gain, *bias; /* the queries' and then the keys' */
+	long heads, width;
 };
 
 struct time_attention {

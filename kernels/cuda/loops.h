@@ -70,7 +70,7 @@ static inline struct tiling tile(const struct shape &shape, long rows_per_thread
 		across /= 2;
 	const long down = BLOCK / across, strips = DIVIDE_UP(packs, across);
 	const long chunks = SMALLER(DIVIDE_UP(shape.rows, down * rows_per_thread),
-				    DIVIDE_UP(most_blocks, strips * groups));
+				    LARGER(most_blocks / (strips * groups), 1));
 	return {dim3(chunks, strips, groups), dim3(across, down)};
 }
 
@@ -90,7 +90,7 @@ static inline struct tiling tile(const struct shape &shape, long rows_per_thread
 	void ENTRY(op)(const struct op a) \
 	{ \
 		const struct shape shape = {__VA_ARGS__}; \
-		const struct tiling t = tile(shape, 1, INT32_MAX); \
+		const struct tiling t = tile(shape, shape.rows > 2048 ? 2 : 1, INT32_MAX); \
 		LAUNCH(op##_kernel, t.grid, t.block, a, shape.rows, shape.width); \
 	} \
 	PACK_BODY(op)
@@ -168,7 +168,7 @@ INLINE void finish_sums(const struct shape &shape, pack *sum, struct partial_sum
 	void ENTRY(op)(const struct op a) \
 	{ \
 		const struct shape shape = {__VA_ARGS__}; \
-		const struct tiling t = tile(shape, 4, SUMMING_BLOCKS); \
+		const struct tiling t = tile(shape, 4, SUMMING_BLOCKS / (count)); \
 		LAUNCH(op##_kernel, t.grid, t.block, a, shape, cuda_partial_sums); \
 	} \
 	PACK_BODY(op)

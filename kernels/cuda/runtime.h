@@ -9,11 +9,11 @@
 extern "C" {
 #endif
 
-/* A column kernel with several chunks launches fewer than twice this many blocks, and each leaves
- * at most three sums of 32 packs. */
-enum { SUMMING_BLOCKS = 1024 };
+/* The most sums that a column kernel's blocks leave between them, each of up to 32 packs. An H100
+ * runs that many blocks at once. */
+enum { SUMMING_BLOCKS = 6 * 132 };
 struct partial_sums {
-	float values[2 * SUMMING_BLOCKS * 3 * 32 * 8];
+	float values[SUMMING_BLOCKS * 32 * 8];
 	unsigned done[SUMMING_BLOCKS];
 };
 
