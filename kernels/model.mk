@@ -4,22 +4,22 @@ KERNELS += kernels/canvas.c kernels/fields.c kernels/frame_attention.c kernels/h
 noinst_HEADERS += kernels/model_ops.h kernels/attention_ops.h kernels/field_ops.h \
 	kernels/matrix_ops.h kernels/patch_ops.h kernels/fields.h kernels/heads.h \
 	kernels/attention_by_products.h kernels/product_key.h kernels/cpu/tiles.h \
-	kernels/cuda/blas_call.h kernels/cuda/fused_attention.h
+	kernels/cuda/blas_call.h kernels/cuda/fused_attention.h kernels/cuda/fused_plans.h \
+	kernels/cuda/hopper.h kernels/cuda/hopper_attention.h
 
 CPU_KERNELS += kernels/cpu/attention.c
 libcommon_a_SOURCES += kernels/cpu/product.c
 
 # Small blocks of scores, so that small tests have several.
 liblanes_a_SOURCES += kernels/lanes/product.c kernels/attention_by_products.c \
-	kernels/plain_attention.c
+	kernels/lanes/attention.c
 liblanes_a_CFLAGS += -DMOST_SCORES=20000
 
-CUDA_HOST_SOURCES += kernels/cuda/product.c kernels/attention_by_products.c
+CUDA_HOST_SOURCES += kernels/cuda/product.c kernels/cuda/attention.c kernels/attention_by_products.c
+EXTRA_DIST += kernels/cuda/hopper_attention.cu
 if CUDNN
-CUDA_HOST_SOURCES += kernels/cuda/attention.c kernels/cuda/fused_attention.c
+CUDA_HOST_SOURCES += kernels/cuda/fused_attention.c kernels/cuda/fused_plans.c
 CUDA_LIBS += -lcudnn
-else
-CUDA_HOST_SOURCES += kernels/plain_attention.c
 endif
 
 check_PROGRAMS += tests/operations
@@ -29,7 +29,7 @@ TESTS += tests/operations
 
 if CUDNN
 check_PROGRAMS += tests/fused_plans
-tests_fused_plans_SOURCES = tests/fused_plans.c kernels/cuda/fused_attention.c
+tests_fused_plans_SOURCES = tests/fused_plans.c kernels/cuda/fused_plans.c
 tests_fused_plans_CFLAGS = $(AM_CFLAGS) $(CUDA_CPPFLAGS) -DVARIANT=cuda -DCUDA_HOME='"$(CUDA_HOME)"'
 tests_fused_plans_LDADD = $(SUITE_LDADD) $(CUDA_LDFLAGS) -lcudnn
 TESTS += tests/fused_plans

@@ -37,7 +37,7 @@ include kernels/model.mk
 if CUDA
 moduledir = $(pkglibdir)
 module_PROGRAMS = lib/walrus-rti/walrus-rti-cuda.so
-CUDA_OBJECTS = $(KERNELS:.c=.cuda.o)
+CUDA_OBJECTS = $(KERNELS:.c=.cuda.o) kernels/cuda/hopper_attention.o
 lib_walrus_rti_walrus_rti_cuda_so_SOURCES = $(CUDA_HOST_SOURCES)
 lib_walrus_rti_walrus_rti_cuda_so_CFLAGS = $(AM_CFLAGS) $(CUDA_CPPFLAGS) -DVARIANT=cuda -fPIC
 lib_walrus_rti_walrus_rti_cuda_so_LDFLAGS = -shared -Wl,-z,defs -Wl,--as-needed $(CUDA_LDFLAGS)
@@ -51,9 +51,11 @@ AM_NVCCFLAGS = -x cu -std=c++20 --prec-div=false --prec-sqrt=false --ftz=true -X
 if WERROR
 AM_NVCCFLAGS += --Werror all-warnings
 endif
+COMPILE_CUDA = $(MKDIR_P) $(@D) && $(NVCC) $(AM_NVCCFLAGS) -MD -MP -MF $(@:.o=.d) -c -o $@ $<
 %.cuda.o: %.c
-	@$(MKDIR_P) $(@D)
-	$(AM_V_GEN)$(NVCC) $(AM_NVCCFLAGS) $(NVCCFLAGS) -MD -MP -MF $(@:.o=.d) -c -o $@ $<
+	$(AM_V_GEN)$(COMPILE_CUDA) $(NVCCFLAGS)
+kernels/cuda/hopper_%.o: kernels/cuda/hopper_%.cu
+	$(AM_V_GEN)$(COMPILE_CUDA) -O3 -gencode=arch=compute_90a,code=sm_90a
 -include $(CUDA_OBJECTS:.o=.d)
 endif
 libcommon_a_SOURCES += common/cli/device.c common/cli/device.h

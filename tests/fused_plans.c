@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cli/error.h"
-#include "kernels/cuda/fused_attention.h"
+#include "kernels/cuda/fused_plans.h"
 #include "tests/suite.h"
 
 failure_handler cuda_fail = fail;

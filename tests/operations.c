@@ -256,8 +256,8 @@ static void check_attention(struct attention a)
 START_TEST(attention_is_a_softmax_of_scores)
 {
 	const struct backend *tested = test_device(_i);
-	const long sizes[][4] = {
-		{1, 3, 1, 8}, {2, 53, 3, 10}, {1, 100, 3, 24}, {2, 201, 1, 88}, {1, 97, 2, 64}};
+	const long sizes[][4] = {{1, 3, 1, 8},    {2, 53, 3, 10},  {1, 100, 3, 24},
+				 {2, 201, 1, 88}, {1, 641, 2, 88}, {1, 97, 2, 64}};
 	for (size_t n = 0; n < 2 * COUNT_OF(sizes); n++) {
 		const long *size = sizes[n / 2];
 		begin_on(tested);

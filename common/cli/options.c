@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
 
 #include "cli/error.h"
 #include "cli/help.h"
@@ -155,6 +157,19 @@ static void take_operands(poptContext context, const struct tool *tool)
 	}
 	if (!operands.count && tool->max_operands)
 		append(&operands, "-");
+}
+
+/*
+ * By default GNU OpenMP's idle threads spin for milliseconds, which takes the cores from the other
+ * tools of a pipeline. It reads the setting only as it loads, so the tool has to start again.
+ */
+__attribute__((constructor)) static void shorten_spinning(int argc, char **argv)
+{
+	(void)argc;
+	if (getenv("GOMP_SPINCOUNT") || getenv("OMP_WAIT_POLICY"))
+		return;
+	setenv("GOMP_SPINCOUNT", "4000", 1);
+	execv((const char *)getauxval(AT_EXECFN), argv); // NOLINT(performance-no-int-to-ptr)
 }
 
 struct texts parse_options(int argc, char **argv, const struct tool *tool)

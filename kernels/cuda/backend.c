@@ -3,6 +3,7 @@
 
 #include "runtime.h"
 
+struct cudaDeviceProp cuda_device;
 cudaStream_t cuda_stream;
 struct partial_sums *cuda_partial_sums;
 failure_handler cuda_fail;
@@ -147,14 +148,13 @@ static const char *take_device(struct cudaDeviceProp *device)
 
 const char *cuda_module_open(struct backend *backend, failure_handler fail)
 {
-	static struct cudaDeviceProp device;
 	cuda_fail = fail;
-	const char *obstacle = cuda_partial_sums ? NULL : take_device(&device);
+	const char *obstacle = cuda_partial_sums ? NULL : take_device(&cuda_device);
 	if (obstacle)
 		return obstacle;
 	cuda_copy((struct copy){.to = cuda_partial_sums, .bytes = sizeof *cuda_partial_sums});
 	*backend = (struct backend){
-		.name = device.name,
+		.name = cuda_device.name,
 		.fast_bf16 = true,
 		.free_bytes = free_bytes,
 		.allocate = allocate,

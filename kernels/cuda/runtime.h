@@ -17,6 +17,7 @@ struct partial_sums {
 	unsigned done[SUMMING_BLOCKS];
 };
 
+extern struct cudaDeviceProp cuda_device;
 extern cudaStream_t cuda_stream; /* all work is queued here */
 extern struct partial_sums *cuda_partial_sums;
 extern failure_handler cuda_fail;

@@ -90,7 +90,7 @@ model() {
 	case $size in
 	small) sizes=(--hidden 128 --inner 32 --blocks 4 --heads 4 --reps 10) ;;
 	medium) sizes=(--hidden 256 --inner 64 --blocks 8 --heads 8 --reps 5) ;;
-	*) sizes=(--reps "$(((steps + 9) / 10))") ;;
+	*) sizes=(--reps "$((steps < 40 ? 2 : 40))") ;;
 	esac
 	# shellcheck disable=SC2086 # the grid's sizes are separate words
 	[[ ${7:-} == alone ]] || read -r best setting < <(peer "${what/rollout/infer}" "$precisions" \

@@ -1,0 +1,16 @@
+/* The forward pass of attention for the released model's heads, on compute capability 9.0. */
+#ifndef KERNELS_CUDA_HOPPER_ATTENTION_H
+#define KERNELS_CUDA_HOPPER_ATTENTION_H
+#include "runtime.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+bool hopper_can_attend(const struct attention *a);
+void hopper_attend(const struct attention *a); /* needs no workspace */
+
+#ifdef __cplusplus
+}
+#endif
+#endif
