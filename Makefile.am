@@ -10,7 +10,7 @@ AM_LDFLAGS = -Wl,--as-needed -Wl,-rpath,'$$ORIGIN/../lib/$(PACKAGE):$(pkglibdir)
 ARFLAGS = cr
 AM_MAKEFLAGS = --no-print-directory
 LDADD = libcommon.a $(KERNEL_ARCHIVES) $(DEPS_LIBS) -ldnnl -lm
-EXTRA_DIST = COPYING bootstrap build-aux/install-packages docs
+EXTRA_DIST = COPYING NEWS.md bootstrap build-aux/install-packages docs
 CLEANFILES =
 
 bin_PROGRAMS =
@@ -29,5 +29,6 @@ include common/plot/part.mk
 include common/dns/part.mk
 include common/nn/part.mk
 include common/models/part.mk
+include pipelines/part.mk
 include tests/part.mk
 include tests/bench/part.mk

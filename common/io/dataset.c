@@ -1,9 +1,11 @@
 #include "io/dataset.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/error.h"
 #include "cli/options.h"
@@ -76,6 +78,9 @@ struct dataset dataset_create(struct output *output)
 	struct dataset dataset = {.name = output_name(output)};
 	const char *path = output_path(output);
 	dataset_check(dataset, NC_LOCKED(nc_create(path, NC_NETCDF4 | NC_CLOBBER, &dataset.id)));
+	/* After a truncation, ext4 makes the next close wait for the disk: let that be now, not
+	 * after gigabytes have been written. */
+	close(open(path, O_RDONLY | O_CLOEXEC));
 	NC(nc_set_fill, dataset, NC_NOFILL, &(int){0});
 	return dataset;
 }

@@ -21,7 +21,11 @@ libcommon_a_SOURCES += \
 	common/models/weights.c common/models/weights.h
 bin_PROGRAMS += bin/walrus-train bin/walrus-rollout
 
-check_PROGRAMS += tests/golden tests/gradients
-tests_gradients_LDADD = $(DEVICE_SUITE_LIBS)
+dist_man_MANS += man/walrus-train.1 man/walrus-rollout.1
+
+check_PROGRAMS += tests/golden tests/gradients tests/released
 tests_golden_LDADD = $(DEVICE_SUITE_LIBS)
-TESTS += tests/golden tests/gradients
+tests_gradients_LDADD = $(DEVICE_SUITE_LIBS)
+tests_released_LDADD = $(SUITE_LDADD)
+TESTS += tests/golden tests/gradients tests/released tests/tools/walrus.sh
+EXTRA_DIST += tests/tools/walrus.sh

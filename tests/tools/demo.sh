@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# The demo's Makefile, on a flow and a training run small enough for a test.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+demo() {
+	MAKEFLAGS='' make --no-print-directory -f "$SOURCE/pipelines/demo.mk" OUT=out TRAINING_SEEDS=1 \
+		FLOW='--grid 32x32x32 --quiet' STEPS=12 SLICES=2 "$@"
+}
+
+test_it_leaves_a_model_test_slices_and_a_report_that_quotes_their_alpha() {
+	demo >printed
+	equal "$(ls out/test)" $'00.nc\n01.nc'
+	near "$(rti-alpha out/rollouts/01.nc | column time | tail -n 1)" 3 1e-9
+	local alpha image
+	alpha=$(rti-alpha --mean --summary --window-time 2.1:3 out/test/*.nc | column alpha)
+	near "$(awk '/^alpha, simulation/ { print $3 }' printed)" "$alpha" 0 1e-4
+	near "$(sed -n 's/.*fitted from 2.1 to 3 s<td>\([^<]*\).*/\1/p' out/report.html)" "$alpha" 0.01
+	equal "$(tail -n 1 printed)" "report: out/report.html"
+	equal "$(grep -c '<img' out/report.html)" 4
+	while read -r image; do [[ -s out/$image ]]; done < <(sed -n 's/.*src="\([^"]*\)".*/\1/p' out/report.html)
+	demo --question out/report.html
+}
+
+run_tests

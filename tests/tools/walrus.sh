@@ -1,0 +1,161 @@
+#!/usr/bin/env bash
+# walrus-train and walrus-rollout, as a user runs them.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+SMALL=(--hidden 16 --heads 2 --blocks 1 --inner 8 --tokens 6)
+PLANE=$TESTDATA/flows/2d/clean.nc VOLUME=$TESTDATA/flows/3d/clean.nc
+
+train() {
+	walrus-train --device cpu "${SMALL[@]}" "$@"
+}
+
+roll() {
+	walrus-rollout --device cpu --checkpoint model.nc "$@"
+}
+
+# flow EVERY [OPTION...]: a small mixing layer, in a box with sqrt(H / A g) = 1 s.
+flow() {
+	rti-gen-ic --quiet --grid 24x32 --steepness 1 "${@:2}" | rti-dns --quiet --device cpu --until 1.8 --every "$1"
+}
+
+attribute() {
+	ncdump -h "$2" | sed -n "s/^\t\t:$1 = \"\{0,1\}\([^\"]*\)\"\{0,1\} ;/\1/p"
+}
+
+test_files_from_elsewhere_train_roll_out_and_are_measured() {
+	for file in "$PLANE" "$VOLUME"; do
+		train --steps 150 --lr 0.005 --noise 0 --mirror none --log log.csv -o model.nc "$file"
+		awk -F, 'NR == 2 { first = $3 } END { exit !(NR == 151 && $3 < first / 2) }' log.csv
+		roll --steps 4 "$file" | rti-alpha >got.csv
+		rti-alpha --frames 0:5 "$file" >wanted.csv
+		all_near "$(column time got.csv)" "$(column time wanted.csv)" 1e-9
+		all_near "$(column h got.csv | head -n 2)" "$(column h wanted.csv | head -n 2)" 0
+		all_near "$(column h got.csv)" "$(column h wanted.csv)" 0.3
+	done
+}
+
+test_a_flow_in_a_tanks_units_gives_the_same_alpha() {
+	flow 0.1 >unit.nc
+	local scale
+	scale=$(awk 'BEGIN { printf "%.12f", sqrt(0.5 / (0.002 * 9.81)) }')
+	rti-gen-ic --quiet --grid 24x32 --steepness 1 --height 0.5 --atwood 0.002 --gravity 9.81 |
+		rti-dns --device cpu --until "$scale" --every "$(awk "BEGIN { printf \"%.12f\", $scale / 10 }")" -o tank.nc
+	train --steps 100 -o model.nc unit.nc
+	for flow in unit tank; do
+		roll --precision fp32 --start 8 --steps 8 $flow.nc | rti-alpha --summary --window 2:9 >$flow.csv
+	done
+	near "$(column alpha tank.csv)" "$(column alpha unit.csv)" 1e-3
+	# Training too sees only nondimensional numbers.
+	train --steps 0 -o a.nc tank.nc
+	train --steps 0 --frames 0:10 -o b.nc unit.nc
+	all_near "$(attribute change_rms a.nc | tr -d , | xargs -n 1)" "$(attribute change_rms b.nc | tr -d , | xargs -n 1)" 1e-3
+}
+
+test_a_rollout_takes_the_frames_at_the_spacing_of_training() {
+	flow 0.1 >fine.nc
+	train --steps 3 --stride 3 -o model.nc fine.nc
+	near "$(attribute frame_spacing model.nc)" 0.3 1e-9
+	roll --start 1 --steps 2 -o a.nc <fine.nc
+	all_near "$(values time a.nc)" "$(printf '%s\n' 0.1 0.4 0.7 1)" 1e-9
+	rti-slice --frames 1:7:3 fine.nc | roll --steps 2 -o b.nc
+	equal "$(values w a.nc | cksum)" "$(values w b.nc | cksum)"
+
+	refuses 1 "0.2 apart in units of sqrt(H / A g) (0.2 s), but the model needs a spacing of 0.3" \
+		roll --frames 0:10:2 fine.nc
+	refuses 1 "too few frames" roll --start 17 fine.nc
+	refuses 1 "is 3D, but model.nc was trained on 2D" roll "$VOLUME"
+}
+
+test_a_seed_fixes_the_bits_and_an_ensemble_counts_seeds() {
+	train --steps 5 --batch 2 --drop-path 0.2 --blocks 2 -o model.nc "$PLANE"
+	train --steps 5 --batch 2 --drop-path 0.2 --blocks 2 -o again.nc "$PLANE"
+	equal "$(values embed.2.proj2.weight model.nc | cksum)" "$(values embed.2.proj2.weight again.nc | cksum)"
+	roll --steps 2 --seed 4 --ensemble 2 -o member%d.nc "$PLANE"
+	roll --steps 2 --seed 5 -o five.nc "$PLANE"
+	equal "$(values c member1.nc | cksum)" "$(values c five.nc | cksum)"
+	[[ $(values c member0.nc | cksum) != $(values c five.nc | cksum) ]]
+	roll --steps 2 --no-jitter --ensemble 2 -o still%d.nc "$PLANE"
+	equal "$(values c still0.nc | cksum)" "$(values c still1.nc | cksum)"
+	refuses 2 "%d" roll --ensemble 2 -o one.nc "$PLANE"
+}
+
+test_recipes_and_what_a_checkpoint_keeps() {
+	flow 0.1 >flow.nc
+	train --steps 10 --profile-terms -o model.nc flow.nc
+	equal "$(attribute recipe model.nc) $(attribute normalisation model.nc)" "scratch global"
+	refuses 0 "trained with profile terms" roll --steps 1 flow.nc
+
+	walrus-train --device cpu --init model.nc --steps 100 --log log.csv -o tuned.nc flow.nc
+	equal "$(attribute recipe tuned.nc) $(attribute profile_terms tuned.nc)" "paper 0.1"
+	equal "$(attribute change_rms tuned.nc)" "$(attribute change_rms model.nc)"
+	# Epochs 0, 5, 45 and 49 of 50, two steps each; the other rank's weights are left alone.
+	all_near "$(column rate log.csv | sed -n '2p;11p;91p;100p')" \
+		"$(printf '%s\n' 1e-5 1e-4 3.77689e-5 8.02036e-6)" 1e-4
+	equal "$(values debed.3.proj2.bias tuned.nc)" "$(values debed.3.proj2.bias model.nc)"
+	[[ $(values debed.2.proj2.bias tuned.nc) != "$(values debed.2.proj2.bias model.nc)" ]]
+
+	train --recipe paper --steps 1 -o model.nc flow.nc
+	equal "$(attribute normalisation model.nc) $(attribute profile_terms model.nc)" "sample 0."
+}
+
+test_validation_keeps_the_step_with_the_best_score() {
+	mkdir held-out
+	flow 0.2 >flow.nc
+	flow 0.1 --seed 2 >held-out/a.nc
+	for choice in loss:validation_loss energy:energy_error alpha:alpha_error; do
+		train --steps 40 --lr 0.02 --validate held-out --validate-every 5 --select "${choice%:*}" \
+			--log log.csv -o model.nc flow.nc
+		near "$(attribute step model.nc)" \
+			"$(paste <(column "${choice#*:}" log.csv) <(column step log.csv) | awk 'NF == 2' | sort -g | awk 'NR == 1 { print $2 }')" 0
+	done
+	# The scores are what the measuring tools say of a rollout.
+	train --steps 20 --no-jitter --validate flow.nc --validate-every 20 --log log.csv -o model.nc flow.nc
+	roll --steps 8 flow.nc | rti-energy >got.csv
+	rti-energy flow.nc >wanted.csv
+	near "$(column energy_error log.csv | tail -n 1)" "$(paste -d, got.csv wanted.csv | awk -F, 'NR > 1 {
+		for (i = 3; i <= 4; i++) { miss[i] += sqrt(($i - $(i + 4)) ^ 2); size[i] += sqrt($(i + 4) ^ 2) } }
+		END { print (miss[3] / size[3] + miss[4] / size[4]) / 2 }')" 1e-3
+}
+
+test_divergence_stops_a_rollout_or_training() {
+	train --recipe paper --steps 3 --lr 1 --schedule constant -o model.nc "$PLANE"
+	refuses 1 "diverged at step" roll --steps 500 -o out.nc "$PLANE"
+	[[ ! -e out.nc ]]
+	refuses 1 "the output has the frames before it" roll --steps 500 --keep-partial -o out.nc "$PLANE"
+	(($(values time out.nc | wc -l) >= 2))
+	refuses 1 "training diverged" train --steps 200 --lr 1000 --weight-decay 1 -o out.nc "$PLANE"
+}
+
+test_no_steps_give_the_initial_weights() {
+	train --steps 0 --seed 7 -o model.nc
+	all_near "$(values blocks.0.time_mixing.norm1.weight model.nc | sort -u)" 1 0
+	# Uniform within 1 / sqrt(16): the RMS is that over sqrt(3).
+	near "$(values blocks.0.space_mixing.fused_ff_qkv.weight model.nc |
+		awk '{ sum += $1 ^ 2 } END { print sqrt(sum / NR) }')" 0.1443 0.04
+	equal "$(roll --steps 1 "$VOLUME" | rti-alpha | wc -l)" 4
+}
+
+test_bad_input_is_refused_by_its_cause() {
+	train --steps 0 -o model.nc
+	refuses 1 "time steps are uneven" train "$TESTDATA/flows/2d/time_uneven.nc"
+	refuses 1 "c_only.nc" train "$TESTDATA/flows/2d/c_only.nc"
+	refuses 1 "same grid" train "$PLANE" "$VOLUME"
+	refuses 1 "has 8 frames" train --stride 4 "$PLANE"
+	refuses 1 "no field 'dye'" roll --field dye "$PLANE"
+	refuses 2 "head size" train --heads 3 "$PLANE"
+	refuses 2 "--init brings its own sizes" train --init model.nc "$PLANE"
+	refuses 2 "input" walrus-train --init model.nc -o model.nc "$PLANE"
+	ncdump "$PLANE" | sed '/:gravity/d' | ncgen -o weightless.nc
+	refuses 1 "--gravity" roll weightless.nc
+	refuses 1 "of memory" train --hidden 16384 --blocks 256 --heads 128 "$PLANE"
+}
+
+test_a_missing_gpu_is_named() {
+	export CUDA_VISIBLE_DEVICES=
+	train --steps 0 -o model.nc
+	refuses 1 "--device cuda: " roll --device cuda "$PLANE"
+	refuses 0 "running on the CPU" roll --device auto --steps 1 "$PLANE"
+}
+
+run_tests
