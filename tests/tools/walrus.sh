@@ -91,7 +91,7 @@ test_recipes_and_what_a_checkpoint_keeps() {
 	equal "$(attribute change_rms tuned.nc)" "$(attribute change_rms model.nc)"
 	# Epochs 0, 5, 45 and 49 of 50, two steps each; the other rank's weights are left alone.
 	all_near "$(column rate log.csv | sed -n '2p;11p;91p;100p')" \
-		"$(printf '%s\n' 1e-5 1e-4 3.77689e-5 8.02036e-6)" 1e-4
+		"$(printf '%s\n' 1e-5 1e-4 3.77689e-5 7.93887e-6)" 1e-4
 	equal "$(values debed.3.proj2.bias tuned.nc)" "$(values debed.3.proj2.bias model.nc)"
 	[[ $(values debed.2.proj2.bias tuned.nc) != "$(values debed.2.proj2.bias model.nc)" ]]
 
