@@ -41,6 +41,14 @@ struct input input_open(const char *name)
 	return input;
 }
 
+struct input input_open_file(const char *name)
+{
+	struct input input = input_open(name);
+	if (!input.path)
+		input_spool(&input, "");
+	return input;
+}
+
 static size_t read_fully(struct input *input, uint64_t offset, char *data, size_t size)
 {
 	size_t done = 0;

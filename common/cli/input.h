@@ -15,6 +15,7 @@ struct input {
 
 /* NULL or "-" is standard input, which must not be a terminal. */
 struct input input_open(const char *name);
+struct input input_open_file(const char *name); /* the same, but a pipe is spooled at once */
 
 /* Returns the bytes read, which are fewer only at the end. A pipe's offsets must not go back. */
 size_t input_read(struct input *input, uint64_t offset, void *data, size_t size);

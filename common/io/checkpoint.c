@@ -69,9 +69,7 @@ void checkpoint_finish(struct checkpoint_writer *writer, const struct attributes
 struct checkpoint *checkpoint_open(const char *name)
 {
 	struct checkpoint *checkpoint = allocate(1, sizeof *checkpoint);
-	checkpoint->input = input_open(name);
-	if (!checkpoint->input.path)
-		input_spool(&checkpoint->input, "");
+	checkpoint->input = input_open_file(name);
 	struct dataset dataset = checkpoint->dataset = dataset_open(&checkpoint->input);
 
 	checkpoint->attributes = dataset_attributes(dataset, NC_GLOBAL);

@@ -4,6 +4,7 @@ libcommon_a_SOURCES += \
 	common/io/checkpoint.c common/io/checkpoint.h \
 	common/io/classic.c common/io/classic.h \
 	common/io/dataset.c common/io/dataset.h \
+	common/io/elements.c common/io/elements.h \
 	common/io/extents.c common/io/extents.h \
 	common/io/flow.c common/io/flow.h \
 	common/io/flow_boundary.c common/io/flow_boundary.h \
@@ -12,11 +13,14 @@ libcommon_a_SOURCES += \
 	common/io/flow_reader.c \
 	common/io/flow_values.c \
 	common/io/flow_writer.c \
+	common/io/pickle.c common/io/pickle.h \
 	common/io/safetensors.c common/io/safetensors.h \
 	common/io/table.h \
 	common/io/table_reader.c \
 	common/io/table_writer.c \
-	common/io/units.c common/io/units.h
+	common/io/torch_file.c common/io/torch_file.h \
+	common/io/units.c common/io/units.h \
+	common/io/yaml_tree.c common/io/yaml_tree.h
 
 check_PROGRAMS += tests/flow
 tests_flow_LDADD = $(SUITE_LDADD)

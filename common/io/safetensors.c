@@ -4,22 +4,17 @@
  */
 #include "io/safetensors.h"
 
-#include <endian.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/error.h"
-#include "cli/input.h"
 #include "cli/parse.h"
-
-_Static_assert(BYTE_ORDER == LITTLE_ENDIAN, "tensors are read as they are stored");
+#include "io/elements.h"
 
 enum { MAX_HEADER = 100000000 }; /* the format's own limit */
 
-enum dtype { F64, F32, F16, BF16, I64, I32, I8 };
-#define DTYPE_NAMES "F64|F32|F16|BF16|I64|I32|I8"
-static const size_t dtype_size[] = {8, 4, 2, 2, 8, 4, 1};
+#define DTYPE_NAMES "F64|F32|F16|BF16|I64|I32|I8" /* in the order of enum element_type */
 
 struct entry {
 	const char *name, *dtype_name;
@@ -62,7 +57,7 @@ static struct entry parse_entry(const struct input *input, const char *name, jso
 		entry.shape.size[entry.shape.rank++] = (size_t)json_integer_value(length);
 		count *= json_number_value(length);
 	}
-	double bytes = count * (double)(entry.dtype < 0 ? 1 : dtype_size[entry.dtype]);
+	double bytes = count * (double)(entry.dtype < 0 ? 1 : element_size(entry.dtype));
 	if (bytes > (double)entry.size || (entry.dtype >= 0 && bytes < (double)entry.size))
 		fail("%s: tensor %s has %ju bytes, but its shape needs %.0f", input->name, name,
 		     (uintmax_t)entry.size, bytes);
@@ -93,10 +88,13 @@ static json_t *read_header(struct input *input, uint64_t *data_begin)
 
 struct safetensors *safetensors_open(const char *name)
 {
+	return safetensors_from(input_open_file(name));
+}
+
+struct safetensors *safetensors_from(struct input input)
+{
 	struct safetensors *file = allocate(1, sizeof *file);
-	file->input = input_open(name);
-	if (!file->input.path)
-		input_spool(&file->input, "");
+	file->input = input;
 	uint64_t data_begin = 0;
 	file->header = read_header(&file->input, &data_begin);
 
@@ -145,43 +143,6 @@ struct extents safetensors_shape(const struct safetensors *file, const char *ten
 	return find(file, tensor)->shape;
 }
 
-static float from_bits(uint32_t bits)
-{
-	float value = 0;
-	memcpy(&value, &bits, sizeof value);
-	return value;
-}
-
-/* With its bits in a float's places, a half is short by the difference of the exponents' biases. */
-static float from_half(uint32_t half)
-{
-	uint32_t bits = (half & 0x8000) << 16 | (half & 0x7fff) << 13;
-	bool finite = (half & 0x7c00) != 0x7c00;
-	if (!(half & 0x7c00)) /* that float would be subnormal, which the CPU back end flushes */
-		return (float)(half & 0x3ff) * (half & 0x8000 ? -0x1p-24F : 0x1p-24F);
-	return finite ? from_bits(bits) * 0x1p112F : from_bits(bits | 0x7f800000);
-}
-
-static float element(enum dtype dtype, const void *data, size_t i)
-{
-	switch (dtype) {
-	case F64:
-		return (float)((const double *)data)[i];
-	case F16:
-		return from_half(((const uint16_t *)data)[i]);
-	case BF16:
-		return from_bits((uint32_t)((const uint16_t *)data)[i] << 16);
-	case I64:
-		return (float)((const int64_t *)data)[i];
-	case I32:
-		return (float)((const int32_t *)data)[i];
-	case I8:
-		return ((const int8_t *)data)[i];
-	default:
-		return ((const float *)data)[i];
-	}
-}
-
 void safetensors_read(struct safetensors *file, const char *tensor, struct extents shape,
 		      float *values)
 {
@@ -191,12 +152,12 @@ void safetensors_read(struct safetensors *file, const char *tensor, struct exten
 		fail("%s: tensor %s has dtype %s, which is not " DTYPE_NAMES, file->input.name,
 		     tensor, entry->dtype_name);
 
-	void *scratch = entry->dtype == F32 ? NULL : allocate(entry->size, 1);
+	void *scratch = entry->dtype == ELEMENT_F32 ? NULL : allocate(entry->size, 1);
 	if (input_read(&file->input, entry->begin, scratch ? scratch : values, entry->size) <
 	    entry->size)
 		fail("%s: truncated: tensor %s reaches past its end", file->input.name, tensor);
 	for (size_t i = 0, count = extents_count(shape); scratch && i < count; i++)
-		values[i] = element((enum dtype)entry->dtype, scratch, i);
+		values[i] = element_at(entry->dtype, scratch, i);
 	free(scratch);
 }
 
@@ -206,4 +167,31 @@ void safetensors_close(struct safetensors *file)
 	json_decref(file->header);
 	free(file->entry);
 	free(file);
+}
+
+void safetensors_write_header(struct output *output, const struct named_extents *tensors,
+			      size_t count)
+{
+	json_t *header = json_pack("{s:{s:s}}", "__metadata__", "format", "pt");
+	json_int_t end = 0;
+	for (const struct named_extents *t = tensors; t < tensors + count; t++) {
+		json_t *shape = json_array();
+		for (int d = 0; d < t->shape.rank; d++)
+			json_array_append_new(shape, json_integer((json_int_t)t->shape.size[d]));
+		const json_int_t begin = end;
+		end += (json_int_t)(extents_count(t->shape) * sizeof(float));
+		json_object_set_new(header, t->name,
+				    json_pack("{s:s, s:o, s:[II]}", "dtype", "F32", "shape", shape,
+					      "data_offsets", begin, end));
+	}
+
+	/* Spaces pad the header, so that the data are aligned. */
+	const size_t used = json_dumpb(header, NULL, 0, JSON_COMPACT);
+	const uint64_t length = (used + 7) / 8 * 8;
+	char *text = memset(allocate(length, 1), ' ', length);
+	json_dumpb(header, text, used, JSON_COMPACT);
+	output_write(output, &length, sizeof length);
+	output_write(output, text, length);
+	free(text);
+	json_decref(header);
 }

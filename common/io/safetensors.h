@@ -1,15 +1,18 @@
-/* Reads .safetensors files: a JSON header, then little-endian tensors. */
+/* .safetensors files: a JSON header, then little-endian tensors. */
 #ifndef IO_SAFETENSORS_H
 #define IO_SAFETENSORS_H
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "cli/input.h"
+#include "cli/output.h"
 #include "io/extents.h"
 
 struct safetensors;
 
 /* Checks every entry of the header against the file's size. */
 struct safetensors *safetensors_open(const char *name);
+struct safetensors *safetensors_from(struct input input); /* a file, which it takes over */
 
 /* The tensors, in the header's order. */
 size_t safetensors_count(const struct safetensors *file);
@@ -26,5 +29,14 @@ void safetensors_read(struct safetensors *file, const char *tensor, struct exten
 		      float *values);
 
 void safetensors_close(struct safetensors *file);
+
+struct named_extents {
+	const char *name;
+	struct extents shape;
+};
+
+/* Starts a file. The caller then writes each tensor's floats, in this order. */
+void safetensors_write_header(struct output *output, const struct named_extents *tensors,
+			      size_t count);
 
 #endif

@@ -1,0 +1,19 @@
+/* Between our checkpoints and the files of the PyTorch Walrus. */
+#ifndef CONVERT_CONVERT_H
+#define CONVERT_CONVERT_H
+
+/* The attribute in which a checkpoint keeps the YAML that it was converted with. */
+#define ORIGINAL_CONFIGURATION "original_configuration"
+
+/* File names. `config` and `stats` are read on import and written on export. */
+struct conversion {
+	const char *input, *output;
+	const char *config;
+	const char *stats; /* may be NULL */
+};
+
+/* `scalar` is the model's field that c stands for. */
+void import_model(const struct conversion *files, const char *scalar);
+void export_model(const struct conversion *files);
+
+#endif

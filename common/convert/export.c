@@ -1,0 +1,57 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/error.h"
+#include "convert/convert.h"
+#include "convert/hydra.h"
+#include "convert/well_stats.h"
+#include "io/safetensors.h"
+
+/* Frees the text. */
+static struct output *text_output(const char *name, char *text)
+{
+	struct output *output = output_begin(name);
+	output_write(output, text, strlen(text));
+	free(text);
+	return output;
+}
+
+static void write_weights(struct output *output, const struct model *model)
+{
+	struct weights *weights = weights_declare(&model->config, 3);
+	struct named_extents *tensors = NULL;
+	size_t count = 0;
+	EACH_PARAMETER (p, &weights->all) {
+		tensors = reallocate(tensors, count + 1, sizeof *tensors);
+		tensors[count++] = (struct named_extents){p->name, p->shape};
+	}
+	safetensors_write_header(output, tensors, count);
+	free(tensors);
+
+	float *values = allocate(parameters_largest(&weights->all), sizeof *values);
+	EACH_PARAMETER (p, &weights->all) {
+		model->source.read(model->source.context, p, values);
+		output_write(output, values, extents_count(p->shape) * sizeof *values);
+	}
+	free(values);
+	weights_free(weights);
+}
+
+void export_model(const struct conversion *files)
+{
+	struct model *model = model_open(files->input);
+	char *yaml = hydra_write(model, attribute_text(&model->attributes, ORIGINAL_CONFIGURATION));
+	well_stats_require(model, files->stats);
+
+	/* No file takes its name until all are complete. */
+	struct output *config = text_output(files->config, yaml);
+	struct output *stats =
+		files->stats ? text_output(files->stats, well_stats_text(model)) : NULL;
+	struct output *weights = output_begin(files->output);
+	write_weights(weights, model);
+	output_commit(weights);
+	output_commit(config);
+	if (stats)
+		output_commit(stats);
+	model_close(model);
+}

@@ -1,0 +1,15 @@
+/* extended_config.yaml: the Hydra configuration that describes a PyTorch Walrus. */
+#ifndef CONVERT_HYDRA_H
+#define CONVERT_HYDRA_H
+#include "models/model.h"
+
+/* A model with sizes, context length and kind of normalisation, but no weights or statistics. */
+struct model *hydra_read(const char *text, const char *file);
+
+/*
+ * YAML for free(): `original`, updated where the model differs from it, or if that is NULL a new
+ * configuration. Fails if the PyTorch code cannot run this model.
+ */
+char *hydra_write(const struct model *model, const char *original);
+
+#endif

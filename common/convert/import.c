@@ -1,0 +1,43 @@
+#include <stdlib.h>
+
+#include "cli/error.h"
+#include "cli/memory.h"
+#include "convert/convert.h"
+#include "convert/hydra.h"
+#include "convert/state_dict.h"
+#include "convert/well_stats.h"
+#include "io/yaml_tree.h"
+
+static struct model *described_model(const struct conversion *files, const char *scalar)
+{
+	char *text = yaml_file_text(files->config);
+	struct model *model = hydra_read(text, files->config);
+	attribute_set_text(&model->attributes, ORIGINAL_CONFIGURATION, text);
+	free(text);
+
+	if (field_index(&model->config, scalar) < BOUNDARY_FIELDS)
+		usage_error("%s has no field '%s'; give --field one of: %s", files->config, scalar,
+			    model->config.fields);
+	model_set_scalar(model, scalar);
+
+	well_stats_require(model, files->stats);
+	if (files->stats)
+		well_stats_read(model, files->stats);
+	return model;
+}
+
+void import_model(const struct conversion *files, const char *scalar)
+{
+	struct model *model = described_model(files, scalar);
+	struct weights *weights = weights_declare(&model->config, 3);
+	struct state_dict *dict = state_dict_open(files->input);
+	state_dict_require(dict, &weights->all, files->config);
+	require_memory((double)parameters_largest(&weights->all) * sizeof(float),
+		       "the largest tensor");
+
+	model->source = state_dict_source(dict);
+	model_save(model, weights, NULL, checkpoint_create(files->output));
+	state_dict_close(dict);
+	weights_free(weights);
+	model_close(model);
+}

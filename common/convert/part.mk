@@ -1,0 +1,15 @@
+libcommon_a_SOURCES += \
+	common/convert/convert.h \
+	common/convert/export.c \
+	common/convert/hydra.c common/convert/hydra.h \
+	common/convert/import.c \
+	common/convert/state_dict.c common/convert/state_dict.h \
+	common/convert/switches.c common/convert/switches.h \
+	common/convert/well_stats.c common/convert/well_stats.h
+bin_PROGRAMS += bin/walrus-convert
+dist_man_MANS += man/walrus-convert.1
+
+check_PROGRAMS += tests/foreign
+tests_foreign_LDADD = $(SUITE_LDADD)
+TESTS += tests/foreign tests/tools/convert.sh
+EXTRA_DIST += tests/tools/convert.sh

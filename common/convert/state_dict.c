@@ -1,0 +1,143 @@
+#include "convert/state_dict.h"
+
+#include <float.h>
+#include <jansson.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/error.h"
+#include "cli/parse.h"
+#include "io/safetensors.h"
+#include "io/torch_file.h"
+
+/* What a flattened checkpoint, distributed training and torch.compile put into names. */
+#define WRAPPERS "app|model|module|_orig_mod|_fsdp_wrapped_module|_checkpoint_wrapped_module"
+
+struct state_dict {
+	const char *name;
+	struct torch_file *torch; /* one of these two */
+	struct safetensors *safetensors;
+	json_t *positions; /* in the file, by plain name */
+};
+
+static bool starts_with(const char *text, const char *start)
+{
+	return !strncmp(text, start, strlen(start));
+}
+
+static void open_by_content(struct state_dict *dict, const char *name)
+{
+	struct input input = input_open_file(name);
+	char head[32] = "";
+	input_read(&input, 0, head, sizeof head - 1);
+	dict->name = input.name;
+	if (starts_with(head, "PK\3\4"))
+		dict->torch = torch_from(input);
+	else if (head[8] == '{')
+		dict->safetensors = safetensors_from(input);
+	else if (starts_with(head, "\x89HDF") || starts_with(head, "CDF"))
+		usage_error("%s is netCDF already; to convert it back, give -o NAME.safetensors",
+			    input.name);
+	else if (starts_with(head, "version https://git-lfs"))
+		fail("%s: is only Git LFS's pointer to the weights; run 'git lfs pull'",
+		     input.name);
+	else if (starts_with(head, "\x80\2\x8a"))
+		fail("%s: has the format of PyTorch before 1.6; load it there and save it again",
+		     input.name);
+	else
+		fail("%s: is neither a PyTorch file nor safetensors", input.name);
+}
+
+static const char *stored_name(const struct state_dict *dict, size_t position)
+{
+	return dict->torch ? torch_name(dict->torch, position)
+			   : safetensors_name(dict->safetensors, position);
+}
+
+/* For free(). */
+static char *without_wrappers(const char *name)
+{
+	char *parts = format_text("%s", name), *plain = allocate(strlen(name) + 2, 1), *end = plain;
+	for (char *rest = parts, *part; (part = strsep(&rest, "."));)
+		if (!rest || find_choice(part, WRAPPERS) < 0)
+			end = stpcpy(stpcpy(end, part), rest ? "." : "");
+	free(parts);
+	return plain;
+}
+
+struct state_dict *state_dict_open(const char *name)
+{
+	struct state_dict *dict = allocate(1, sizeof *dict);
+	open_by_content(dict, name);
+	dict->positions = json_object();
+	const size_t count =
+		dict->torch ? torch_count(dict->torch) : safetensors_count(dict->safetensors);
+	for (size_t i = 0; i < count; i++) {
+		char *plain = without_wrappers(stored_name(dict, i));
+		if (json_object_get(dict->positions, plain))
+			fail("%s: has tensor %s twice", dict->name, plain);
+		if (!starts_with(plain, "optimizer"))
+			json_object_set_new_nocheck(dict->positions, plain,
+						    json_integer((json_int_t)i));
+		free(plain);
+	}
+	return dict;
+}
+
+static size_t position_of(const struct state_dict *dict, const struct parameter *p)
+{
+	return (size_t)json_integer_value(json_object_get(dict->positions, p->name));
+}
+
+void state_dict_require(const struct state_dict *dict, const struct parameters *wanted,
+			const char *config)
+{
+	json_t *unclaimed = json_copy(dict->positions);
+	EACH_PARAMETER (p, wanted) {
+		if (json_object_del(unclaimed, p->name))
+			fail("%s: has no tensor %s, which %s calls for", dict->name, p->name,
+			     config);
+		const size_t at = position_of(dict, p);
+		extents_require(
+			dict->torch ? torch_shape(dict->torch, at)
+				    : safetensors_shape(dict->safetensors, stored_name(dict, at)),
+			p->shape, dict->name, p->name);
+	}
+	if (json_object_size(unclaimed))
+		fail("%s: has a tensor %s, for which %s has no place (%zu such in all)", dict->name,
+		     json_object_iter_key(json_object_iter(unclaimed)), config,
+		     json_object_size(unclaimed));
+	json_decref(unclaimed);
+}
+
+static void read_weights(const void *context, const struct parameter *p, float *values)
+{
+	const struct state_dict *dict = context;
+	const size_t at = position_of(dict, p);
+	if (dict->torch)
+		torch_read(dict->torch, at, values);
+	else
+		safetensors_read(dict->safetensors, stored_name(dict, at), p->shape, values);
+
+	int finite = true;
+	for (size_t i = 0, count = extents_count(p->shape); i < count; i++)
+		finite &= fabsf(values[i]) <= FLT_MAX;
+	if (!finite)
+		fail("%s: tensor %s has values that are not finite", dict->name, p->name);
+}
+
+struct weight_source state_dict_source(const struct state_dict *dict)
+{
+	return (struct weight_source){read_weights, dict};
+}
+
+void state_dict_close(struct state_dict *dict)
+{
+	if (dict->torch)
+		torch_close(dict->torch);
+	else
+		safetensors_close(dict->safetensors);
+	json_decref(dict->positions);
+	free(dict);
+}

@@ -1,0 +1,20 @@
+/* A PyTorch Walrus's weights, from a file of torch.save or of safetensors. */
+#ifndef CONVERT_STATE_DICT_H
+#define CONVERT_STATE_DICT_H
+#include "nn/parameters.h"
+
+struct state_dict;
+
+/* Tells the format by the content. "-" is standard input. */
+struct state_dict *state_dict_open(const char *name);
+
+/* Fails unless the names and shapes are exactly these, which the file `config` describes. */
+void state_dict_require(const struct state_dict *dict, const struct parameters *wanted,
+			const char *config);
+
+/* For the parameters that were required. A value that is not finite is an error. */
+struct weight_source state_dict_source(const struct state_dict *dict);
+
+void state_dict_close(struct state_dict *dict);
+
+#endif

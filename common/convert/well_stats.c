@@ -1,0 +1,86 @@
+/* The velocities share one scale, sqrt(sum of their squared RMS / 3), even on a plane. */
+#include "convert/well_stats.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "cli/error.h"
+#include "io/flow.h"
+#include "io/yaml_tree.h"
+
+void well_stats_require(const struct model *model, const char *file)
+{
+	if (model->normalisation.global && !file)
+		usage_error(
+			"%s has global normalisation, whose scales PyTorch's weights do not hold: "
+			"--stats must name the training set's stats.yaml",
+			model->name);
+	if (!model->normalisation.global && file)
+		usage_error("%s normalises each sample by itself: leave out --stats", model->name);
+}
+
+static float scale_within_range(double scale, const char *file, const char *section,
+				const char *field, const char *form)
+{
+	if (!(scale >= FLT_MIN && scale <= FLT_MAX))
+		fail("%s: %s.%s must be %s", file, section, field, form);
+	return (float)scale;
+}
+
+/* NAN unless this is a list of two or three numbers. */
+static double shared_scale(const json_t *components)
+{
+	const size_t count = json_array_size(components);
+	double sum = count == 2 || count == 3 ? 0 : NAN;
+	for (size_t i = 0; i < count; i++) {
+		const json_t *rms = json_array_get(components, i);
+		sum += json_is_number(rms) ? pow(json_number_value(rms), 2) : NAN;
+	}
+	return sqrt(sum / 3);
+}
+
+static void read_section(const json_t *stats, const char *section, const char *scalar,
+			 const char *file, float scales[FIELD_COUNT])
+{
+	const json_t *fields = json_object_get(stats, section);
+	scales[FIELD_C] =
+		scale_within_range(json_number_value(json_object_get(fields, scalar)), file,
+				   section, scalar, "a positive number (see --field)");
+	for (int c = FIELD_U; c < FIELD_COUNT; c++)
+		scales[c] =
+			scale_within_range(shared_scale(json_object_get(fields, "velocity")), file,
+					   section, "velocity", "2 or 3 numbers, not all zero");
+}
+
+void well_stats_read(struct model *model, const char *file)
+{
+	char *text = yaml_file_text(file);
+	json_t *stats = yaml_tree(text, file);
+	read_section(stats, "rms", model_scalar(model), file, model->normalisation.size);
+	read_section(stats, "rms_delta", model_scalar(model), file, model->normalisation.change);
+	json_decref(stats);
+	free(text);
+}
+
+static json_t *section_of(const struct model *model, const float scales[FIELD_COUNT])
+{
+	if (scales[FIELD_U] != scales[FIELD_V] || scales[FIELD_U] != scales[FIELD_W])
+		fail("%s: the velocities have different scales, but the PyTorch code gives them "
+		     "one",
+		     model->name);
+	const int count = model->schooling.rank == 2 ? 2 : 3;
+	json_t *velocity = json_array();
+	for (int i = 0; i < count; i++)
+		json_array_append_new(velocity, json_real(scales[FIELD_U] * sqrt(3.0 / count)));
+	return json_pack("{s:f, s:o}", model_scalar(model), scales[FIELD_C], "velocity", velocity);
+}
+
+char *well_stats_text(const struct model *model)
+{
+	json_t *stats = json_pack("{s:o, s:o}", "rms", section_of(model, model->normalisation.size),
+				  "rms_delta", section_of(model, model->normalisation.change));
+	char *text = yaml_text(stats);
+	json_decref(stats);
+	return text;
+}

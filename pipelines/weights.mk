@@ -1,0 +1,21 @@
+# Downloads the published Walrus (5.1 GB), and converts it to $(OUT)/walrus.nc (as much again).
+# A download that is cut short goes on from where it stopped.
+#
+#     make -f pipelines/weights.mk [BIN=folder of the tools] [OUT=weights]
+
+OUT = weights
+MODEL = polymathic-ai/walrus
+URL = https://huggingface.co/$(MODEL)/resolve/main
+WEIGHTS = walrus.pt
+CONVERT_OPTIONS =
+
+export PATH := $(if $(BIN),$(BIN):)$(PATH)
+SHELL = bash
+
+$(OUT)/walrus.nc: $(OUT)/extended_config.yaml $(OUT)/$(WEIGHTS)
+	walrus-convert $(CONVERT_OPTIONS) -o $@ --config $^
+
+$(OUT)/extended_config.yaml $(OUT)/$(WEIGHTS): $(OUT)/%:
+	@mkdir -p $(@D)
+	curl --fail --location --retry 5 --continue-at - --output $@.part '$(URL)/$*'
+	@mv $@.part $@
