@@ -50,6 +50,10 @@ struct backend {
 	void (*download)(void *host, const void *device, size_t bytes);
 	void (*wait)(void);
 
+	/* Rearranges p.b in place, if that speeds up products with it, and returns whether it did.
+	 * The entry may be NULL. */
+	bool (*pack_factor)(struct product p);
+
 	/* Bytes for the backward pass or, if dq.data is NULL, the forward one. */
 	size_t (*attention_workspace)(struct attention_backward);
 

@@ -17,6 +17,10 @@ INLINE long pair_offset(struct frame_pairs size, long t, long s)
 #define FRAME_OFFSET(array, t) \
 	(head_offset(array, index) + (t)*a.size.positions * (array).stride + col)
 
+#define FORESEE_BOTH(t) \
+	(FORESEE(a.x.data, FRAME_OFFSET(a.x, t) + AHEAD(a.x, a.size.heads)), \
+	 FORESEE(a.y.data, FRAME_OFFSET(a.y, t) + AHEAD(a.y, a.size.heads)))
+
 INLINE long bucket(long lag)
 {
 	const long exact = LAG_BUCKETS / 2;
@@ -30,6 +34,8 @@ ROW_KERNEL(frame_scores, HEADS_SHAPE(a))
 {
 	const struct head_index index = head_index(row, a.size.heads);
 	for (long t = 0; t < a.size.frames; t++) {
+		EACH (col)
+			FORESEE_BOTH(t);
 		for (long s = 0; s <= t; s++) {
 			pack sum = splat(0);
 			EACH (col)
@@ -80,6 +86,7 @@ MAP_KERNEL(frame_mix, HEADS_SHAPE(a))
 	const struct head_index index = head_index(row, a.size.heads);
 	for (long t = 0; t < a.size.frames; t++) {
 		const long end = a.transposed ? a.size.frames : t + 1;
+		FORESEE_BOTH(t);
 		pack y = splat(0);
 		for (long s = a.transposed ? t : 0; s < end; s++) {
 			const long pair = pair_offset(a.size, LARGER(t, s), SMALLER(t, s));

@@ -39,6 +39,7 @@ ROW_KERNEL(head_norm, HEAD_SHAPE(a, 1))
 	const float origin = load_one(storage, a.x.data, p.at);
 	pack sum = splat(0), squares = splat(0);
 	EACH (col) {
+		FORESEE(a.x.data, p.at + col + AHEAD(a.x, a.heads));
 		const pack x = EXISTING(LOAD(a.x.data, p.at + col) - origin, 0);
 		sum += x;
 		squares += x * x;
@@ -62,6 +63,8 @@ COLUMN_KERNEL(head_norm_weights, 3, HEAD_SHAPE(a.forward, 2), .sums = {a.dgain, 
 	const struct head_norm f = a.forward;
 	const struct place p = place_of(f, row);
 	const float mean = f.statistics[2 * row], inverse = f.statistics[2 * row + 1];
+	FORESEE(a.dy, p.at + col + AHEAD(f.x, f.heads));
+	FORESEE(f.x.data, p.at + col + AHEAD(f.x, f.heads));
 	const pack dturned = LOAD(a.dy, p.at + col);
 	const pack dy = TURNED(f, dturned, -1.0F), unit = UNIT(f);
 	sum[0] += dy * unit;
@@ -83,6 +86,8 @@ ROW_KERNEL(head_norm_backward, HEAD_SHAPE(a.forward, 1))
 	EACH (col) {
 		const pack dturned = LOAD(a.gradient, p.at + col);
 		const pack dunit = TURNED(f, dturned, -1.0F) * LOAD_FLOATS(p.gain, col);
+		FORESEE(a.gradient, p.at + col + AHEAD(f.x, f.heads));
+		FORESEE(f.x.data, p.at + col + AHEAD(f.x, f.heads));
 		sum += dunit;
 		products += dunit * UNIT(f);
 	}

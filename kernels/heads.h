@@ -4,6 +4,10 @@
 
 #define STRIDES(heads) ((heads).stride | (heads).head_stride)
 
+/* Heads lie in pieces of a wide row, which defeats a CPU's own prefetching. This is a token that is
+ * some sixteen rows on. */
+#define AHEAD(array, heads) ((array).stride * ((heads) < 16 ? 4 : 1))
+
 struct head_index {
 	unsigned token, head;
 };

@@ -65,6 +65,7 @@ struct shape {
 #define STORE(array, at, value) store(storage, whole, array, at, span, value)
 #define LOAD_FLOATS(array, at) load(F32, whole, array, at, span)
 #define STORE_FLOATS(array, at, value) store(F32, whole, array, at, span, value)
+#define FORESEE(array, at) FORESEE_AS(storage, array, at) /* a hint that it is wanted soon */
 #define EXISTING(value, otherwise) first_values(whole ? PACK : span, value, otherwise)
 
 #if defined __CUDACC__

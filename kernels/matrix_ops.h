@@ -16,6 +16,7 @@ struct factor {
 	long stride; /* between the rows as stored */
 	bool transposed;
 	long batch_stride;
+	bool packed; /* by the back end's pack_factor(), into a layout of its own */
 };
 
 /* c[m, n] = a[m, k] b[k, n] + bias[n], summed in float, for each member of a batch. */

@@ -3,7 +3,7 @@ KERNELS += kernels/canvas.c kernels/fields.c kernels/frame_attention.c kernels/h
 	kernels/softmax.c
 noinst_HEADERS += kernels/model_ops.h kernels/attention_ops.h kernels/field_ops.h \
 	kernels/matrix_ops.h kernels/patch_ops.h kernels/fields.h kernels/heads.h \
-	kernels/attention_by_products.h kernels/product_key.h kernels/cpu/tiles.h \
+	kernels/attention_by_products.h kernels/product_key.h kernels/cpu/tiles.h kernels/cpu/head_layouts.h \
 	kernels/cuda/blas_call.h kernels/cuda/fused_attention.h kernels/cuda/fused_plans.h \
 	kernels/cuda/hopper.h kernels/cuda/hopper_attention.h
 

@@ -11,8 +11,9 @@ static inline struct product_key product_key(const struct product *p)
 {
 	return (struct product_key){{p->storage, p->result, p->m, p->n, p->k, p->batch, p->a.stride,
 				     p->a.transposed, p->a.batch_stride, p->b.stride,
-				     p->b.transposed, p->b.batch_stride, p->c_stride,
-				     p->c_batch_stride, p->bias != NULL, p->accumulate}};
+				     p->b.transposed + 2 * p->b.packed, p->b.batch_stride,
+				     p->c_stride, p->c_batch_stride, p->bias != NULL,
+				     p->accumulate}};
 }
 
 #endif

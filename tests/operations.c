@@ -143,7 +143,7 @@ static struct factor random_factor(enum storage storage, long rows, long columns
 {
 	const long stride = (transposed ? rows : columns) + spare;
 	const long size = stride * (transposed ? columns : rows);
-	return (struct factor){values(storage, 2 * size), stride, transposed, size};
+	return (struct factor){values(storage, 2 * size), stride, transposed, .batch_stride = size};
 }
 
 static void check_product(struct product p, unsigned variant, long spare)
@@ -166,6 +166,7 @@ static void check_product(struct product p, unsigned variant, long spare)
 		for (long k = 0; k < p.k; k++)
 			*sum += entry(a, p.a, member, i, k) * entry(b, p.b, member, k, j);
 	}
+	p.b.packed = !p.batch && !spare && device->pack_factor && device->pack_factor(p);
 	device->product(p);
 	expect(2, c, tolerance_of(p.result), "product", variant);
 	free(a), free(b), free(added);
@@ -174,7 +175,8 @@ static void check_product(struct product p, unsigned variant, long spare)
 START_TEST(products_are_sums_of_products)
 {
 	const struct backend *tested = test_device(_i);
-	const long sizes[][4] = {{1, 1, 1, 0}, {13, 7, 5, 3}, {40, 24, 72, 8}, {70, 96, 33, 0}};
+	const long sizes[][4] = {
+		{1, 1, 1, 0}, {13, 7, 5, 3}, {40, 24, 72, 8}, {70, 96, 33, 0}, {9, 128, 64, 0}};
 	for (enum storage storage = F32; storage <= (tested->fast_bf16 ? BF16 : F32); storage++) {
 		for (unsigned n = 0; n < 32 * COUNT_OF(sizes); n++) {
 			const long *size = sizes[n / 32];
@@ -222,11 +224,12 @@ static void check_attention(struct attention a)
 	struct heads h[HEAD_ARRAYS];
 	double *wanted[HEAD_ARRAYS];
 	for (int i = 0; i < HEAD_ARRAYS; i++) { /* sharp weights, and outputs that start small */
-		h[i] = (struct heads){random_array(a.storage, rows * stride, 0,
-						   i < V     ? 3
-						   : i < OUT ? 1
-							     : 0.01F),
-				      stride, a.width};
+		h[i] = (struct heads){
+			random_array(a.storage, rows * stride, 0,
+				     i < V     ? (a.storage == F32 && a.width == 10 ? 9 : 3)
+				     : i < OUT ? 1
+					       : 0.01F),
+			stride, a.width};
 		wanted[i] = fetch(i);
 		for (long at = 0; i >= OUT && at < rows * stride; at++)
 			wanted[i][GUARD + at] *= at % stride >= a.heads * a.width;

@@ -32,6 +32,7 @@ static void place(struct emulator *e, const struct model *model, struct walrus *
 {
 	parameters_place(&e->weights->all, e->tape, false);
 	parameters_load(&e->weights->all, e->tape, model->source);
+	parameters_pack(&e->weights->all, e->tape);
 	forecast_place(&e->forecast, walrus, e->tape);
 	walrus_select_kernels(walrus);
 }

@@ -90,8 +90,9 @@ static void linear_backward(struct tape *tape, const void *saved)
 	struct factor left = s->map.transposed ? x : dy;
 	left.transposed = true;
 	product_into_gradient(tape, weight, rows, left, s->map.transposed ? dy : x);
-	product_into_gradient(tape, s->x, s->y->width, dy,
-			      (struct factor){weight->data, weight->width, s->map.transposed, 0});
+	product_into_gradient(
+		tape, s->x, s->y->width, dy,
+		(struct factor){weight->data, weight->width, .transposed = s->map.transposed});
 }
 
 struct tensor *linear(struct tape *tape, struct tensor *x, struct linear map, enum storage result)
@@ -99,17 +100,17 @@ struct tensor *linear(struct tape *tape, struct tensor *x, struct linear map, en
 	const long width = map.transposed ? map.weight->width : map.weight->positions;
 	const struct linear_saved s = {x, tape_tensor(tape, result, x->images, x->positions, width),
 				       map};
-	tape->device->product((struct product){
-		.storage = tape->operands,
-		.result = result,
-		.m = tensor_rows(x),
-		.n = width,
-		.k = x->width,
-		.a = {.data = x->data, .stride = x->width},
-		.b = {map.weight->data, map.weight->width, .transposed = !map.transposed},
-		.c = s.y->data,
-		.c_stride = width,
-		.bias = map.bias ? map.bias->data : NULL});
+	tape->device->product((struct product){.storage = tape->operands,
+					       .result = result,
+					       .m = tensor_rows(x),
+					       .n = width,
+					       .k = x->width,
+					       .a = {.data = x->data, .stride = x->width},
+					       .b = {map.weight->data, map.weight->width,
+						     !map.transposed, .packed = map.weight->packed},
+					       .c = s.y->data,
+					       .c_stride = width,
+					       .bias = map.bias ? map.bias->data : NULL});
 	TAPE_RECORD(tape, linear_backward, s);
 	return s.y;
 }

@@ -150,6 +150,18 @@ void parameters_load(const struct parameters *set, struct tape *tape, struct wei
 	tape_release(tape, mark, NULL);
 }
 
+void parameters_pack(const struct parameters *set, const struct tape *tape)
+{
+	EACH_PARAMETER (p, set) {
+		struct tensor *t = &p->tensor;
+		if (p->use == OPERAND && p->shape.rank > 1 && !p->beside &&
+		    tape->device->pack_factor)
+			t->packed = tape->device->pack_factor(
+				(struct product){t->storage, .n = t->positions, .k = t->width,
+						 .b = {t->data, t->width, .transposed = true}});
+	}
+}
+
 /* A product overwrites a matrix's gradient, which spares a pass over most of the array. */
 void parameters_clear_gradients(const struct parameters *set, struct tape *tape)
 {

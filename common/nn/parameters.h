@@ -62,6 +62,9 @@ struct weight_source initial_weights(const long *seed);
 
 void parameters_load(const struct parameters *set, struct tape *tape, struct weight_source source);
 
+/* Readies loaded weights for linear maps that only go forward. */
+void parameters_pack(const struct parameters *set, const struct tape *tape);
+
 /* Before a backward pass that starts a new sum. */
 void parameters_clear_gradients(const struct parameters *set, struct tape *tape);
 

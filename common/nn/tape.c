@@ -48,6 +48,7 @@ struct tape *tape_create(const struct backend *device, enum storage operands)
 	IDLE_OPS(X)
 	tape->idle_device.upload = tape->idle_device.download = skip_transfer;
 	tape->idle_device.run = issue_once;
+	tape->idle_device.pack_factor = NULL;
 	return tape;
 }
 

@@ -18,6 +18,7 @@ struct tensor {
 			 */
 	void *gradient;
 	bool has_gradient; /* something has been written there */
+	bool packed; /* as struct factor has it */
 	bool constant; /* no gradient is wanted */
 	bool is_view; /* data and squares belong to another tensor */
 	struct tensor *older;

@@ -130,6 +130,7 @@ const char *open_cpu(struct backend *backend, failure_handler fail)
 		.forget = forget,
 		.copy = copy,
 		.product = cpu_product,
+		.pack_factor = cpu_pack_factor,
 		.fourier_planes = cpu_fourier_planes,
 	};
 	return choose_instructions(backend);

@@ -10,6 +10,8 @@ enum { SERIAL_LIMIT = 8192 };
 	PRAGMA(omp parallel for schedule(static) firstprivate(a) if ((tasks) > 1 && \
 		LARGER((shape).groups, 1) * (shape).rows * (shape).width > SERIAL_LIMIT))
 
+#define FORESEE_AS(storage, array, at) __builtin_prefetch(element(storage, array, at))
+
 #define EACH_PACK(col, first, step, width) \
 	for (int col = (first), span; span = SMALLER((width)-col, PACK), span > 0; col += (step))
 

@@ -9,6 +9,7 @@ extern failure_handler cpu_fail;
 void *cpu_scratch(size_t bytes);
 
 void cpu_product(struct product p);
+bool cpu_pack_factor(struct product p);
 
 /* table.c, once for each instruction set: enters that variant's operations. */
 void generic_fill(struct backend *backend);

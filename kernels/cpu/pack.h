@@ -11,20 +11,35 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-#if defined __AVX512F__
+#ifdef __AVX2__
 #include <immintrin.h>
+#endif
+
+#if defined __AVX512F__
 #define PACK 16
-#define LANE_NUMBERS 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-#define PAIRS_SWAPPED 1, 0, 3, 2, 5, 4, 7, 6, 9, 8, 11, 10, 13, 12, 15, 14
 #elif defined __AVX2__ || defined PLAY_LANES
 #define PACK 8
-#define LANE_NUMBERS 0, 1, 2, 3, 4, 5, 6, 7
-#define PAIRS_SWAPPED 1, 0, 3, 2, 5, 4, 7, 6
 #else
 #define PACK 4
-#define LANE_NUMBERS 0, 1, 2, 3
-#define PAIRS_SWAPPED 1, 0, 3, 2
 #endif
+
+/* Shuffles of two packs, as the source of each lane. */
+#define FOUR_LANES(f, n) f(n), f((n) + 1), f((n) + 2), f((n) + 3)
+#if PACK == 4
+#define ALL_LANES(f, n) FOUR_LANES(f, n)
+#elif PACK == 8
+#define ALL_LANES(f, n) FOUR_LANES(f, n), FOUR_LANES(f, (n) + 4)
+#else
+#define ALL_LANES(f, n) \
+	FOUR_LANES(f, n), FOUR_LANES(f, (n) + 4), FOUR_LANES(f, (n) + 8), FOUR_LANES(f, (n) + 12)
+#endif
+#define SHUFFLE(a, b, source, first) __builtin_shufflevector(a, b, ALL_LANES(source, first))
+#define IN_ORDER(n) (n)
+#define EVEN(n) (2 * (n))
+#define ODD(n) (2 * (n) + 1)
+#define IN_TURN(n) ((n) / 2 + (n) % 2 * PACK)
+#define PARTNER(n) ((n) ^ 1)
+#define LANE_NUMBERS ALL_LANES(IN_ORDER, 0)
 
 typedef float pack __attribute__((vector_size(4 * PACK)));
 typedef uint32_t pack_bits __attribute__((vector_size(4 * PACK)));
@@ -48,7 +63,7 @@ INLINE pack first_values(int count, pack value, float otherwise)
 
 INLINE pack swap_pairs(pack x)
 {
-	return __builtin_shufflevector(x, x, PAIRS_SWAPPED);
+	return SHUFFLE(x, x, PARTNER, 0);
 }
 
 INLINE pack sign(pack x)
@@ -99,29 +114,32 @@ INLINE void store_one(enum storage storage, void *array, long at, float value)
 		((uint16_t *)array)[at] = BF16_BITS(wide.bits);
 }
 
+/* A number as a rest from 0 to 1, and an exponent that times_power_of_two() takes. */
+struct split {
+	pack whole, rest;
+};
+
 #ifdef __AVX512F__
 #include "pack_avx512.h"
 #else
 #include "pack_portable.h"
 #endif
 
-/* 2^x as 2^round(x) times a minimax polynomial in the rest: relative error 2e-7. */
+/* 2^x as 2^floor(x) times a minimax polynomial in the rest: relative error 2e-7. */
 INLINE pack power_of_two(pack x)
 {
-	x = larger(splat(-126), x);
-	const pack whole = nearest_integer(x), f = x - whole;
-	pack p = 1.3276472e-3F * f + 9.6755413e-3F;
-	p = (p * f + 5.5507133e-2F) * f + 2.4022120e-1F;
-	return times_power_of_two((p * f + 6.9314697e-1F) * f + 1.0000001F, whole);
+	const struct split s = split(x);
+	pack p = 1.87757805e-3F * s.rest + 8.98934372e-3F;
+	p = (p * s.rest + 5.58263076e-2F) * s.rest + 2.40153624e-1F;
+	return times_power_of_two((p * s.rest + 6.93153072e-1F) * s.rest + 0.99999993F, s.whole);
 }
 
 /* The same to 1e-4, for results that are rounded to bf16 at once. */
 INLINE pack rough_power_of_two(pack x)
 {
-	x = larger(splat(-126), x);
-	const pack whole = nearest_integer(x), f = x - whole;
-	const pack p = (5.517167e-2F * f + 2.4261112e-1F) * f + 6.9326099e-1F;
-	return times_power_of_two(p * f + 9.9992807e-1F, whole);
+	const struct split s = split(x);
+	const pack p = (7.80243566e-2F * s.rest + 2.26067736e-1F) * s.rest + 6.95833132e-1F;
+	return times_power_of_two(p * s.rest + 0.99992528F, s.whole);
 }
 
 #endif

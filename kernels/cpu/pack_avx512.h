@@ -38,9 +38,9 @@ INLINE float pack_max(pack x)
 	return _mm512_reduce_max_ps(x);
 }
 
-INLINE pack nearest_integer(pack x)
+INLINE struct split split(pack x) /* scaling rounds the exponent down by itself */
 {
-	return _mm512_roundscale_ps(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+	return (struct split){x, _mm512_reduce_ps(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)};
 }
 
 INLINE pack times_power_of_two(pack x, pack exponent)

@@ -40,7 +40,11 @@ INLINE void store(enum storage storage, bool whole, void *array, long at, int sp
 
 INLINE pack larger(pack a, pack b) /* b if either is NaN */
 {
+#ifdef __AVX2__
+	return _mm256_max_ps(a, b);
+#else
 	return choose(a > b, a, b);
+#endif
 }
 
 INLINE float pack_sum(pack x)
@@ -63,13 +67,14 @@ INLINE float pack_max(pack x)
 /* Adding 1.5 x 2^23 leaves no room for a fraction, and the integer in the low bits. */
 #define ROUNDER 12582912.0F
 
-INLINE pack nearest_integer(pack x)
+INLINE struct split split(pack x) /* a NaN stays in the rest */
 {
-	return (x + ROUNDER) - ROUNDER;
+	x = -larger(splat(-127), -larger(splat(-126), x));
+	const pack whole = (x - 0.5F + ROUNDER) - ROUNDER;
+	return (struct split){whole, x - whole};
 }
 
-INLINE pack times_power_of_two(pack x, pack exponent) /* from -126 up */
+INLINE pack times_power_of_two(pack x, pack exponent)
 {
-	exponent = choose(exponent > 127, splat(127), exponent);
 	return x * (pack)((pack_bits)(exponent + (ROUNDER + 127)) << 23);
 }

@@ -16,15 +16,16 @@ static void check(dnnl_status_t status, const char *call)
 			 dnnl_status2str(status));
 }
 
-#if DNNL_VERSION_MAJOR >= 3
 typedef dnnl_memory_desc_t layout;
+#if DNNL_VERSION_MAJOR >= 3
 #define BY_REFERENCE(l) (l)
 #define describe dnnl_memory_desc_create_with_strides
+#define describe_by_tag dnnl_memory_desc_create_with_tag
 #define discard dnnl_memory_desc_destroy
 #else
-typedef dnnl_memory_desc_t layout;
 #define BY_REFERENCE(l) (&(l))
 #define describe dnnl_memory_desc_init_by_strides
+#define describe_by_tag dnnl_memory_desc_init_by_tag
 #define discard(l) (void)(l)
 #endif
 
@@ -41,13 +42,59 @@ struct plan {
 static dnnl_engine_t engine;
 static dnnl_stream_t stream;
 
-static layout layout_of(enum storage storage, long rows, long columns, long stride, bool transposed)
+static void start(void)
+{
+	if (!engine) {
+		CHECKED(dnnl_engine_create(&engine, dnnl_cpu, 0));
+		CHECKED(dnnl_stream_create(&stream, engine, dnnl_stream_default_flags));
+	}
+}
+
+/* A packed factor has the blocks that oneDNN's AVX-512 kernels would otherwise copy it into. */
+static layout layout_of(enum storage storage, long rows, long columns, struct factor f)
 {
 	layout result;
-	CHECKED(describe(&result, 2, (dnnl_dims_t){rows, columns},
-			 storage == BF16 ? dnnl_bf16 : dnnl_f32,
-			 (dnnl_dims_t){transposed ? 1 : stride, transposed ? stride : 1}));
+	const dnnl_dims_t sizes = {rows, columns};
+	const dnnl_data_type_t type = storage == BF16 ? dnnl_bf16 : dnnl_f32;
+	if (f.packed)
+		CHECKED(describe_by_tag(&result, 2, sizes, type,
+					storage == BF16 ? dnnl_BA16a64b2a : dnnl_BA16a64b));
+	else
+		CHECKED(describe(
+			&result, 2, sizes, type,
+			(dnnl_dims_t){f.transposed ? 1 : f.stride, f.transposed ? f.stride : 1}));
 	return result;
+}
+
+bool cpu_pack_factor(struct product p)
+{
+	const unsigned avx512 = dnnl_cpu_isa_avx512_core, best = dnnl_get_effective_cpu_isa();
+	const bool has_blocks = (best & avx512) == avx512 && best < dnnl_cpu_isa_avx512_core_amx;
+	if (!has_blocks || p.k % 32 || p.n % 64) /* padding would not fit in place */
+		return false;
+	start();
+	const size_t bytes = p.k * p.n * storage_size(p.storage);
+	void *data[] = {memcpy(cpu_scratch(bytes), p.b.data, bytes), (void *)p.b.data};
+	layout layouts[] = {layout_of(p.storage, p.k, p.n, p.b),
+			    layout_of(p.storage, p.k, p.n, (struct factor){.packed = true})};
+	dnnl_exec_arg_t arguments[] = {{.arg = DNNL_ARG_FROM}, {.arg = DNNL_ARG_TO}};
+	dnnl_primitive_desc_t kernel;
+	dnnl_primitive_t reorder;
+	for (int i = 0; i < 2; i++)
+		CHECKED(dnnl_memory_create(&arguments[i].memory, BY_REFERENCE(layouts[i]), engine,
+					   data[i]));
+	CHECKED(dnnl_reorder_primitive_desc_create(&kernel, BY_REFERENCE(layouts[0]), engine,
+						   BY_REFERENCE(layouts[1]), engine, NULL));
+	CHECKED(dnnl_primitive_create(&reorder, kernel));
+	CHECKED(dnnl_primitive_execute(reorder, stream, 2, arguments));
+	CHECKED(dnnl_stream_wait(stream));
+	CHECKED(dnnl_primitive_destroy(reorder));
+	CHECKED(dnnl_primitive_desc_destroy(kernel));
+	for (int i = 0; i < 2; i++) {
+		CHECKED(dnnl_memory_destroy(arguments[i].memory));
+		discard(layouts[i]);
+	}
+	return true;
 }
 
 static dnnl_primitive_desc_t choose_kernel(const struct product *p, layout layouts[])
@@ -86,15 +133,12 @@ static void make_plan(struct plan *plan, const struct product *p)
 {
 	static const int roles[] = {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_BIAS, DNNL_ARG_DST,
 				    DNNL_ARG_SCRATCHPAD};
-	if (!engine) {
-		CHECKED(dnnl_engine_create(&engine, dnnl_cpu, 0));
-		CHECKED(dnnl_stream_create(&stream, engine, dnnl_stream_default_flags));
-	}
+	start();
 	layout layouts[] = {
-		[A] = layout_of(p->storage, p->m, p->k, p->a.stride, p->a.transposed),
-		[B] = layout_of(p->storage, p->k, p->n, p->b.stride, p->b.transposed),
-		[BIAS] = layout_of(p->result, 1, p->n, p->n, false),
-		[C] = layout_of(p->result, p->m, p->n, p->c_stride, false),
+		[A] = layout_of(p->storage, p->m, p->k, p->a),
+		[B] = layout_of(p->storage, p->k, p->n, p->b),
+		[BIAS] = layout_of(p->result, 1, p->n, (struct factor){.stride = p->n}),
+		[C] = layout_of(p->result, p->m, p->n, (struct factor){.stride = p->c_stride}),
 	};
 	dnnl_primitive_desc_t kernel = choose_kernel(p, layouts);
 	CHECKED(dnnl_primitive_create(&plan->primitive, kernel));

@@ -1,28 +1,8 @@
 /* stencil.h's packs as vector registers: what it needs beyond pack.h. */
 
-#ifdef __AVX2__
-#include <immintrin.h>
-#endif
-
 struct pairs {
 	pack re, im;
 };
-
-/* Shuffles of two packs, as the source of each lane. */
-#define FOUR_LANES(f, n) f(n), f((n) + 1), f((n) + 2), f((n) + 3)
-#if PACK == 4
-#define ALL_LANES(f, n) FOUR_LANES(f, n)
-#elif PACK == 8
-#define ALL_LANES(f, n) FOUR_LANES(f, n), FOUR_LANES(f, (n) + 4)
-#else
-#define ALL_LANES(f, n) \
-	FOUR_LANES(f, n), FOUR_LANES(f, (n) + 4), FOUR_LANES(f, (n) + 8), FOUR_LANES(f, (n) + 12)
-#endif
-#define SHUFFLE(a, b, source, first) __builtin_shufflevector(a, b, ALL_LANES(source, first))
-#define IN_ORDER(n) (n)
-#define EVEN(n) (2 * (n))
-#define ODD(n) (2 * (n) + 1)
-#define IN_TURN(n) ((n) / 2 + (n) % 2 * PACK)
 
 INLINE float lane(pack x, int n)
 {

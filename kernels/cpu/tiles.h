@@ -41,53 +41,75 @@ INLINE pack splat_word(const word *from)
 	return (pack)(bits + (pack_bits){0});
 }
 
-/* c[rows, packs] (+)= a[rows, depth] b[depth, packs]. Strides count words in a, packs elsewhere. */
+#define UNROLLED(i, n) _Pragma("GCC unroll 16") for (int i = 0; i < (n); i++)
+
+/* a[row, k] b[k, pack], summed over k. Strides count words in a, and packs in b. */
 struct tile_product {
-	long rows, packs, depth; /* rows is a multiple of TILE_ROWS */
+	long depth;
 	const word *a;
 	long a_row, a_step;
 	const pack *b;
-	pack *c;
-	long stride; /* of b and c */
-	bool accumulate;
+	long b_step;
 };
 
-#define UNROLLED(i, n) _Pragma("GCC unroll 8") for (int i = 0; i < (n); i++)
+typedef pack tile_row[TILE_PACKS];
+typedef tile_row tile[TILE_ROWS];
 
-INLINE void multiply_strip(bool paired, int packs, const struct tile_product p)
+INLINE void multiply_tile(bool paired, int packs, const struct tile_product p, tile sums)
 {
-	for (long row = 0; row < p.rows; row += TILE_ROWS) {
-		const word *a = p.a + row * p.a_row;
-		pack *c = p.c + row * p.stride, sums[TILE_ROWS][TILE_PACKS];
-		UNROLLED (r, TILE_ROWS)
+	for (long k = 0; k < p.depth; k++) {
+		UNROLLED (r, TILE_ROWS) {
+			const pack factor = splat_word(p.a + r * p.a_row + k * p.a_step);
 			UNROLLED (j, packs)
-				sums[r][j] = p.accumulate ? c[r * p.stride + j] : splat(0);
-		for (long k = 0; k < p.depth; k++) {
-			UNROLLED (r, TILE_ROWS) {
-				const pack factor = splat_word(a + r * p.a_row + k * p.a_step);
-				UNROLLED (j, packs)
-					sums[r][j] = multiply_add(paired, sums[r][j], factor,
-								  p.b[k * p.stride + j]);
-			}
+				sums[r][j] = multiply_add(paired, sums[r][j], factor,
+							  p.b[k * p.b_step + j]);
 		}
-		UNROLLED (r, TILE_ROWS)
-			UNROLLED (j, packs)
-				c[r * p.stride + j] = sums[r][j];
 	}
 }
 
-INLINE void multiply_tiles(bool paired, struct tile_product p)
+/* Adds the product to the first `packs` of c[rows, b_step]; rows is a multiple of TILE_ROWS. */
+INLINE void add_strip(bool paired, int packs, struct tile_product p, long rows, pack *c)
 {
-	for (; p.packs > 0; p.packs -= TILE_PACKS, p.b += TILE_PACKS, p.c += TILE_PACKS) {
-		if (p.packs == 4) { /* 2 + 2 keeps the pipelines fuller than 3 + 1 */
-			multiply_strip(paired, 2, p);
-			p.packs = 2, p.b += 2, p.c += 2;
-		}
-		if (p.packs >= 3)
-			multiply_strip(paired, 3, p);
-		else if (p.packs == 2)
-			multiply_strip(paired, 2, p);
-		else
-			multiply_strip(paired, 1, p);
+	for (; rows > 0; rows -= TILE_ROWS, p.a += TILE_ROWS * p.a_row, c += TILE_ROWS * p.b_step) {
+		tile sums;
+		UNROLLED (r, TILE_ROWS)
+			UNROLLED (j, packs)
+				sums[r][j] = c[r * p.b_step + j];
+		multiply_tile(paired, packs, p, sums);
+		UNROLLED (r, TILE_ROWS)
+			UNROLLED (j, packs)
+				c[r * p.b_step + j] = sums[r][j];
 	}
+}
+
+/* The same for whole rows. Four packs go as 2 + 2, which keeps the pipelines fuller than 3 + 1. */
+INLINE void add_product(bool paired, struct tile_product p, long rows, pack *c)
+{
+	for (long left = p.b_step, packs; left > 0; left -= packs, p.b += packs, c += packs) {
+		packs = left == 4 ? 2 : SMALLER(left, TILE_PACKS);
+		if (packs == 3)
+			add_strip(paired, 3, p, rows, c);
+		else if (packs == 2)
+			add_strip(paired, 2, p, rows, c);
+		else
+			add_strip(paired, 1, p, rows, c);
+	}
+}
+
+/* A square of PACK packs. Interleaving its two halves log2(PACK) times transposes it. */
+INLINE void transpose(const pack *from, long from_step, pack *to, long to_step)
+{
+	pack x[PACK], y[PACK];
+	UNROLLED (i, PACK)
+		x[i] = from[i * from_step];
+	UNROLLED (round, __builtin_ctz(PACK)) {
+		UNROLLED (i, PACK / 2) {
+			y[2 * i] = SHUFFLE(x[i], x[i + PACK / 2], IN_TURN, 0);
+			y[2 * i + 1] = SHUFFLE(x[i], x[i + PACK / 2], IN_TURN, PACK);
+		}
+		UNROLLED (i, PACK)
+			x[i] = y[i];
+	}
+	UNROLLED (i, PACK)
+		to[i * to_step] = x[i];
 }

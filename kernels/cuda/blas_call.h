@@ -34,7 +34,7 @@ static inline struct blas_matrix blas_matrix(enum storage storage, struct factor
 
 static inline struct blas_call blas_call(const struct product *p)
 {
-	const struct factor c = {p->c, p->c_stride, false, p->c_batch_stride};
+	const struct factor c = {p->c, p->c_stride, .batch_stride = p->c_batch_stride};
 	return (struct blas_call){.a = blas_matrix(p->storage, p->b, p->k, p->n),
 				  .b = blas_matrix(p->storage, p->a, p->m, p->k),
 				  .d = blas_matrix(p->result, c, p->m, p->n),

@@ -11,6 +11,8 @@ enum { BLOCK = 256 };
 	SPECIALISE(kernel<storage, whole><<<grid, block, 0, cuda_stream>>>(__VA_ARGS__)) \
 	cuda_check(cudaGetLastError(), #kernel)
 
+#define FORESEE_AS(storage, array, at) (void)0 /* other warps hide the wait */
+
 /* Rows: a team is blockDim.x neighbouring lanes of one warp. */
 
 #define EACH(col) \
