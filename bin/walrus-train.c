@@ -1,8 +1,10 @@
 /* walrus-train: trains a new model on flow files, or finetunes one. */
+#include <math.h>
 #include <stdint.h>
 
 #include "cli/device.h"
 #include "cli/error.h"
+#include "models/extension.h"
 #include "models/training.h"
 
 static struct training run = {.normalisation = -1,
@@ -10,10 +12,12 @@ static struct training run = {.normalisation = -1,
 			      .stride = 1,
 			      .seed = 1,
 			      .batch = 1,
+			      .accumulate = 1,
 			      .select = ENERGY_SCORE};
 static struct recipe *const recipe = &run.recipe;
 static const char *init, *field;
-static int size = -1, hidden, blocks, heads, inner, tokens, context;
+static double gigabytes = NAN, floor_of_scales = NAN;
+static int size = -1, rotation = -1, hidden, blocks, heads, inner, tokens, context;
 static bool jitter = true, profile_terms;
 static enum device_choice device_choice = DEVICE_AUTO;
 static enum precision precision = PRECISION_AUTO;
@@ -30,11 +34,23 @@ static const struct flag flags[] = {
 	OPT_TEXT("field", &field, "NAME", "the model's field for c (default: concentration)"),
 	OPT_INTEGER("context", &context, 1, MAX_CONTEXT, "L",
 		    "frames that the model sees (default: the checkpoint's, or 2)"),
+	OPT_CHOICE("rotation", &rotation, ROTATION_NAMES,
+		   "whether the rotary frequencies are learned"),
+	OPT_SWITCH("learn-positions", &run.learn_positions,
+		   "add a position embedding, which ties the model to this grid"),
+	OPT_INTEGER("freeze", &run.economy.frozen_blocks, 0, MAX_BLOCKS, "N",
+		    "leave the encoder and the first N blocks as they are"),
+	OPT_INTEGER("adapter-rank", &run.economy.adapter_rank, 1, 1024, "R",
+		    "change the blocks' matrices only by terms of this rank"),
 	OPT_INTEGER("stride", &run.stride, 1, 1000000, "N",
 		    "frames of the files in one step of the model"),
 	OPT_INTEGER("steps", &run.steps, 0, 1000000000, "N",
 		    "optimiser steps; 0 writes the initial weights"),
-	OPT_INTEGER("batch", &run.batch, 1, MAX_BATCH, "N", "samples in a step"),
+	OPT_INTEGER("batch", &run.batch, 1, MAX_BATCH, "N", "samples in a pass"),
+	OPT_INTEGER("accumulate", &run.accumulate, 1, 100000, "N", "passes in a step"),
+	OPT_CHOICE("recompute", &run.recompute, RECOMPUTE_NAMES,
+		   "run blocks again, instead of keeping their activations"),
+	OPT_REAL("memory", &gigabytes, DBL_MIN, 1e9, "GB", "the most to take on the device"),
 	OPT_INTEGER("seed", &run.seed, 0, INT_MAX, "N", "of the weights, samples and draws"),
 	OPT_TEXTS("validate", &run.validation_files, "FILE|DIR",
 		  "roll these out, and keep the best weights; repeatable"),
@@ -47,11 +63,19 @@ static const struct flag flags[] = {
 		   "sets the options below (default: paper with --init, else scratch)"),
 	OPT_REAL("lr", &run.recipe.rate, DBL_MIN, 1e3, "RATE", "the peak learning rate"),
 	OPT_CHOICE("schedule", &run.recipe.schedule, SCHEDULE_NAMES, "of the rate"),
+	OPT_INTEGER("epochs", &run.recipe.epochs, 1, 1000000, "N",
+		    "into which inverse-sqrt divides the run"),
+	OPT_INTEGER("warm-up", &run.recipe.warm_up, 0, 1000000, "N", "its epochs of warm-up"),
+	OPT_INTEGER("cool-down", &run.recipe.cool_down, 0, 1000000, "N", "its epochs of cool-down"),
+	OPT_REAL("warm-start", &run.recipe.warm_start, 0, 1, "SHARE",
+		 "its first rate, as a share of the peak"),
 	OPT_REAL("clip", &run.recipe.clip, DBL_MIN, 1e30, "NORM", "the gradient's largest norm"),
 	OPT_REAL("weight-decay", &run.recipe.weight_decay, 0, 1, "DECAY", "AdamW's"),
 	OPT_CHOICE("loss", &run.recipe.loss, LOSS_NAMES, "mean absolute or RMS error"),
 	OPT_CHOICE("normalisation", &run.normalisation, NORMALISATION_NAMES,
 		   "scale fields by each sample, or by the whole set"),
+	OPT_REAL("epsilon", &floor_of_scales, 1e-30, 1, "FLOOR",
+		 "the least that those scales may be"),
 	OPT_REAL("noise", &run.recipe.noise, 0, 10, "SHARE",
 		 "the most noise on the context, as a share of its latest change"),
 	OPT_CHOICE("mirror", &run.recipe.mirrors, MIRROR_NAMES,
@@ -102,8 +126,15 @@ static struct model *starting_model(void)
 		config->tokens[0] = config->tokens[1] = tokens;
 	if (option_given(&jitter))
 		config->jitter = jitter;
+	model->seed = run.seed;
 	if (field)
-		model_set_scalar(model, field);
+		extend_fields(model, field);
+	if (rotation >= 0)
+		extend_rotation(model, rotation);
+	if (option_given(&floor_of_scales))
+		model->normalisation.floor = (float)floor_of_scales;
+	if (run.economy.frozen_blocks > config->blocks)
+		usage_error("--freeze: the model has only %d blocks", config->blocks);
 	if (config_fault(config))
 		usage_error("%s", config_fault(config));
 	if (context || !model->schooling.context)
@@ -116,10 +147,11 @@ int main(int argc, char **argv)
 	run.recipe = recipe_unset();
 	run.files = parse_options(argc, argv, &tool);
 	run.output = shared.output;
+	run.memory = option_given(&gigabytes) ? 1e9 * gigabytes : INFINITY;
 	if (run.steps == 0 && !operands_given())
 		run.files.count = 0;
-	if (run.normalisation == GLOBAL_SCALES && !run.files.count)
-		usage_error("--normalisation global needs files to measure");
+	if ((run.normalisation == GLOBAL_SCALES || run.learn_positions) && !run.files.count)
+		usage_error("--normalisation global and --learn-positions need flow files");
 
 	struct model *model = starting_model();
 	if (recipe->name < 0)

@@ -1,6 +1,8 @@
 /* What turns convolutions into products. Images are [image, axis 2, axis 1, axis 0, channel]. */
 #ifndef KERNELS_PATCH_OPS_H
 #define KERNELS_PATCH_OPS_H
+#include <stdbool.h>
+
 #include "storage.h"
 
 #define PATCH_OPS(X) X(unfold) X(fold) X(wrap) X(gather_kernel) X(scatter_kernel)
@@ -21,6 +23,7 @@ struct unfold {
 /* Its adjoint: each point of the images becomes the sum of the patches' values there. */
 struct fold {
 	struct unfold adjoint;
+	bool accumulate; /* add to the images */
 };
 
 /* In x[outer, length, inner], indices a period apart all get their sum. It is its own adjoint. */

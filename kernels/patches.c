@@ -58,7 +58,9 @@ ROW_KERNEL(fold, .storage = a.adjoint.storage,
 	const struct cover c1 = COVER(p, 1, line % POINTS(p, 1));
 	const struct cover c2 = COVER(p, 2, plane % POINTS(p, 2));
 	EACH (col) {
-		pack sum = splat(0);
+		pack sum = a.accumulate
+				   ? load(u.image_storage, whole, u.image, row * width + col, span)
+				   : splat(0);
 		EACH_COVER (c2, p, 2, m2, k2) {
 			EACH_COVER (c1, p, 1, m1, k1) {
 				const long patches =

@@ -206,7 +206,7 @@ static void place_weights(const struct walrus *model, struct tape *tape, bool le
 {
 	struct parameters *all = (struct parameters *)&model->weights->all;
 	parameters_place(all, tape, learning);
-	parameters_load(all, tape, (struct weight_source){read_weight, NULL});
+	parameters_load(all, tape, (struct weight_source){read_weight, NULL}, 0);
 }
 
 static void check_outputs(const struct backend *device, enum storage operands)
@@ -337,7 +337,7 @@ static void check_training(const struct backend *device, enum storage operands)
 		learner_place(learner, tape);
 		optimiser_place(&optimiser, tape, &model->weights->all);
 		if (pass == 0) {
-			learner_start(learner);
+			learner_start(learner, false);
 			optimiser_step(&optimiser);
 			tape_commit(tape, "the case", "another machine");
 		}
@@ -349,7 +349,7 @@ static void check_training(const struct backend *device, enum storage operands)
 	for (size_t step = 0; step < losses.count; step++) {
 		take_draws(model, (long)step);
 		optimiser_prepare(&optimiser, 2e-4);
-		learner_start(learner);
+		learner_start(learner, false);
 		assert_within(fabs(learner_loss(learner) / losses.value[step] - 1), limit, "loss");
 		if (step ==
 		    0) /* in bf16 the signs of small errors flip, and each flip counts in full */

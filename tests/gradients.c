@@ -54,13 +54,14 @@ static struct learner *learner_for(const struct backend *device, struct task tas
 		(struct objective){true, normals(random, count, allocate(count, sizeof(float))),
 				   count, terms});
 	struct tape *tape = tape_create(device, F32);
+	tape->slab_bytes = 40000; /* so that an image takes several */
 	for (int pass = 0; pass < 2; pass++) {
 		parameters_place(&weights->all, tape, true);
-		parameters_load(&weights->all, tape,
-				(struct weight_source){lively_weights, random});
+		parameters_load(&weights->all, tape, (struct weight_source){lively_weights, random},
+				1);
 		learner_place(learner, tape);
 		if (pass == 0) {
-			learner_start(learner);
+			learner_start(learner, false);
 			tape_commit(tape, "the test", "another machine");
 		}
 	}
@@ -83,7 +84,7 @@ static double loss_at(struct learner *learner, const float *values)
 	const struct parameters *all = &learner->model->weights->all;
 	learner->model->tape->device->upload(all->values, values,
 					     all->learned_count * sizeof(float));
-	learner_start(learner);
+	learner_start(learner, false);
 	return learner_loss(learner);
 }
 
@@ -100,7 +101,7 @@ static void check_slopes(const struct backend *device, struct task task)
 	const size_t bytes = all->learned_count * sizeof(float);
 	float *values = allocate(bytes, 1), *gradient = allocate(bytes, 1),
 	      *moved = allocate(bytes, 1);
-	learner_start(learner);
+	learner_start(learner, false);
 	device->download(values, all->values, bytes);
 	device->download(gradient, all->gradients, bytes);
 
@@ -176,7 +177,7 @@ START_TEST(weights_decay)
 		if (pass)
 			tape_commit(tape, "the test", "another machine");
 		parameters_place(&set, tape, true);
-		parameters_load(&set, tape, initial_weights(&(long){1}));
+		parameters_load(&set, tape, initial_weights(&(long){1}), 0);
 		optimiser_place(&optimiser, tape, &set);
 		optimiser_prepare(&optimiser, 0.5);
 		optimiser_step(&optimiser);

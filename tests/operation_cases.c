@@ -257,7 +257,7 @@ CASE(unfold)
 
 CASE(fold)
 {
-	device->fold((struct fold){patches(s)});
+	device->fold((struct fold){patches(s), s.rows % 2});
 }
 
 CASE(wrap)

@@ -30,10 +30,15 @@ enum storage device_operands(const struct backend *device, enum precision precis
 	return precision != PRECISION_FP32 && device->fast_bf16 ? BF16 : F32;
 }
 
+size_t device_memory(const struct backend *device)
+{
+	return device->is_host ? memory_limit() : device->free_bytes();
+}
+
 void device_require(const struct backend *device, size_t bytes, const char *what,
 		    const char *remedy)
 {
-	const size_t limit = device->is_host ? memory_limit() : device->free_bytes();
+	const size_t limit = device_memory(device);
 	if (bytes > limit)
 		fail("%s needs %s of memory, but the %s has %s for it; try %s", what,
 		     readable_size((double)bytes).text, device->is_host ? "machine" : device->name,

@@ -17,6 +17,8 @@ const struct backend *device_open(enum device_choice choice);
 
 enum storage device_operands(const struct backend *device, enum precision precision);
 
+size_t device_memory(const struct backend *device); /* bytes that a job may take */
+
 /* Call before allocating: fails unless `bytes` fit, saying what needs them ("a 512x512x512 grid")
  * and what would reduce them ("a smaller --grid"). */
 void device_require(const struct backend *device, size_t bytes, const char *what,

@@ -92,7 +92,7 @@ static const struct stored_size {
 	{"tokens", offsetof(struct config, tokens), 2, 2, MAX_TOKENS},
 	{"jitter_patches", offsetof(struct config, jitter), 1, 0, 1},
 	{"rotation", offsetof(struct config, rotation), 1, 0, LEARNED_PER_AXIS},
-	{"ape_shape", offsetof(struct config, position_grid), 3, 0, MAX_TOKENS + 1},
+	{"ape_shape", offsetof(struct config, position_grid), 3, 0, 4096},
 };
 
 struct config config_read(const struct checkpoint *checkpoint, const char *file)

@@ -17,6 +17,7 @@ enum {
 /* The first entries of the field table are the canvas's own channels. */
 enum { WALL_FIELD, OPEN_FIELD, INTERIOR_FIELD, BOUNDARY_FIELDS };
 
+#define ROTATION_NAMES "fixed|learned|per-axis"
 enum rotation { FIXED_ROTATION, LEARNED_ROTATION, LEARNED_PER_AXIS };
 
 struct config {

@@ -20,6 +20,7 @@ struct curriculum {
 	struct corpus *set;
 	const struct task *task;
 	const struct recipe *recipe;
+	double loss_factor; /* of one batch */
 	gsl_rng *random;
 	long samples; /* in the whole set */
 	float *normals;
@@ -53,10 +54,11 @@ static void create_rollouts(struct curriculum *c)
 }
 
 struct curriculum *curriculum_create(struct corpus *set, const struct task *task,
-				     const struct recipe *recipe, long seed)
+				     const struct recipe *recipe, int batches, long seed)
 {
 	struct curriculum *c = allocate(1, sizeof *c);
-	*c = (struct curriculum){set, task, recipe, .random = random_stream(seed, SAMPLE_STREAM)};
+	*c = (struct curriculum){set, task, recipe, recipe->loss_factor / batches,
+				 .random = random_stream(seed, SAMPLE_STREAM)};
 	for (long i = 0; i < set->count; i++)
 		c->samples += samples_in(c, &set->clips[i]);
 	if (recipe->noise > 0) {
@@ -67,8 +69,8 @@ struct curriculum *curriculum_create(struct corpus *set, const struct task *task
 		gsl_rng_free(random);
 	}
 	if (recipe->profile_weight > 0) {
-		c->growth = measure_growth(set, recipe->loss_factor * recipe->profile_weight /
-							task->samples);
+		c->growth = measure_growth(set,
+					   c->loss_factor * recipe->profile_weight / task->samples);
 		if (recipe->rollout_share > 0)
 			create_rollouts(c);
 	}
@@ -180,7 +182,7 @@ bool curriculum_prepare(struct curriculum *c, const struct lesson *lesson, doubl
 		(of_rollouts ? prepare_rollout : prepare_sample)(c, lesson, sample);
 	for (int i = 0; i < task->context * task->samples * task->channels; i++)
 		lesson->noise_starts[i] = 8 * (int)gsl_rng_uniform_int(c->random, NOISE_STARTS);
-	*lesson->weight = of_rollouts ? 0 : mean_error_weight(task, c->recipe->loss_factor);
+	*lesson->weight = of_rollouts ? 0 : mean_error_weight(task, c->loss_factor);
 	return of_rollouts;
 }
 

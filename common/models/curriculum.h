@@ -11,9 +11,9 @@
 
 struct curriculum;
 
-/* The arguments must outlive it. */
+/* The arguments must outlive it. The losses of a step's `batches` add up to their mean. */
 struct curriculum *curriculum_create(struct corpus *set, const struct task *task,
-				     const struct recipe *recipe, long seed);
+				     const struct recipe *recipe, int batches, long seed);
 void curriculum_free(struct curriculum *curriculum);
 
 struct objective curriculum_objective(const struct curriculum *curriculum);

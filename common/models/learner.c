@@ -108,11 +108,10 @@ static void score_profiles(const struct learner *l, const float *context,
 		(struct profile_gradient){increment, slopes, (float *)output->gradient + last});
 }
 
-static void issue_gradient(void *learner)
+static void issue_further(void *learner)
 {
 	const struct learner *l = learner;
 	struct tape *tape = l->model->tape;
-	parameters_clear_gradients(&l->model->weights->all, tape);
 	tape_start(tape);
 	const float *context = l->objective.normals ? noisy_context(l) : l->sent.frames;
 	walrus_select_kernels(l->model);
@@ -121,6 +120,13 @@ static void issue_gradient(void *learner)
 	if (l->objective.terms)
 		score_profiles(l, context, output);
 	tape_backward(tape);
+}
+
+static void issue_first(void *learner)
+{
+	const struct learner *l = learner;
+	parameters_clear_gradients(&l->model->weights->all, l->model->tape);
+	issue_further(learner);
 }
 
 struct learner *learner_create(struct walrus *model, struct objective objective)
@@ -146,23 +152,25 @@ void learner_place(struct learner *l, struct tape *tape)
 		l->next = tape_floats(tape, task_frame(task));
 	}
 	l->losses = tape_floats(tape, loss_count(l));
-	l->routine = (struct routine){.issue = issue_gradient, .context = l};
+	l->first = (struct routine){.issue = issue_first, .context = l};
+	l->further = (struct routine){.issue = issue_further, .context = l};
 }
 
 void learner_free(struct learner *l)
 {
 	const struct backend *device = l->model->tape->device;
-	device->forget(&l->routine);
+	device->forget(&l->first);
+	device->forget(&l->further);
 	device->release_staging(l->lesson.frames);
 	free(l);
 }
 
-void learner_start(struct learner *l)
+void learner_start(struct learner *l, bool accumulate)
 {
 	const struct backend *device = l->model->tape->device;
 	device->upload(l->sent.frames, l->lesson.frames, lay_out(NULL, NULL, &l->model->task));
 	walrus_send_draws(l->model);
-	device->run(&l->routine);
+	device->run(accumulate ? &l->further : &l->first);
 }
 
 double learner_loss(const struct learner *l)

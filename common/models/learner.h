@@ -29,7 +29,7 @@ struct learner {
 	const float *normals;
 	const struct profile_term *terms;
 	float *losses, *next;
-	struct routine routine;
+	struct routine first, further; /* batches of a step */
 };
 
 struct learner *learner_create(struct walrus *model, struct objective objective);
@@ -39,8 +39,9 @@ void learner_free(struct learner *learner);
 /* The lesson's weight that makes the pointwise loss `factor` times the mean error. */
 float mean_error_weight(const struct task *task, double factor);
 
-/* Sends the lesson, which may then be refilled, and the model's draws; and starts the work. */
-void learner_start(struct learner *learner);
+/* Sends the lesson, which may then be refilled, and the model's draws; and starts the work. The
+ * gradient replaces the last one, or is added to it. */
+void learner_start(struct learner *learner, bool accumulate);
 
 /* These wait for it. `next` is the last prediction, which only profile terms keep. */
 double learner_loss(const struct learner *learner);

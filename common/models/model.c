@@ -103,8 +103,7 @@ void model_set_scalar(struct model *model, const char *field)
 {
 	if (!*field || strchr(field, ' '))
 		usage_error("--field needs a name without spaces, such as 'density'");
-	if (!model->checkpoint && field_index(&model->config, field) < 0)
-		field_append(&model->config, field);
+
 	attribute_set_text(&model->attributes, "scalar_field", field);
 }
 
@@ -113,10 +112,14 @@ void model_save(struct model *model, const struct weights *weights, const float 
 {
 	float *values = allocate(parameters_largest(&weights->all), sizeof *values);
 	EACH_PARAMETER (p, &weights->all) {
+		if (p->is_adapter)
+			continue;
 		if (learned && parameter_is_learned(p))
 			parameter_extract(p, learned, values);
 		else
 			model->source.read(model->source.context, p, values);
+		if (learned)
+			parameter_merge(p, learned, values);
 		checkpoint_write(writer, p->name, p->shape, values);
 	}
 	free(values);

@@ -21,7 +21,8 @@ struct model {
 	struct weight_source source;
 
 	struct checkpoint *checkpoint;
-	long seed;
+	long seed; /* of new weights */
+	int stored_fields; /* in the checkpoint's table, once the model has been extended */
 };
 
 struct model *model_new(struct config config, long seed); /* takes the configuration over */

@@ -5,10 +5,12 @@ libcommon_a_SOURCES += \
 	common/models/curriculum.c common/models/curriculum.h \
 	common/models/corpus.c common/models/corpus.h \
 	common/models/draws.c common/models/draws.h \
+	common/models/extension.c common/models/extension.h \
 	common/models/fields.c common/models/fields.h \
 	common/models/forecast.c common/models/forecast.h \
 	common/models/geometry.c common/models/geometry.h \
 	common/models/learner.c common/models/learner.h \
+	common/models/logbook.c common/models/logbook.h \
 	common/models/model.c common/models/model.h \
 	common/models/pace.c common/models/pace.h \
 	common/models/recipe.c common/models/recipe.h \

@@ -7,6 +7,8 @@
 #include "cli/error.h"
 #include "nn/optimiser.h"
 
+#define PAPER_EPOCHS .epochs = 50, .warm_up = 5, .cool_down = 5, .warm_start = 0.1
+
 static const struct recipe recipes[] = {
 	[PAPER_RECIPE] = {.loss = MAE_LOSS,
 			  .schedule = INVERSE_ROOT_SCHEDULE,
@@ -14,7 +16,8 @@ static const struct recipe recipes[] = {
 			  .loss_factor = 100,
 			  .rate = 1e-4,
 			  .clip = 10,
-			  .weight_decay = 1e-4},
+			  .weight_decay = 1e-4,
+			  PAPER_EPOCHS},
 	[SCRATCH_RECIPE] = {.loss = RMS_LOSS,
 			    .schedule = COSINE_SCHEDULE,
 			    .mirrors = ALL_MIRRORS,
@@ -22,14 +25,17 @@ static const struct recipe recipes[] = {
 			    .rate = 2e-3,
 			    .clip = 1,
 			    .weight_decay = 1e-4,
+			    PAPER_EPOCHS,
 			    .noise = 0.3,
 			    .rollout_share = 0.3},
 };
 
 #define CHOICES(X) X(loss, LOSS_NAMES) X(schedule, SCHEDULE_NAMES) X(mirrors, MIRROR_NAMES)
+/* clang-format off */
 #define NUMBERS(X) \
-	X(loss_factor) \
-	X(rate) X(clip) X(weight_decay) X(drop_path) X(noise) X(profile_weight) X(rollout_share)
+	X(loss_factor) X(rate) X(clip) X(weight_decay) X(drop_path) X(epochs) X(warm_up) X(cool_down) \
+	X(warm_start) X(noise) X(profile_weight) X(rollout_share)
+/* clang-format on */
 
 struct recipe recipe_unset(void)
 {
@@ -45,12 +51,14 @@ void recipe_complete(struct recipe *recipe, int hidden)
 #define COMPLETE(part, ...) recipe->part = recipe->part < 0 ? usual.part : recipe->part;
 	CHOICES(COMPLETE)
 	NUMBERS(COMPLETE)
+	if (recipe->warm_up + recipe->cool_down > recipe->epochs)
+		usage_error("--warm-up and --cool-down together must not exceed --epochs");
 }
 
 double recipe_rate(const struct recipe *recipe, long step, long steps)
 {
-	static const struct epochs epochs = {
-		.count = 50, .warm_up = 5, .cool_down = 5, .start = 0.1};
+	const struct epochs epochs = {recipe->epochs, recipe->warm_up, recipe->cool_down,
+				      recipe->warm_start};
 	switch (recipe->schedule) {
 	case INVERSE_ROOT_SCHEDULE:
 		return recipe->rate *

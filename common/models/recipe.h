@@ -17,6 +17,8 @@ enum { NO_MIRRORS, SIDE_MIRRORS, ALL_MIRRORS };
 struct recipe {
 	int name, loss, schedule, mirrors;
 	double loss_factor, rate, clip, weight_decay, drop_path;
+	int epochs, warm_up, cool_down; /* of the inverse square root schedule */
+	double warm_start; /* its first rate, as a share of the peak */
 	double noise; /* the most, as a share of a field's latest change */
 	double profile_weight; /* 0 for no profile terms */
 	double rollout_share; /* of the later steps, given profile terms */

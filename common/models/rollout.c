@@ -31,7 +31,7 @@ struct job {
 static void place(struct emulator *e, const struct model *model, struct walrus *walrus)
 {
 	parameters_place(&e->weights->all, e->tape, false);
-	parameters_load(&e->weights->all, e->tape, model->source);
+	parameters_load(&e->weights->all, e->tape, model->source, 0);
 	parameters_pack(&e->weights->all, e->tape);
 	forecast_place(&e->forecast, walrus, e->tape);
 	walrus_select_kernels(walrus);

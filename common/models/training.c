@@ -4,44 +4,40 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cli/device.h"
 #include "cli/error.h"
 #include "cli/memory.h"
 #include "cli/progress.h"
-#include "io/table.h"
 #include "models/curriculum.h"
+#include "models/extension.h"
+#include "models/logbook.h"
 #include "models/pace.h"
 #include "nn/optimiser.h"
 #include "nn/random.h"
-
-static const struct column log_columns[] = {{"step", "1"},          {"rate", "1"},
-					    {"loss", "1"},          {"rollout_profile_loss", "1"},
-					    {"gradient_norm", "1"}, {"validation_loss", "1"},
-					    {"energy_error", "1"},  {"alpha_error", "1"}};
 
 struct run {
 	const struct training *settings;
 	struct model *model;
 	struct weights *weights;
 	struct corpus *set, *held_out;
-	struct table_writer *log;
+	struct logbook book;
 
 	struct tape *tape;
 	struct curriculum *curriculum;
 	struct learner *learner;
+	bool of_rollouts; /* the lesson that waits in the learner is */
 	struct optimiser optimiser;
 	struct forecast forecast; /* its model is NULL without validation */
 	struct validation *validation;
 
-	double recent_loss;
 	float *best; /* the learned weights to save */
-	double best_scores[SCORES];
-	long best_step;
 };
 
 /* Frames may fill half of the memory that the model leaves. */
 static void limit_caches(struct run *run, size_t model_bytes)
 {
-	const size_t spare = memory_limit() - model_bytes;
+	const size_t limit = (size_t)fmin((double)memory_limit(), run->settings->memory);
+	const size_t spare = limit - SMALLER(model_bytes, limit);
 	corpus_limit_cache(run->set, spare / 5 * 2);
 	if (run->held_out)
 		corpus_limit_cache(run->held_out, spare / 10);
@@ -68,13 +64,17 @@ static void take_data(struct run *run)
 		     schooling->spacing, run->set->spacing);
 	schooling->spacing = run->set->spacing;
 	nondimensional_cell(flow, schooling->cell);
-	(void)flow_task(flow, model); /* which checks the fields' names */
+	const struct task task = flow_task(flow, model);
+	if (t->learn_positions)
+		extend_positions(model,
+				 plan_geometry(&task, model->config.tokens[task_rank(&task) - 2])
+					 .inner.count);
 }
 
 static void place(struct run *run)
 {
 	parameters_place(&run->weights->all, run->tape, true);
-	parameters_load(&run->weights->all, run->tape, run->model->source);
+	parameters_load(&run->weights->all, run->tape, run->model->source, run->settings->seed);
 	optimiser_place(&run->optimiser, run->tape, &run->weights->all);
 	learner_place(run->learner, run->tape);
 	if (run->forecast.model)
@@ -84,14 +84,48 @@ static void place(struct run *run)
 static void rehearse(struct run *run)
 {
 	place(run);
-	learner_start(run->learner);
+	learner_start(run->learner, false);
 	optimiser_step(&run->optimiser);
 	if (run->forecast.model) {
 		walrus_select_kernels(run->forecast.model);
 		forecast_step(&run->forecast, NULL);
 	}
-	tape_commit(run->tape, "training this model",
-		    "a smaller --batch, --context, --tokens or --model, or --precision bf16");
+}
+
+/* On a CPU, the copy of the best weights lies in the same memory. */
+static size_t bytes_needed(const struct run *run)
+{
+	const size_t copy = run->weights->all.learned_count * sizeof(float);
+	return run->tape->arena.peak + (run->tape->device->is_host ? copy : 0);
+}
+
+/* Recomputation costs a third more time, so it waits until a fifth of the memory would not be
+ * spare. */
+static void fit_memory(struct run *run, const struct backend *device)
+{
+	const struct training *t = run->settings;
+	const char *what = "training this model";
+	const char *remedy =
+		"--adapter-rank or --freeze, or a smaller --batch, --context, --tokens or --model";
+	run->tape->recompute = t->recompute == RECOMPUTE_ALWAYS;
+	rehearse(run);
+	if (t->recompute == RECOMPUTE_IF_NEEDED &&
+	    (double)bytes_needed(run) > 0.8 * fmin((double)device_memory(device), t->memory)) {
+		tape_rehearse_again(run->tape);
+		run->tape->recompute = true;
+		rehearse(run);
+	}
+	if ((double)bytes_needed(run) > t->memory)
+		fail("%s needs %s of memory, but --memory allows %s; try %s", what,
+		     readable_size((double)bytes_needed(run)).text, readable_size(t->memory).text,
+		     remedy);
+	device_require(device, bytes_needed(run), what, remedy);
+	note("training %.2f million weights in %s, with %s of memory%s",
+	     (double)run->weights->all.learned_count / 1e6,
+	     run->tape->operands == BF16 ? "bf16" : "fp32",
+	     readable_size((double)bytes_needed(run)).text,
+	     run->tape->recompute ? ", recomputing each block" : "");
+	tape_commit(run->tape, what, remedy);
 }
 
 static void set_up(struct run *run, const struct backend *device, enum storage operands)
@@ -101,7 +135,8 @@ static void set_up(struct run *run, const struct backend *device, enum storage o
 	struct task task = single;
 	task.samples = t->batch;
 	struct walrus *walrus = walrus_create(run->weights, &task);
-	run->curriculum = curriculum_create(run->set, &walrus->task, &t->recipe, t->seed);
+	run->curriculum =
+		curriculum_create(run->set, &walrus->task, &t->recipe, t->accumulate, t->seed);
 	run->learner = learner_create(walrus, curriculum_objective(run->curriculum));
 	run->optimiser =
 		(struct optimiser){.clip = t->recipe.clip, .weight_decay = t->recipe.weight_decay};
@@ -109,11 +144,10 @@ static void set_up(struct run *run, const struct backend *device, enum storage o
 		run->forecast.model = walrus_create(run->weights, &single);
 
 	run->tape = tape_create(device, operands);
-	rehearse(run);
+	fit_memory(run, device);
 	const size_t best_bytes = run->weights->all.learned_count * sizeof(float);
-	const size_t host_bytes = best_bytes + (device->is_host ? run->tape->bytes : 0);
-	require_memory((double)host_bytes, "training this model");
-	limit_caches(run, host_bytes);
+	require_memory((double)best_bytes, "the copy of the weights on the host");
+	limit_caches(run, device->is_host ? bytes_needed(run) : best_bytes);
 	run->best = allocate(best_bytes, 1);
 	place(run);
 	if (run->held_out)
@@ -136,124 +170,70 @@ static void tear_down(struct run *run)
 	tape_destroy(run->tape);
 }
 
-static void keep_weights(struct run *run, long step)
+static void keep_weights(struct run *run)
 {
 	const struct parameters *all = &run->weights->all;
 	run->tape->device->download(run->best, all->values, all->learned_count * sizeof(float));
-	run->best_step = step;
 }
 
-/* Of equal scores, such as two infinite ones, the later weights win. */
-static void keep_if_best(struct run *run, long step, double scores[SCORES])
+static void prepare_lesson(struct run *run, long steps_done)
 {
-	const enum score select = run->settings->select;
-	validate(run->validation, run->settings->seed, scores);
-	if (run->best_step && scores[select] > run->best_scores[select])
-		return;
-	keep_weights(run, step);
-	for (int i = 0; i < SCORES; i++)
-		run->best_scores[i] = scores[i];
-}
-
-struct step {
-	long number; /* from 1 */
-	double rate;
-	bool of_rollouts;
-};
-
-static void start_step(struct run *run, struct step step, gsl_rng *random)
-{
-	walrus_draw(run->learner->model, run->settings->recipe.drop_path, random);
-	optimiser_prepare(&run->optimiser, step.rate);
-	learner_start(run->learner);
-	optimiser_step(&run->optimiser);
-}
-
-/* Returns whether the step was followed by a validation. */
-static bool finish_step(struct run *run, struct step step)
-{
-	const struct training *t = run->settings;
-	const double loss = learner_loss(run->learner), norm = optimiser_norm(&run->optimiser);
-	if (!isfinite(loss) || !isfinite(norm))
-		fail("training diverged at step %ld: the loss is %g and its gradient's norm %g; "
-		     "try a "
-		     "smaller --lr",
-		     step.number, loss, norm);
-	if (step.of_rollouts)
-		curriculum_advance(run->curriculum, run->learner);
-	else
-		run->recent_loss += (loss - run->recent_loss) / fmin((double)step.number, 100);
-
-	const long every = t->validate_every ? t->validate_every : DIVIDE_UP(t->steps, 20);
-	const bool validated =
-		run->validation && (step.number % every == 0 || step.number == t->steps);
-	double row[COUNT_OF(log_columns)] = {(double)step.number,
-					     step.rate,
-					     step.of_rollouts ? NAN : loss,
-					     step.of_rollouts ? loss : NAN,
-					     norm,
-					     NAN,
-					     NAN,
-					     NAN};
-	if (validated)
-		keep_if_best(run, step.number, row + COUNT_OF(row) - SCORES);
-	if (run->log)
-		table_put_numbers(run->log, row, COUNT_OF(row));
-	return validated;
-}
-
-static struct step prepare_step(struct run *run, long done)
-{
-	const struct training *t = run->settings;
-	return (struct step){done + 1, recipe_rate(&t->recipe, done, t->steps),
-			     curriculum_prepare(run->curriculum, &run->learner->lesson,
-						(double)done / (double)t->steps)};
+	run->of_rollouts = curriculum_prepare(run->curriculum, &run->learner->lesson,
+					      (double)steps_done / (double)run->settings->steps);
 }
 
 /* The host prepares each lesson while the device works on the one before. */
+static struct step_result take_step(struct run *run, long number, gsl_rng *random)
+{
+	const struct training *t = run->settings;
+	struct step_result step = {number, recipe_rate(&t->recipe, number - 1, t->steps),
+				   .scores = {NAN, NAN, NAN}};
+	double counts[2] = {0, 0};
+	optimiser_prepare(&run->optimiser, step.rate);
+	for (int batch = 1; batch <= t->accumulate; batch++) {
+		const bool of_rollouts = run->of_rollouts, last = batch == t->accumulate;
+		walrus_draw(run->learner->model, t->recipe.drop_path, random);
+		learner_start(run->learner, batch > 1);
+		if (last)
+			optimiser_step(&run->optimiser);
+		prepare_lesson(run, number - !last);
+		step.losses[of_rollouts] += learner_loss(run->learner);
+		counts[of_rollouts]++;
+		if (of_rollouts)
+			curriculum_advance(run->curriculum, run->learner);
+	}
+	for (int kind = 0; kind < 2; kind++)
+		step.losses[kind] *= counts[kind] ? t->accumulate / counts[kind] : NAN;
+	step.norm = optimiser_norm(&run->optimiser);
+	return step;
+}
+
 static void take_steps(struct run *run)
 {
-	const long steps = run->settings->steps;
-	gsl_rng *random = random_stream(run->settings->seed, MODEL_STREAM);
-	struct progress progress = progress_begin("steps", (double)steps);
+	const struct training *t = run->settings;
+	const long every = t->validate_every ? t->validate_every : DIVIDE_UP(t->steps, 20);
+	gsl_rng *random = random_stream(t->seed, MODEL_STREAM);
+	struct progress progress = progress_begin("steps", (double)t->steps);
 	struct pace pace = {0};
-	struct step next = prepare_step(run, 0);
-	for (long done = 1; done <= steps; done++) {
-		const struct step step = next;
-		start_step(run, step, random);
-		if (done < steps)
-			next = prepare_step(run, done);
-		const bool validated = finish_step(run, step);
+	prepare_lesson(run, 0);
+	for (long number = 1; number <= t->steps; number++) {
+		struct step_result step = take_step(run, number, random);
+		logbook_check(&step);
+		const bool validated =
+			run->validation && (number % every == 0 || number == t->steps);
+		if (validated)
+			validate(run->validation, t->seed, step.scores);
+		if (logbook_enter(&run->book, &step))
+			keep_weights(run);
 		pace_mark(&pace, !validated);
 
 		char detail[40];
-		snprintf(detail, sizeof detail, "loss %.4g", run->recent_loss);
-		progress_update(&progress, (double)done, detail);
+		snprintf(detail, sizeof detail, "loss %.4g", run->book.recent_loss);
+		progress_update(&progress, (double)number, detail);
 	}
 	progress_end(&progress);
 	pace_report(&pace);
 	gsl_rng_free(random);
-}
-
-static void report(struct run *run)
-{
-	struct attributes *attributes = &run->model->attributes;
-	const double *best = run->best_scores;
-	attribute_set_number(attributes, "step", (double)run->best_step);
-	attribute_remove(attributes, "validation_scores");
-	if (!run->held_out) {
-		note("the loss ended at %.4g", run->recent_loss);
-		return;
-	}
-	attribute_set_numbers(attributes, "validation_scores", SCORES, best);
-	if (isinf(best[run->settings->select]))
-		note("every validation diverged, so the last weights are kept");
-	else
-		note("kept step %ld: in validation its loss is %.3g, energies are off by %.1f%% "
-		     "and alpha "
-		     "by %.1f%%",
-		     run->best_step, best[LOSS_SCORE], 100 * best[ENERGY_SCORE],
-		     100 * best[ALPHA_SCORE]);
 }
 
 static void learn(struct run *run, const struct backend *device, enum storage operands)
@@ -261,17 +241,14 @@ static void learn(struct run *run, const struct backend *device, enum storage op
 	const struct training *t = run->settings;
 	struct schooling *schooling = &run->model->schooling;
 	set_up(run, device, operands);
-	note("training %.2f million weights in %s, with %s of memory",
-	     (double)run->weights->all.learned_count / 1e6, operands == BF16 ? "bf16" : "fp32",
-	     readable_size((double)run->tape->bytes).text);
 	take_steps(run);
 	if (!run->validation)
-		keep_weights(run, t->steps);
-	report(run);
+		keep_weights(run);
+	logbook_conclude(&run->book, t->steps, &run->model->attributes);
 	schooling->rank = task_rank(&run->learner->model->task);
 	schooling->profile_weight = fmax(schooling->profile_weight, t->recipe.profile_weight);
 	recipe_write(&t->recipe, &run->model->attributes);
-	attribute_set_number(&run->model->attributes, "batch", t->batch);
+	attribute_set_number(&run->model->attributes, "batch", t->batch * t->accumulate);
 	tear_down(run);
 }
 
@@ -282,22 +259,20 @@ void train(struct model *model, const struct training *t, const struct backend *
 	if (t->files.count)
 		take_data(&run);
 	struct checkpoint_writer *writer = checkpoint_create(t->output);
-	if (t->log)
-		run.log = table_create(t->log, log_columns, COUNT_OF(log_columns));
+	run.book = logbook_open(t->log, t->select);
 	if (t->normalisation == GLOBAL_SCALES)
 		measure_scales(run.set, &model->normalisation);
 	else if (t->normalisation == SAMPLE_SCALES)
 		model->normalisation.global = false;
 
-	run.weights = weights_declare(&model->config,
-				      run.set && flow_is_plane(corpus_flow(run.set)) ? 2 : 3);
+	const int rank = run.set && flow_is_plane(corpus_flow(run.set)) ? 2 : 3;
+	run.weights = weights_to_finetune(&model->config, rank, t->economy);
 	if (t->steps)
 		learn(&run, device, operands);
 	attribute_set_number(&model->attributes, "seed", (double)t->seed);
 	model_save(model, run.weights, run.best, writer);
 
-	if (run.log)
-		table_finish(run.log);
+	logbook_close(&run.book);
 	if (run.held_out)
 		corpus_close(run.held_out);
 	if (run.set)

@@ -6,6 +6,9 @@
 #include "models/recipe.h"
 #include "models/validation.h"
 
+#define RECOMPUTE_NAMES "auto|always|never"
+enum recomputation { RECOMPUTE_IF_NEEDED, RECOMPUTE_ALWAYS, RECOMPUTE_NEVER };
+
 struct training {
 	struct texts files, validation_files; /* with no steps, there need be none */
 	struct recipe recipe; /* complete */
@@ -13,7 +16,11 @@ struct training {
 			      model's */
 	long steps, stride, seed;
 	long validate_every; /* steps; 0 for twenty times in all */
-	int batch;
+	int batch, accumulate; /* a step has `accumulate` batches of `batch` samples */
+	struct economy economy;
+	bool learn_positions;
+	enum recomputation recompute;
+	double memory; /* the most bytes to take on the device */
 	enum score select;
 	const char *output, *log; /* the log may be NULL */
 };

@@ -7,6 +7,7 @@
 
 #include "cli/error.h"
 #include "models/canvas.h"
+#include "nn/convolution.h"
 
 struct walrus *walrus_create(const struct weights *weights, const struct task *task)
 {
@@ -140,14 +141,13 @@ static struct tensor *encode(const struct walrus *w, const float *context)
 static struct tensor *enter(struct tape *tape, struct tensor *h,
 			    const struct branch_weights *branch)
 {
-	return linear(tape, rms_norm(tape, h, branch->norm, PLAIN, tape->operands), branch->in,
-		      tape->operands);
+	return linear(tape, rms_norm(tape, h, branch->norm, PLAIN, tape->operands), branch->in);
 }
 
 static struct tensor *leave(struct tape *tape, struct tensor *h, struct tensor *x,
 			    const struct branch_weights *branch, const float *keep)
 {
-	return add_branch(tape, h, linear(tape, x, branch->out, tape->operands), keep);
+	return add_branch(tape, h, linear(tape, x, branch->out), keep);
 }
 
 static struct tensor *mix_in_time(const struct walrus *w, struct tensor *h, int block)
@@ -181,22 +181,34 @@ static struct tensor *decode(const struct walrus *w, struct tensor *h)
 	return crop_canvas(tape, x, g, w->draws.jitter, w->kernels[DECODE_BIAS]);
 }
 
-struct tensor *walrus_forward(const struct walrus *w, const float *context, int wanted)
+static struct tensor *run_block(const void *walrus, int block, struct tensor *h)
+{
+	const struct walrus *w = walrus;
+	const struct tensor *mark = w->tape->newest;
+	h = mix_in_time(w, h, block);
+	tape_tidy(w->tape, mark, h);
+	if (block == w->weights->config->blocks - 1) /* from here on, frames no longer meet */
+		h = last_images(w->tape, h, (long)w->wanted * w->task.samples);
+	return mix_in_space(w, h, block);
+}
+
+struct tensor *walrus_forward(struct walrus *w, const float *context, int wanted)
 {
 	struct tape *tape = w->tape;
 	const struct tensor *mark = tape->newest;
-	const int blocks = w->weights->config->blocks;
+	const int frozen = w->weights->economy.frozen_blocks;
+	const bool recording = tape->recording;
+	w->wanted = wanted;
 	task_measure(&w->task, tape, context);
 
+	tape->recording = recording && frozen == 0;
 	struct tensor *h = encode(w, context);
-	for (int block = 0; block < blocks; block++) {
-		tape_tidy(tape, mark, h);
-		h = mix_in_time(w, h, block);
-		tape_tidy(tape, mark, h);
-		if (block == blocks - 1) /* from here on, frames no longer meet */
-			h = last_images(tape, h, (long)wanted * w->task.samples);
-		h = mix_in_space(w, h, block);
-	}
 	tape_tidy(tape, mark, h);
+	for (int block = 0; block < w->weights->config->blocks; block++) {
+		tape->recording = recording && block >= frozen;
+		h = tape_stage(tape, (struct stage){run_block, w, block}, h);
+		tape_tidy(tape, mark, h);
+	}
+	tape->recording = recording;
 	return decode(w, h);
 }

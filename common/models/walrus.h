@@ -6,7 +6,7 @@
 #define MODELS_WALRUS_H
 #include "models/draws.h"
 #include "models/weights.h"
-#include "nn/convolution.h"
+#include "nn/selection.h"
 
 enum { ENCODE_OUTER, ENCODE_INNER, DECODE_INNER, DECODE_OUTER, DECODE_BIAS, KERNELS };
 
@@ -21,6 +21,7 @@ struct walrus {
 	struct draws draws;
 	struct selector selectors[KERNELS], positions;
 	struct tensor *kernels[KERNELS];
+	int wanted; /* frames, in the pass under way */
 };
 
 struct walrus *walrus_create(const struct weights *weights, const struct task *task);
@@ -36,6 +37,6 @@ void walrus_send_draws(const struct walrus *walrus);
 void walrus_select_kernels(struct walrus *walrus);
 
 /* The output for the last `wanted` of the context frames, as fields: see task_increment(). */
-struct tensor *walrus_forward(const struct walrus *walrus, const float *context, int wanted);
+struct tensor *walrus_forward(struct walrus *walrus, const float *context, int wanted);
 
 #endif

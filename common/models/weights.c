@@ -15,12 +15,15 @@ struct section {
 	struct parameters *set;
 	char *prefix;
 	enum parameter_use use; /* of all but the linear maps */
+	bool frozen;
+	int adapter_rank;
 };
 
 static struct parameter *add(struct section s, const char *layer, const char *part,
 			     struct parameter description)
 {
 	description.name = format_text("%s%s%s", s.prefix, layer, part);
+	description.frozen |= s.frozen;
 	return parameters_add(s.set, description);
 }
 
@@ -45,6 +48,14 @@ static struct tensor *add_kernel(struct section s, const char *name, struct exte
 	return add_exact(s, name, shape, by_fan_in(shape, 1));
 }
 
+static struct tensor *add_by_field(struct section s, const char *name, struct extents shape,
+				   struct extents kernel)
+{
+	struct tensor *tensor = add_exact(s, name, shape, by_fan_in(kernel, 1));
+	s.set->last->by_field = true;
+	return tensor;
+}
+
 /* A branch's last map starts near zero, so that each block starts as the identity. */
 enum role { ENTRY_MAP, EXIT_MAP };
 
@@ -53,8 +64,11 @@ static struct parameter *add_matrix(struct section s, const char *name, struct e
 {
 	const struct initial initial = by_fan_in(shape, role == EXIT_MAP ? 1e-6 * sqrt(1.2) : 1);
 	return add(s, name, ".weight",
-		   (struct parameter){
-			   .shape = shape, .use = OPERAND, .initial = initial, .beside = beside});
+		   (struct parameter){.shape = shape,
+				      .use = OPERAND,
+				      .frozen = s.adapter_rank > 0,
+				      .initial = initial,
+				      .beside = beside});
 }
 
 static struct linear add_linear(struct section s, const char *name, struct extents shape,
@@ -64,8 +78,21 @@ static struct linear add_linear(struct section s, const char *name, struct exten
 	const struct parameter bias = {.shape = SHAPE(shape.size[0]),
 				       .use = OPERAND,
 				       .initial = by_fan_in(shape, role == EXIT_MAP ? 1e-6 : 1)};
-	return (struct linear){.weight = &(beside ? beside : weight)->tensor,
-			       .bias = &add(s, name, ".bias", bias)->tensor};
+	struct parameter *whole = beside ? beside : weight;
+	struct linear map = {.weight = &whole->tensor,
+			     .bias = &add(s, name, ".bias", bias)->tensor};
+	if (s.adapter_rank && !s.frozen) { /* Hu et al., "LoRA" (2021): the term starts at zero */
+		struct parameter adapter = {.shape = SHAPE(whole->rows, s.adapter_rank),
+					    .use = OPERAND,
+					    .is_adapter = true};
+		whole->up = add(s, name, ".up", adapter);
+		adapter.shape = SHAPE(s.adapter_rank, whole->tensor.width);
+		adapter.initial = by_fan_in(adapter.shape, 1);
+		whole->down = add(s, name, ".down", adapter);
+		map.up = &whole->up->tensor;
+		map.down = &whole->down->tensor;
+	}
+	return map;
 }
 
 static struct head_norms add_head_norms(struct section s, const struct config *c,
@@ -106,7 +133,8 @@ static void add_block(struct weights *w, int number)
 	const size_t hidden = c->hidden;
 	struct block_weights *b = &w->blocks[number];
 
-	struct section s = {&w->all, format_text("blocks.%d.space_mixing.", number), EXACT};
+	struct section s = {&w->all, format_text("blocks.%d.space_mixing.", number), EXACT,
+			    number < w->economy.frozen_blocks, w->economy.adapter_rank};
 	b->space.norm = add_exact(s, "norm1.weight", SHAPE(hidden), ones);
 	b->space.in =
 		add_linear(s, "fused_ff_qkv", SHAPE(c->mlp + 3 * hidden, hidden), ENTRY_MAP, NULL);
@@ -135,18 +163,19 @@ static void add_ends(struct weights *w, int rank, enum parameter_use use)
 	const struct extents inner = CUBE(c->hidden, c->inner, INNER_KERNEL);
 	struct weights ends;
 
-	struct section s = {&w->all, format_text("embed.%d.", rank), use};
-	ends.encoder.outer = add_kernel(s, "proj1.weight", outer);
+	struct section s = {&w->all, format_text("embed.%d.", rank), use,
+			    .frozen = w->economy.frozen_blocks > 0};
+	ends.encoder.outer = add_by_field(s, "proj1.weight", outer, outer);
 	ends.encoder.outer_norm = add_exact(s, "norm1.weight", SHAPE(c->inner), ones);
 	ends.encoder.inner = add_kernel(s, "proj2.weight", inner);
 	ends.encoder.inner_norm = add_exact(s, "norm2.weight", SHAPE(c->hidden), ones);
 	free(s.prefix);
 
-	s.prefix = format_text("debed.%d.", rank);
+	s = (struct section){&w->all, format_text("debed.%d.", rank), .use = use};
 	ends.decoder.inner = add_kernel(s, "proj1.weight", inner);
 	ends.decoder.inner_norm = add_exact(s, "norm1.weight", SHAPE(c->inner), ones);
-	ends.decoder.outer = add_kernel(s, "proj2.weight", outer);
-	ends.decoder.bias = add_exact(s, "proj2.bias", SHAPE(field_count(c)), by_fan_in(outer, 1));
+	ends.decoder.outer = add_by_field(s, "proj2.weight", outer, outer);
+	ends.decoder.bias = add_by_field(s, "proj2.bias", SHAPE(field_count(c)), outer);
 	free(s.prefix);
 
 	if (use != UNUSED) {
@@ -157,11 +186,17 @@ static void add_ends(struct weights *w, int rank, enum parameter_use use)
 
 struct weights *weights_declare(const struct config *config, int rank)
 {
+	return weights_to_finetune(config, rank, (struct economy){0});
+}
+
+struct weights *weights_to_finetune(const struct config *config, int rank, struct economy economy)
+{
 	struct weights *w = allocate(1, sizeof *w);
 	w->config = config;
+	w->economy = economy;
 	w->blocks = allocate(config->blocks, sizeof *w->blocks);
 
-	const struct section top = {&w->all, "", EXACT};
+	const struct section top = {&w->all, "", EXACT, .frozen = economy.frozen_blocks > 0};
 	const int *grid = config->position_grid;
 	w->field_gain = add_exact(top, "encoder_dummy", SHAPE(1), ones);
 	for (int own = 2; own <= 3; own++)

@@ -20,8 +20,15 @@ struct block_weights {
 	struct space_attention space_attention;
 };
 
+/* Ways to finetune fewer weights than all. Zeros leave all to be learned. */
+struct economy {
+	int frozen_blocks; /* the first so many, and with them the encoder */
+	int adapter_rank; /* the other blocks' matrices change only by a term of this rank */
+};
+
 struct weights {
 	const struct config *config;
+	struct economy economy;
 	struct parameters all;
 	struct tensor *field_gain, *positions; /* the latter may be NULL */
 	struct {
@@ -36,6 +43,7 @@ struct weights {
 /* Planes (rank 2) and volumes (rank 3) each have their own encoder and decoder; the other's are
  * declared as unused. The configuration must outlive the weights. */
 struct weights *weights_declare(const struct config *config, int rank);
+struct weights *weights_to_finetune(const struct config *config, int rank, struct economy economy);
 void weights_free(struct weights *weights);
 
 #endif

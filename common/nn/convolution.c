@@ -1,8 +1,5 @@
 #include "nn/convolution.h"
 
-#include <stdlib.h>
-
-#include "cli/error.h"
 #include "nn/layers.h"
 
 static long points(struct patching p, int axis)
@@ -15,186 +12,189 @@ static long volume(const int sizes[3])
 	return (long)sizes[0] * sizes[1] * sizes[2];
 }
 
-/* Points along axis 0 that always move together count as one with more channels: longer runs. */
-static struct unfold unfolding(const struct tensor *image, const struct tensor *patches,
-			       struct patching p)
-{
-	int run = p.stride[0];
-	while (p.size[0] % run || p.stride[0] % run)
-		run--;
-	p.size[0] /= run;
-	p.stride[0] /= run;
-	return (struct unfold){.storage = patches->storage,
-			       .image_storage = image->storage,
-			       .images = image->images,
-			       .channels = image->width * run,
-			       .patching = p,
-			       .image = image->data,
-			       .patches = patches->data};
-}
-
-struct patches_saved {
-	struct tensor *image, *patches;
+/*
+ * A convolution and its transpose are the same three things: an image, a matrix with a row for each
+ * of its patches, and a kernel [that matrix's width, a patch's values]. The patches themselves are
+ * many times larger than the image, so they exist only a slab at a time.
+ */
+struct convolution {
+	struct tensor *image, *rows, *kernel;
 	struct patching patching;
 	bool wraps[3];
 };
 
-static struct unfold of_gradients(struct tape *tape, const struct patches_saved *s)
+/* Some layers of patches along the slowest axis of one image, or some whole images. */
+struct slab_of_patches {
+	long first_row, rows, first_point;
+	struct unfold op;
+};
+
+static int slowest_axis(struct patching p)
 {
-	struct unfold op = unfolding(s->image, s->patches, s->patching);
-	op.image = tensor_gradient(tape, s->image).data;
-	op.patches = tensor_gradient(tape, s->patches).data;
+	return p.size[2] > 1 ? 2 : 1;
+}
+
+/* Points along axis 0 that always move together count as one with more channels: longer runs. */
+static struct unfold in_runs(struct unfold op)
+{
+	struct patching *p = &op.patching;
+	int run = p->stride[0];
+	while (p->size[0] % run || p->stride[0] % run)
+		run--;
+	p->size[0] /= run;
+	p->stride[0] /= run;
+	op.channels *= run;
 	return op;
 }
 
-static void unfold_backward(struct tape *tape, const void *saved)
+/* It has no rows once `first_row` is past the last. */
+static struct slab_of_patches slab_from(const struct tape *tape, const struct convolution *c,
+					long first_row)
 {
-	const struct patches_saved *s = saved;
-	if (!s->image->constant)
-		tape->device->fold((struct fold){of_gradients(tape, s)});
+	struct patching p = c->patching;
+	const int axis = slowest_axis(p);
+	const long in_image = volume(p.count), in_layer = in_image / p.count[axis];
+	const long image = first_row / in_image, layer = first_row % in_image / in_layer;
+	const long fitting =
+		(long)(tape->slab_bytes / (c->kernel->width * storage_size(tape->operands)));
+	const long first_point = (image * points(p, axis) + layer * p.stride[axis]) *
+				 (c->image->positions / points(p, axis));
+	const long images = SMALLER(LARGER(fitting / in_image, 1), c->image->images - image);
+	p.count[axis] = (int)SMALLER(LARGER(fitting / in_layer, 1), p.count[axis] - layer);
+	return (struct slab_of_patches){
+		first_row, images * volume(p.count), first_point,
+		in_runs((struct unfold){tape->operands, c->image->storage, images, c->image->width,
+					.patching = p})};
+}
+
+#define EACH_SLAB(s, tape, c) \
+	for (struct slab_of_patches s = slab_from(tape, c, 0); s.rows; \
+	     s = slab_from(tape, c, s.first_row + s.rows))
+
+static void *room_for_patches(struct tape *tape, const struct convolution *c)
+{
+	return tape_tensor(tape, tape->operands, 1, slab_from(tape, c, 0).rows, c->kernel->width)
+		->data;
+}
+
+static struct unfold between(const struct convolution *c, struct slab_of_patches s, void *image,
+			     void *patches)
+{
+	s.op.image = element(c->image->storage, image, s.first_point * c->image->width);
+	s.op.patches = patches;
+	return s.op;
+}
+
+/* What the patches of an image go into. Either may be left out. */
+struct patch_products {
+	void *rows; /* = patches kernel^T, in the storage of c->rows */
+	const void *weights; /* the kernel's gradient = weights^T patches */
+};
+
+static void multiply_patches(struct tape *tape, const struct convolution *c, void *image,
+			     struct patch_products to)
+{
+	const long width = c->rows->width, depth = c->kernel->width;
+	const enum storage storage = tape->operands,
+			   result = to.weights ? c->rows->gradient_storage : c->rows->storage;
+	float *dkernel = to.weights ? tensor_gradient(tape, c->kernel).data : NULL;
+	const struct tensor *mark = tape->newest;
+	void *patches = room_for_patches(tape, c);
+	EACH_SLAB (s, tape, c) {
+		tape->device->unfold(between(c, s, image, patches));
+		if (to.rows)
+			tape->device->product(
+				(struct product){storage, result, s.rows, width, depth,
+						 .a = {patches, .stride = depth},
+						 .b = {c->kernel->data, depth, .transposed = true},
+						 .c = element(result, to.rows, s.first_row * width),
+						 .c_stride = width});
+		if (dkernel)
+			tape->device->product((struct product){
+				storage, F32, width, depth, s.rows,
+				.a = {element(storage, to.weights, s.first_row * width), width,
+				      .transposed = true},
+				.b = {patches, .stride = depth}, .c = dkernel, .c_stride = depth,
+				.accumulate = s.first_row > 0});
+	}
+	tape_release(tape, mark, NULL);
+}
+
+/* image = the sum of the patches that rows x kernel gives. */
+static void sum_patches(struct tape *tape, const struct convolution *c, const void *rows,
+			void *image)
+{
+	const long width = c->rows->width, depth = c->kernel->width;
+	const enum storage storage = tape->operands;
+	const bool overlapping = slab_from(tape, c, 0).rows < c->rows->positions;
+	const struct tensor *mark = tape->newest;
+	void *patches = room_for_patches(tape, c);
+	if (overlapping)
+		tape_clear(tape, image,
+			   tensor_rows(c->image) * c->image->width *
+				   storage_size(c->image->storage));
+	EACH_SLAB (s, tape, c) {
+		tape->device->product((struct product){
+			storage, storage, s.rows, depth, width,
+			.a = {element(storage, rows, s.first_row * width), .stride = width},
+			.b = {c->kernel->data, .stride = depth}, .c = patches, .c_stride = depth});
+		tape->device->fold((struct fold){between(c, s, image, patches), overlapping});
+	}
+	tape_release(tape, mark, NULL);
+}
+
+static void convolve_backward(struct tape *tape, const void *saved)
+{
+	const struct convolution *c = saved;
+	const void *dy = gradient_as_operand(tape, c->rows);
+	multiply_patches(tape, c, c->image->data, (struct patch_products){.weights = dy});
+	if (!c->image->constant)
+		sum_patches(tape, c, dy, tensor_gradient(tape, c->image).data);
 }
 
 struct tensor *convolve(struct tape *tape, struct tensor *x, struct tensor *kernel,
 			struct patching patching)
 {
-	struct tensor *patches =
-		tape_tensor(tape, tape->operands, x->images, volume(patching.count), kernel->width);
-	patches->constant = x->constant;
-	tape->device->unfold(unfolding(x, patches, patching));
-	tensor_drop(tape, x);
-	const struct patches_saved s = {.image = x, .patches = patches, .patching = patching};
-	TAPE_RECORD(tape, unfold_backward, s);
-
-	struct tensor *y = linear(tape, patches, (struct linear){.weight = kernel}, F32);
-	if (!tape->recording)
-		tensor_drop(tape, patches);
+	struct tensor *y =
+		tape_tensor(tape, F32, x->images, volume(patching.count), kernel->positions);
+	const struct convolution c = {x, y, kernel, .patching = patching};
+	multiply_patches(tape, &c, x->data, (struct patch_products){.rows = y->data});
+	TAPE_RECORD(tape, convolve_backward, c);
 	return y;
 }
 
-static void wrap_ends(struct tape *tape, const struct patches_saved *s, float *values)
+static void wrap_ends(struct tape *tape, const struct convolution *c, float *values)
 {
-	long inner = s->image->width, outer = tensor_rows(s->image);
+	long inner = c->image->width, outer = tensor_rows(c->image);
 	for (int axis = 0; axis < 3; axis++) {
-		const long length = points(s->patching, axis);
-		const long period = (long)s->patching.count[axis] * s->patching.stride[axis];
+		const long length = points(c->patching, axis);
+		const long period = (long)c->patching.count[axis] * c->patching.stride[axis];
 		outer /= length;
-		if (s->wraps[axis] && length > period)
+		if (c->wraps[axis] && length > period)
 			tape->device->wrap((struct wrap){outer, length, period, inner, values});
 		inner *= length;
 	}
 }
 
-static void fold_backward(struct tape *tape, const void *saved)
+static void spread_backward(struct tape *tape, const void *saved)
 {
-	const struct patches_saved *s = saved;
-	wrap_ends(tape, s, s->image->gradient);
-	tape->device->unfold(of_gradients(tape, s));
+	const struct convolution *c = saved;
+	wrap_ends(tape, c, c->image->gradient);
+	multiply_patches(
+		tape, c, c->image->gradient,
+		(struct patch_products){tensor_gradient(tape, c->rows).data, c->rows->data});
 }
 
 struct tensor *spread(struct tape *tape, struct tensor *x, struct tensor *kernel,
 		      struct patching patching, const bool wraps[3])
 {
-	struct tensor *patches = linear(
-		tape, x, (struct linear){.weight = kernel, .transposed = true}, tape->operands);
 	struct tensor *y =
 		tape_tensor(tape, F32, x->images,
 			    points(patching, 0) * points(patching, 1) * points(patching, 2),
 			    kernel->width / volume(patching.size));
-	const struct patches_saved s = {y, patches, patching, {wraps[0], wraps[1], wraps[2]}};
-	tape->device->fold((struct fold){unfolding(y, patches, patching)});
-	wrap_ends(tape, &s, y->data);
-	tensor_drop(tape, patches);
-	TAPE_RECORD(tape, fold_backward, s);
+	const struct convolution c = {y, x, kernel, patching, {wraps[0], wraps[1], wraps[2]}};
+	sum_patches(tape, &c, x->data, y->data);
+	wrap_ends(tape, &c, y->data);
+	TAPE_RECORD(tape, spread_backward, c);
 	return y;
-}
-
-/* Where each tap starts in a stored slice, in which axis 2 runs fastest. */
-static void place_taps(struct tape *tape, struct selection s, struct gather_kernel *op)
-{
-	const int strides[3] = {s.stored_size[1] * s.stored_size[2], s.stored_size[2], 1};
-	int size[3];
-	for (int axis = 0; axis < 3; axis++)
-		size[axis] = axis == s.collapsed ? 1 : s.stored_size[axis];
-	op->tap_count = volume(size);
-	op->stored_taps = volume(s.stored_size);
-	op->depth = op->stored_taps / op->tap_count;
-	op->depth_stride = s.collapsed < 0 ? 0 : strides[s.collapsed];
-
-	int *taps = allocate(op->tap_count, sizeof *taps);
-	for (int tap = 0; tap < op->tap_count; tap++)
-		taps[tap] = tap % size[0] * strides[0] + tap / size[0] % size[1] * strides[1] +
-			    tap / size[0] / size[1] * strides[2];
-	op->taps = tape_constant(tape, taps, op->tap_count * sizeof *taps);
-	free(taps);
-}
-
-struct selector selector_place(struct tape *tape, struct tensor *stored, struct selection s)
-{
-	int *sources = allocate(s.channels, sizeof *sources);
-	float *factors = allocate(s.channels, sizeof *factors);
-	for (int c = 0; c < s.channels; c++) {
-		sources[c] = s.sources ? s.sources[c] : c;
-		factors[c] = s.factors ? s.factors[c] : s.factor;
-	}
-	struct selector selector = {.op = {.rows = s.rows,
-					   .channels = s.channels,
-					   .stored_channels = s.stored_channels,
-					   .gain = s.gain ? s.gain->data : NULL,
-					   .gained = s.gained,
-					   .stored = stored->data},
-				    .stored = stored,
-				    .gain = s.gain};
-	place_taps(tape, s, &selector.op);
-	selector.op.sources = tape_constant(tape, sources, s.channels * sizeof *sources);
-	selector.op.factors = tape_constant(tape, factors, s.channels * sizeof *factors);
-	for (long c = s.gained; c < s.channels; c++)
-		factors[c] = 0;
-	selector.gained_factors = tape_constant(tape, factors, s.channels * sizeof *factors);
-	free(sources);
-	free(factors);
-	return selector;
-}
-
-struct kernel_saved {
-	const struct selector *selector;
-	struct tensor *kernel;
-};
-
-static void select_kernel_backward(struct tape *tape, const void *saved)
-{
-	const struct kernel_saved *s = saved;
-	const struct selector *selector = s->selector;
-	struct gather_kernel op = selector->op;
-	op.storage = F32;
-	op.kernel = s->kernel->gradient;
-	op.stored = tensor_gradient(tape, selector->stored).data;
-	if (op.stored)
-		tape->device->scatter_kernel((struct scatter_kernel){op});
-	if (!selector->gain || selector->gain->constant)
-		return;
-
-	/* The kernel is linear in the gain: its slope is the gained channels, gathered without it.
-	 */
-	const long width = op.tap_count * op.channels;
-	op.stored = selector->op.stored;
-	op.factors = selector->gained_factors;
-	op.gained = 0;
-	op.kernel = tape_floats(tape, op.rows * width);
-	tape->device->gather_kernel(op);
-	dot(tape, op.kernel, s->kernel->gradient, op.rows, width,
-	    tensor_gradient(tape, selector->gain));
-}
-
-struct tensor *select_kernel(struct tape *tape, const struct selector *selector,
-			     enum storage storage)
-{
-	struct gather_kernel op = selector->op;
-	struct tensor *kernel = tape_tensor(tape, storage, 1, op.rows, op.tap_count * op.channels);
-	kernel->gradient_storage = F32;
-	op.storage = storage;
-	op.kernel = kernel->data;
-	tape->device->gather_kernel(op);
-	const struct kernel_saved s = {selector, kernel};
-	TAPE_RECORD(tape, select_kernel_backward, s);
-	return kernel;
 }

@@ -1,7 +1,5 @@
 #include "nn/layers.h"
 
-#include <assert.h>
-
 struct linear_saved {
 	struct tensor *x, *y;
 	struct linear map;
@@ -20,13 +18,9 @@ static struct tensor *rounded(struct tape *tape, const struct tensor *like, cons
 	return y;
 }
 
-/* For a layer that passes its gradient straight on, and is the first to give x one. */
-static void hand_over_gradient(struct tensor *y, struct tensor *x)
+const void *gradient_as_operand(struct tape *tape, const struct tensor *y)
 {
-	assert(!x->gradient);
-	x->gradient = y->gradient;
-	x->has_gradient = true;
-	y->gradient = NULL;
+	return tape->operands == F32 ? y->gradient : rounded(tape, y, y->gradient)->data;
 }
 
 struct pair_saved {
@@ -74,9 +68,7 @@ static void linear_backward(struct tape *tape, const void *saved)
 	struct tensor *weight = s->map.weight;
 	const long rows = tensor_rows(s->y);
 	const struct factor x = {.data = s->x->data, .stride = s->x->width};
-	struct factor dy = {.data = s->y->gradient, .stride = s->y->width};
-	if (s->y->gradient_storage != tape->operands)
-		dy.data = rounded(tape, s->y, dy.data)->data;
+	const struct factor dy = {.data = s->y->gradient, .stride = s->y->width};
 
 	if (s->map.bias && !s->map.bias->constant) {
 		const struct gradient dbias = tensor_gradient(tape, s->map.bias);
@@ -87,32 +79,44 @@ static void linear_backward(struct tape *tape, const void *saved)
 							       .sums = dbias.data,
 							       .accumulate = dbias.accumulate});
 	}
-	struct factor left = s->map.transposed ? x : dy;
-	left.transposed = true;
-	product_into_gradient(tape, weight, rows, left, s->map.transposed ? dy : x);
-	product_into_gradient(
-		tape, s->x, s->y->width, dy,
-		(struct factor){weight->data, weight->width, .transposed = s->map.transposed});
+	product_into_gradient(tape, weight, rows,
+			      (struct factor){dy.data, dy.stride, .transposed = true}, x);
+	product_into_gradient(tape, s->x, s->y->width, dy,
+			      (struct factor){weight->data, .stride = weight->width});
 }
 
-struct tensor *linear(struct tape *tape, struct tensor *x, struct linear map, enum storage result)
+static struct tensor *apply(struct tape *tape, struct tensor *x, struct linear map,
+			    struct tensor *y, bool accumulate)
 {
-	const long width = map.transposed ? map.weight->width : map.weight->positions;
-	const struct linear_saved s = {x, tape_tensor(tape, result, x->images, x->positions, width),
-				       map};
-	tape->device->product((struct product){.storage = tape->operands,
-					       .result = result,
-					       .m = tensor_rows(x),
-					       .n = width,
-					       .k = x->width,
-					       .a = {.data = x->data, .stride = x->width},
-					       .b = {map.weight->data, map.weight->width,
-						     !map.transposed, .packed = map.weight->packed},
-					       .c = s.y->data,
-					       .c_stride = width,
-					       .bias = map.bias ? map.bias->data : NULL});
+	tape->device->product(
+		(struct product){.storage = tape->operands,
+				 .result = y->storage,
+				 .m = tensor_rows(x),
+				 .n = y->width,
+				 .k = x->width,
+				 .a = {.data = x->data, .stride = x->width},
+				 .b = {map.weight->data, map.weight->width, .transposed = true,
+				       .packed = map.weight->packed},
+				 .c = y->data,
+				 .c_stride = y->width,
+				 .bias = map.bias ? map.bias->data : NULL,
+				 .accumulate = accumulate});
+	const struct linear_saved s = {x, y, map};
 	TAPE_RECORD(tape, linear_backward, s);
-	return s.y;
+	return y;
+}
+
+struct tensor *linear(struct tape *tape, struct tensor *x, struct linear map)
+{
+	struct tensor *y =
+		tape_tensor(tape, tape->operands, x->images, x->positions, map.weight->positions);
+	apply(tape, x, map, y, false);
+	if (!map.down)
+		return y;
+	struct tensor *narrow =
+		tape_tensor(tape, tape->operands, x->images, x->positions, map.up->width);
+	apply(tape, x, (struct linear){.weight = map.down}, narrow, false);
+	return apply(tape, narrow, (struct linear){.weight = map.up}, y, true);
 }
 
 struct norm_saved {

@@ -4,15 +4,19 @@
 #include "nn/tape.h"
 
 struct linear {
-	struct tensor *weight; /* [out, in], or [in, out] if `transposed` */
+	struct tensor *weight; /* [out, in] */
 	struct tensor *bias; /* or NULL */
-	bool transposed;
+
+	struct tensor *down, *up; /* a low-rank term, up x down, added to the weight; or NULL */
 };
 
-struct tensor *linear(struct tape *tape, struct tensor *x, struct linear map, enum storage result);
+/* x and the result are in the storage of operands. */
+struct tensor *linear(struct tape *tape, struct tensor *x, struct linear map);
 
 /* A float tensor in the storage that linear() takes. Its gradient stays float, and is x's. */
 struct tensor *as_operand(struct tape *tape, struct tensor *x);
+
+const void *gradient_as_operand(struct tape *tape, const struct tensor *y); /* of a float y */
 
 enum activation { PLAIN, SILU };
 

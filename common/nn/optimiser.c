@@ -79,7 +79,7 @@ static double inverse_root(int epochs)
 double inverse_root_schedule(struct epochs e, int epoch)
 {
 	const int cooling = e.count - e.cool_down;
-	if (epoch <= e.warm_up)
+	if (epoch < e.warm_up)
 		return e.start + (1 - e.start) * epoch / e.warm_up;
 	if (epoch <= cooling)
 		return inverse_root(epoch - e.warm_up);

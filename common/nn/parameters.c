@@ -113,7 +113,8 @@ struct weight_source initial_weights(const long *seed)
 	return (struct weight_source){draw_weights, seed};
 }
 
-void parameters_load(const struct parameters *set, struct tape *tape, struct weight_source source)
+void parameters_load(const struct parameters *set, struct tape *tape, struct weight_source source,
+		     long seed)
 {
 	const struct backend *device = tape->device;
 	const long largest = parameters_largest(set);
@@ -129,7 +130,10 @@ void parameters_load(const struct parameters *set, struct tape *tape, struct wei
 	EACH_PARAMETER (p, set) {
 		if (p->use == UNUSED)
 			continue;
-		source.read(source.context, p, staged);
+		if (p->is_adapter)
+			draw_weights(&seed, p, staged);
+		else
+			source.read(source.context, p, staged);
 		if (!device->is_host)
 			device->upload(arrived, staged, p->rows * p->columns * sizeof(float));
 		struct convert op = {.storage = p->tensor.storage,
@@ -176,4 +180,20 @@ void parameter_extract(const struct parameter *p, const float *array, float *val
 	for (long row = 0; row < p->rows; row++)
 		memcpy(values + row * p->columns, array + p->offset + row * p->stride,
 		       p->columns * sizeof(float));
+}
+
+void parameter_merge(const struct parameter *p, const float *array, float *values)
+{
+	const struct parameter *whole = p->beside ? p->beside : p;
+	if (!whole->up)
+		return;
+	const long rank = whole->up->columns;
+	const float *up = array + whole->up->offset;
+	const float *down = array + whole->down->offset + (p->beside ? whole->columns : 0);
+#pragma omp parallel for schedule(static)
+	for (long row = 0; row < p->rows; row++)
+		for (long r = 0; r < rank; r++)
+			for (long i = 0; i < p->columns; i++)
+				values[row * p->columns + i] +=
+					up[row * rank + r] * down[r * whole->down->stride + i];
 }

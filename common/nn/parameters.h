@@ -22,8 +22,13 @@ struct parameter {
 	struct extents shape;
 	enum parameter_use use;
 	bool frozen;
+	bool by_field; /* it has a slice for each entry of the field table */
+	bool is_adapter; /* it is in no checkpoint: it starts anew, and ends merged into its matrix
+			  */
 	struct initial initial;
 	struct parameter *beside; /* whose matrix this one extends by more columns, or NULL */
+
+	struct parameter *down, *up; /* a frozen matrix counts as itself plus up x down; or NULL */
 
 	struct tensor tensor; /* [first dimension, the rest], or [1, size] for a vector */
 	long rows, columns, stride, offset; /* its place in the array */
@@ -60,7 +65,9 @@ struct weight_source {
 /* New weights. `seed` must last as long as the source. */
 struct weight_source initial_weights(const long *seed);
 
-void parameters_load(const struct parameters *set, struct tape *tape, struct weight_source source);
+/* Adapters are drawn with `seed`. */
+void parameters_load(const struct parameters *set, struct tape *tape, struct weight_source source,
+		     long seed);
 
 /* Readies loaded weights for linear maps that only go forward. */
 void parameters_pack(const struct parameters *set, const struct tape *tape);
@@ -72,5 +79,8 @@ bool parameter_is_learned(const struct parameter *parameter);
 
 /* One parameter out of a host copy of `values` or `gradients`. */
 void parameter_extract(const struct parameter *parameter, const float *array, float *values);
+
+/* Adds what its adapters, in such a copy, have learned to a frozen matrix's values. */
+void parameter_merge(const struct parameter *parameter, const float *array, float *values);
 
 #endif

@@ -38,12 +38,15 @@ static void issue_once(struct routine *routine)
 struct tape *tape_create(const struct backend *device, enum storage operands)
 {
 	struct tape *tape = allocate(1, sizeof *tape);
-	*tape = (struct tape){.device = &tape->idle_device,
-			      .operands = operands,
-			      .real_device = device,
-			      .idle_device = *device,
-			      .memory = (char *)tape, /* any address will do: none is touched */
-			      .bytes = SIZE_MAX};
+	*tape = (struct tape){
+		.device = &tape->idle_device,
+		.operands = operands,
+		/* A CPU's should stay in its last cache, and a GPU's fill it with work. */
+		.slab_bytes = device->is_host ? 10 << 20 : 1 << 30,
+		.real_device = device,
+		.idle_device = *device,
+		.memory = (char *)tape, /* any address will do: none is touched */
+		.bytes = SIZE_MAX};
 #define X(op) tape->idle_device.op = skip_##op;
 	IDLE_OPS(X)
 	tape->idle_device.upload = tape->idle_device.download = skip_transfer;
@@ -59,6 +62,12 @@ void tape_commit(struct tape *tape, const char *what, const char *remedy)
 	tape->bytes = tape->arena.peak;
 	device_require(tape->device, tape->bytes, what, remedy);
 	tape->memory = device_allocate(tape->device, tape->bytes);
+}
+
+void tape_rehearse_again(struct tape *tape)
+{
+	tape_release(tape, NULL, NULL);
+	tape->arena.peak = 0;
 }
 
 bool tape_is_rehearsing(const struct tape *tape)
@@ -190,6 +199,14 @@ struct gradient tensor_gradient(struct tape *tape, struct tensor *tensor)
 	return gradient;
 }
 
+void hand_over_gradient(struct tensor *y, struct tensor *x)
+{
+	assert(!x->gradient);
+	x->gradient = y->gradient;
+	x->has_gradient = true;
+	y->gradient = NULL;
+}
+
 void tape_start(struct tape *tape)
 {
 	tape->recording = true;
@@ -207,14 +224,47 @@ void tape_record(struct tape *tape, backward_function *backward, const void *sav
 	tape->layer_start = tape->newest;
 }
 
-void tape_backward(struct tape *tape)
+static void play_back_to(struct tape *tape, const struct node *end)
 {
 	tape->recording = false;
-	while (tape->last_node) {
+	while (tape->last_node != end) {
 		struct node *node = tape->last_node;
 		tape->last_node = node->earlier;
 		node->backward(tape, node->saved);
 		tape_release(tape, node->mark, NULL);
 		free(node);
 	}
+}
+
+void tape_backward(struct tape *tape)
+{
+	play_back_to(tape, NULL);
+}
+
+struct stage_saved {
+	struct stage stage;
+	struct tensor *x, *y;
+};
+
+static void stage_backward(struct tape *tape, const void *saved)
+{
+	const struct stage_saved *s = saved;
+	const struct node *end = tape->last_node;
+	tensor_drop(tape, s->y);
+	tape_start(tape);
+	hand_over_gradient(s->y, s->stage.run(s->stage.context, s->stage.number, s->x));
+	play_back_to(tape, end);
+}
+
+struct tensor *tape_stage(struct tape *tape, struct stage stage, struct tensor *x)
+{
+	if (!tape->recording || !tape->recompute)
+		return stage.run(stage.context, stage.number, x);
+	const struct tensor *mark = tape->newest;
+	tape->recording = false;
+	const struct stage_saved s = {stage, x, stage.run(stage.context, stage.number, x)};
+	tape_release(tape, mark, s.y);
+	tape->recording = true;
+	TAPE_RECORD(tape, stage_backward, s);
+	return s.y;
 }

@@ -28,6 +28,9 @@ struct tape {
 	const struct backend *device;
 	enum storage operands; /* of products */
 	bool recording;
+	bool recompute; /* stages keep only their input, and run again for the backward pass */
+
+	size_t slab_bytes; /* the most that a convolution unfolds at a time */
 
 	const struct backend *real_device;
 	struct backend idle_device;
@@ -44,6 +47,7 @@ struct tape *tape_create(const struct backend *device, enum storage operands);
 
 /* Ends it and drops every tensor. Fails, with `what` and `remedy`, if the memory is not there. */
 void tape_commit(struct tape *tape, const char *what, const char *remedy);
+void tape_rehearse_again(struct tape *tape); /* forgets the rehearsal so far */
 bool tape_is_rehearsing(const struct tape *tape);
 void tape_destroy(struct tape *tape);
 
@@ -74,6 +78,9 @@ struct gradient {
 };
 struct gradient tensor_gradient(struct tape *tape, struct tensor *tensor);
 
+/* For a layer that passes its gradient straight on, and is the first to give x one. */
+void hand_over_gradient(struct tensor *y, struct tensor *x);
+
 /* From here to tape_backward(), layers record themselves. */
 void tape_start(struct tape *tape);
 
@@ -82,6 +89,14 @@ void tape_start(struct tape *tape);
 #define TAPE_RECORD(tape, backward, saved) tape_record(tape, backward, &(saved), sizeof(saved))
 typedef void backward_function(struct tape *tape, const void *saved);
 void tape_record(struct tape *tape, backward_function *backward, const void *saved, size_t bytes);
+
+/* Some layers from one tensor to another, such as a block. x must have no other reader. */
+struct stage {
+	struct tensor *(*run)(const void *context, int number, struct tensor *x);
+	const void *context;
+	int number;
+};
+struct tensor *tape_stage(struct tape *tape, struct stage stage, struct tensor *x);
 
 /* The last layer's result must have its gradient. Frees all that was made since tape_start(). */
 void tape_backward(struct tape *tape);

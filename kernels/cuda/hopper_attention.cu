@@ -62,8 +62,7 @@ DEVICE void stream_keys(const struct attention &a, const CUtensorMap *keys,
 {
 	const int first = blockIdx.x % CLUSTER * (KEYS / CLUSTER), all = (1 << CLUSTER) - 1;
 	unsigned round = 0;
-	EACH_TILE(index, a)
-	{
+	EACH_TILE (index, a) {
 		const struct tile tile = tile_at(a, index);
 		for (int key = 0; key < a.tokens; key += KEYS, round++) {
 			const int s = round % STAGES;
@@ -236,8 +235,7 @@ static __global__ __launch_bounds__((GROUPS + 1) * GROUP, 1)
 		if (threadIdx.x / GROUP == GROUPS - 1)
 			pass_turn();
 		unsigned round = 0;
-		EACH_TILE(index, a)
-		{
+		EACH_TILE (index, a) {
 			struct tile tile = tile_at(a, index);
 			tile.query += blockIdx.x % CLUSTER * GROUPS * GROUP_QUERIES +
 				      threadIdx.x / 32 * 16 + threadIdx.x % 32 / 4;

@@ -127,6 +127,74 @@ test_divergence_stops_a_rollout_or_training() {
 	refuses 1 "training diverged" train --steps 200 --lr 1000 --weight-decay 1 -o out.nc "$PLANE"
 }
 
+# weights FILE: a few of each kind.
+weights() {
+	for name in embed.2.norm1.weight blocks.{0,1}.space_mixing.{attn_out.weight,ff_out.weight,ff_out.bias}; do
+		values "$name" "$1" | head -n 40
+	done
+}
+
+# change TENSOR: how far finetuning moved it, as the largest difference.
+change() {
+	paste <(values "$1" model.nc) <(values "$1" tuned.nc) |
+		awk '($1 - $2) ^ 2 > most { most = ($1 - $2) ^ 2 } END { print sqrt(most) }'
+}
+
+finetune() {
+	walrus-train --device cpu --precision fp32 --init model.nc --lr 1e-3 --log log.csv -o tuned.nc "$@" "$PLANE"
+}
+
+test_recomputing_and_accumulating_change_only_the_memory() {
+	train --blocks 2 --steps 30 -o model.nc "$PLANE"
+	finetune --steps 3 --recompute never --drop-path 0.3
+	mv tuned.nc kept.nc
+	refuses 0 "recomputing each block" finetune --steps 3 --recompute always --drop-path 0.3
+	equal "$(weights tuned.nc)" "$(weights kept.nc)"
+
+	# With one sample in the file and no draws, every batch is the same.
+	finetune --steps 4 --frames 0:2 --no-jitter
+	mv log.csv single.csv
+	finetune --steps 4 --frames 0:2 --no-jitter --batch 2 --accumulate 3
+	all_near "$(column gradient_norm log.csv; column loss log.csv)" \
+		"$(column gradient_norm single.csv; column loss single.csv)" 2e-3
+
+	refuses 0 "recomputing each block" train --blocks 40 --steps 1 --batch 16 --memory 0.05 "$PLANE"
+	refuses 1 "but --memory allows" train --blocks 40 --steps 1 --memory 0.001 "$PLANE"
+}
+
+test_frozen_blocks_stay_and_adapters_merge_into_the_weights() {
+	train --blocks 2 --steps 30 --no-jitter -o model.nc "$PLANE"
+	finetune --steps 40 --freeze 1 --adapter-rank 1 --lr 0.01 --validate "$PLANE" --validate-every 40
+	equal "$(change embed.2.proj2.weight) $(change blocks.0.time_mixing.input_head.weight)" "0 0"
+	[[ $(change debed.2.proj2.weight) != 0 && $(change blocks.1.space_mixing.ff_out.weight) != 0 ]]
+	# A change of rank 1 has a vanishing 2 x 2 minor.
+	near "$(paste <(values blocks.1.space_mixing.attn_out.weight model.nc) \
+		<(values blocks.1.space_mixing.attn_out.weight tuned.nc) |
+		awk '{ d[NR] = $2 - $1 } END { print d[1] * d[18] / (d[2] * d[17]) }')" 1 1e-2
+	# The merged model scores as the adapted one did.
+	mv log.csv adapted.csv
+	mv tuned.nc model.nc
+	finetune --steps 1 --lr 1e-20 --validate "$PLANE"
+	near "$(column validation_loss log.csv)" "$(column validation_loss adapted.csv | tail -n 1)" 1e-3
+}
+
+test_finetuning_can_add_rotations_positions_and_a_field() {
+	train --steps 30 -o model.nc "$PLANE"
+	finetune --steps 0 --rotation per-axis --learn-positions --field dye
+	equal "$(values blocks.0.space_mixing.rotary_emb.freqs.2 tuned.nc)" \
+		"$(values blocks.0.space_mixing.rotary_emb.freqs model.nc)"
+	near "$(values ape tuned.nc | awk '{ sum += $1 ^ 2 } END { print sqrt(sum / NR) }')" 0.005 0.1
+	equal "$(values debed.2.proj2.bias tuned.nc | head -n 10)" "$(values debed.2.proj2.bias model.nc)"
+	# Row 1 starts after 10 fields of 512 values, and now 11; the encoder's are scaled by sqrt(10 / 11).
+	near "$(values embed.2.proj1.weight tuned.nc | sed -n 5633p)" \
+		"$(values embed.2.proj1.weight model.nc | awk 'NR == 5121 { print $1 * sqrt(10 / 11) }')" 1e-5
+	mv tuned.nc model.nc
+	finetune --steps 2
+	[[ $(change ape) != 0 && $(change blocks.0.space_mixing.rotary_emb.freqs.1) != 0 ]]
+	rti-slice --crop-z 0:15 -o lower.nc "$PLANE"
+	refuses 1 "has learned the positions of" roll lower.nc
+}
+
 test_no_steps_give_the_initial_weights() {
 	train --steps 0 --seed 7 -o model.nc
 	all_near "$(values blocks.0.time_mixing.norm1.weight model.nc | sort -u)" 1 0

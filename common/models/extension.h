@@ -1,0 +1,12 @@
+/* What finetuning may add to a model. Each keeps the model's function as it was, or nearly. */
+#ifndef MODELS_EXTENSION_H
+#define MODELS_EXTENSION_H
+#include "models/model.h"
+
+/* Makes c stand for this field, which is added to the table if need be. */
+void extend_fields(struct model *model, const char *field);
+
+void extend_rotation(struct model *model, enum rotation rotation);
+void extend_positions(struct model *model, const int tokens[3]);
+
+#endif
