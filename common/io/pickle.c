@@ -163,9 +163,10 @@ static struct pickled_list take(struct machine *m, int count)
 	while (count == TO_MARK ? !stack->count || stack->item[stack->count - 1]
 				: taken.count < (size_t)count) {
 		top(m);
-		taken.item = &stack->item[--stack->count];
+		stack->count--;
 		taken.count++;
 	}
+	taken.item = stack->item + stack->count;
 	stack->count -= count == TO_MARK;
 	return taken;
 }
@@ -290,6 +291,7 @@ static void step(struct machine *m)
 struct pickle pickle_read(const void *data, size_t size, const char *file)
 {
 	struct machine m = {.file = file, .program = {data, size}};
+	m.stack = (struct pickled_list){.room = 1, .item = allocate(1, sizeof *m.stack.item)};
 	for (int done = 0; !m.result.root; done++) {
 		if (done == MAX_OPERATIONS)
 			fail("%s: its pickle has more than %d operations", file, MAX_OPERATIONS);
