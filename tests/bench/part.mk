@@ -1,10 +1,11 @@
-EXTRA_DIST += tests/bench/bench.sh tests/bench/walrus_torch.py tests/gpu-kit
+EXTRA_DIST += tests/bench/bench.sh tests/bench/tools.sh tests/bench/walrus_torch.py tests/gpu-kit
 CLEANFILES += gpu-kit.tar.xz
 .PHONY: bench gpu-kit
 
 # make bench [DEVICE=cuda] [ONLY=PATTERN] [PYTHON=an interpreter with PyTorch]
 bench: all
 	@$(srcdir)/tests/bench/bench.sh '$(DEVICE)' '$(ONLY)'
+	@$(srcdir)/tests/bench/tools.sh '$(ONLY)'
 
 KIT_TESTS = tests/operations tests/golden tests/gradients tests/stencils tests/solver tests/solutions
 gpu-kit: all $(KIT_TESTS)
