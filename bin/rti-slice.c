@@ -50,6 +50,27 @@ static struct region region_of(const struct flow *flow, size_t piece)
 	return region;
 }
 
+/* Reads no more rows than the pieces need. Returns the grid and fields of the frames to come. */
+static struct flow narrow(struct flow_reader *reader, struct region region, size_t pieces,
+			  bool keep_v)
+{
+	struct flow rows = *flow_of(reader);
+	rows.has[FIELD_V] = keep_v;
+	for (int axis = pieces > 1 ? AXIS_Z : AXIS_Y; axis <= AXIS_Z; axis++) {
+		flow_narrow(reader, axis, region.first[axis], region.n[axis]);
+		rows.n[axis] = region.n[axis];
+	}
+	return rows;
+}
+
+static struct region within_rows(struct region region, const struct flow *rows)
+{
+	for (int axis = AXIS_Y; axis <= AXIS_Z; axis++)
+		if (region.n[axis] == rows->n[axis])
+			region.first[axis] = 0;
+	return region;
+}
+
 int main(int argc, char **argv)
 {
 	struct texts files = parse_options(argc, argv, &tool);
@@ -72,13 +93,15 @@ int main(int argc, char **argv)
 		free(name);
 	}
 
-	struct flow wanted = *whole;
-	wanted.has[FIELD_V] = part.has[FIELD_V];
-	struct frame in = frame_allocate(&wanted), out = frame_allocate(&part);
+	const struct flow rows = narrow(reader, region_of(whole, 0), pieces, part.has[FIELD_V]);
+	const bool ready = flow_cells(&rows) == flow_cells(&part);
+	struct frame in = frame_allocate(&rows), out = frame_allocate(&part);
 	while (flow_read(reader, &in))
 		for (size_t i = 0; i < pieces; i++) {
-			copy_region(whole, &in, region_of(whole, i), &out);
-			flow_write(writer[i], &out);
+			if (!ready)
+				copy_region(&rows, &in, within_rows(region_of(whole, i), &rows),
+					    &out);
+			flow_write(writer[i], ready ? &in : &out);
 		}
 	if (part.has_faces) {
 		flow_read_faces(reader, in.field + FIELD_U);

@@ -101,6 +101,12 @@ const struct flow *flow_of(const struct flow_reader *reader);
  */
 bool flow_read(struct flow_reader *reader, struct frame *frame);
 
+/*
+ * From now on a frame holds only `count` cells along this axis, y or z, and the others are neither
+ * read nor checked. flow_of still describes the whole, as do the faces.
+ */
+void flow_narrow(struct flow_reader *reader, int axis, size_t first, size_t count);
+
 /* The last selected frame, passing over the others. */
 void flow_read_last(struct flow_reader *reader, struct frame *frame);
 

@@ -36,9 +36,14 @@ bool layout_is_native(const struct layout *layout);
 /* All the values of a coordinate, in SI units, with NAN for holes; for free(). */
 double *layout_read_coordinate(struct dataset dataset, const struct stored *stored, size_t count);
 
-/* One frame of a field, as stored but in a frame's order. */
+/* The cells of a frame that are to be read, as (x, y, z). */
+struct window {
+	size_t first[AXIS_COUNT], n[AXIS_COUNT];
+};
+
+/* That part of one frame of a field, as stored but in a frame's order. */
 void layout_read_field(struct dataset dataset, const struct layout *layout, const struct flow *flow,
-		       int field, size_t index, float *values);
+		       struct window window, int field, size_t index, float *values);
 
 /* Turns stored values into SI, and returns how many are holes or not finite. */
 size_t stored_decode(const struct stored *stored, float *values, size_t count);

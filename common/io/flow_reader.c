@@ -26,6 +26,7 @@ struct flow_reader {
 	bool direct;
 	struct flow flow;
 	struct range selection;
+	struct window window;
 	double *times; /* of the selected frames; NULL on a pipe */
 	size_t next; /* the position that flow_read will deliver */
 	double latest_time; /* on a pipe */
@@ -226,6 +227,7 @@ struct flow_reader *flow_open(const char *name, unsigned request,
 		describe_file(reader, request);
 	reader->direct = has_plain_records(reader);
 
+	memcpy(reader->window.n, reader->flow.n, sizeof reader->window.n);
 	select_frames(reader, options->frames);
 	apply_scales(&reader->flow, options);
 	if (options->boundary)
@@ -241,6 +243,13 @@ struct flow_reader *flow_open(const char *name, unsigned request,
 const struct flow *flow_of(const struct flow_reader *reader)
 {
 	return &reader->flow;
+}
+
+void flow_narrow(struct flow_reader *reader, int axis, size_t first, size_t count)
+{
+	assert(axis != AXIS_X && count > 0 && first + count <= reader->flow.n[axis]);
+	reader->window.first[axis] = first;
+	reader->window.n[axis] = count;
 }
 
 const double *flow_times(const struct flow_reader *reader)
@@ -292,16 +301,29 @@ static double read_stream_time(struct flow_reader *reader, size_t index)
 	return reader->latest_time = time;
 }
 
+/* The window's rows lie together within each level, or throughout if it spans y. */
+static void read_runs(struct flow_reader *reader, uint64_t offset, float *values)
+{
+	const size_t *whole = reader->flow.n, *first = reader->window.first, *n = reader->window.n;
+	const size_t levels = n[AXIS_Y] == whole[AXIS_Y] ? n[AXIS_Z] : 1;
+	const size_t run = levels * n[AXIS_Y] * n[AXIS_X];
+	for (size_t z = 0; z < n[AXIS_Z]; z += levels, values += run) {
+		const size_t row = (first[AXIS_Z] + z) * whole[AXIS_Y] + first[AXIS_Y];
+		if (!read_big_floats(&reader->input, offset + row * n[AXIS_X] * sizeof *values,
+				     values, run))
+			ended_early(reader);
+	}
+}
+
 static void read_field(struct flow_reader *reader, int field, size_t index, float *values)
 {
 	const struct stored *stored = &reader->layout.field[field];
-	size_t cells = flow_cells(&reader->flow);
-	if (!reader->direct)
-		layout_read_field(reader->dataset, &reader->layout, &reader->flow, field, index,
-				  values);
-	else if (!read_big_floats(&reader->input, record_offset(reader, stored, index), values,
-				  cells))
-		ended_early(reader);
+	const size_t *n = reader->window.n, cells = n[AXIS_X] * n[AXIS_Y] * n[AXIS_Z];
+	if (reader->direct)
+		read_runs(reader, record_offset(reader, stored, index), values);
+	else
+		layout_read_field(reader->dataset, &reader->layout, &reader->flow, reader->window,
+				  field, index, values);
 
 	size_t holes = stored_decode(stored, values, cells);
 	if (holes == cells)

@@ -48,23 +48,28 @@ static void reorder(const struct layout *layout, const size_t *n, const size_t *
 }
 
 void layout_read_field(struct dataset dataset, const struct layout *layout, const struct flow *flow,
-		       int field, size_t index, float *values)
+		       struct window window, int field, size_t index, float *values)
 {
 	size_t start[LAYOUT_AXES] = {0}, count[LAYOUT_AXES] = {1, 1, 1, 1};
 	start[layout->place[AXIS_TIME]] = index;
-	for (int axis = 0; axis < AXIS_COUNT; axis++)
-		if (layout->place[axis] != ABSENT)
-			count[layout->place[axis]] = flow->n[axis];
+	size_t cells = 1;
+	for (int axis = 0; axis < AXIS_COUNT; axis++) {
+		if (layout->place[axis] == ABSENT)
+			continue;
+		const size_t before = window.first[axis],
+			     after = flow->n[axis] - before - window.n[axis];
+		start[layout->place[axis]] = layout->descending[axis] ? after : before;
+		cells *= count[layout->place[axis]] = window.n[axis];
+	}
 
-	float *scratch =
-		layout_is_native(layout) ? NULL : allocate(flow_cells(flow), sizeof *values);
+	float *scratch = layout_is_native(layout) ? NULL : allocate(cells, sizeof *values);
 	int status = NC_STATUS(nc_get_vara_float, dataset, layout->field[field].id, start, count,
 			       scratch ? scratch : values);
 	if (status != NC_NOERR)
 		fail("%s: cannot read %s of frame %zu: %s", dataset.name, field_names[field], index,
 		     nc_strerror(status));
 	if (scratch)
-		reorder(layout, flow->n, count, scratch, values);
+		reorder(layout, window.n, count, scratch, values);
 	free(scratch);
 }
 

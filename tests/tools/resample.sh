@@ -42,6 +42,36 @@ test_planes_and_crops() {
 	equal "$(values c 01.nc | head -n 1)" 4
 }
 
+# Only the rows wanted are read: by netCDF-C in any stored order, or straight from a stream.
+test_a_part_is_the_same_however_it_is_stored() {
+	local file crop=(--crop-z 3:9 --crop-x 1:4)
+	rti-slice "$FLOWS/3d/clean.nc" >stream.nc
+	rti-slice --count 2 -o %d.nc stream.nc
+	local plane=$((3 * $(values y stream.nc | wc -l) / 4)) width
+	width=$(values x stream.nc | wc -l)
+	values w 1.nc | awk -v nx="$width" -v nz="$(values z 1.nc | wc -l)" \
+		'{ x = (NR - 1) % nx; z = int((NR - 1) / nx) % nz } x >= 1 && x <= 4 && z >= 3 && z <= 9' >wanted
+	for file in "$FLOWS/3d/clean.nc" "$FLOWS/3d/cdf5_txyz.nc" stream.nc; do
+		rti-slice --y $plane "${crop[@]}" -o part.nc "$file"
+		equal "$(values w part.nc)" "$(<wanted)"
+	done
+	rti-slice stream.nc | rti-slice --y $plane "${crop[@]}" -o part.nc
+	equal "$(values w part.nc)" "$(<wanted)"
+	rti-slice "${crop[@]}" stream.nc | rti-slice --y $plane -o part.nc
+	equal "$(values w part.nc)" "$(<wanted)"
+	rti-slice --count 2 "${crop[@]}" -o %d.nc stream.nc
+	equal "$(values w 1.nc)" "$(<wanted)"
+}
+
+test_a_crop_counts_from_the_bottom_and_ignores_holes_outside() {
+	ncgen -o down.nc <<<'netcdf down { dimensions: time = 1, z = 4, x = 2; variables: double time(time),
+		z(z), x(x); float c(time, z, x); data: time = 0; z = 4, 3, 2, 1; x = 1, 2;
+		c = _, 0.7, 0.4, 0.5, 0.2, 0.3, 0, 0.1; }'
+	rti-slice --boundary wall --crop-z 0:1 -o part.nc down.nc
+	all_near "$(values c part.nc)" $'0\n0.1\n0.2\n0.3' 1e-6
+	refuses 1 "1 holes" rti-slice --boundary wall --crop-z 2:3 down.nc
+}
+
 test_impossible_slices() {
 	counting_flow
 	refuses 2 "needs one %d" rti-slice --count 2 -o one.nc count.nc
