@@ -56,6 +56,8 @@ static const struct flag flags[] = {
 		  "roll these out, and keep the best weights; repeatable"),
 	OPT_INTEGER("validate-every", &run.validate_every, 1, 1000000000, "N",
 		    "steps (default: a twentieth of the run)"),
+	OPT_INTEGER("validate-after", &run.validate_after, 0, 1000000000, "N",
+		    "steps before the first"),
 	OPT_CHOICE("select", &run.select, SCORE_NAMES,
 		   "what the best weights get most nearly right"),
 	OPT_TEXT("log", &run.log, "FILE", "write each step's loss to this table"),
@@ -126,6 +128,10 @@ static struct model *starting_model(void)
 		config->tokens[0] = config->tokens[1] = tokens;
 	if (option_given(&jitter))
 		config->jitter = jitter;
+	const bool adds_weights = (field && field_index(config, field) < 0) ||
+				  (run.learn_positions && !config->position_grid[0]);
+	if (run.economy.frozen_blocks && adds_weights)
+		usage_error("--freeze would keep a new field's or the positions' weights random");
 	model->seed = run.seed;
 	if (field)
 		extend_fields(model, field);

@@ -48,7 +48,7 @@ $(OUT)/test.done:
 training = $(TRAINING_SEEDS:%=$(OUT)/training-%)
 $(OUT)/model.nc: $(training:=.done) $(OUT)/validation.done
 	@echo '== Training'
-	walrus-train --model tiny --context 2 --stride 3 --profile-terms --steps $(STEPS) --validate $(OUT)/validation --validate-every $$((($(STEPS) + 5) / 6)) --log $(OUT)/loss.csv -o $@ $(training)
+	walrus-train --model tiny --context 2 --stride 3 --profile-weight 0.2 --steps $(STEPS) --validate $(OUT)/validation --validate-after $$(($(STEPS) * 3 / 4)) --validate-every 200 --select both --log $(OUT)/loss.csv -o $@ $(training)
 
 $(OUT)/rollouts.done: $(OUT)/model.nc $(OUT)/test.done
 	@echo '== Rolling out the test slices'

@@ -3,8 +3,8 @@
 #
 #     make -f pipelines/weights.mk [BIN=folder of the tools] [OUT=weights]
 
-OUT = weights
 MODEL = polymathic-ai/walrus
+OUT = $(if $(filter polymathic-ai/walrus,$(MODEL)),weights,weights/$(MODEL))
 URL = https://huggingface.co/$(MODEL)/resolve/main
 WEIGHTS = walrus.pt
 CONVERT_OPTIONS =

@@ -175,8 +175,8 @@ static void check_product(struct product p, unsigned variant, long spare)
 START_TEST(products_are_sums_of_products)
 {
 	const struct backend *tested = test_device(_i);
-	const long sizes[][4] = {
-		{1, 1, 1, 0}, {13, 7, 5, 3}, {40, 24, 72, 8}, {70, 96, 33, 0}, {9, 128, 64, 0}};
+	const long sizes[][4] = {{1, 1, 1, 0},    {13, 7, 5, 3},   {40, 24, 72, 8},
+				 {70, 96, 33, 0}, {9, 128, 64, 0}, {1025, 65, 7, 0}};
 	for (enum storage storage = F32; storage <= (tested->fast_bf16 ? BF16 : F32); storage++) {
 		for (unsigned n = 0; n < 32 * COUNT_OF(sizes); n++) {
 			const long *size = sizes[n / 32];

@@ -9,6 +9,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include "cli/descriptor.h"
 #include "cli/error.h"
 #include "cli/help.h"
 #include "config.h"
@@ -154,6 +155,9 @@ static void take_operands(poptContext context, const struct tool *tool)
 		if (operands.count == tool->max_operands)
 			usage_error("unexpected argument '%s'", word);
 		append(&operands, format_text("%s", word));
+		struct stat status; /* now, since a tool may write before it has opened them all */
+		if (!stat(word, &status))
+			claim_file(&status, ROLE_INPUT, word);
 	}
 	if (!operands.count && tool->max_operands)
 		append(&operands, "-");

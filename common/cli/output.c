@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -18,7 +19,11 @@ struct output {
 	char *target; /* the name with its links followed; NULL for a stream */
 	struct temporary *temporary; /* a file in the making, or a stream's spool */
 	int descriptor;
+	char *place; /* equal for two outputs that would overwrite each other; or NULL */
+	struct output *next;
 };
+
+static struct output *open_outputs;
 
 /* Unlike realpath(), this reaches a file that does not exist yet. stat() has ruled out loops. */
 static char *follow_links(const char *name)
@@ -40,6 +45,21 @@ static bool is_standard_output(const struct stat *status)
 	       out.st_ino == status->st_ino;
 }
 
+static void take_place(struct output *output, const char *path)
+{
+	struct stat folder = {0};
+	char *above = format_text("%.*s.", (int)(basename(path) - path), path);
+	(void)stat(above, &folder);
+	free(above);
+	output->place = format_text("%ju/%ju/%s", (uintmax_t)folder.st_dev,
+				    (uintmax_t)folder.st_ino, basename(path));
+	for (const struct output *other = open_outputs; other; other = other->next)
+		if (strcmp(other->place, output->place) == 0)
+			usage_error("%s is named for two outputs", output->name);
+	output->next = open_outputs;
+	open_outputs = output;
+}
+
 struct output *output_begin(const char *name)
 {
 	signal(SIGPIPE, SIG_IGN); /* so that the write fails, with a message */
@@ -55,11 +75,13 @@ struct output *output_begin(const char *name)
 		fail("%s: cannot write: %s", output->name, strerror(errno));
 
 	if (exists && is_standard_output(&status)) {
+		take_place(output, "/dev/stdout");
 		output->descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 	} else if (exists && !S_ISREG(status.st_mode)) {
 		output->descriptor = open(output->name, O_WRONLY | O_CLOEXEC);
 	} else {
 		output->target = follow_links(output->name);
+		take_place(output, output->target);
 		output->temporary = temporary_create(output->target);
 		output->descriptor = temporary_descriptor(output->temporary);
 	}
@@ -121,6 +143,13 @@ void output_discard(struct output *output)
 		temporary_remove(output->temporary);
 	if (!output->target)
 		close(output->descriptor);
+	for (struct output **link = &open_outputs; *link; link = &(*link)->next) {
+		if (*link == output) {
+			*link = output->next;
+			break;
+		}
+	}
+	free(output->place);
 	free(output->target);
 	free(output->name);
 	free(output);

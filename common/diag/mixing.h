@@ -14,7 +14,7 @@ struct mixing {
 	double h;
 	double theta; /* NAN while nothing is mixed */
 	double bubble, spike; /* how far above and below the midplane C passes 0.99 and 0.01 */
-	double clearance; /* from the nearer of those edges to the top or bottom, over H */
+	double clearance; /* from the layer to the nearer of the top and bottom, over H */
 };
 
 struct mixing measure_mixing(const struct flow *flow, const struct frame *frame);

@@ -10,17 +10,15 @@ struct logbook logbook_open(const char *table, enum score select)
 		{"step", "1"},          {"rate", "1"},
 		{"loss", "1"},          {"rollout_profile_loss", "1"},
 		{"gradient_norm", "1"}, {"validation_loss", "1"},
-		{"energy_error", "1"},  {"alpha_error", "1"}};
+		{"energy_error", "1"},  {"alpha_error", "1"},
+		{"joint_error", "1"}};
 	return (struct logbook){
 		select, .table = table ? table_create(table, columns, COUNT_OF(columns)) : NULL};
 }
 
-void logbook_check(const struct step_result *step)
+bool has_diverged(const struct step_result *step)
 {
-	if (!isfinite(step->norm) || !(isfinite(step->losses[0]) || isfinite(step->losses[1])))
-		fail("training diverged at step %ld: the loss or its gradient is not finite; try a "
-		     "smaller --lr",
-		     step->number);
+	return !isfinite(step->norm) || !(isfinite(step->losses[0]) || isfinite(step->losses[1]));
 }
 
 bool logbook_enter(struct logbook *book, const struct step_result *step)
@@ -54,7 +52,7 @@ void logbook_conclude(const struct logbook *book, long steps, struct attributes 
 	}
 	attribute_set_numbers(attributes, "validation_scores", SCORES, best);
 	if (isinf(best[book->select]))
-		note("every validation diverged, so the last weights are kept");
+		note("every validation diverged, so the last one's weights are kept");
 	else
 		note("kept step %ld: in validation its loss is %.3g, energies are off by %.1f%% "
 		     "and alpha by %.1f%%",

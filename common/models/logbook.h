@@ -20,8 +20,7 @@ struct logbook {
 
 struct logbook logbook_open(const char *table, enum score select);
 
-/* Fails if the step diverged. */
-void logbook_check(const struct step_result *step);
+bool has_diverged(const struct step_result *step);
 
 /* Returns whether this step's validation is the best yet. Of equal ones, the later wins. */
 bool logbook_enter(struct logbook *book, const struct step_result *step);

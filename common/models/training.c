@@ -30,6 +30,7 @@ struct run {
 	struct forecast forecast; /* its model is NULL without validation */
 	struct validation *validation;
 
+	long diverged_at; /* a step, or 0 */
 	float *best; /* the learned weights to save */
 };
 
@@ -59,11 +60,13 @@ static void take_data(struct run *run)
 	const struct flow *flow = corpus_flow(run->set);
 	const bool same_step =
 		fabs(schooling->spacing / run->set->spacing - 1) <= SPACING_TOLERANCE;
-	if (schooling->spacing > 0 && !same_step)
+	if (t->steps && schooling->spacing > 0 && !same_step)
 		note("the model's step changes from %.4g to %.4g, in units of sqrt(H / A g)",
 		     schooling->spacing, run->set->spacing);
-	schooling->spacing = run->set->spacing;
-	nondimensional_cell(flow, schooling->cell);
+	if (t->steps || schooling->spacing == 0) {
+		schooling->spacing = run->set->spacing;
+		nondimensional_cell(flow, schooling->cell);
+	}
 	const struct task task = flow_task(flow, model);
 	if (t->learn_positions)
 		extend_positions(model,
@@ -187,7 +190,7 @@ static struct step_result take_step(struct run *run, long number, gsl_rng *rando
 {
 	const struct training *t = run->settings;
 	struct step_result step = {number, recipe_rate(&t->recipe, number - 1, t->steps),
-				   .scores = {NAN, NAN, NAN}};
+				   .scores = {NAN, NAN, NAN, NAN}};
 	double counts[2] = {0, 0};
 	optimiser_prepare(&run->optimiser, step.rate);
 	for (int batch = 1; batch <= t->accumulate; batch++) {
@@ -216,11 +219,12 @@ static void take_steps(struct run *run)
 	struct progress progress = progress_begin("steps", (double)t->steps);
 	struct pace pace = {0};
 	prepare_lesson(run, 0);
-	for (long number = 1; number <= t->steps; number++) {
+	for (long number = 1; number <= t->steps && !run->diverged_at; number++) {
 		struct step_result step = take_step(run, number, random);
-		logbook_check(&step);
-		const bool validated =
-			run->validation && (number % every == 0 || number == t->steps);
+		run->diverged_at = has_diverged(&step) ? number : 0;
+		const bool due =
+			(number % every == 0 && number > t->validate_after) || number == t->steps;
+		const bool validated = run->validation && due && !run->diverged_at;
 		if (validated)
 			validate(run->validation, t->seed, step.scores);
 		if (logbook_enter(&run->book, &step))
@@ -236,6 +240,11 @@ static void take_steps(struct run *run)
 	gsl_rng_free(random);
 }
 
+static bool has_result(const struct run *run)
+{
+	return !run->diverged_at || run->book.best.number;
+}
+
 static void learn(struct run *run, const struct backend *device, enum storage operands)
 {
 	const struct training *t = run->settings;
@@ -244,7 +253,8 @@ static void learn(struct run *run, const struct backend *device, enum storage op
 	take_steps(run);
 	if (!run->validation)
 		keep_weights(run);
-	logbook_conclude(&run->book, t->steps, &run->model->attributes);
+	if (has_result(run))
+		logbook_conclude(&run->book, t->steps, &run->model->attributes);
 	schooling->rank = task_rank(&run->learner->model->task);
 	schooling->profile_weight = fmax(schooling->profile_weight, t->recipe.profile_weight);
 	recipe_write(&t->recipe, &run->model->attributes);
@@ -270,9 +280,15 @@ void train(struct model *model, const struct training *t, const struct backend *
 	if (t->steps)
 		learn(&run, device, operands);
 	attribute_set_number(&model->attributes, "seed", (double)t->seed);
-	model_save(model, run.weights, run.best, writer);
-
+	if (has_result(&run))
+		model_save(model, run.weights, run.best, writer);
 	logbook_close(&run.book);
+	if (run.diverged_at)
+		fail("training diverged at step %ld: the loss or its gradient is not finite; try a "
+		     "smaller --lr%s",
+		     run.diverged_at,
+		     has_result(&run) ? ". The checkpoint has the best weights before that" : "");
+
 	if (run.held_out)
 		corpus_close(run.held_out);
 	if (run.set)

@@ -16,6 +16,7 @@ struct training {
 			      model's */
 	long steps, stride, seed;
 	long validate_every; /* steps; 0 for twenty times in all */
+	long validate_after; /* steps */
 	int batch, accumulate; /* a step has `accumulate` batches of `batch` samples */
 	struct economy economy;
 	bool learn_positions;

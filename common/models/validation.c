@@ -164,6 +164,7 @@ void validate(struct validation *v, long seed, double scores[SCORES])
 	scores[ALPHA_SCORE] =
 		relative_error(&(double){fit_growth(got.mixing, v->window, 1).alpha},
 			       &(double){fit_growth(truth.mixing, v->window, 1).alpha}, 0, 1);
+	scores[JOINT_SCORE] = hypot(scores[ENERGY_SCORE], scores[ALPHA_SCORE]);
 	for (int i = 0; i < SCORES; i++)
 		scores[i] = bounded && !isnan(scores[i]) ? scores[i] : INFINITY;
 	history_free(got);

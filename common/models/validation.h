@@ -5,11 +5,12 @@
 #include "models/forecast.h"
 
 /* Each is 0 for a perfect model, and infinite if a rollout diverges. */
-#define SCORE_NAMES "loss|energy|alpha"
+#define SCORE_NAMES "loss|energy|alpha|both"
 enum score {
 	LOSS_SCORE, /* each field's RMS error over its standard deviation, averaged */
 	ENERGY_SCORE, /* the relative errors of the files' mean KE and released PE, averaged */
 	ALPHA_SCORE, /* the relative error of late alpha, fitted to the files' mean h */
+	JOINT_SCORE, /* the root sum of squares of those two */
 	SCORES,
 };
 

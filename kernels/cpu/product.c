@@ -18,11 +18,13 @@ static void check(dnnl_status_t status, const char *call)
 
 typedef dnnl_memory_desc_t layout;
 #if DNNL_VERSION_MAJOR >= 3
+typedef const_dnnl_memory_desc_t const_layout;
 #define BY_REFERENCE(l) (l)
 #define describe dnnl_memory_desc_create_with_strides
 #define describe_by_tag dnnl_memory_desc_create_with_tag
 #define discard dnnl_memory_desc_destroy
 #else
+typedef const dnnl_memory_desc_t *const_layout;
 #define BY_REFERENCE(l) (&(l))
 #define describe dnnl_memory_desc_init_by_strides
 #define describe_by_tag dnnl_memory_desc_init_by_tag
@@ -30,14 +32,6 @@ typedef dnnl_memory_desc_t layout;
 #endif
 
 enum { A, B, BIAS, C, SCRATCH, ARGUMENTS };
-
-struct plan {
-	struct plan *next;
-	struct product_key key;
-	dnnl_primitive_t primitive;
-	dnnl_exec_arg_t arguments[ARGUMENTS];
-	size_t scratch_bytes;
-};
 
 static dnnl_engine_t engine;
 static dnnl_stream_t stream;
@@ -66,35 +60,55 @@ static layout layout_of(enum storage storage, long rows, long columns, struct fa
 	return result;
 }
 
-bool cpu_pack_factor(struct product p)
+/* A primitive, with the memory objects that it is given its arrays through. */
+struct call {
+	dnnl_primitive_t primitive;
+	dnnl_exec_arg_t arguments[ARGUMENTS];
+	size_t bytes; /* that it needs besides the caller's arrays */
+};
+
+static void add_argument(struct call *call, int i, int role, const_layout of)
+{
+	call->arguments[i].arg = role;
+	CHECKED(dnnl_memory_create(&call->arguments[i].memory, of, engine, DNNL_MEMORY_NONE));
+}
+
+static void execute(const struct call *call, void *const data[ARGUMENTS])
+{
+	dnnl_exec_arg_t arguments[ARGUMENTS];
+	int count = 0;
+	for (int i = 0; i < ARGUMENTS; i++) {
+		if (data[i]) {
+			arguments[count++] = call->arguments[i];
+			CHECKED(dnnl_memory_set_data_handle(call->arguments[i].memory, data[i]));
+		}
+	}
+	CHECKED(dnnl_primitive_execute(call->primitive, stream, count, arguments));
+	CHECKED(dnnl_stream_wait(stream));
+}
+
+static bool has_blocks(void)
 {
 	const unsigned avx512 = dnnl_cpu_isa_avx512_core, best = dnnl_get_effective_cpu_isa();
-	const bool has_blocks = (best & avx512) == avx512 && best < dnnl_cpu_isa_avx512_core_amx;
-	if (!has_blocks || p.k % 32 || p.n % 64) /* padding would not fit in place */
-		return false;
-	start();
-	const size_t bytes = p.k * p.n * storage_size(p.storage);
-	void *data[] = {memcpy(cpu_scratch(bytes), p.b.data, bytes), (void *)p.b.data};
-	layout layouts[] = {layout_of(p.storage, p.k, p.n, p.b),
-			    layout_of(p.storage, p.k, p.n, (struct factor){.packed = true})};
-	dnnl_exec_arg_t arguments[] = {{.arg = DNNL_ARG_FROM}, {.arg = DNNL_ARG_TO}};
+	return (best & avx512) == avx512 && best < dnnl_cpu_isa_avx512_core_amx;
+}
+
+/* From b as it is, argument A, to b in blocks, argument B. */
+static struct call packing(const struct product *p)
+{
+	layout from = layout_of(p->storage, p->k, p->n, p->b);
+	layout to = layout_of(p->storage, p->k, p->n, (struct factor){.packed = true});
+	struct call call = {.bytes = ROUND_UP(dnnl_memory_desc_get_size(BY_REFERENCE(to)), 256)};
 	dnnl_primitive_desc_t kernel;
-	dnnl_primitive_t reorder;
-	for (int i = 0; i < 2; i++)
-		CHECKED(dnnl_memory_create(&arguments[i].memory, BY_REFERENCE(layouts[i]), engine,
-					   data[i]));
-	CHECKED(dnnl_reorder_primitive_desc_create(&kernel, BY_REFERENCE(layouts[0]), engine,
-						   BY_REFERENCE(layouts[1]), engine, NULL));
-	CHECKED(dnnl_primitive_create(&reorder, kernel));
-	CHECKED(dnnl_primitive_execute(reorder, stream, 2, arguments));
-	CHECKED(dnnl_stream_wait(stream));
-	CHECKED(dnnl_primitive_destroy(reorder));
+	CHECKED(dnnl_reorder_primitive_desc_create(&kernel, BY_REFERENCE(from), engine,
+						   BY_REFERENCE(to), engine, NULL));
+	CHECKED(dnnl_primitive_create(&call.primitive, kernel));
 	CHECKED(dnnl_primitive_desc_destroy(kernel));
-	for (int i = 0; i < 2; i++) {
-		CHECKED(dnnl_memory_destroy(arguments[i].memory));
-		discard(layouts[i]);
-	}
-	return true;
+	add_argument(&call, A, DNNL_ARG_FROM, BY_REFERENCE(from));
+	add_argument(&call, B, DNNL_ARG_TO, BY_REFERENCE(to));
+	discard(from);
+	discard(to);
+	return call;
 }
 
 static dnnl_primitive_desc_t choose_kernel(const struct product *p, layout layouts[])
@@ -129,11 +143,9 @@ static dnnl_primitive_desc_t choose_kernel(const struct product *p, layout layou
 	return kernel;
 }
 
-static void make_plan(struct plan *plan, const struct product *p)
+static struct call multiplying(const struct product *p)
 {
-	static const int roles[] = {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_BIAS, DNNL_ARG_DST,
-				    DNNL_ARG_SCRATCHPAD};
-	start();
+	static const int roles[] = {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_BIAS, DNNL_ARG_DST};
 	layout layouts[] = {
 		[A] = layout_of(p->storage, p->m, p->k, p->a),
 		[B] = layout_of(p->storage, p->k, p->n, p->b),
@@ -141,27 +153,30 @@ static void make_plan(struct plan *plan, const struct product *p)
 		[C] = layout_of(p->result, p->m, p->n, (struct factor){.stride = p->c_stride}),
 	};
 	dnnl_primitive_desc_t kernel = choose_kernel(p, layouts);
-	CHECKED(dnnl_primitive_create(&plan->primitive, kernel));
-	for (int i = 0; i < ARGUMENTS; i++) {
-		plan->arguments[i].arg = roles[i];
-		CHECKED(dnnl_memory_create(
-			&plan->arguments[i].memory,
-			i == SCRATCH
-				? dnnl_primitive_desc_query_md(kernel, dnnl_query_scratchpad_md, 0)
-				: BY_REFERENCE(layouts[i]),
-			engine, DNNL_MEMORY_NONE));
-	}
-	plan->scratch_bytes = dnnl_memory_desc_get_size(
-		dnnl_primitive_desc_query_md(kernel, dnnl_query_scratchpad_md, 0));
-	for (int i = 0; i < SCRATCH; i++)
+	const_layout scratch = dnnl_primitive_desc_query_md(kernel, dnnl_query_scratchpad_md, 0);
+	struct call call = {.bytes = dnnl_memory_desc_get_size(scratch)};
+	CHECKED(dnnl_primitive_create(&call.primitive, kernel));
+	add_argument(&call, SCRATCH, DNNL_ARG_SCRATCHPAD, scratch);
+	for (int i = 0; i < SCRATCH; i++) {
+		add_argument(&call, i, roles[i], BY_REFERENCE(layouts[i]));
 		discard(layouts[i]);
+	}
 	CHECKED(dnnl_primitive_desc_destroy(kernel));
+	return call;
 }
 
-static const struct plan *plan_for(const struct product *p)
+struct plan {
+	struct plan *next;
+	struct product_key key;
+	struct call pack, multiply; /* either may be absent */
+};
+
+/* With no rows, the plan is only to pack b. Left to itself, oneDNN packs b again for each few rows.
+ */
+static const struct plan *plan_for(struct product p)
 {
 	static struct plan *plans;
-	const struct product_key key = product_key(p);
+	const struct product_key key = product_key(&p);
 	for (const struct plan *plan = plans; plan; plan = plan->next)
 		if (memcmp(&plan->key, &key, sizeof key) == 0)
 			return plan;
@@ -169,31 +184,43 @@ static const struct plan *plan_for(const struct product *p)
 	if (!plan)
 		cpu_fail("out of memory");
 	*plan = (struct plan){.next = plans, .key = key};
-	make_plan(plan, p);
+	start();
+	const bool pays = p.m >= 1024 && p.n >= 64;
+	if (has_blocks() && !p.b.packed && (p.m == 0 || pays)) {
+		plan->pack = packing(&p);
+		p.b.packed = true;
+	}
+	if (p.m)
+		plan->multiply = multiplying(&p);
 	return plans = plan;
+}
+
+bool cpu_pack_factor(struct product p)
+{
+	const size_t bytes = p.k * p.n * storage_size(p.storage);
+	p.m = 0;
+	const struct call *pack = &plan_for(p)->pack;
+	if (pack->bytes != bytes) /* blocks with padding would not fit in place */
+		return false;
+	execute(pack,
+		(void *[ARGUMENTS]){memcpy(cpu_scratch(bytes), p.b.data, bytes), (void *)p.b.data});
+	return true;
 }
 
 void cpu_product(struct product p)
 {
-	const struct plan *plan = plan_for(&p);
+	const struct plan *plan = plan_for(p);
+	char *scratch = cpu_scratch(plan->pack.bytes + plan->multiply.bytes);
 	for (long member = 0; member < LARGER(p.batch, 1); member++) {
-		void *const data[] = {
-			[A] = element(p.storage, p.a.data, member * p.a.batch_stride),
-			[B] = element(p.storage, p.b.data, member * p.b.batch_stride),
-			[BIAS] = (void *)p.bias,
-			[C] = element(p.result, p.c, member * p.c_batch_stride),
-			[SCRATCH] = cpu_scratch(plan->scratch_bytes),
-		};
-		dnnl_exec_arg_t arguments[ARGUMENTS];
-		int count = 0;
-		for (int i = 0; i < ARGUMENTS; i++) {
-			if (data[i]) {
-				arguments[count++] = plan->arguments[i];
-				CHECKED(dnnl_memory_set_data_handle(plan->arguments[i].memory,
-								    data[i]));
-			}
-		}
-		CHECKED(dnnl_primitive_execute(plan->primitive, stream, count, arguments));
+		void *b = element(p.storage, p.b.data, member * p.b.batch_stride);
+		if (plan->pack.primitive)
+			execute(&plan->pack, (void *[ARGUMENTS]){b, scratch});
+		execute(&plan->multiply,
+			(void *[]){[A] = element(p.storage, p.a.data, member * p.a.batch_stride),
+				   [B] = plan->pack.primitive ? scratch : b,
+				   [BIAS] = (void *)p.bias,
+				   [C] = element(p.result, p.c, member * p.c_batch_stride),
+				   [SCRATCH] = plan->multiply.bytes ? scratch + plan->pack.bytes
+								    : NULL});
 	}
-	CHECKED(dnnl_stream_wait(stream));
 }

@@ -19,8 +19,9 @@ static cudnnHandle_t handle;
 /* Up to 9.15.0, the backward pass needs a padding mask unless the tokens fill its tiles. */
 bool can_fuse(const struct attention *a)
 {
-	return a->storage == BF16 && a->width % 8 == 0 && a->width <= 128 && a->tokens > 1 &&
-	       !getenv("WALRUS_RTI_NO_CUDNN") && cudnnGetVersion() > 91500;
+	return a->storage == BF16 && (a->width | a->v.stride | a->out.stride) % 8 == 0 &&
+	       a->width <= 128 && a->tokens > 1 && !getenv("WALRUS_RTI_NO_CUDNN") &&
+	       cudnnGetVersion() > 91500;
 }
 
 static void make_plan(struct plan *plan, const struct attention_backward *a, bool backward)

@@ -52,6 +52,25 @@ test_a_flow_in_a_tanks_units_gives_the_same_alpha() {
 	all_near "$(attribute change_rms a.nc | tr -d , | xargs -n 1)" "$(attribute change_rms b.nc | tr -d , | xargs -n 1)" 1e-3
 }
 
+# Predictions and measurements are never quite pure there.
+test_noise_by_the_walls_does_not_hide_alpha() {
+	# Rows of 24 cells, 32 to a frame: the second row from the bottom gets 1.2% of heavy fluid.
+	ncdump "$PLANE" | awk '/^ c =/ { print; rows = 1; next }
+		rows { for (i = 1; i <= NF; i++) if (int(++cell / 24 - 0.01) % 32 == 1) $i = "0.012," }
+		/;/ { rows = 0 } { print }' | ncgen -o noisy.nc
+	near "$(rti-alpha noisy.nc | column spike | head -n 1)" 0.22 0.02
+	near "$(rti-alpha --summary noisy.nc | column alpha)" 0.03 0.02
+}
+
+test_no_output_replaces_an_input_or_another_output() {
+	train --steps 0 -o model.nc
+	cp "$PLANE" 1.nc
+	refuses 2 "input" roll --steps 1 --ensemble 2 -o %d.nc "$PLANE" 1.nc
+	cmp "$PLANE" 1.nc
+	refuses 2 "two outputs" train --steps 1 --log ./x.nc -o x.nc "$PLANE"
+	refuses 2 "two outputs" train --steps 1 --log - "$PLANE"
+}
+
 test_a_rollout_takes_the_frames_at_the_spacing_of_training() {
 	flow 0.1 >fine.nc
 	train --steps 3 --stride 3 -o model.nc fine.nc
@@ -103,7 +122,9 @@ test_validation_keeps_the_step_with_the_best_score() {
 	mkdir held-out
 	flow 0.2 >flow.nc
 	flow 0.1 --seed 2 >held-out/a.nc
-	for choice in loss:validation_loss energy:energy_error alpha:alpha_error; do
+	train --steps 9 --validate held-out --validate-every 2 --validate-after 4 --log log.csv -o model.nc flow.nc
+	equal "$(awk -F, 'NR > 1 && $NF != "" { print $1 }' log.csv | xargs)" "6 8 9"
+	for choice in both:joint_error loss:validation_loss energy:energy_error alpha:alpha_error; do
 		train --steps 40 --lr 0.02 --validate held-out --validate-every 5 --select "${choice%:*}" \
 			--log log.csv -o model.nc flow.nc
 		near "$(attribute step model.nc)" \
@@ -124,7 +145,11 @@ test_divergence_stops_a_rollout_or_training() {
 	[[ ! -e out.nc ]]
 	refuses 1 "the output has the frames before it" roll --steps 500 --keep-partial -o out.nc "$PLANE"
 	(($(values time out.nc | wc -l) >= 2))
-	refuses 1 "training diverged" train --steps 200 --lr 1000 --weight-decay 1 -o out.nc "$PLANE"
+	refuses 1 "training diverged" train --steps 200 --lr 1000 --weight-decay 1 --log log.csv -o lost.nc "$PLANE"
+	[[ ! -e lost.nc && $(column step log.csv | head -n 1) == 1 ]]
+	refuses 1 "has the best weights" train --steps 200 --lr 1000 --weight-decay 1 --validate "$PLANE" \
+		--validate-every 1 -o best.nc "$PLANE"
+	[[ $(attribute step best.nc) ]]
 }
 
 # weights FILE: a few of each kind.
@@ -188,7 +213,11 @@ test_finetuning_can_add_rotations_positions_and_a_field() {
 	# Row 1 starts after 10 fields of 512 values, and now 11; the encoder's are scaled by sqrt(10 / 11).
 	near "$(values embed.2.proj1.weight tuned.nc | sed -n 5633p)" \
 		"$(values embed.2.proj1.weight model.nc | awk 'NR == 5121 { print $1 * sqrt(10 / 11) }')" 1e-5
+	refuses 2 "--freeze" finetune --steps 1 --freeze 1 --field dye
+	refuses 2 "--freeze" finetune --steps 1 --freeze 1 --learn-positions
 	mv tuned.nc model.nc
+	finetune --steps 0 --stride 2
+	equal "$(attribute frame_spacing tuned.nc)" "$(attribute frame_spacing model.nc)"
 	finetune --steps 2
 	[[ $(change ape) != 0 && $(change blocks.0.space_mixing.rotary_emb.freqs.1) != 0 ]]
 	rti-slice --crop-z 0:15 -o lower.nc "$PLANE"
