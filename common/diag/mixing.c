@@ -5,52 +5,36 @@
 
 #include "diag/profile.h"
 
-static const double edge_level = 0.01;
-
-/* The fraction of the far side's fluid, `depth` cells from one wall. */
-static double intruder(const struct level *profile, size_t n, bool from_top, size_t depth)
-{
-	return from_top ? 1 - profile[n - 1 - depth].mean : profile[depth].mean;
-}
+static const double edge_level = 0.01, beyond_noise = 0.1;
+static const double erf_reach = 0.69; /* of h, from the middle of an erf profile to its edge */
 
 /*
- * How many cells from one wall the fraction of the far side's fluid first reaches edge_level,
+ * How many cells from one wall the fraction of the far side's fluid first reaches `level`,
  * interpolated between centres. NAN if it never does.
  */
-static double depth_of_edge(const struct level *profile, size_t n, bool from_top)
+static double depth_of_edge(const struct level *profile, size_t n, bool from_top, double level)
 {
 	double outer = 0;
 	for (size_t i = 0; i < n; i++) {
-		double fraction = intruder(profile, n, from_top, i);
-		if (fraction >= edge_level)
-			return i ? (double)i - 0.5 + (edge_level - outer) / (fraction - outer) : 0;
+		double fraction = from_top ? 1 - profile[n - 1 - i].mean : profile[i].mean;
+		if (fraction >= level)
+			return i ? (double)i - 0.5 + (level - outer) / (fraction - outer) : 0;
 		outer = fraction;
 	}
 	return NAN;
 }
 
 /*
- * The same for the layer itself, found by going outward from its middle until the fluid is nearly
- * as pure as it gets. So neither noise by the wall nor an offset, as measurements and predictions
- * have, passes for the layer.
+ * Cells from one wall to the layer. Measurements and predictions are off by a few percent in the
+ * pure fluid, so that much counts as the layer only as far out as a width of `h` cells would reach.
  */
-static double depth_of_layer(const struct level *profile, size_t n, bool from_top)
+static double depth_of_layer(const struct level *profile, size_t n, bool from_top, double h)
 {
-	double purest = 1, middle = 0;
-	for (size_t i = 0; i < n; i++) {
-		purest = fmin(purest, intruder(profile, n, from_top, i));
-		middle += 1 - intruder(profile, n, from_top, i);
-	}
-	const double level = fmax(purest, 0) + edge_level;
-	double inner = 1;
-	for (size_t i = (size_t)fmin(fmax(middle + 1, 0), (double)n); i-- > 0;) {
-		const double fraction = intruder(profile, n, from_top, i);
-		if (fraction < level)
-			return (double)i + 0.5 +
-			       (level - fraction) / (fmax(inner, level) - fraction);
-		inner = fraction;
-	}
-	return 0;
+	double middle = 0;
+	for (size_t z = 0; z < n; z++)
+		middle += from_top ? profile[z].mean : 1 - profile[z].mean;
+	return fmin(fmax(depth_of_edge(profile, n, from_top, edge_level), middle - erf_reach * h),
+		    depth_of_edge(profile, n, from_top, beyond_noise));
 }
 
 struct mixing measure_mixing(const struct flow *flow, const struct frame *frame)
@@ -62,8 +46,10 @@ struct mixing measure_mixing(const struct flow *flow, const struct frame *frame)
 		stirred += c[z].mean * (1 - c[z].mean);
 		mixed += c[z].mean - c[z].mean_square;
 	}
-	double above = dz * depth_of_edge(c, n, true), below = dz * depth_of_edge(c, n, false);
-	double clear = dz * fmin(depth_of_layer(c, n, true), depth_of_layer(c, n, false));
+	double above = dz * depth_of_edge(c, n, true, edge_level),
+	       below = dz * depth_of_edge(c, n, false, edge_level);
+	double clear = dz * fmin(depth_of_layer(c, n, true, 6 * stirred),
+				 depth_of_layer(c, n, false, 6 * stirred));
 	free(c);
 
 	double midplane = flow_midplane(flow) - flow->origin[AXIS_Z];
