@@ -12,8 +12,6 @@ python=(env -u LD_LIBRARY_PATH "${PYTHON:-python3}")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work" || exit
-status=0
-
 # Runs a command in the time that is left.
 in_time() {
 	local left=$((${DEADLINE:-$((EPOCHSECONDS + 3600))} - EPOCHSECONDS))
@@ -26,7 +24,7 @@ wanted() {
 
 # row WORK UNIT OURS [PEER SETTING]
 row() {
-	[[ $3 ]] || { status=1 && cat messages >&2; }
+	[[ $3 ]] || cat messages >&2
 	awk -v work="$1" -v unit="$2" -v ours="$3" -v peer="${4:-}" -v setting="${5:-}" 'BEGIN {
 		printf "%-46s %9s %-5s", work, ours == "" ? "FAILED" : sprintf("%.4g", ours), unit
 		if (peer != "" && ours != "") printf " %9.4g %6.2f  %s", peer, peer / ours, setting
@@ -68,13 +66,13 @@ peer() {
 	done | sort -g | awk 'NR == 1 { $1 *= 1000; print }'
 }
 
-# model rollout|train SIZE GRID CONTEXT STEPS PRECISION
+# model rollout|train SIZE GRID CONTEXT STEPS PRECISION [alone]: released4 has only 4 blocks.
 model() {
-	local what=$1 size=$2 grid=$3 context=$4 steps=$5 precision=$6 sizes best setting
-	local name="$what $size $grid L=$context $precision" options=(--device "$device" --context "$context")
+	local what=$1 size=$2 grid=$3 context=$4 steps=$5 precision=$6 blocks=${2//[a-z]/} sizes best setting
+	local name="$what $size $grid L=$context $precision${label:-}" options=(--device "$device" --context "$context")
 	wanted "$name" || return 0
 	[[ $precision == auto ]] && precisions='bf16 fp32' || precisions=$precision
-	[[ -f $size.nc ]] || walrus-train --model "$size" --steps 0 -o "$size.nc"
+	[[ -f $size.nc ]] || walrus-train --model "${size%[0-9]}" ${blocks:+--blocks "$blocks"} --steps 0 -o "$size.nc"
 	options+=(--precision "$precision" --steps "$steps" -o out.nc "$(flow "$grid")")
 
 	local start=$EPOCHREALTIME
@@ -82,7 +80,7 @@ model() {
 		in_time walrus-rollout --checkpoint "$size.nc" "${options[@]}" 2>messages
 	else
 		in_time walrus-train --init "$size.nc" --drop-path 0.05 "${options[@]}" 2>messages
-	fi || : >>messages
+	fi
 	local seconds ours
 	seconds=$(awk "BEGIN { print $EPOCHREALTIME - $start }") ours=$(figure 'ms a step')
 	rm -f out.nc
@@ -90,7 +88,7 @@ model() {
 	case $size in
 	small) sizes=(--hidden 128 --inner 32 --blocks 4 --heads 4 --reps 10) ;;
 	medium) sizes=(--hidden 256 --inner 64 --blocks 8 --heads 8 --reps 5) ;;
-	*) sizes=(--reps "$((steps < 40 ? 2 : 40))") ;;
+	*) sizes=(--blocks "${blocks:-40}" --warmup 1 --reps "$((steps < 40 ? 2 : 40))") ;;
 	esac
 	# shellcheck disable=SC2086 # the grid's sizes are separate words
 	[[ ${7:-} == alone ]] || read -r best setting < <(peer "${what/rollout/infer}" "$precisions" \
@@ -125,10 +123,20 @@ else
 	model train small 64x64x64 3 8 auto
 	model rollout medium 128x256 2 40 auto
 	model train medium 128x256 2 20 auto
-	model rollout released 128x256 2 5 auto
+	model rollout small 256x128 2 100 fp32
+	model train small 256x128 2 40 fp32
+	(
+		# Each library has its own switch.
+		export WALRUS_RTI_ISA=avx2 ONEDNN_MAX_CPU_ISA=AVX2 ATEN_CPU_CAPABILITY=avx2 MKL_ENABLE_INSTRUCTIONS=AVX2
+		label=' AVX2' model rollout small 256x128 2 60 fp32
+		label=' AVX2' model rollout released4 128x256 2 5 fp32
+	)
+	model rollout released4 128x256 2 5 fp32
+	model rollout released2 128x128x128 3 5 bf16
+	model rollout released 128x256 2 5 bf16
 fi
 
 printf '\n%-46s %9s %-5s %9s %6s  %s\n' "Work on $device" Ours '' PyTorch Ratio 'at its setting'
 cat table
 $have_peer || echo "Skipped the peer: ${python[-1]} has no PyTorch (set PYTHON)."
-exit $status
+! grep -q FAILED table
