@@ -117,6 +117,19 @@ START_TEST(the_window_avoids_the_peak_and_the_walls)
 }
 END_TEST
 
+/* As the wall comes sooner, the window starts earlier rather than vanish at once. */
+START_TEST(an_early_wall_moves_the_window_back)
+{
+	make_record(peaked, 0.8);
+	struct window usual, window;
+	ck_assert_ptr_null(choose_window(record, FRAMES, &usual));
+	record[usual.first + 1].clearance = 0.04;
+	ck_assert_ptr_null(choose_window(record, FRAMES, &window));
+	ck_assert_uint_eq(window.last, usual.first);
+	ck_assert_double_eq_tol(record[window.first].h / record[usual.first].h, 2 / 2.5, 0.03);
+}
+END_TEST
+
 static void assert_no_window(size_t count, const char *reason)
 {
 	const char *found = choose_window(record, count, &(struct window){0});
@@ -141,5 +154,5 @@ Suite *test_suite(void)
 {
 	return SUITE_OF("diag", a_ramp_has_its_width, a_ramp_has_released_its_energy,
 			self_similar_growth_is_exact, the_window_avoids_the_peak_and_the_walls,
-			some_records_have_no_window);
+			an_early_wall_moves_the_window_back, some_records_have_no_window);
 }

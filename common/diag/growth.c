@@ -5,8 +5,9 @@
 static const double wall_clearance = 0.05; /* of H */
 static const double no_change = 0.1; /* relative, in d sqrt(h)/dt */
 
-/* In both of the paper's simulations, self-similar growth starts at 2.5 times the peak's h. */
-static const double growth_after_peak = 2.5;
+/* In both of the paper's simulations, self-similar growth starts at 2.5 times the peak's h. By
+ * twice it, alpha is most of the way down, which has to do where a plume reaches the wall early. */
+static const double growth_after_peak[] = {2.5, 2};
 static const double least_growth = 1.15; /* of h across a window worth fitting */
 static const double laminar_theta = 0.98;
 
@@ -97,6 +98,12 @@ static size_t find_peak(const struct mixing *record, size_t count)
 		       : 0;
 }
 
+static bool is_worth_fitting(const struct mixing *record, struct window window)
+{
+	return window.first + GROWTH_MIN_FRAMES <= window.last + 1 &&
+	       record[window.last].h > least_growth * record[window.first].h;
+}
+
 const char *choose_window(const struct mixing *record, size_t count, struct window *window)
 {
 	if (count < GROWTH_MIN_FRAMES)
@@ -109,15 +116,17 @@ const char *choose_window(const struct mixing *record, size_t count, struct wind
 
 	*window = (struct window){0, clear - 1};
 	bool steady = is_steady(record, clear);
-	if (!steady) {
-		window->first = find_peak(record, clear);
+	const size_t peak = steady ? 0 : find_peak(record, clear);
+	for (int attempt = 0; !steady && attempt < (clear < count ? 2 : 1); attempt++) {
 		/* Not from frame 0, where a sharp interface has no width. */
-		double least_h = growth_after_peak * record[window->first ? window->first : 1].h;
+		double least_h = growth_after_peak[attempt] * record[peak ? peak : 1].h;
+		window->first = peak;
 		while (window->first < clear && record[window->first].h < least_h)
 			window->first++;
+		if (is_worth_fitting(record, *window))
+			break;
 	}
-	if (window->first + GROWTH_MIN_FRAMES > clear ||
-	    record[window->last].h <= least_growth * record[window->first].h)
+	if (!is_worth_fitting(record, *window))
 		return clear < count ? "the layer nears a wall before the early peak is over"
 				     : "the record ends before the early peak is over";
 
