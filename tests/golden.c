@@ -45,6 +45,14 @@ static struct array get(const char *name)
 	return (struct array){0};
 }
 
+static const float *numbers(const char *name)
+{
+	const float *values = get(name).value;
+	if (!values)
+		fail("the case has no tensor %s", name);
+	return values;
+}
+
 static void read_weight(const void *context, const struct parameter *p, float *values)
 {
 	(void)context;
@@ -63,7 +71,7 @@ static struct array input_frames(void)
 	const struct array f[3] = {get("fx"), get("fy"), get("fz")};
 	const size_t *size = f[0].shape.size,
 		     n[3] = {size[3], f[1].shape.size[3], f[2].shape.size[3]};
-	const float *scale = get("scale").value;
+	const float *scale = numbers("scale");
 	struct array x = {.shape = {5, {size[0], size[1], n[0], n[1], n[2]}}};
 	float *to = x.value = allocate(x.count = extents_count(x.shape), sizeof(float));
 	for (size_t image = 0; image < size[0] * size[1]; image++)
@@ -80,7 +88,7 @@ static struct task task_of(struct array input)
 {
 	const size_t *size = input.shape.size + input.shape.rank - 5;
 	const struct array fields = get("field_indices"), real = get("field_is_real");
-	const float *sides = get("bc").value, *jitter = get("jitter_on").value;
+	const float *sides = numbers("bc"), *jitter = get("jitter_on").value;
 	struct task task = {.channels = (int)fields.count,
 			    .context = (int)size[0],
 			    .samples = input.shape.rank == 6 ? (int)input.shape.size[0] : 1,
@@ -135,8 +143,7 @@ static float *our_frames(const struct task *task, struct array input)
 
 static void take_draws(struct walrus *model, long step)
 {
-	const float *jitter = get("jitter").value + 3 * step,
-		    *rolls = get("rolls").value + 6 * step;
+	const float *jitter = numbers("jitter") + 3 * step, *rolls = numbers("rolls") + 6 * step;
 	const float *keep[] = {get("keep_time").value, get("keep_space").value};
 	const int samples = model->task.samples, images = model->task.context * samples;
 	for (int block = 0; block < 2; block++) {
@@ -150,7 +157,7 @@ static void take_draws(struct walrus *model, long step)
 			kept(model->drawn, &model->task, block, branch)[i % images] =
 				!keep[0] ? 1
 					 : keep[branch][branch == IN_TIME ? at / samples : at] /
-						   (1 - *get("drop_path").value * (float)block);
+						   (1 - *numbers("drop_path") * (float)block);
 		}
 	}
 }
@@ -197,7 +204,7 @@ static struct walrus *golden_model(const struct task *task)
 	if (get("weight.ape").value) {
 		config.rotation = LEARNED_PER_AXIS;
 		for (int axis = 0; axis < 3; axis++)
-			config.position_grid[axis] = (int)get("token_grid").value[axis];
+			config.position_grid[axis] = (int)numbers("token_grid")[axis];
 	}
 	return walrus_create(weights_declare(&config, task_rank(task)), task);
 }
@@ -238,10 +245,10 @@ static void check_outputs(const struct backend *device, enum storage operands)
 
 	const double limit = operands == F32 ? 1e-4 : 4e-2;
 	const float *changes = fetch(device, model->task.changes, task.channels);
-	assert_within(distance(fetch(device, model->task.sizes, task.channels), get("rms").value,
+	assert_within(distance(fetch(device, model->task.sizes, task.channels), numbers("rms"),
 			       task.channels),
 		      1e-5, "rms");
-	assert_within(distance(changes, get("delta_rms").value, task.channels), 1e-5, "delta_rms");
+	assert_within(distance(changes, numbers("delta_rms"), task.channels), 1e-5, "delta_rms");
 	output = subsample(&task, output, (long)task.context * task.channels, "net_step");
 	assert_within(distance(output, net.value, net.count), limit, "net");
 
@@ -281,7 +288,7 @@ static void check_gradients(const struct walrus *model, double limit)
 		float *got = extracted(p, gradients), largest = 0, largest_wanted = 0;
 		if (strcmp(p->name, "ape") == 0) {
 			const size_t *n = p->shape.size + 3, *m = wanted.shape.size + 3;
-			const float *step = get("token_step").value;
+			const float *step = numbers("token_step");
 			for (size_t i = 0; i < wanted.count; i++)
 				got[i] = got[(i / m[1] / m[0] * n[0] +
 					      i / m[1] % m[0] * (size_t)step[0]) *
@@ -326,7 +333,7 @@ static void check_training(const struct backend *device, enum storage operands)
 {
 	const struct array input = input_frames(), losses = get("loss");
 	const struct task task = task_of(input);
-	const float *norms = losses.count > 1 ? get("grad_norm").value : NULL;
+	const float *norms = losses.count > 1 ? numbers("grad_norm") : NULL;
 	const double limit = operands == F32 ? 1e-4 : 1e-2;
 	struct walrus *model = golden_model(&task);
 	struct learner *learner = learner_create(model, (struct objective){0});

@@ -14,13 +14,6 @@ static char *default_number(const struct flag *flag, double value)
 	return value >= flag->min && value <= flag->max ? format_text("%.10g", value) : NULL;
 }
 
-static char *default_choice(const char *choices, int position)
-{
-	for (; position > 0 && strchr(choices, '|'); position--)
-		choices = strchr(choices, '|') + 1;
-	return position ? NULL : format_text("%.*s", (int)strcspn(choices, "|"), choices);
-}
-
 /* NULL if there is none to show. */
 static char *default_of(const struct flag *flag)
 {
@@ -35,7 +28,7 @@ static char *default_of(const struct flag *flag)
 	case FLAG_REAL:
 		return default_number(flag, *(const double *)value);
 	case FLAG_CHOICE:
-		return default_choice(flag->placeholder, *(const int *)value);
+		return choice_name(flag->placeholder, *(const int *)value);
 	case FLAG_TEXT:
 		return *(char *const *)value ? format_text("%s", *(char *const *)value) : NULL;
 	default:

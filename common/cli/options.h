@@ -38,11 +38,11 @@ enum flag_kind {
 
 struct flag {
 	enum flag_kind kind;
+	char letter;
 	const char *name;
 	void *target;
 	const char *placeholder, *help;
 	double min, max;
-	char letter;
 };
 
 struct texts {

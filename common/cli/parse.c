@@ -53,6 +53,13 @@ int find_choice(const char *text, const char *choices)
 	}
 }
 
+char *choice_name(const char *choices, int position)
+{
+	for (; position > 0 && choices[strcspn(choices, "|")]; position--)
+		choices += strcspn(choices, "|") + 1;
+	return position ? NULL : format_text("%.*s", (int)strcspn(choices, "|"), choices);
+}
+
 int parse_choice(const char *option, const char *text, const char *choices)
 {
 	int position = find_choice(text, choices);

@@ -21,6 +21,7 @@ double parse_real(const char *option, const char *text, double min, double max);
 /* The position of text among choices, such as "auto|cpu|cuda"; find_choice gives -1 for none. */
 int parse_choice(const char *option, const char *text, const char *choices);
 int find_choice(const char *text, const char *choices);
+char *choice_name(const char *choices, int position); /* for free(); NULL if there is none */
 
 /* A:B, A:B:STEP or A alone; A defaults to 0 and B to RANGE_TO_END. */
 struct range parse_range(const char *option, const char *text);

@@ -5,7 +5,7 @@
  *	-f[k - 1] + (2 + lambda) f[k] - f[k + 1] = r[k],	f[-1] = f[0],	f[nz] = f[nz - 1].
  *
  * It is real, and looks the same from either wall. So the slab is folded, with its upper half as
- *the imaginary part of the lower: transforms are then complex, which libraries do fastest, and one
+ * the imaginary part of the lower: transforms are then complex, which libraries do fastest, and one
  * sweep eliminates from both walls at once. The halves meet only in the middle.
  */
 #include "dns/pressure.h"

@@ -8,17 +8,14 @@
 
 #define DIVERGENCE 1000.0F
 
-static const int plane_fields[] = {FIELD_C, FIELD_U, FIELD_W};
-static const int volume_fields[] = {FIELD_C, FIELD_U, FIELD_V, FIELD_W};
-
 static int real_channels(const struct flow *flow)
 {
-	return flow_is_plane(flow) ? COUNT_OF(plane_fields) : COUNT_OF(volume_fields);
+	return flow_is_plane(flow) ? FIELD_COUNT - 1 : FIELD_COUNT;
 }
 
 static int field_of(const struct flow *flow, int channel)
 {
-	return (flow_is_plane(flow) ? plane_fields : volume_fields)[channel];
+	return flow_is_plane(flow) && channel == FIELD_V ? FIELD_W : channel;
 }
 
 struct task flow_task(const struct flow *flow, const struct model *model)

@@ -2,9 +2,9 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "cli/error.h"
+#include "cli/parse.h"
 #include "nn/optimiser.h"
 
 #define PAPER_EPOCHS .epochs = 50, .warm_up = 5, .cool_down = 5, .warm_start = 0.1
@@ -73,9 +73,7 @@ double recipe_rate(const struct recipe *recipe, long step, long steps)
 static void write_choice(struct attributes *attributes, const char *name, const char *choices,
 			 int choice)
 {
-	for (; choice > 0; choice--)
-		choices += strcspn(choices, "|") + 1;
-	char *word = format_text("%.*s", (int)strcspn(choices, "|"), choices);
+	char *word = choice_name(choices, choice);
 	attribute_set_text(attributes, name, word);
 	free(word);
 }

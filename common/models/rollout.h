@@ -13,7 +13,7 @@ struct rollouts {
 };
 
 /* The model's context length must be set. */
-void roll_out_files(const struct model *model, const struct rollouts *rollouts,
+void roll_out_files(const struct model *model, const struct rollouts *settings,
 		    const struct backend *device, enum storage operands);
 
 #endif
