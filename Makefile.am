@@ -10,7 +10,7 @@ AM_LDFLAGS = -Wl,--as-needed -Wl,-rpath,'$$ORIGIN/../lib/$(PACKAGE):$(pkglibdir)
 ARFLAGS = cr
 AM_MAKEFLAGS = --no-print-directory
 LDADD = libcommon.a $(KERNEL_ARCHIVES) $(DEPS_LIBS) -ldnnl -lm
-EXTRA_DIST = COPYING NEWS.md bootstrap build-aux/install-packages docs
+EXTRA_DIST = COPYING NEWS.md README.md bootstrap build-aux/install-packages docs
 CLEANFILES =
 
 bin_PROGRAMS =

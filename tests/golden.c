@@ -378,7 +378,8 @@ static void check_training(const struct backend *device, enum storage operands)
 	{ \
 		open_case(file, borrowed); \
 		check(test_device(_i), F32); \
-		check(test_device(_i), BF16); \
+		if (test_device(_i)->fast_bf16) \
+			check(test_device(_i), BF16); \
 	} \
 	END_TEST
 
