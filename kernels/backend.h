@@ -17,6 +17,7 @@
 #define KERNEL_OPS(X) FLOW_OPS(X) MODEL_OPS(X)
 /* Supplied by each back end, mostly from its libraries. */
 #define LIBRARY_OPS(X) X(copy) X(product) X(attention) X(attention_backward) X(fourier_planes)
+#define ALL_OPS(X) KERNEL_OPS(X) LIBRARY_OPS(X)
 
 struct copy {
 	void *to;
@@ -61,8 +62,7 @@ struct backend {
 	void (*forget)(struct routine *routine);
 
 #define X(op) void (*op)(struct op); // NOLINT(bugprone-macro-parentheses)
-	KERNEL_OPS(X)
-	LIBRARY_OPS(X)
+	ALL_OPS(X)
 #undef X
 };
 

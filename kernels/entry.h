@@ -12,8 +12,7 @@ extern "C" {
 #define ENTRY(name) JOIN(VARIANT, name)
 
 #define X(op) void ENTRY(op)(struct op);
-KERNEL_OPS(X)
-LIBRARY_OPS(X)
+ALL_OPS(X)
 #undef X
 size_t ENTRY(attention_workspace)(struct attention_backward);
 

@@ -12,6 +12,9 @@ struct patching {
 	int count[3], size[3], stride[3];
 };
 
+#define POINTS(p, axis) (((p).count[axis] - 1) * (p).stride[axis] + (p).size[axis])
+#define VOLUME(sizes) ((long)(sizes)[0] * (sizes)[1] * (sizes)[2])
+
 /* Copies the images' patches to rows [image, patch], each laid out as a small image. */
 struct unfold {
 	enum storage storage, image_storage;

@@ -1,9 +1,6 @@
 /* Between images and their patches, and between stored convolution kernels and matrices. */
 #include "kernel.h"
 
-#define POINTS(p, axis) (((p).count[axis] - 1) * (p).stride[axis] + (p).size[axis])
-#define VOLUME(sizes) ((long)(sizes)[0] * (sizes)[1] * (sizes)[2])
-
 /* A row is a patch, which is copied in runs along axis 0. */
 ROW_KERNEL(unfold, .storage = a.storage, .rows = a.images * VOLUME(a.patching.count),
 	   .width = a.patching.size[0] * a.channels, .strides = a.patching.stride[0] * a.channels)

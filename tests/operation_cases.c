@@ -306,13 +306,13 @@ CASE(scatter_kernel)
 		} \
 	}
 #define CELLS (2 * s.groups * (s.width + 1) * 6)
-#define POINTS (2 * s.groups * (s.width + 11) * 18)
+#define CANVAS_POINTS (2 * s.groups * (s.width + 11) * 18)
 
 CASE(paint_canvas)
 {
 	device->paint_canvas((struct paint_canvas){s.storage, 2 * s.groups, 2, 3, 8, CANVAS,
 						   INTS(-1, 2, 0), floats(3 * CELLS), positives(6),
-						   values(s.storage, 8 * POINTS)});
+						   values(s.storage, 8 * CANVAS_POINTS)});
 }
 
 CASE(crop_canvas)
@@ -320,7 +320,7 @@ CASE(crop_canvas)
 	for (int backward = 0; backward < 2; backward++)
 		device->crop_canvas((struct crop_canvas){2 * s.groups, 3, CANVAS, INTS(1, -2, 0),
 							 floats(3), floats(3 * CELLS),
-							 floats(3 * POINTS), backward});
+							 floats(3 * CANVAS_POINTS), backward});
 }
 
 static struct field_size fields(struct size s)

@@ -11,7 +11,7 @@ int task_rank(const struct task *task)
 
 long task_cells(const struct task *task)
 {
-	return (long)task->cells[0] * task->cells[1] * task->cells[2];
+	return VOLUME(task->cells);
 }
 
 long task_frame(const struct task *task)

@@ -95,11 +95,16 @@ static void rehearse(struct run *run)
 	}
 }
 
+static size_t learned_bytes(const struct run *run)
+{
+	return run->weights->all.learned_count * sizeof(float);
+}
+
 /* On a CPU, the copy of the best weights lies in the same memory. */
 static size_t bytes_needed(const struct run *run)
 {
-	const size_t copy = run->weights->all.learned_count * sizeof(float);
-	return run->tape->arena.peak + (run->tape->device->is_host ? copy : 0);
+
+	return run->tape->arena.peak + (run->tape->device->is_host ? learned_bytes(run) : 0);
 }
 
 /* Recomputation costs a third more time, so it waits until a fifth of the memory would not be
@@ -148,7 +153,7 @@ static void set_up(struct run *run, const struct backend *device, enum storage o
 
 	run->tape = tape_create(device, operands);
 	fit_memory(run, device);
-	const size_t best_bytes = run->weights->all.learned_count * sizeof(float);
+	const size_t best_bytes = learned_bytes(run);
 	require_memory((double)best_bytes, "the copy of the weights on the host");
 	limit_caches(run, device->is_host ? bytes_needed(run) : best_bytes);
 	run->best = allocate(best_bytes, 1);
@@ -175,8 +180,7 @@ static void tear_down(struct run *run)
 
 static void keep_weights(struct run *run)
 {
-	const struct parameters *all = &run->weights->all;
-	run->tape->device->download(run->best, all->values, all->learned_count * sizeof(float));
+	run->tape->device->download(run->best, run->weights->all.values, learned_bytes(run));
 }
 
 static void prepare_lesson(struct run *run, long steps_done)

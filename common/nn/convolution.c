@@ -2,16 +2,6 @@
 
 #include "nn/layers.h"
 
-static long points(struct patching p, int axis)
-{
-	return (p.count[axis] - 1L) * p.stride[axis] + p.size[axis];
-}
-
-static long volume(const int sizes[3])
-{
-	return (long)sizes[0] * sizes[1] * sizes[2];
-}
-
 /*
  * A convolution and its transpose are the same three things: an image, a matrix with a row for each
  * of its patches, and a kernel [that matrix's width, a patch's values]. The patches themselves are
@@ -53,16 +43,16 @@ static struct slab_of_patches slab_from(const struct tape *tape, const struct co
 {
 	struct patching p = c->patching;
 	const int axis = slowest_axis(p);
-	const long in_image = volume(p.count), in_layer = in_image / p.count[axis];
+	const long in_image = VOLUME(p.count), in_layer = in_image / p.count[axis];
 	const long image = first_row / in_image, layer = first_row % in_image / in_layer;
 	const long fitting =
 		(long)(tape->slab_bytes / (c->kernel->width * storage_size(tape->operands)));
-	const long first_point = (image * points(p, axis) + layer * p.stride[axis]) *
-				 (c->image->positions / points(p, axis));
+	const long first_point = (image * POINTS(p, axis) + layer * p.stride[axis]) *
+				 (c->image->positions / POINTS(p, axis));
 	const long images = SMALLER(LARGER(fitting / in_image, 1), c->image->images - image);
 	p.count[axis] = (int)SMALLER(LARGER(fitting / in_layer, 1), p.count[axis] - layer);
 	return (struct slab_of_patches){
-		first_row, images * volume(p.count), first_point,
+		first_row, images * VOLUME(p.count), first_point,
 		in_runs((struct unfold){tape->operands, c->image->storage, images, c->image->width,
 					.patching = p})};
 }
@@ -156,7 +146,7 @@ struct tensor *convolve(struct tape *tape, struct tensor *x, struct tensor *kern
 			struct patching patching)
 {
 	struct tensor *y =
-		tape_tensor(tape, F32, x->images, volume(patching.count), kernel->positions);
+		tape_tensor(tape, F32, x->images, VOLUME(patching.count), kernel->positions);
 	const struct convolution c = {x, y, kernel, .patching = patching};
 	multiply_patches(tape, &c, x->data, (struct patch_products){.rows = y->data});
 	TAPE_RECORD(tape, convolve_backward, c);
@@ -167,7 +157,7 @@ static void wrap_ends(struct tape *tape, const struct convolution *c, float *val
 {
 	long inner = c->image->width, outer = tensor_rows(c->image);
 	for (int axis = 0; axis < 3; axis++) {
-		const long length = points(c->patching, axis);
+		const long length = POINTS(c->patching, axis);
 		const long period = (long)c->patching.count[axis] * c->patching.stride[axis];
 		outer /= length;
 		if (c->wraps[axis] && length > period)
@@ -190,8 +180,8 @@ struct tensor *spread(struct tape *tape, struct tensor *x, struct tensor *kernel
 {
 	struct tensor *y =
 		tape_tensor(tape, F32, x->images,
-			    points(patching, 0) * points(patching, 1) * points(patching, 2),
-			    kernel->width / volume(patching.size));
+			    (long)POINTS(patching, 0) * POINTS(patching, 1) * POINTS(patching, 2),
+			    kernel->width / VOLUME(patching.size));
 	const struct convolution c = {y, x, kernel, patching, {wraps[0], wraps[1], wraps[2]}};
 	sum_patches(tape, &c, x->data, y->data);
 	wrap_ends(tape, &c, y->data);

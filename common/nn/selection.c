@@ -12,8 +12,8 @@ static void place_taps(struct tape *tape, struct selection s, struct gather_kern
 	int size[3];
 	for (int axis = 0; axis < 3; axis++)
 		size[axis] = axis == s.collapsed ? 1 : s.stored_size[axis];
-	op->tap_count = (long)size[0] * size[1] * size[2];
-	op->stored_taps = (long)s.stored_size[0] * strides[0];
+	op->tap_count = VOLUME(size);
+	op->stored_taps = VOLUME(s.stored_size);
 	op->depth = op->stored_taps / op->tap_count;
 	op->depth_stride = s.collapsed < 0 ? 0 : strides[s.collapsed];
 

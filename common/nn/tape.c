@@ -16,13 +16,12 @@ struct node {
 	alignas(max_align_t) char saved[];
 };
 
-#define IDLE_OPS(X) KERNEL_OPS(X) LIBRARY_OPS(X)
 #define X(op) \
 	static void skip_##op(struct op a) \
 	{ \
 		(void)a; \
 	}
-IDLE_OPS(X)
+ALL_OPS(X)
 #undef X
 
 static void skip_transfer(void *to, const void *from, size_t bytes)
@@ -48,7 +47,7 @@ struct tape *tape_create(const struct backend *device, enum storage operands)
 		.memory = (char *)tape, /* any address will do: none is touched */
 		.bytes = SIZE_MAX};
 #define X(op) tape->idle_device.op = skip_##op;
-	IDLE_OPS(X)
+	ALL_OPS(X)
 	tape->idle_device.upload = tape->idle_device.download = skip_transfer;
 	tape->idle_device.run = issue_once;
 	tape->idle_device.pack_factor = NULL;

@@ -169,7 +169,6 @@ const char *cuda_module_open(struct backend *backend, failure_handler fail)
 		.attention_workspace = cuda_attention_workspace,
 	};
 #define X(op) backend->op = ENTRY(op);
-	KERNEL_OPS(X)
-	LIBRARY_OPS(X)
+	ALL_OPS(X)
 	return NULL;
 }

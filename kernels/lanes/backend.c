@@ -10,8 +10,6 @@
 #include "kernels/entry.h"
 #include "lanes.h"
 
-#define ALL_OPS(X) KERNEL_OPS(X) LIBRARY_OPS(X)
-
 enum { CAPACITY = 1 << 30, GAP = 256 };
 
 static char *memory;
