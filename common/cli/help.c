@@ -68,7 +68,7 @@ static void put_flag(FILE *out, const struct flag *flag)
 	free(value);
 }
 
-char *help_text(const struct tool *tool, const struct flag *flags)
+char *help_text(const struct tool *tool, const struct flag *flags, bool unlisted_layout)
 {
 	char *text = NULL;
 	size_t size = 0;
@@ -80,6 +80,10 @@ char *help_text(const struct tool *tool, const struct flag *flags)
 		tool->operands ? " " : "", tool->operands ? tool->operands : "", tool->summary);
 	for (; flags->name; flags++)
 		put_flag(out, flags);
+	if (unlisted_layout)
+		fputs("\nwalrus-rti(7) has more options, for what other programs' files do not "
+		      "tell.\n",
+		      out);
 	fputs("\nExample:\n", out);
 	for (const char *line = tool->example; *line;) {
 		int length = (int)strcspn(line, "\n");

@@ -4,6 +4,6 @@
 #include "cli/options.h"
 
 /* For free(). The flags' variables must still hold their defaults. */
-char *help_text(const struct tool *tool, const struct flag *flags);
+char *help_text(const struct tool *tool, const struct flag *flags, bool unlisted_layout);
 
 #endif

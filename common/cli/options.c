@@ -36,6 +36,16 @@ static struct texts operands;
 static bool has_operands;
 static char *command;
 
+static const struct flag layout_flags[] = {OPT_LAYOUT, OPT_END};
+
+static bool has_flag(const char *name)
+{
+	for (const struct flag *flag = flags; flag->name; flag++)
+		if (!strcmp(flag->name, name))
+			return true;
+	return false;
+}
+
 static void add_flags(const struct flag *more)
 {
 	struct flag *end = flags;
@@ -181,8 +191,12 @@ struct texts parse_options(int argc, char **argv, const struct tool *tool)
 	record_command(argc, argv);
 	add_flags(tool->flags);
 	add_flags(universal_flags);
+	const bool unlisted = (has_flag("frames") || has_flag("boundary")) && !has_flag("axes");
+	char *help =
+		help_text(tool, flags, unlisted); /* now, while variables hold their defaults */
+	if (unlisted)
+		add_flags(layout_flags); /* popt takes the first of two flags with one name */
 	fill_popt_table();
-	char *help = help_text(tool, flags); /* now, while the variables hold their defaults */
 
 	poptContext context = poptGetContext(NULL, argc, (const char **)argv, popt_table, 0);
 	int code = 0;

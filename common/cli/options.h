@@ -102,13 +102,48 @@ struct texts {
 #define OPT_BOUNDARY \
 	OPT_TEXT("boundary", &shared.input.boundary, "KIND", \
 		 "periodic, wall or open: for the sides, or as X,Z or X,Y,Z")
+
+/*
+ * What another program's file may not tell. A tool with OPT_FRAMES or OPT_BOUNDARY takes these
+ * without listing them, and walrus-rti(7) describes them; one that lists them shows them in --help.
+ */
+#define OPT_CELL_SIZE \
+	OPT_TEXT("cell-size", &shared.input.cell_size, "D", \
+		 "of the input's cells, in m: one number, DXxDZ or DXxDYxDZ")
+#define OPT_FRAME_INTERVAL \
+	OPT_REAL("frame-interval", &shared.input.frame_interval, DBL_MIN, DBL_MAX, "DT", \
+		 "time between the input's frames, in s")
+#define OPT_LAYOUT \
+	OPT_TEXT("variables", &shared.input.variables, "LIST", \
+		 "the input's names for fields and coordinates, as c=dye,w=Uz,time=clock"), \
+	OPT_TEXT("axes", &shared.input.axes, "LIST", \
+		 "its dimensions in order, from time, x, y, z, channel and trajectory"), \
+	OPT_TEXT("channels", &shared.input.channels, "LIST", \
+		 "what its channels hold, as c,u,v,w; - skips one"), \
+	OPT_TEXT("up", &shared.input.up, "AXIS", \
+		 "its axis that points up, as z or y; -z if z points down"), \
+	OPT_CELL_SIZE, OPT_FRAME_INTERVAL, \
+	OPT_TEXT("units", &shared.input.units, "LIST", \
+		 "its units, as length=mm,time=ms,velocity=cm/s"), \
+	OPT_TEXT("pure", &shared.input.pure, "LIGHT:HEAVY", \
+		 "its values in the two pure fluids, which become c = 0 and 1"), \
+	OPT_INTEGER("trajectory", &shared.input.trajectory, 0, INT_MAX, "N", \
+		    "which of its trajectories to read, from 0"), \
+	OPT_CHOICE("repeats", &shared.input.repeats, "refuse|first|last", \
+		   "which copy to keep where a restart has repeated times")
 /* clang-format on */
+
+enum repeats { REPEATS_REFUSED, REPEATS_FIRST, REPEATS_LAST };
 
 /* What the user says about input flows. It overrides the files; zero means "not said". */
 struct input_options {
 	struct range frames;
 	double atwood, gravity, height;
 	const char *boundary;
+	const char *variables, *axes, *channels, *up, *cell_size, *units, *pure; /* OPT_LAYOUT */
+	double frame_interval;
+	int trajectory;
+	enum repeats repeats;
 };
 
 extern struct shared_options {

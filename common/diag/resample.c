@@ -25,6 +25,7 @@ struct flow coarse_flow(const struct flow *fine, size_t factor)
 		coarse.n[axis] /= factor;
 	}
 	keep_faces_if_whole(fine, &coarse);
+	flow_keep_scalars(&coarse, fine);
 	return coarse;
 }
 
@@ -69,6 +70,7 @@ void average_blocks(const struct flow *fine, const struct frame *from, const str
 		    struct frame *to)
 {
 	to->time = from->time;
+	memcpy(to->scalar, from->scalar, sizeof to->scalar);
 #pragma omp parallel for if (flow_cells(fine) >= WORTH_THREADS)
 	for (size_t z = 0; z < coarse->n[AXIS_Z]; z++)
 		for (int f = 0; f < FIELD_COUNT; f++)
@@ -92,6 +94,8 @@ struct flow region_flow(const struct flow *whole, struct region region)
 		attribute_set_number(&part.attributes, "slice_y", flow_centre(&part, AXIS_Y, 0));
 	}
 	keep_faces_if_whole(whole, &part);
+	if (flow_cells(&part) == flow_cells(whole))
+		flow_keep_scalars(&part, whole);
 	return part;
 }
 

@@ -1,8 +1,11 @@
 /* A flow's description: its grid and its scales. */
 #include "io/flow.h"
 
+#include <assert.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/error.h"
 #include "cli/memory.h"
@@ -28,12 +31,46 @@ struct flow flow_copy(const struct flow *flow)
 	struct flow copy = *flow;
 	copy.attributes = attributes_copy(&flow->attributes);
 	copy.has_faces = false;
+	copy.scalars = 0;
+	for (int axis = 0; axis < AXIS_COUNT; axis++) {
+		if (!flow->uneven[axis])
+			continue;
+		size_t size = (2 * flow->n[axis] + 1) * sizeof(double);
+		copy.uneven[axis] = memcpy(allocate(size, 1), flow->uneven[axis], size);
+	}
 	return copy;
 }
 
 void flow_free(struct flow *flow)
 {
 	attributes_free(&flow->attributes);
+	for (int axis = 0; axis < AXIS_COUNT; axis++) {
+		free(flow->uneven[axis]);
+		flow->uneven[axis] = NULL;
+	}
+}
+
+int flow_add_scalar(struct flow *flow, const char *name, const char *units)
+{
+	assert(flow->scalars < FLOW_MAX_SCALARS);
+	struct scalar *scalar = &flow->scalar[flow->scalars];
+	snprintf(scalar->name, sizeof scalar->name, "%s", name);
+	snprintf(scalar->units, sizeof scalar->units, "%s", units);
+	return flow->scalars++;
+}
+
+int flow_find_scalar(const struct flow *flow, const char *name)
+{
+	for (int s = 0; s < flow->scalars; s++)
+		if (!strcmp(flow->scalar[s].name, name))
+			return s;
+	return -1;
+}
+
+void flow_keep_scalars(struct flow *copy, const struct flow *original)
+{
+	copy->scalars = original->scalars;
+	memcpy(copy->scalar, original->scalar, sizeof copy->scalar);
 }
 
 size_t flow_cells(const struct flow *flow)
@@ -53,7 +90,35 @@ double flow_length(const struct flow *flow, int axis)
 
 double flow_centre(const struct flow *flow, int axis, size_t index)
 {
-	return flow->origin[axis] + ((double)index + 0.5) * flow->cell[axis];
+	return flow->uneven[axis] ? flow->uneven[axis][2 * index + 1]
+				  : flow->origin[axis] + ((double)index + 0.5) * flow->cell[axis];
+}
+
+double flow_edge(const struct flow *flow, int axis, size_t index)
+{
+	return flow->uneven[axis] ? flow->uneven[axis][2 * index]
+				  : flow->origin[axis] + (double)index * flow->cell[axis];
+}
+
+double flow_width(const struct flow *flow, int axis, size_t index)
+{
+	return flow->uneven[axis] ? flow_edge(flow, axis, index + 1) - flow_edge(flow, axis, index)
+				  : flow->cell[axis];
+}
+
+void flow_set_uneven(struct flow *flow, int axis, double *places)
+{
+	free(flow->uneven[axis]);
+	flow->uneven[axis] = places;
+	flow->origin[axis] = places[0];
+	flow->cell[axis] = (places[2 * flow->n[axis]] - places[0]) / (double)flow->n[axis];
+}
+
+void flow_require_even(const struct flow *flow, int axis)
+{
+	if (flow->uneven[axis])
+		fail("%s: %s is not uniform; rti-import resamples it to even cells", flow->name,
+		     axis_names[axis]);
 }
 
 double flow_midplane(const struct flow *flow)

@@ -1,5 +1,5 @@
 /*
- * Flows: fields on a uniform grid at a series of times, in SI units, with z up. They are read and
+ * Flows: fields on a grid at a series of times, in SI units, with z up. They are read and
  * written a frame at a time, as netCDF files or as streams; docs/flow-files.md gives the format.
  * Every function here fails with a message that names the file rather than return an error.
  */
@@ -22,16 +22,26 @@ extern const char *const boundary_names[3]; /* "periodic", "wall", "open" */
 #define FLOW_MAX_AXIS ((size_t)1 << 16) /* cells along an axis; x and z have at least 2 */
 #define FLOW_MAX_CELLS ((size_t)1 << 33)
 #define FLOW_MAX_FRAMES ((size_t)1 << 24)
+#define FLOW_MAX_SCALARS 16
+#define FLOW_MAX_COMPONENTS 16
+
+/* A number that each frame carries beside its fields, such as the energy dissipated so far. */
+struct scalar {
+	char name[48], units[32];
+};
 
 struct flow {
 	const char *name; /* for messages; a reader's lasts until it is closed */
 	size_t n[AXIS_COUNT]; /* cells; a plane has one in y */
-	double cell[AXIS_COUNT]; /* m */
+	double cell[AXIS_COUNT]; /* m; the mean, along an uneven axis */
 	double origin[AXIS_COUNT]; /* m: the lower corner of the box, not a cell's centre */
+	double *uneven[AXIS_COUNT]; /* NULL if even; else 2 n + 1 places: edge, centre, ..., edge */
 	enum flow_boundary boundary[AXIS_COUNT];
 	bool has[FIELD_COUNT];
 	bool has_faces; /* the last frame's face velocities, one for each velocity in `has` */
 	size_t frames;
+	int scalars;
+	struct scalar scalar[FLOW_MAX_SCALARS];
 
 	/* NAN if unknown. A reader always knows the height: by default it is the box's. */
 	double atwood, gravity, height, viscosity, diffusivity, stratification;
@@ -44,19 +54,36 @@ struct frame {
 	double time; /* s */
 	size_t index; /* set by reading: its number in the file, whatever --frames says */
 	float *field[FIELD_COUNT]; /* [z][y][x], in the caller's memory */
+	size_t holes[FIELD_COUNT]; /* set by reading: the cells that are NAN; see READ_HOLES */
+	double scalar[FLOW_MAX_SCALARS]; /* as the flow lists them */
 };
 
 /* No grid, fields or frames; periodic sides, walls in z; every quantity unknown. */
 struct flow flow_blank(void);
 
-/* An output's description starts as a copy of the input's. The copy has no faces. */
+/* An output's description starts as a copy of the input's. The copy has no faces or scalars. */
 struct flow flow_copy(const struct flow *flow);
 void flow_free(struct flow *flow);
+
+/* Each returns the scalar's place in a frame; flow_find_scalar gives -1 if there is none. */
+int flow_add_scalar(struct flow *flow, const char *name, const char *units);
+int flow_find_scalar(const struct flow *flow, const char *name);
+void flow_keep_scalars(struct flow *copy, const struct flow *original);
 
 size_t flow_cells(const struct flow *flow);
 bool flow_is_plane(const struct flow *flow);
 double flow_length(const struct flow *flow, int axis); /* of the box, in m */
-double flow_centre(const struct flow *flow, int axis, size_t index); /* of a cell, in m */
+
+/* Of a cell, in m, on any axis. The edge is its lower one, and index n gives the box's far side. */
+double flow_centre(const struct flow *flow, int axis, size_t index);
+double flow_edge(const struct flow *flow, int axis, size_t index);
+double flow_width(const struct flow *flow, int axis, size_t index);
+
+/* Takes over the 2 n + 1 places of an uneven axis, and sets its origin and mean cell by them. */
+void flow_set_uneven(struct flow *flow, int axis, double *places);
+
+/* Fails, naming the axis and the remedy, if it is uneven. */
+void flow_require_even(const struct flow *flow, int axis);
 
 /* z of the initial interface: the middle of the box, as it was before any crop. */
 double flow_midplane(const struct flow *flow);
@@ -73,7 +100,7 @@ double flow_time_scale(const struct flow *flow);
 struct frame frame_allocate(const struct flow *flow);
 void frame_free(struct frame *frame);
 
-/* Reading. c is always read; the rest is asked for with these bits. */
+/* Reading. c is always read, unless a bit says otherwise; the rest is asked for. */
 enum {
 	READ_C_ONLY = 0,
 	READ_VELOCITY = 1, /* fail unless it has u, w and, in 3D, v */
@@ -81,13 +108,24 @@ enum {
 	READ_SEEKABLE = 4, /* allow flow_times and flow_read_at; a pipe is spooled */
 	READ_ANY_BOUNDARY = 8, /* boundaries do not matter: neither infer them nor say so */
 	READ_WITH_PROGRESS = 16, /* flow_read shows it, unless a pipe's writer sets the pace */
+	READ_UNEVEN = 32, /* accept axes whose cells differ in width */
+	READ_HOLES = 64, /* deliver holes as NAN; flow_close notes how many there were */
+	READ_C_IF_ANY = 128, /* with a bit for velocity: accept a source that has nothing else */
+	READ_OWN_FIELDS = 256, /* no c, u, v or w, but flow_components; implies READ_SEEKABLE */
 };
 
 struct flow_reader;
 
-/* NULL or "-" is standard input. `options` is usually &shared.input, and may be NULL. */
+/*
+ * Opens netCDF, HDF5 (The Well, Dedalus, MATLAB v7.3) or .npy, or a folder of such files. NULL or
+ * "-" is standard input. `options` is usually &shared.input, and may be NULL.
+ */
 struct flow_reader *flow_open(const char *name, unsigned request,
 			      const struct input_options *options);
+
+/* One flow from several files, each with some of its frames or some of its fields. */
+struct flow_reader *flow_open_all(struct texts names, unsigned request,
+				  const struct input_options *options);
 
 /*
  * The flow as asked for: `has` lists only requested fields, `frames` counts only selected frames,
@@ -96,8 +134,8 @@ struct flow_reader *flow_open(const char *name, unsigned request,
 const struct flow *flow_of(const struct flow_reader *reader);
 
 /*
- * The next selected frame, or false after the last. Fields whose pointer is NULL are skipped. What
- * is delivered is finite and has no holes, and times increase.
+ * The next selected frame, or false after the last. Fields whose pointer is NULL are skipped. Times
+ * increase, and values are finite but for READ_HOLES. A field that is all holes is always refused.
  */
 bool flow_read(struct flow_reader *reader, struct frame *frame);
 
@@ -117,6 +155,16 @@ void flow_read_faces(struct flow_reader *reader, float *const face[AXIS_COUNT]);
 const double *flow_times(const struct flow_reader *reader);
 void flow_read_at(struct flow_reader *reader, size_t position, struct frame *frame);
 
+/* A scalar field, or one component of a vector, under the file's own name. */
+struct component {
+	char name[64]; /* "density", "velocity" */
+	int axis; /* along which it points, or -1 for a scalar; a plane's vertical is AXIS_Z */
+};
+
+/* With READ_OWN_FIELDS: how many there are, and those of a frame as [component][z][y][x]. */
+int flow_components(const struct flow_reader *reader, const struct component **list);
+void flow_read_components(struct flow_reader *reader, size_t position, float *values);
+
 /*
  * With READ_SEEKABLE: closes the file but keeps what is known about it. The next read reopens it,
  * so that hundreds of readers can be held at once.
@@ -132,7 +180,7 @@ struct flow_writer;
 /*
  * netCDF-4 to a file; a stream to standard output (NULL or "-"), a FIFO or a device. The flow is
  * copied, and this command is added to its history. Exactly flow->frames frames must follow, and
- * then, if flow->has_faces, the faces.
+ * then, if flow->has_faces, the faces. A hole is written as it is given: as NAN.
  */
 struct flow_writer *flow_create(const char *name, const struct flow *flow, bool compress);
 

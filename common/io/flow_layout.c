@@ -150,14 +150,14 @@ static void find_axes(struct dataset dataset, int c, struct layout *layout, stru
 
 /* The signed distance between centres, which must be even to 1% of a cell or a float's precision.
  */
-static double even_spacing(const double *centre, size_t n, const char *file, int axis)
+static double even_spacing(const double *centre, size_t n, const char *file, int axis, bool *even)
 {
 	double step = (centre[n - 1] - centre[0]) / (double)(n - 1);
 	for (size_t i = 0; i < n; i++) {
 		double error = fabs(centre[i] - (centre[0] + (double)i * step));
-		if (step == 0 || !(error <= 0.01 * fabs(step) + FLT_EPSILON * fabs(centre[i])))
-			fail("%s: %s is not uniform (see cell %zu); interpolate to an even grid",
-			     file, axis_names[axis], i);
+		if (i && !((centre[i] - centre[i - 1]) * step > 0))
+			fail("%s: %s neither ascends nor descends", file, axis_names[axis]);
+		*even &= error <= 0.01 * fabs(step) + FLT_EPSILON * fabs(centre[i]);
 	}
 	return step;
 }
@@ -169,13 +169,25 @@ static void describe_axis(struct dataset dataset, int axis, struct layout *layou
 		describe_coordinate(dataset, layout->dimension[layout->place[axis]], "m");
 	struct attributes set = dataset_attributes(dataset, stored.id);
 	double *centre = layout_read_coordinate(dataset, &stored, flow->n[axis]);
-	double step = even_spacing(centre, flow->n[axis], dataset.name, axis);
+	bool even = true;
+	double step = even_spacing(centre, flow->n[axis], dataset.name, axis, &even);
 
 	/* Centres give the cell size only to rounding, and a continued run needs it to the bit. */
 	double exact = attribute_number(&set, "cell_size");
 	flow->cell[axis] = fabs(exact / fabs(step) - 1) < 1e-9 ? exact : fabs(step);
 	layout->descending[axis] = step < 0;
 	flow->origin[axis] = fmin(centre[0], centre[flow->n[axis] - 1]) - flow->cell[axis] / 2;
+	if (!even) {
+		size_t n = flow->n[axis];
+		double *place = allocate(2 * n + 1, sizeof *place);
+		for (size_t i = 0; i < n; i++)
+			place[2 * i + 1] = centre[step < 0 ? n - 1 - i : i];
+		for (size_t i = 1; i < n; i++)
+			place[2 * i] = (place[2 * i - 1] + place[2 * i + 1]) / 2;
+		place[0] = 2 * place[1] - place[2];
+		place[2 * n] = 2 * place[2 * n - 1] - place[2 * n - 2];
+		flow_set_uneven(flow, axis, place);
+	}
 
 	const char *positive = attribute_text(&set, "positive");
 	if (positive && strcasecmp(positive, "up") != 0)
@@ -236,6 +248,24 @@ static void take_globals(struct dataset dataset, struct layout *layout, struct f
 	}
 }
 
+static void find_scalars(struct dataset dataset, struct layout *layout, struct flow *flow)
+{
+	char name[NC_MAX_NAME + 1];
+	int rank = 0, dimension[NC_MAX_VAR_DIMS];
+	nc_type type = NC_NAT;
+	for (int id = 0; flow->scalars < FLOW_MAX_SCALARS &&
+			 !NC_STATUS(nc_inq_var, dataset, id, name, &type, &rank, dimension, NULL);
+	     id++) {
+		if (id == layout->time.id || type != NC_DOUBLE || rank != 1 ||
+		    dimension[0] != layout->dimension[layout->place[AXIS_TIME]])
+			continue;
+		struct attributes set = dataset_attributes(dataset, id);
+		const char *units = attribute_text(&set, "units");
+		layout->scalar[flow_add_scalar(flow, name, units ? units : "1")] = id;
+		attributes_free(&set);
+	}
+}
+
 struct layout layout_describe(struct dataset dataset, unsigned request, struct flow *flow)
 {
 	struct layout layout = {.place = {ABSENT, ABSENT, ABSENT, ABSENT}};
@@ -257,6 +287,10 @@ struct layout layout_describe(struct dataset dataset, unsigned request, struct f
 		layout.boundary_stated[AXIS_Y] = true;
 	}
 	layout.time = describe_coordinate(dataset, layout.dimension[layout.place[AXIS_TIME]], "s");
+	if (layout.ours)
+		find_scalars(dataset, &layout, flow);
+	for (int axis = 0; axis < AXIS_COUNT && !(request & READ_UNEVEN); axis++)
+		flow_require_even(flow, axis);
 
 	flow->has[FIELD_C] = true;
 	describe_field(dataset, FIELD_C, c, &layout);

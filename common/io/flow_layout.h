@@ -21,6 +21,7 @@ struct layout {
 	int dimension[LAYOUT_AXES]; /* netCDF's ids, by place */
 	bool descending[AXIS_COUNT], boundary_stated[AXIS_COUNT];
 	struct stored time, field[FIELD_COUNT];
+	int scalar[FLOW_MAX_SCALARS];
 	bool ours, has_trailer;
 };
 
@@ -45,7 +46,7 @@ struct window {
 void layout_read_field(struct dataset dataset, const struct layout *layout, const struct flow *flow,
 		       struct window window, int field, size_t index, float *values);
 
-/* Turns stored values into SI, and returns how many are holes or not finite. */
+/* Turns stored values into SI, and holes into NAN, and returns how many those are. */
 size_t stored_decode(const struct stored *stored, float *values, size_t count);
 
 #endif

@@ -24,6 +24,8 @@ struct flow_reader {
 	struct classic classic;
 	struct layout layout;
 	bool direct;
+	unsigned request;
+	size_t holes;
 	struct flow flow;
 	struct range selection;
 	struct window window;
@@ -221,6 +223,7 @@ struct flow_reader *flow_open(const char *name, unsigned request,
 	options = options ? options : &none;
 	struct flow_reader *reader = allocate(1, sizeof *reader);
 	reader->latest_time = -INFINITY;
+	reader->request = request;
 	reader->input = input_open(name);
 	reader->classic = classic_read(&reader->input);
 	if (!is_pipe(reader) || request & READ_SEEKABLE || !describe_stream(reader, request))
@@ -238,6 +241,14 @@ struct flow_reader *flow_open(const char *name, unsigned request,
 	if (request & READ_WITH_PROGRESS && !is_pipe(reader))
 		reader->progress = progress_begin("frames", (double)reader->flow.frames);
 	return reader;
+}
+
+struct flow_reader *flow_open_all(struct texts names, unsigned request,
+				  const struct input_options *options)
+{
+	if (names.count > 1)
+		fail("%s: cannot be joined with other files", names.item[0]);
+	return flow_open(names.item[0], request, options);
 }
 
 const struct flow *flow_of(const struct flow_reader *reader)
@@ -315,7 +326,7 @@ static void read_runs(struct flow_reader *reader, uint64_t offset, float *values
 	}
 }
 
-static void read_field(struct flow_reader *reader, int field, size_t index, float *values)
+static size_t read_field(struct flow_reader *reader, int field, size_t index, float *values)
 {
 	const struct stored *stored = &reader->layout.field[field];
 	const size_t *n = reader->window.n, cells = n[AXIS_X] * n[AXIS_Y] * n[AXIS_Z];
@@ -330,9 +341,12 @@ static void read_field(struct flow_reader *reader, int field, size_t index, floa
 		fail("%s: frame %zu of %s was never written, or is not finite; leave it out with "
 		     "--frames",
 		     reader->input.name, index, field_names[field]);
-	if (holes)
-		fail("%s: frame %zu of %s has %zu holes (missing or not finite) in %zu cells",
+	if (holes && !(reader->request & READ_HOLES))
+		fail("%s: frame %zu of %s has %zu holes (missing or not finite) in %zu cells; "
+		     "rti-import --fill-holes fills them",
 		     reader->input.name, index, field_names[field], holes, cells);
+	reader->holes += holes;
+	return holes;
 }
 
 void flow_read_at(struct flow_reader *reader, size_t position, struct frame *frame)
@@ -342,9 +356,19 @@ void flow_read_at(struct flow_reader *reader, size_t position, struct frame *fra
 	frame->index = index_at(reader, position);
 	frame->time =
 		reader->times ? reader->times[position] : read_stream_time(reader, frame->index);
+	for (int s = 0; s < reader->flow.scalars; s++) {
+		const struct stored scalar = {.id = reader->layout.scalar[s]};
+		if (!is_pipe(reader))
+			NC(nc_get_var1_double, reader->dataset, scalar.id, &frame->index,
+			   &frame->scalar[s]);
+		else if (!read_big_double(&reader->input,
+					  record_offset(reader, &scalar, frame->index),
+					  &frame->scalar[s]))
+			ended_early(reader);
+	}
 	for (int f = 0; f < FIELD_COUNT; f++)
 		if (reader->flow.has[f] && frame->field[f])
-			read_field(reader, f, frame->index, frame->field[f]);
+			frame->holes[f] = read_field(reader, f, frame->index, frame->field[f]);
 }
 
 bool flow_read(struct flow_reader *reader, struct frame *frame)
@@ -390,6 +414,8 @@ void flow_read_faces(struct flow_reader *reader, float *const face[AXIS_COUNT])
 void flow_close(struct flow_reader *reader)
 {
 	progress_end(&reader->progress);
+	if (reader->holes)
+		note("%s: %zu holes", reader->input.name, reader->holes);
 	uint64_t end = reader->classic.end;
 	if (is_pipe(reader) && reader->input.position < end &&
 	    !input_read(&reader->input, end - 1, &(char){0}, 1))

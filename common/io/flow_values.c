@@ -88,6 +88,9 @@ VECTORISED static size_t count_holes(const struct stored *stored, const float *v
 size_t stored_decode(const struct stored *stored, float *values, size_t count)
 {
 	size_t holes = count_holes(stored, values, count);
+	for (size_t i = 0; holes && i < count; i++)
+		if (count_holes(stored, values + i, 1))
+			values[i] = NAN;
 	const double scale = stored->scale, offset = stored->offset;
 	if (scale != 1 || offset != 0)
 		for (size_t i = 0; i < count; i++)

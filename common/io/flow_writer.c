@@ -26,7 +26,7 @@ struct flow_writer {
 	bool compress;
 	int rank, dimension[1 + AXIS_COUNT]; /* of a field: time, z, y unless it is a plane, x */
 	size_t shape[1 + AXIS_COUNT]; /* of one frame */
-	int time_id, field_id[FIELD_COUNT];
+	int time_id, scalar_id[FLOW_MAX_SCALARS], field_id[FIELD_COUNT];
 	size_t written;
 	bool faces_written;
 	struct frame latest;
@@ -50,6 +50,21 @@ static int define_coordinate(struct flow_writer *writer, const char *name, size_
 	return id;
 }
 
+static const char *bounds_name(int axis)
+{
+	return (const char *[]){"x_bounds", "y_bounds", "z_bounds"}[axis];
+}
+
+/* The two edges of each cell, by the CF conventions. */
+static void define_bounds(const struct flow_writer *writer, int axis, int coordinate)
+{
+	int id = 0, dimension[] = {writer->dimension[writer->rank - 1], 0};
+	if (NC_STATUS(nc_inq_dimid, writer->dataset, "edge", &dimension[1]))
+		NC(nc_def_dim, writer->dataset, "edge", 2, &dimension[1]);
+	NC(nc_def_var, writer->dataset, bounds_name(axis), NC_DOUBLE, 2, dimension, &id);
+	dataset_put_text(writer->dataset, coordinate, "bounds", bounds_name(axis));
+}
+
 static int define_axis(struct flow_writer *writer, int axis)
 {
 	const struct flow *flow = &writer->flow;
@@ -57,17 +72,27 @@ static int define_axis(struct flow_writer *writer, int axis)
 	if (axis == AXIS_Z)
 		dataset_put_text(writer->dataset, id, "positive", "up");
 	dataset_put_text(writer->dataset, id, "boundary", boundary_names[flow->boundary[axis]]);
-	dataset_put_number(writer->dataset, id, "cell_size", flow->cell[axis]);
+	if (flow->uneven[axis])
+		define_bounds(writer, axis, id);
+	else
+		dataset_put_number(writer->dataset, id, "cell_size", flow->cell[axis]);
 	return id;
 }
 
 static void put_axis(const struct flow_writer *writer, int axis, int id)
 {
-	double *centre = allocate(writer->flow.n[axis], sizeof *centre);
-	for (size_t i = 0; i < writer->flow.n[axis]; i++)
-		centre[i] = flow_centre(&writer->flow, axis, i);
-	NC(nc_put_var_double, writer->dataset, id, centre);
-	free(centre);
+	const struct flow *flow = &writer->flow;
+	double *place = allocate(2 * flow->n[axis], sizeof *place);
+	for (size_t i = 0; i < flow->n[axis]; i++)
+		place[i] = flow_centre(flow, axis, i);
+	NC(nc_put_var_double, writer->dataset, id, place);
+	if (flow->uneven[axis]) {
+		for (size_t i = 0; i < 2 * flow->n[axis]; i++)
+			place[i] = flow_edge(flow, axis, (i + 1) / 2);
+		NC(nc_inq_varid, writer->dataset, bounds_name(axis), &id);
+		NC(nc_put_var_double, writer->dataset, id, place);
+	}
+	free(place);
 }
 
 /* A chunk is a slab of whole x-y planes, and a whole number of them make a frame. */
@@ -121,6 +146,12 @@ static void define(struct flow_writer *writer)
 	int axis_id[AXIS_COUNT] = {0};
 
 	writer->time_id = define_coordinate(writer, "time", NC_UNLIMITED, "s");
+	for (int s = 0; s < flow->scalars; s++) {
+		int *id = &writer->scalar_id[s];
+		NC(nc_def_var, writer->dataset, flow->scalar[s].name, NC_DOUBLE, 1,
+		   writer->dimension, id);
+		dataset_put_text(writer->dataset, *id, "units", flow->scalar[s].units);
+	}
 	for (int axis = AXIS_Z; axis >= AXIS_X; axis--)
 		if (flow->n[axis] > 1)
 			axis_id[axis] = define_axis(writer, axis);
@@ -165,6 +196,7 @@ struct flow_writer *flow_create(const char *name, const struct flow *flow, bool 
 	writer->compress = compress;
 	writer->flow = flow_copy(flow);
 	writer->flow.has_faces = flow->has_faces;
+	flow_keep_scalars(&writer->flow, flow);
 	writer->flow.name = output_name(writer->output);
 	flow_check_grid(&writer->flow);
 
@@ -177,6 +209,14 @@ struct flow_writer *flow_create(const char *name, const struct flow *flow, bool 
 	return writer;
 }
 
+static void put_number(const struct flow_writer *writer, int id, size_t index, double number)
+{
+	if (is_stream(writer))
+		write_big_double(writer->output, number);
+	else
+		NC(nc_put_var1_double, writer->dataset, id, &index, &number);
+}
+
 static void *put_latest(void *argument)
 {
 	struct flow_writer *writer = argument;
@@ -184,10 +224,9 @@ static void *put_latest(void *argument)
 	size_t start[1 + AXIS_COUNT] = {writer->written++};
 	assert(writer->written <= writer->flow.frames);
 
-	if (is_stream(writer))
-		write_big_double(writer->output, frame->time);
-	else
-		NC(nc_put_var1_double, writer->dataset, writer->time_id, start, &frame->time);
+	put_number(writer, writer->time_id, start[0], frame->time);
+	for (int s = 0; s < writer->flow.scalars; s++)
+		put_number(writer, writer->scalar_id[s], start[0], frame->scalar[s]);
 	for (int f = 0; f < FIELD_COUNT; f++) {
 		if (!writer->flow.has[f])
 			continue;
