@@ -13,11 +13,14 @@ libcommon_a_SOURCES += \
 	common/io/flow_reader.c \
 	common/io/flow_values.c \
 	common/io/flow_writer.c \
+	common/io/folder.c common/io/folder.h \
+	common/io/image.c common/io/image.h \
 	common/io/pickle.c common/io/pickle.h \
 	common/io/safetensors.c common/io/safetensors.h \
 	common/io/table.h \
 	common/io/table_reader.c \
 	common/io/table_writer.c \
+	common/io/tiff_file.c common/io/tiff_file.h \
 	common/io/torch_file.c common/io/torch_file.h \
 	common/io/units.c common/io/units.h \
 	common/io/yaml_tree.c common/io/yaml_tree.h

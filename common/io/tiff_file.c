@@ -1,0 +1,307 @@
+#include "io/tiff_file.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <tiffio.h>
+
+#include "cli/error.h"
+#include "cli/memory.h"
+#include "cli/output.h"
+#include "cli/vectorised.h"
+#include "io/image.h"
+
+__attribute__((format(printf, 4, 0))) static int
+on_error(TIFF *tiff, void *name, const char *module, const char *format, va_list arguments)
+{
+	(void)tiff, (void)module;
+	char cause[256];
+	vsnprintf(cause, sizeof cause, format, arguments);
+	fail("%s: TIFF error (is the file whole?): %s", (const char *)name, cause);
+}
+
+/* Cameras write private tags, each of which draws a warning. */
+static int on_warning(TIFF *tiff, void *name, const char *module, const char *format,
+		      va_list arguments)
+{
+	(void)tiff, (void)name, (void)module, (void)format, (void)arguments;
+	return 1;
+}
+
+/* From here on, any error of libtiff's ends the program. */
+static TIFF *open_tiff(const char *path, const char *name, const char *mode)
+{
+	TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
+	TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, (void *)name);
+	TIFFOpenOptionsSetWarningHandlerExtR(options, on_warning, NULL);
+	TIFF *tiff = TIFFOpenExt(path, mode, options);
+	TIFFOpenOptionsFree(options);
+	if (!tiff)
+		fail("%s: the TIFF file holds no image", name);
+	return tiff;
+}
+
+static uint16_t short_tag(TIFF *tiff, uint32_t tag, uint16_t usual)
+{
+	TIFFGetField(tiff, tag, &usual);
+	return usual;
+}
+
+static uint32_t long_tag(TIFF *tiff, uint32_t tag, uint32_t usual)
+{
+	TIFFGetField(tiff, tag, &usual);
+	return usual;
+}
+
+char *tiff_description(const struct input *file)
+{
+	TIFF *tiff = open_tiff(file->path, file->name, "rm");
+	const char *text = NULL;
+	TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &text);
+	char *copy = text ? format_text("%s", text) : NULL;
+	TIFFClose(tiff);
+	return copy;
+}
+
+/* Past 4 GB, ImageJ lists only a stack's first page. */
+static void refuse_unlisted_pages(TIFF *tiff, const char *name)
+{
+	const char *text = "";
+	TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &text);
+	const char *images = strncmp(text, "ImageJ=", 7) ? NULL : strstr(text, "\nimages=");
+	const long count = images ? strtol(images + 8, NULL, 10) : 1;
+	if (count > 1 && TIFFLastDirectory(tiff) &&
+	    TIFFGetSizeProc(tiff)(TIFFClientdata(tiff)) > UINT32_MAX)
+		fail("%s: this ImageJ stack lists only the first of its %ld pages; save it as an "
+		     "image sequence",
+		     name, count);
+}
+
+struct tiff_page *tiff_pages(const struct input *file, size_t *count)
+{
+	TIFF *tiff = open_tiff(file->path, file->name, "rm");
+	refuse_unlisted_pages(tiff, file->name);
+	struct tiff_page *pages = NULL;
+	*count = 0;
+	do {
+		if (long_tag(tiff, TIFFTAG_SUBFILETYPE, 0) & FILETYPE_REDUCEDIMAGE)
+			continue;
+		pages = reallocate(pages, *count + 1, sizeof *pages);
+		pages[(*count)++] = (struct tiff_page){TIFFCurrentDirOffset(tiff),
+						       long_tag(tiff, TIFFTAG_IMAGEWIDTH, 0),
+						       long_tag(tiff, TIFFTAG_IMAGELENGTH, 0)};
+	} while (TIFFReadDirectory(tiff));
+	TIFFClose(tiff);
+	if (!*count)
+		fail("%s: the TIFF file holds only thumbnails", file->name);
+	return pages;
+}
+
+/* How a page stores its pixels: in blocks (strips or tiles), of one plane or of one a colour. */
+struct storage {
+	unsigned bits, format, photometric, orientation;
+	size_t colours, planes, samples; /* the last, of a pixel within a plane */
+	size_t block_width, block_height, row_bytes;
+	const uint16_t *palette;
+};
+
+static const uint16_t *grey_palette(TIFF *tiff, const char *name, unsigned bits)
+{
+	uint16_t *red = NULL, *green = NULL, *blue = NULL;
+	if (bits > 16 || !TIFFGetField(tiff, TIFFTAG_COLORMAP, &red, &green, &blue) ||
+	    memcmp(red, green, sizeof *red << bits) != 0 ||
+	    memcmp(red, blue, sizeof *red << bits) != 0)
+		fail("%s: the image is in false colour; save it in grey levels", name);
+	return red;
+}
+
+static struct storage storage_of(TIFF *tiff, const char *name, struct tiff_page page)
+{
+	struct storage is = {
+		.bits = short_tag(tiff, TIFFTAG_BITSPERSAMPLE, 1),
+		.format = short_tag(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT),
+		.photometric = short_tag(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK),
+		.orientation = short_tag(tiff, TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT)};
+	if (is.photometric == PHOTOMETRIC_YCBCR &&
+	    short_tag(tiff, TIFFTAG_COMPRESSION, 0) == COMPRESSION_JPEG) {
+		TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+		is.photometric = PHOTOMETRIC_RGB;
+	}
+	const size_t samples = short_tag(tiff, TIFFTAG_SAMPLESPERPIXEL, 1);
+	is.colours = is.photometric == PHOTOMETRIC_RGB ? 3 : 1;
+	if (is.photometric > PHOTOMETRIC_PALETTE || samples < is.colours)
+		fail("%s: the image is neither grey nor RGB", name);
+	if (is.photometric == PHOTOMETRIC_PALETTE)
+		is.palette = grey_palette(tiff, name, is.bits);
+	if (is.orientation > ORIENTATION_BOTLEFT)
+		fail("%s: the image is marked as lying on its side; save it upright", name);
+	const bool whole = is.format == SAMPLEFORMAT_UINT || is.format == SAMPLEFORMAT_INT;
+	if (!(whole && is.bits <= 32) &&
+	    !((whole || is.format == SAMPLEFORMAT_IEEEFP) && (is.bits == 32 || is.bits == 64)))
+		fail("%s: cannot read %u-bit pixels of sample format %u", name, is.bits, is.format);
+
+	const bool separate = short_tag(tiff, TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE;
+	is.planes = separate ? is.colours : 1;
+	is.samples = separate ? 1 : samples;
+	const bool tiled = TIFFIsTiled(tiff);
+	is.block_width = tiled ? long_tag(tiff, TIFFTAG_TILEWIDTH, 0) : page.width;
+	is.block_height = long_tag(tiff, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP,
+				   (uint32_t)page.height);
+	is.row_bytes = (size_t)(tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff));
+	return is;
+}
+
+/* libtiff puts samples of 16, 24, 32 and 64 bits in our byte order; others are packed high first.
+ */
+static float sample_at(const struct storage *is, const unsigned char *row, size_t index)
+{
+	if (is->format == SAMPLEFORMAT_IEEEFP)
+		return is->bits == 32 ? ((const float *)row)[index]
+				      : (float)((const double *)row)[index];
+	uint64_t value = 0;
+	if (is->bits % 8 == 0)
+		memcpy(&value, row + index * is->bits / 8, is->bits / 8); /* little-endian host */
+	else
+		for (size_t bit = index * is->bits; bit < (index + 1) * is->bits; bit++)
+			value = value << 1 | (row[bit / 8] >> (7 - bit % 8) & 1);
+	const unsigned spare = 64 - is->bits;
+	if (is->palette)
+		return (float)(is->palette[value] >> 8);
+	if (is->format == SAMPLEFORMAT_INT)
+		return (float)((int64_t)(value << spare) >> spare);
+	return (float)(is->photometric == PHOTOMETRIC_MINISWHITE ? ~value << spare >> spare
+								 : value);
+}
+
+/* The first plane sets the pixels, and the others add to them. */
+VECTORISED static void decode_row(const struct storage *is, const unsigned char *row, size_t plane,
+				  size_t count, float *restrict pixels)
+{
+	const bool plain = is->samples == 1 && is->format == SAMPLEFORMAT_UINT &&
+			   is->photometric == PHOTOMETRIC_MINISBLACK;
+	if (plain && is->bits == 16)
+		for (size_t i = 0; i < count; i++)
+			pixels[i] = ((const uint16_t *)row)[i];
+	else if (plain && is->bits == 8)
+		for (size_t i = 0; i < count; i++)
+			pixels[i] = row[i];
+	else
+		for (size_t i = 0; i < count; i++) {
+			float sum = plane ? pixels[i] : 0;
+			for (size_t k = 0; k < is->colours / is->planes; k++)
+				sum += sample_at(is, row, i * is->samples + k);
+			pixels[i] = plane + 1 == is->planes ? sum / (float)is->colours : sum;
+		}
+}
+
+static void mirror_rows(struct tiff_page page, float *pixels)
+{
+	for (float *row = pixels; row < pixels + page.width * page.height; row += page.width)
+		for (size_t i = 0, j = page.width - 1; i < j; i++, j--) {
+			const float left = row[i];
+			row[i] = row[j];
+			row[j] = left;
+		}
+}
+
+static size_t least(size_t a, size_t b)
+{
+	return a < b ? a : b;
+}
+
+void tiff_read(const struct input *file, struct tiff_page page, float *pixels)
+{
+	TIFF *tiff = open_tiff(file->path, file->name, "rm");
+	if (TIFFCurrentDirOffset(tiff) != page.offset && !TIFFSetSubDirectory(tiff, page.offset))
+		fail("%s: changed while it was being read", file->name);
+	const struct storage is = storage_of(tiff, file->name, page);
+	const bool tiled = TIFFIsTiled(tiff), top_first = is.orientation <= ORIENTATION_TOPRIGHT;
+	const tmsize_t size = tiled ? TIFFTileSize(tiff) : TIFFStripSize(tiff);
+	if ((size_t)size > IMAGE_MAX_SIDE * IMAGE_MAX_SIDE)
+		require_memory((double)size, file->name);
+	unsigned char *block = allocate((size_t)size, 1);
+
+	uint32_t number = 0;
+	for (size_t plane = 0; plane < is.planes; plane++)
+		for (size_t y = 0; y < page.height; y += is.block_height)
+			for (size_t x = 0; x < page.width; x += is.block_width) {
+				const size_t rows = least(is.block_height, page.height - y);
+				if ((tiled ? TIFFReadEncodedTile
+					   : TIFFReadEncodedStrip)(tiff, number++, block, size) <
+				    (tmsize_t)(rows * is.row_bytes))
+					fail("%s: the image is cut short", file->name);
+				for (size_t j = 0; j < rows; j++) {
+					const size_t row =
+						top_first ? page.height - 1 - y - j : y + j;
+					decode_row(&is, block + j * is.row_bytes, plane,
+						   least(is.block_width, page.width - x),
+						   pixels + row * page.width + x);
+				}
+			}
+	if (is.orientation == ORIENTATION_TOPRIGHT || is.orientation == ORIENTATION_BOTRIGHT)
+		mirror_rows(page, pixels);
+	free(block);
+	TIFFClose(tiff);
+}
+
+struct stack_writer {
+	struct output *output;
+	TIFF *tiff;
+	size_t width, height;
+	char *description;
+	uint16_t *counts;
+};
+
+struct stack_writer *stack_create(const char *name, size_t width, size_t height, size_t count,
+				  const char *description)
+{
+	struct output *output = output_begin(name);
+	output_refuse_terminal(output);
+	const size_t page_bytes = width * height * sizeof(uint16_t) + strlen(description) + 512;
+	const char *mode = page_bytes * count > UINT32_MAX ? "w8" : "w"; /* 8 is BigTIFF */
+	struct stack_writer *stack = allocate(1, sizeof *stack);
+	*stack = (struct stack_writer){
+		.output = output,
+		.tiff = open_tiff(output_path(output), output_name(output), mode),
+		.width = width,
+		.height = height,
+		.description = format_text("%s", description),
+		.counts = allocate(width * height, sizeof(uint16_t))};
+	return stack;
+}
+
+VECTORISED static void quantise(const float *pixels, size_t count, uint16_t *counts)
+{
+	for (size_t i = 0; i < count; i++) {
+		const float above = pixels[i] > 0 ? pixels[i] + 0.5F : 0;
+		counts[i] = (uint16_t)(above < UINT16_MAX ? above : UINT16_MAX);
+	}
+}
+
+void stack_write(struct stack_writer *stack, const float *pixels)
+{
+	TIFF *tiff = stack->tiff;
+	const size_t width = stack->width, height = stack->height;
+	for (size_t j = 0; j < height; j++)
+		quantise(pixels + (height - 1 - j) * width, width, stack->counts + j * width);
+	TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, (uint32_t)width);
+	TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, (uint32_t)height);
+	TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, (uint32_t)height);
+	TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 16);
+	TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
+	TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+	TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, stack->description);
+	const tmsize_t size = (tmsize_t)(width * height * sizeof *stack->counts);
+	if (TIFFWriteEncodedStrip(tiff, 0, stack->counts, size) != size ||
+	    !TIFFWriteDirectory(tiff))
+		fail("%s: cannot write", output_name(stack->output));
+}
+
+void stack_finish(struct stack_writer *stack)
+{
+	TIFFClose(stack->tiff);
+	output_commit(stack->output);
+	free(stack->description);
+	free(stack->counts);
+	free(stack);
+}
