@@ -152,11 +152,41 @@ static void read_csv(const char *text)
 START_TEST(csv_may_come_from_a_spreadsheet)
 {
 	read_csv("\xef\xbb\xbf\"h\", time\r\n\r\n -2.5E-01 ,0\r\n,\r\n\"\",1");
-	assert_fails(read_csv("time;h\n0;0,25\n"),
-		     "comma-separated names in its first row: time;h");
-	assert_fails(read_csv("time,h\n0,0,25\n"), "row 2 has 3 cells");
-	assert_fails(read_csv("time,h\n0,\"0,25\"\n"), "'0,25' in column h is not a number");
+	read_csv("Run 3, of 4\n\nTime;H\n0;-0,25\n;\n1;#N/A\n");
+	read_csv("Run 3,,\r,,\rtime,h,\r0,\"-0,25\",\r1,,\r");
+	read_csv("sep=\t\n\ttime\th\n0\t0\t-0.25\n1\t1\t\n");
+	read_csv("# by awk\n# time  h\n  0 -2.5e-1\n# late\n  1   nan\n");
+	read_csv("time,h\n0,-0.25\ntime,h\n1,\n");
+	assert_fails(read_csv("time,h\n0,0\n0,0,25\n1,1\n"), "row 3 has 3 cells");
+	assert_fails(read_csv("time,h\n0,0.25\n1\n"), "row 3 has 1 cells");
+	assert_fails(read_csv("time;h\n1.000;0,25\n"),
+		     "some numbers have a point and some a comma");
+	assert_fails(read_csv("time,h\n0,wide\n"), "'wide' in column h is not a number");
+	assert_fails(read_csv("time,h\n0,\"1\n"), "never closed");
+	assert_fails(read_csv("0,1\n"), "has no header");
 	assert_fails(read_csv("h,h\n"), "two columns");
+}
+END_TEST
+
+START_TEST(numbers_read_as_strtod_reads_them)
+{
+	enum { COUNT = 6000 };
+	static double wanted[COUNT];
+	unsigned short seed[3] = {1, 2, 3};
+	FILE *file = fopen("numbers.csv", "w");
+	ck_assert(file && fputs("h\n", file) >= 0);
+	for (size_t i = 0; i < COUNT; i++) {
+		double number = (erand48(seed) - 0.5) * pow(10, 50 * erand48(seed) - 25);
+		char *text = format_text(i % 2 ? "%.*g" : "%.*e", (int)(i % 19), number);
+		wanted[i] = strtod(text, NULL);
+		fprintf(file, "%s\n", text);
+		free(text);
+	}
+	ck_assert(!fclose(file));
+	struct table table = table_load("numbers.csv");
+	ck_assert_uint_eq(table.rows, COUNT);
+	ck_assert_mem_eq(table_numbers(&table, "h"), wanted, sizeof wanted);
+	table_free(&table);
 }
 END_TEST
 
@@ -165,5 +195,5 @@ Suite *test_suite(void)
 	return SUITE_OF("storage", checkpoints_round_trip_through_standard_output,
 			checkpoint_errors_name_file_and_tensor, safetensors_convert_to_float,
 			safetensors_are_bounds_checked, tables_round_trip,
-			csv_may_come_from_a_spreadsheet);
+			csv_may_come_from_a_spreadsheet, numbers_read_as_strtod_reads_them);
 }

@@ -4,6 +4,7 @@ libcommon_a_SOURCES += \
 	common/io/checkpoint.c common/io/checkpoint.h \
 	common/io/classic.c common/io/classic.h \
 	common/io/dataset.c common/io/dataset.h \
+	common/io/delimited.c common/io/delimited.h \
 	common/io/elements.c common/io/elements.h \
 	common/io/extents.c common/io/extents.h \
 	common/io/flow.c common/io/flow.h \

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "cli/input.h"
+
 struct column {
 	const char *name;
 	const char *units; /* as UDUNITS spells them, "1" for none; NULL makes a column of text */
@@ -24,6 +26,29 @@ void table_put_text(struct table_writer *writer, const char *text);
 
 /* Gives the file its name, and frees the writer. */
 void table_finish(struct table_writer *writer);
+
+/* A table of either kind, read whole. Columns are found by name, in any letter case. */
+struct table {
+	char *name; /* for messages */
+	size_t rows, columns;
+	struct stored_column {
+		char *name;
+		double *number; /* NAN for an empty cell, or one of text */
+		char **text; /* NULL for a cell without any, and itself NULL if no cell has any */
+	} * column;
+};
+
+struct table table_load(const char *name);
+struct table table_load_input(struct input *input); /* a file or a spool, which stays open */
+bool input_holds_table(struct input *input); /* rather than the arrays of a flow */
+void table_free(struct table *table);
+
+/* NULL if there is none. */
+const struct stored_column *table_find(const struct table *table, const char *column);
+
+/* Each fails if the column is missing; the second also if it holds anything but numbers. */
+const struct stored_column *table_column(const struct table *table, const char *column);
+const double *table_numbers(const struct table *table, const char *column);
 
 /* One column, read back; an empty cell is NAN. */
 struct series {

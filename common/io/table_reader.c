@@ -1,176 +1,207 @@
-/* Reads columns of numbers from our tables, also after a spreadsheet has saved them as CSV. */
+/* Reads our tables, also after a spreadsheet has saved them as text. */
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "cli/error.h"
 #include "cli/memory.h"
 #include "io/dataset.h"
+#include "io/delimited.h"
 #include "io/table.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
-struct csv {
-	const char *name;
-	char *rest; /* of the text, which is unquoted in place */
-	size_t line, count, capacity;
-	char **cell; /* of the current row */
-};
-
-static char *trimmed(char *text)
+static void grow(struct stored_column *column, size_t rows, size_t capacity)
 {
-	text += strspn(text, " \t");
-	for (size_t length = strlen(text); length && strchr(" \t", text[length - 1]);)
-		text[--length] = '\0';
-	return text;
+	column->number = reallocate(column->number, capacity, sizeof *column->number);
+	if (!column->text)
+		return;
+	column->text = reallocate(column->text, capacity, sizeof *column->text);
+	memset(column->text + rows, 0, (capacity - rows) * sizeof *column->text);
 }
 
-/* Appends the next cell to the row, and returns the character that ended it. */
-static char take_cell(struct csv *csv)
+static void store(struct stored_column *column, size_t row, size_t capacity,
+		  const struct cell *cell)
 {
-	char *start = csv->rest, *from = start, *to = start;
-	bool quoted = false;
-	for (; *from && (quoted || !strchr(",\r\n", *from)); from++) {
-		if (*from == '"' && !(quoted && from[1] == '"'))
-			quoted = !quoted;
-		else
-			*to++ = *from == '"' ? *from++ : *from;
-	}
-	if (quoted)
-		fail("%s: row %zu: a quote is never closed", csv->name, csv->line);
-	char end = *from;
-	csv->rest = from + (end != '\0') + (end == '\r' && from[1] == '\n');
-	*to = '\0';
-
-	if (csv->count == csv->capacity)
-		csv->cell = reallocate(csv->cell, csv->capacity += 16, sizeof *csv->cell);
-	csv->cell[csv->count++] = trimmed(start);
-	return end;
+	column->number[row] = cell->number;
+	if (!cell_is_text(cell))
+		return;
+	if (!column->text)
+		column->text = allocate(capacity, sizeof *column->text);
+	bool guarded =
+		*cell->text == '\'' && strspn(cell->text + 1, "=+-@\t\r"); /* by our writer */
+	column->text[row] = format_text("%s", cell->text + guarded);
 }
 
-/* Passes over rows with nothing in them. False at the end. */
-static bool take_row(struct csv *csv)
+static void read_text(struct table *table, struct input *input)
 {
-	while (*csv->rest) {
-		csv->line++;
-		csv->count = 0;
-		while (take_cell(csv) == ',')
-			continue;
-		for (size_t i = 0; i < csv->count; i++)
-			if (*csv->cell[i])
-				return true;
-	}
-	return false;
-}
+	struct delimited text = delimited_open(input);
+	if (!text.header)
+		fail("%s: has no header: a row with a name for each of its %zu columns",
+		     table->name, text.columns);
+	table->columns = text.columns;
+	table->column = allocate(text.columns, sizeof *table->column);
+	for (size_t i = 0; i < text.columns; i++)
+		table->column[i].name = format_text("%s", text.header[i]);
 
-static size_t find_column(const struct csv *header, const char *column, const char *first_line)
-{
-	size_t found = header->count;
-	for (size_t i = 0; i < header->count; i++) {
-		if (strcmp(header->cell[i], column) != 0)
-			continue;
-		if (found < header->count)
-			fail("%s: has two columns named %s", header->name, column);
-		found = i;
-	}
-	if (found == header->count)
-		fail("%s: has no column %s among the comma-separated names in its first row: %s",
-		     header->name, column, first_line);
-	return found;
-}
-
-static double cell_number(const struct csv *csv, size_t position, const char *column)
-{
-	char *text = csv->cell[position], *end = text;
-	double number = *text ? strtod(text, &end) : NAN;
-	if (*end)
-		fail("%s: row %zu: '%s' in column %s is not a number", csv->name, csv->line, text,
-		     column);
-	return number;
-}
-
-static void read_csv(const char *name, char *text, const char *const *columns, size_t count,
-		     struct series *series)
-{
-	if (!strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-		text += strlen(BYTE_ORDER_MARK);
-	const char *first = text + strspn(text, "\r\n");
-	char *first_line = format_text("%.*s", (int)strcspn(first, "\r\n"), first);
-	struct csv csv = {.name = name, .rest = text};
-	if (!take_row(&csv))
-		fail("%s: is empty", name);
-
-	size_t width = csv.count, *position = allocate(count, sizeof *position), capacity = 0;
-	for (size_t i = 0; i < count; i++)
-		position[i] = find_column(&csv, columns[i], first_line);
-	for (size_t row = 0; take_row(&csv); row++) {
-		if (csv.count != width)
-			fail("%s: row %zu has %zu cells, but the header has %zu", name, csv.line,
-			     csv.count, width);
-		bool grow = row == capacity;
-		capacity = grow ? 2 * capacity + 64 : capacity;
-		for (size_t i = 0; i < count; i++) {
-			if (grow)
-				series[i].value =
-					reallocate(series[i].value, capacity, sizeof(double));
-			series[i].value[series[i].count++] =
-				cell_number(&csv, position[i], columns[i]);
+	for (size_t capacity = 0; delimited_next(&text); table->rows++) {
+		bool full = table->rows == capacity;
+		capacity = full ? 2 * capacity + 1 : capacity;
+		for (size_t i = 0; i < text.columns; i++) {
+			if (full)
+				grow(&table->column[i], table->rows, capacity);
+			store(&table->column[i], table->rows, capacity, &text.cell[i]);
 		}
 	}
-	free(position);
-	free(csv.cell);
-	free(first_line);
+	delimited_close(&text);
 }
 
-static struct series read_variable(struct dataset dataset, const char *column)
+static void read_strings(struct dataset dataset, int id, struct stored_column *column, size_t rows)
 {
-	int id = 0, rank = 0, dimension[NC_MAX_VAR_DIMS];
-	nc_type type = NC_NAT;
-	if (NC_STATUS(nc_inq_varid, dataset, column, &id))
-		fail("%s: has no column %s; its variables: %s", dataset.name, column,
-		     dataset_list_variables(dataset));
-	NC(nc_inq_var, dataset, id, NULL, &type, &rank, dimension, NULL);
-	if (rank != 1 || type == NC_CHAR || type >= NC_STRING)
-		fail("%s: %s is not a column of numbers", dataset.name, column);
-
-	struct series series = {0};
-	NC(nc_inq_dimlen, dataset, dimension[0], &series.count);
-	series.value = allocate(series.count, sizeof *series.value);
-	NC(nc_get_var_double, dataset, id, series.value);
-	return series;
+	char **strings = allocate(rows, sizeof *strings);
+	NC(nc_get_var_string, dataset, id, strings);
+	column->text = allocate(rows, sizeof *column->text);
+	for (size_t row = 0; row < rows; row++) {
+		column->number[row] = NAN;
+		if (strings[row] && *strings[row])
+			column->text[row] = format_text("%s", strings[row]);
+	}
+	nc_free_string(rows, strings);
+	free(strings);
 }
 
-static void read_netcdf(struct input *input, const char *const *columns, size_t count,
-			struct series *series)
+/* The columns are the variables that lie along the same one dimension as the first such. */
+static void read_netcdf(struct table *table, struct input *input)
 {
 	struct dataset dataset = dataset_open(input);
-	for (size_t i = 0; i < count; i++) {
-		series[i] = read_variable(dataset, columns[i]);
-		if (series[i].count != series[0].count)
-			fail("%s: %s and %s differ in length", input->name, columns[0], columns[i]);
+	int variables = 0, along = -1;
+	NC(nc_inq_nvars, dataset, &variables);
+	table->column = allocate((size_t)variables, sizeof *table->column);
+	for (int id = 0; id < variables; id++) {
+		char name[NC_MAX_NAME + 1];
+		int rank = 0, dimension[NC_MAX_VAR_DIMS];
+		nc_type type = NC_NAT;
+		NC(nc_inq_var, dataset, id, name, &type, &rank, dimension, NULL);
+		if (rank != 1 || type == NC_CHAR || type > NC_STRING ||
+		    (table->columns && dimension[0] != along))
+			continue;
+		along = dimension[0];
+		NC(nc_inq_dimlen, dataset, along, &table->rows);
+		require_memory((double)table->rows * variables * sizeof(double), table->name);
+
+		struct stored_column *column = &table->column[table->columns++];
+		column->name = format_text("%s", name);
+		column->number = allocate(table->rows, sizeof *column->number);
+		if (type == NC_STRING)
+			read_strings(dataset, id, column, table->rows);
+		else
+			NC(nc_get_var_double, dataset, id, column->number);
 	}
 	dataset_close(dataset);
 }
 
+static bool is_netcdf(struct input *input)
+{
+	char magic[4] = "";
+	input_read(input, 0, magic, sizeof magic);
+	return !memcmp(magic, "\211HDF", 4) || (!memcmp(magic, "CDF", 3) && magic[3] < '\t');
+}
+
+bool input_holds_table(struct input *input)
+{
+	if (!is_netcdf(input))
+		return true;
+	struct dataset dataset = dataset_open(input);
+	int variables = 0, rank = 0;
+	NC(nc_inq_nvars, dataset, &variables);
+	for (int id = 0; id < variables && rank < 2; id++)
+		NC(nc_inq_varndims, dataset, id, &rank);
+	dataset_close(dataset);
+	return rank < 2;
+}
+
+struct table table_load_input(struct input *input)
+{
+	struct table table = {.name = format_text("%s", input->name)};
+	if (is_netcdf(input))
+		read_netcdf(&table, input);
+	else
+		read_text(&table, input);
+	return table;
+}
+
+struct table table_load(const char *name)
+{
+	struct input input = input_open_file(name);
+	struct table table = table_load_input(&input);
+	input_close(&input);
+	return table;
+}
+
+void table_free(struct table *table)
+{
+	for (size_t i = 0; i < table->columns; i++) {
+		struct stored_column *column = &table->column[i];
+		for (size_t row = 0; column->text && row < table->rows; row++)
+			free(column->text[row]);
+		free(column->text);
+		free(column->number);
+		free(column->name);
+	}
+	free(table->column);
+	free(table->name);
+}
+
+static const struct stored_column *find_by(const struct table *table, const char *name,
+					   int compare(const char *, const char *))
+{
+	const struct stored_column *found = NULL;
+	for (size_t i = 0; i < table->columns; i++) {
+		if (compare(table->column[i].name, name))
+			continue;
+		if (found)
+			fail("%s: has two columns named %s", table->name, name);
+		found = &table->column[i];
+	}
+	return found;
+}
+
+const struct stored_column *table_find(const struct table *table, const char *column)
+{
+	const struct stored_column *exact = find_by(table, column, strcmp);
+	return exact ? exact : find_by(table, column, strcasecmp);
+}
+
+const struct stored_column *table_column(const struct table *table, const char *column)
+{
+	const struct stored_column *found = table_find(table, column);
+	if (found)
+		return found;
+	char names[400] = "";
+	for (size_t i = 0, used = 0; i < table->columns && used < sizeof names; i++)
+		used += (size_t)snprintf(names + used, sizeof names - used, "%s%s", i ? ", " : "",
+					 table->column[i].name);
+	fail("%s: has no column %s; its columns: %s", table->name, column, *names ? names : "none");
+}
+
+const double *table_numbers(const struct table *table, const char *column)
+{
+	const struct stored_column *found = table_column(table, column);
+	for (size_t row = 0; found->text && row < table->rows; row++)
+		if (found->text[row])
+			fail("%s: row %zu under the header: '%s' in column %s is not a number",
+			     table->name, row + 1, found->text[row], column);
+	return found->number;
+}
+
 void table_read(const char *name, const char *const *columns, size_t count, struct series *series)
 {
-	struct input input = input_open(name);
-	if (!input.path)
-		input_spool(&input, "");
-	memset(series, 0, count * sizeof *series);
-
-	char magic[4] = "";
-	input_read(&input, 0, magic, sizeof magic);
-	if (!memcmp(magic, "\211HDF", 4) || (!memcmp(magic, "CDF", 3) && magic[3] < '\t')) {
-		read_netcdf(&input, columns, count, series);
-	} else {
-		require_memory((double)input.size, input.name);
-		char *text = allocate(input.size + 1, 1);
-		size_t size = input_read(&input, 0, text, input.size);
-		if (strlen(text) != size)
-			fail("%s: is neither CSV in UTF-8 nor netCDF", input.name);
-		read_csv(input.name, text, columns, count, series);
-		free(text);
+	struct table table = table_load(name);
+	for (size_t i = 0; i < count; i++) {
+		const double *numbers = table_numbers(&table, columns[i]);
+		series[i] = (struct series){table.rows, allocate(table.rows, sizeof *numbers)};
+		for (size_t row = 0; row < table.rows; row++)
+			series[i].value[row] = numbers[row];
 	}
-	input_close(&input);
+	table_free(&table);
 }
