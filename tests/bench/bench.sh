@@ -4,22 +4,14 @@
 #   BIN       the tools (default: ./bin)
 #   PYTHON    an interpreter with PyTorch (default: python3); without one the peer is skipped
 #   DEADLINE  a value of `date +%s` after which no more is started
-set -u
-here=$(cd "$(dirname "$0")" && pwd)
 device=${1:-cpu} pattern=${2:-.}
-PATH=${BIN:-$PWD/bin}:$PATH
-python=(env -u LD_LIBRARY_PATH "${PYTHON:-python3}")
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work" || exit
+# shellcheck source=tests/bench/lib.sh
+. "$(dirname "$0")/lib.sh"
+
 # Runs a command in the time that is left.
 in_time() {
 	local left=$((${DEADLINE:-$((EPOCHSECONDS + 3600))} - EPOCHSECONDS))
 	((left > 0)) && timeout "$left" "$@"
-}
-
-wanted() {
-	[[ $1 =~ $pattern ]] && echo "timing: $1" >&2
 }
 
 # row WORK UNIT OURS [PEER SETTING]

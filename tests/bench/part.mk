@@ -1,3 +1,4 @@
+EXTRA_DIST += tests/bench/lib.sh
 EXTRA_DIST += tests/bench/bench.sh tests/bench/tools.sh tests/bench/walrus_torch.py tests/gpu-kit
 CLEANFILES += gpu-kit.tar.xz
 .PHONY: bench gpu-kit
