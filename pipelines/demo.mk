@@ -80,6 +80,6 @@ $(OUT)/growth.svg: $(OUT)/simulation-growth.csv $(OUT)/emulator-growth.csv
 $(OUT)/energy.svg: $(OUT)/simulation-energy.csv $(OUT)/emulator-energy.csv
 	$(PLOT) --columns ke,dpe --shade 2.1:3 $^
 
-$(OUT)/report.html: $(here)demo-report.sh $(addprefix $(OUT)/,simulation-fit.csv emulator-fit.csv \
+$(OUT)/report.html: $(here)demo-report.sh $(here)report-lib.sh $(addprefix $(OUT)/,simulation-fit.csv emulator-fit.csv \
 		snapshots.png animation.gif growth.svg energy.svg)
 	$< $(OUT) >$@
