@@ -4,16 +4,77 @@
 
 #include "cli/error.h"
 #include "cli/memory.h"
+#include "dns/faces.h"
 #include "dns/initial.h"
+#include "dns/motion.h"
 
 #define EARTH_GRAVITY 9.81
+
+static int chosen;
+static long seed = 1;
+static const char *grid, *size;
+static enum flow_kind kind;
+static double stratification = NAN;
+static struct ripples ripples = {.k0 = NAN,
+				 .bandwidth = NAN,
+				 .steepness = NAN,
+				 .reynolds = NAN,
+				 .sigma = 0.5,
+				 .slope = -2,
+				 .phase_range = 2 * M_PI};
+static struct motion motion = {.shear = NAN, .thickness = NAN, .eddies = NAN, .eddy_size = NAN};
+
+static const struct flag flags[] = {
+	OPT_CHOICE("preset", &chosen, PRESET_NAMES, "one of the paper's simulations"),
+	OPT_CHOICE("flow", &kind, FLOW_NAMES, "the others are for pretraining"),
+	OPT_TEXT("grid", &grid, "NXxNYxNZ", "cells; NXxNZ for a 2D flow"),
+	OPT_TEXT("size", &size, "LXxLYxLZ", "the box, in m; without it, cells are cubes"),
+	OPT_INTEGER("seed", &seed, 0, INT_MAX, "N", "of the ripples' phases, thermals and eddies"),
+	OPT_CHOICE("spectrum", &ripples.spectrum, SPECTRUM_NAMES, "of the ripples"),
+	OPT_REAL("k0", &ripples.k0, 1e-6, 1e6, "WAVES", "middle of the band, as waves in H"),
+	OPT_REAL("bandwidth", &ripples.bandwidth, 0, 2, "B", "width of the band over k0"),
+	OPT_REAL("steepness", &ripples.steepness, 0, 100, "S",
+		 "rms displacement times the wavenumber k = 2 pi k0 / H"),
+	OPT_REAL("reynolds", &ripples.reynolds, 1e-6, 1e9, "RE",
+		 "sqrt(A g k) / (nu k^2): sets viscosity and diffusivity"),
+	OPT_REAL("sigma", &ripples.sigma, 0.01, 1.25, "SIGMA",
+		 "of ln k, in the log-normal spectrum"),
+	OPT_REAL("slope", &ripples.slope, -10, 10, "P", "a power law's amplitudes go as k^P"),
+	OPT_REAL("long-waves", &ripples.long_waves, 0, 1, "SHARE",
+		 "of the variance, in a power law inside the ring"),
+	OPT_REAL("phase-range", &ripples.phase_range, 0, 2 * M_PI + 1e-3, "RADIANS",
+		 "phases are drawn from 0 to this"),
+	OPT_REAL("thickness", &motion.thickness, DBL_MIN, DBL_MAX, "DELTA",
+		 "of the interface, in m; without it, one cell"),
+	OPT_REAL("stratification", &stratification, 0, 1e6, "GAMMA",
+		 "c falls by this much for each m of height, within each fluid"),
+	OPT_REAL("barrier", &motion.barrier, -1e6, 1e6, "PSI",
+		 "strength of the flow that a sliding barrier leaves, in m2/s"),
+	OPT_REAL("shear", &motion.shear, -1e6, 1e6, "SPEED",
+		 "u above the interface and -u below it, in m/s"),
+	OPT_REAL("eddies", &motion.eddies, 0, 1e6, "SPEED", "rms of random eddies, in m/s"),
+	OPT_REAL("eddy-size", &motion.eddy_size, 1e-9, 1e9, "LENGTH",
+		 "their wavelength, in m; without it, H / 4"),
+	OPT_SCALES,
+	OPT_OUTPUT,
+	OPT_COMPRESS,
+	OPT_END,
+};
+
+static const struct tool tool = {
+	.summary = "Writes heavy fluid above light with random ripples between them, or another "
+		   "flow.\n"
+		   "Unset values are the preset's, in a box 1 m high with A g = 1 m/s2.",
+	.example = "rti-gen-ic --preset dns128 --seed 2 | rti-dns --until 3 -o run.nc",
+	.flags = flags,
+};
 
 static double given_or(double given, double otherwise)
 {
 	return given > 0 ? given : otherwise;
 }
 
-static struct flow describe_box(const struct preset *preset, const char *grid, const char *size)
+static struct flow describe_box(const struct preset *preset)
 {
 	struct flow flow = flow_blank();
 	double length[AXIS_COUNT] = {NAN, NAN, given_or(shared.input.height, 1)};
@@ -39,65 +100,69 @@ static struct flow describe_box(const struct preset *preset, const char *grid, c
 	return flow;
 }
 
-static void write_at_rest(const struct flow *flow, const double *displacement, double thickness)
+static void write_start(const struct flow *flow)
 {
+	const bool moves = motion.barrier != 0 || motion.shear != 0 || motion.eddies > 0;
+	require_memory((moves ? 7.0 : 1.0) * sizeof(float) * (double)flow_cells(flow),
+		       "this --grid");
 	struct flow_writer *writer = flow_create(shared.output, flow, shared.compress);
-	float *c = allocate(flow_cells(flow), sizeof *c);
-	float *zero = allocate(flow_cells(flow), sizeof *zero);
-	const struct frame frame = {.field = {c, zero, flow->has[FIELD_V] ? zero : NULL, zero}};
-	fill_layers(flow, displacement, thickness, c);
+	struct frame frame = frame_allocate(flow), faces = frame_allocate(flow);
+	gsl_rng *random = seeded_random(seed);
+	fill_fluids(flow, kind, ripples, motion.thickness, random, frame.field[FIELD_C]);
+	add_motion(flow, motion, random, &faces.field[FIELD_U]);
+	for (int field = FIELD_U; moves && field < FIELD_COUNT; field++)
+		if (flow->has[field])
+			faces_to_centres(flow, field - FIELD_U, faces.field[field],
+					 frame.field[field]);
 	flow_write(writer, &frame);
-	flow_write_faces(writer, &frame.field[FIELD_U]);
+	flow_write_faces(writer, &faces.field[FIELD_U]);
 	flow_finish(writer);
-	free(zero);
-	free(c);
+	gsl_rng_free(random);
+	frame_free(&faces);
+	frame_free(&frame);
+}
+
+static void settle(double *value, double otherwise)
+{
+	*value = isnan(*value) ? otherwise : *value;
+}
+
+static void settle_ripples(const struct flow *flow, const struct preset *preset)
+{
+	if (option_given(&ripples.sigma) && ripples.spectrum != LOGNORMAL_SPECTRUM)
+		usage_error("--sigma belongs to --spectrum lognormal");
+	if (ripples.long_waves > 0 && ripples.spectrum != ANNULAR_SPECTRUM)
+		usage_error("--long-waves belongs to --spectrum annular");
+	if (option_given(&ripples.slope) && ripples.spectrum != POWER_SPECTRUM &&
+	    !option_given(&ripples.long_waves))
+		usage_error("--slope belongs to --spectrum power or --long-waves");
+	settle(&ripples.bandwidth, preset->ripples.bandwidth);
+	settle(&ripples.steepness, preset->ripples.steepness);
+	settle(&ripples.reynolds, preset->ripples.reynolds);
+	if (isnan(ripples.k0))
+		ripples.k0 = fitting_k0(flow, preset, ripples.bandwidth);
+}
+
+/* A shear layer's Richardson number is then below 1/4, and its eddies start the billows. */
+static void settle_motion(const struct flow *flow)
+{
+	const double speed = flow_velocity_scale(flow);
+	settle(&motion.thickness, flow->cell[AXIS_Z]);
+	settle(&motion.shear, kind == SHEAR_LAYER ? 0.4 * speed : 0);
+	settle(&motion.eddies, speed * (kind == TURBULENCE ? 0.3 : kind == SHEAR_LAYER ? 0.03 : 0));
+	settle(&motion.eddy_size, flow->height / 4);
 }
 
 int main(int argc, char **argv)
 {
-	int chosen = 0;
-	long seed = 1;
-	const char *grid = NULL, *size = NULL;
-	double thickness = NAN;
-	struct ripples ripples = {NAN, NAN, NAN, NAN};
-	/* clang-format off */
-	parse_options(argc, argv, &(struct tool){
-		.summary = "Writes heavy fluid at rest above light, with random ripples between them.\n"
-			   "Unset values are the preset's, in a box 1 m high with A g = 1 m/s2.",
-		.example = "rti-gen-ic --preset dns128 --seed 2 | rti-dns --until 3 -o run.nc",
-		.flags = (struct flag[]){
-		OPT_CHOICE("preset", &chosen, PRESET_NAMES, "one of the paper's simulations"),
-		OPT_TEXT("grid", &grid, "NXxNYxNZ", "cells; NXxNZ for a 2D flow"),
-		OPT_TEXT("size", &size, "LXxLYxLZ", "the box, in m; without it, cells are cubes"),
-		OPT_INTEGER("seed", &seed, 0, INT_MAX, "N", "of the ripples' phases"),
-		OPT_REAL("k0", &ripples.k0, 1e-6, 1e6, "WAVES", "middle of the band, as waves in H"),
-		OPT_REAL("bandwidth", &ripples.bandwidth, 0, 2, "B", "width of the band over k0"),
-		OPT_REAL("steepness", &ripples.steepness, 0, 100, "S",
-			 "rms displacement times the wavenumber k = 2 pi k0 / H"),
-		OPT_REAL("reynolds", &ripples.reynolds, 1e-6, 1e9, "RE",
-			 "sqrt(A g k) / (nu k^2): sets viscosity and diffusivity"),
-		OPT_REAL("thickness", &thickness, DBL_MIN, DBL_MAX, "DELTA",
-			 "of the interface, in m; without it, one cell"),
-		OPT_SCALES, OPT_OUTPUT, OPT_COMPRESS, OPT_END}});
-	/* clang-format on */
-
-	const struct preset *preset = &presets[chosen];
-	struct flow flow = describe_box(preset, grid, size);
-	require_memory(2.0 * sizeof(float) * (double)flow_cells(&flow), "this --grid");
-	if (isnan(ripples.bandwidth))
-		ripples.bandwidth = preset->ripples.bandwidth;
-	if (isnan(ripples.steepness))
-		ripples.steepness = preset->ripples.steepness;
-	if (isnan(ripples.reynolds))
-		ripples.reynolds = preset->ripples.reynolds;
-	if (isnan(ripples.k0))
-		ripples.k0 = fitting_k0(&flow, preset, ripples.bandwidth);
+	parse_options(argc, argv, &tool);
+	struct flow flow = describe_box(&presets[chosen]);
+	settle_ripples(&flow, &presets[chosen]);
+	settle_motion(&flow);
 	flow.viscosity = flow.diffusivity = ripple_viscosity(&flow, ripples);
+	flow.stratification = stratification;
 	attribute_set_number(&flow.attributes, "seed", (double)seed);
-
-	double *displacement = annular_interface(&flow, ripples, seed);
-	write_at_rest(&flow, displacement, given_or(thickness, flow.cell[AXIS_Z]));
-	free(displacement);
+	write_start(&flow);
 	flow_free(&flow);
 	return 0;
 }

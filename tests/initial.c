@@ -1,9 +1,11 @@
-/* The annular interface, against the paper's table and a plain Fourier sum. */
+/* Initial conditions, against the paper's table, a plain Fourier sum and closed forms. */
 #include <complex.h>
 #include <math.h>
 #include <stdlib.h>
 
+#include "dns/faces.h"
 #include "dns/initial.h"
+#include "dns/motion.h"
 #include "tests/staggered.h"
 #include "tests/suite.h"
 
@@ -21,13 +23,27 @@ static double complex coefficient(const struct flow *flow, const double *displac
 	return sum / (double)(nx * ny);
 }
 
+static double *drawn(const struct flow *flow, struct ripples ripples, unsigned long seed)
+{
+	gsl_rng *random = seeded_random(seed);
+	ripples.phase_range = ripples.phase_range > 0 ? ripples.phase_range : 2 * M_PI;
+	double *displacement = draw_ripples(flow, ripples, random);
+	gsl_rng_free(random);
+	return displacement;
+}
+
+static double power(const struct flow *flow, const double *displacement, int m, int n)
+{
+	return pow(cabs(coefficient(flow, displacement, m, n)), 2);
+}
+
 /* If the ring's modes have all of the variance, in equal shares, no other mode has any. */
 static void check_preset(const struct preset *preset, int modes, double viscosity)
 {
 	const struct ripples ripples = preset->ripples;
 	const struct flow flow = unit_box(80, 75, 2);
 	const double rms = ripples.steepness / (2 * M_PI * ripples.k0);
-	double *displacement = annular_interface(&flow, ripples, 1), variance = 0;
+	double *displacement = drawn(&flow, ripples, 1), variance = 0;
 	for (size_t at = 0; at < flow_cells(&flow) / 2; at++)
 		variance += 2 * pow(displacement[at], 2) / (double)flow_cells(&flow);
 	ck_assert_double_eq_tol(sqrt(variance) / rms, 1, 1e-12);
@@ -62,9 +78,9 @@ START_TEST(a_seed_gives_the_same_modes_on_any_grid)
 {
 	const struct ripples ripples = {.k0 = 4, .bandwidth = 1, .steepness = 0.1};
 	const struct flow coarse = unit_box(9, 11, 2), fine = unit_box(32, 30, 2);
-	double *cut = annular_interface(&coarse, ripples, 7);
-	double *whole = annular_interface(&fine, ripples, 7);
-	double *other = annular_interface(&fine, ripples, 8);
+	double *cut = drawn(&coarse, ripples, 7);
+	double *whole = drawn(&fine, ripples, 7);
+	double *other = drawn(&fine, ripples, 8);
 	const double complex wanted = coefficient(&fine, whole, -3, 2);
 	ck_assert_double_eq_tol(carg(coefficient(&coarse, cut, -3, 2) / wanted), 0, 1e-9);
 	ck_assert_double_gt(fabs(carg(coefficient(&fine, other, -3, 2) / wanted)), 1e-6);
@@ -74,7 +90,96 @@ START_TEST(a_seed_gives_the_same_modes_on_any_grid)
 }
 END_TEST
 
+/* With the median at 4 and sigma = 1/2, a(8) / a(4) = exp(-2 ln^2 2) / 2. */
+START_TEST(shells_follow_the_lognormal_law)
+{
+	const struct ripples ripples = {LOGNORMAL_SPECTRUM, .k0 = 4, .steepness = 0.1, .sigma = 0.5,
+					.phase_range = 0.2};
+	const struct flow volume = unit_box(64, 64, 2), plane = unit_box(64, 1, 2);
+	double *sheet = drawn(&volume, ripples, 1), *line = drawn(&plane, ripples, 1);
+	const double wanted = exp(-2 * M_LN2 * M_LN2) / 2;
+	ck_assert_double_eq_tol(2 * power(&volume, sheet, 0, 8) / power(&volume, sheet, 4, 0),
+				wanted, 1e-9);
+	ck_assert_double_eq_tol(power(&plane, line, 8, 0) / power(&plane, line, 4, 0), wanted,
+				1e-9);
+	ck_assert_double_eq_tol(carg(coefficient(&volume, sheet, 3, 2)), 0.1, 0.1);
+	free(sheet);
+	free(line);
+}
+END_TEST
+
+START_TEST(a_power_law_runs_out_to_the_ring)
+{
+	const struct ripples ripples = {POWER_SPECTRUM, .k0 = 4, .bandwidth = 1, .steepness = 0.1,
+					.slope = -2};
+	const struct flow flow = unit_box(20, 20, 2);
+	double *sheet = drawn(&flow, ripples, 1);
+	ck_assert_double_eq_tol(power(&flow, sheet, 1, 0) / power(&flow, sheet, -3, 4), 625, 1e-6);
+	ck_assert_double_lt(power(&flow, sheet, 7, 0), 1e-30);
+	free(sheet);
+}
+END_TEST
+
+START_TEST(long_waves_take_their_share_and_leave_the_rings_phases)
+{
+	struct ripples ripples = {.k0 = 8, .bandwidth = 0.5, .steepness = 0.1, .slope = -2};
+	const struct flow flow = unit_box(32, 1, 2);
+	double *ring = drawn(&flow, ripples, 1), longer = 0;
+	ripples.long_waves = 0.36;
+	double *both = drawn(&flow, ripples, 1);
+	for (int m = 1; m < 6; m++)
+		longer += 2 * power(&flow, both, m, 0);
+	ck_assert_double_eq_tol(longer / pow(0.1 / (16 * M_PI), 2), 0.36, 1e-9);
+	ck_assert_double_lt(
+		cabs(coefficient(&flow, both, 6, 0) / coefficient(&flow, ring, 6, 0) - 0.8), 1e-9);
+	free(ring);
+	free(both);
+}
+END_TEST
+
+static struct staggered moving(const struct flow *flow, struct motion motion)
+{
+	const struct staggered state = state_allocate(flow);
+	gsl_rng *random = seeded_random(1);
+	add_motion(flow, motion, random, state.face);
+	gsl_rng_free(random);
+	ck_assert_double_lt(relative_divergence(flow, state), 1e-5);
+	for (size_t at = 0; at < flow->n[AXIS_X] * flow->n[AXIS_Y]; at++)
+		ck_assert_float_eq_tol(state.face[AXIS_Z][at], 0, 1e-7);
+	return state;
+}
+
+/* A thin sheet rises at psi / L over most of the tank, and plunges at 13.2 psi / L at its end. */
+START_TEST(the_barrier_overturns_at_its_exit)
+{
+	struct flow flow = unit_box(512, 1, 4096);
+	flow.cell[AXIS_X] *= 1.6;
+	const struct staggered state = moving(&flow, (struct motion){.barrier = 0.8});
+	const float *w = state.face[AXIS_Z] + flow_cells(&flow) / 2;
+	ck_assert_float_eq_tol(w[64], 1, 0.01);
+	ck_assert_float_eq_tol(w[255], -13.2, 0.2);
+	ck_assert_float_eq_tol(w[256], w[255], 1e-4);
+	state_free(state);
+}
+END_TEST
+
+START_TEST(shear_is_an_erf_and_eddies_have_their_speed)
+{
+	const struct flow flow = unit_box(16, 12, 64);
+	struct staggered state = moving(&flow, (struct motion){.shear = 2, .thickness = 0.2});
+	ck_assert_float_eq_tol(state.face[AXIS_X][40L * 16 * 12], 2 * erf(8.5 / 64 / 0.2), 1e-3);
+	state_free(state);
+	state = moving(&flow, (struct motion){.eddies = 0.3, .eddy_size = 0.4});
+	ck_assert_double_eq_tol(mean_square_speed(&flow, state.face), 0.09, 1e-6);
+	state_free(state);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
-	return SUITE_OF("initial", presets_are_the_papers, a_seed_gives_the_same_modes_on_any_grid);
+	return SUITE_OF("initial", presets_are_the_papers, a_seed_gives_the_same_modes_on_any_grid,
+			shells_follow_the_lognormal_law, a_power_law_runs_out_to_the_ring,
+			long_waves_take_their_share_and_leave_the_rings_phases,
+			the_barrier_overturns_at_its_exit,
+			shear_is_an_erf_and_eddies_have_their_speed);
 }

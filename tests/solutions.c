@@ -41,7 +41,7 @@ static struct run start(const struct backend *device, struct flow flow, const st
 	for (; modes->amplitude > 0; modes++)
 		for (size_t at = 0; at < columns; at++)
 			displacement[at] += wave(&flow, *modes, at);
-	fill_layers(&flow, displacement, thickness, run.state.c);
+	fill_interfaces(&flow, RAYLEIGH_TAYLOR, displacement, thickness, run.state.c);
 	free(displacement);
 	solver_load(&run.solver, run.state, 0);
 	solver_save(&run.solver, run.state);

@@ -8,7 +8,8 @@
 #include "tests/devices.h"
 #include "tests/staggered.h"
 
-static const struct ripples steep = {.k0 = 3, .bandwidth = 1, .steepness = 0.5, .reynolds = 30};
+static const struct ripples steep = {
+	.k0 = 3, .bandwidth = 1, .steepness = 0.5, .reynolds = 30, .phase_range = 2 * M_PI};
 
 static struct flow viscous_box(size_t nx, size_t ny, size_t nz)
 {
@@ -20,9 +21,9 @@ static struct flow viscous_box(size_t nx, size_t ny, size_t nz)
 static struct staggered rippled(const struct flow *flow)
 {
 	const struct staggered state = state_allocate(flow);
-	double *displacement = annular_interface(flow, steep, 1);
-	fill_layers(flow, displacement, flow->cell[AXIS_Z], state.c);
-	free(displacement);
+	gsl_rng *random = seeded_random(1);
+	fill_fluids(flow, RAYLEIGH_TAYLOR, steep, flow->cell[AXIS_Z], random, state.c);
+	gsl_rng_free(random);
 	return state;
 }
 

@@ -1,157 +1,117 @@
 #include "dns/initial.h"
 
-#include <complex.h>
-#include <gsl/gsl_fft_complex.h>
-#include <gsl/gsl_rng.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "cli/error.h"
+#include "kernels/storage.h"
 
-#define EDGE_TOLERANCE 1e-9 /* a ring's edge may fall exactly on a mode */
-#define WELL_RESOLVED 4 /* cells in a wave */
-#define MOST_MODES 1e9
 #define ERF_IS_ONE 6 /* from here on, in double precision */
+#define THERMAL_VOLUME 0.1 /* of the box, before overlaps */
 
-const struct preset presets[2] = {
-	{128, {.k0 = 20, .bandwidth = 0.7, .steepness = 0.12, .reynolds = 5}},
-	{256, {.k0 = 32, .bandwidth = 0.3, .steepness = 0.1, .reynolds = 7}},
-};
-
-/* The longest wave along an axis, as waves in H. */
-static double fundamental(const struct flow *flow, int axis)
+/* c at a depth into the heavy fluid, in thicknesses. */
+static float across_interface(double depth)
 {
-	return flow->n[axis] > 1 ? flow->height / flow_length(flow, axis) : INFINITY;
+	return fabs(depth) < ERF_IS_ONE ? (float)((1 + erf(depth)) / 2) : depth > 0;
 }
 
-static double cells_in_height(const struct flow *flow)
+static double above_middle(const struct flow *flow, size_t k)
 {
-	return flow->height /
-	       fmax(flow->cell[AXIS_X], flow_is_plane(flow) ? 0 : flow->cell[AXIS_Y]);
+	return flow_centre(flow, AXIS_Z, k) - flow_midplane(flow);
 }
 
-double fitting_k0(const struct flow *flow, const struct preset *preset, double bandwidth)
+void fill_interfaces(const struct flow *flow, enum flow_kind kind, const double *displacement,
+		     double thickness, float *c)
 {
-	const double k0 = preset->ripples.k0, outer = k0 * (1 + bandwidth / 2);
-	const double lowest = fmin(fundamental(flow, AXIS_X), fundamental(flow, AXIS_Y));
-	if (outer >= lowest && 2 * outer < cells_in_height(flow))
-		return k0;
-	const double equally_resolved = k0 * cells_in_height(flow) / (double)preset->cells;
-	const double fitting = fmax(lowest, fmin(k0, equally_resolved));
-	note("this grid cannot hold the preset's waves (k0 = %g): taking --k0 %.4g", k0, fitting);
-	return fitting;
+	const size_t nx = flow->n[AXIS_X], columns = nx * flow->n[AXIS_Y];
+	const double length = flow_length(flow, AXIS_X), up = kind == RAYLEIGH_TAYLOR ? 1 : -1;
+#pragma omp parallel for schedule(static)
+	for (size_t k = 0; k < flow->n[AXIS_Z]; k++) {
+		const double height = up * above_middle(flow, k);
+		for (size_t at = 0; at < columns; at++) {
+			const double x = ((double)(at % nx) + 0.5) * flow->cell[AXIS_X];
+			const double depth = kind == GRAVITY_CURRENT
+						     ? length / 4 - fabs(x - length / 2)
+						     : height;
+			c[k * columns + at] =
+				across_interface((depth - displacement[at]) / thickness);
+		}
+	}
 }
 
-static double wavenumber(const struct flow *flow, struct ripples ripples)
+/* The centre is in cells. The ball wraps round the sides. */
+static void add_ball(const struct flow *flow, const double centre[AXIS_COUNT], double radius,
+		     double thickness, float *c)
 {
-	return 2 * M_PI * ripples.k0 / flow->height;
-}
-
-double ripple_viscosity(const struct flow *flow, struct ripples ripples)
-{
-	return sqrt(flow_ag(flow) / pow(wavenumber(flow, ripples), 3)) / ripples.reynolds;
-}
-
-struct ring {
-	double inner, outer; /* waves in H */
-	size_t held, too_short; /* modes, counting k and -k as one */
-};
-
-/* Sets one of each pair of opposite modes in the ring to a random phase. */
-static void draw_modes(const struct flow *flow, struct ring *ring, unsigned long seed,
-		       double complex *modes)
-{
-	const long nx = (long)flow->n[AXIS_X], ny = (long)flow->n[AXIS_Y];
-	const double along_x = fundamental(flow, AXIS_X), along_y = fundamental(flow, AXIS_Y);
-	const double inner = ring->inner * (1 - EDGE_TOLERANCE);
-	const double outer = ring->outer * (1 + EDGE_TOLERANCE);
-	if ((outer / along_x + 1) * (outer / along_y + 1) > MOST_MODES)
-		return;
-	const long last_m = (long)(outer / along_x), last_n = (long)(outer / along_y);
-
-	gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
-	gsl_rng_set(random, seed + 1); /* GSL takes 0 to mean another seed */
-	for (long n = 0; n <= last_n; n++) {
-		for (long m = n ? -last_m : 1; m <= last_m; m++) {
-			const double radius =
-				hypot((double)m * along_x, n ? (double)n * along_y : 0);
-			if (radius < inner || radius > outer)
-				continue;
-			const double phase = 2 * M_PI * gsl_rng_uniform(random);
-			if (2 * labs(m) < nx && 2 * n < ny) {
-				modes[n * nx + (m + nx) % nx] = cexp(I * phase);
-				ring->held++;
-			} else {
-				ring->too_short++;
+	const long nx = (long)flow->n[AXIS_X], ny = (long)flow->n[AXIS_Y],
+		   nz = (long)flow->n[AXIS_Z];
+	long low[AXIS_COUNT], high[AXIS_COUNT];
+	for (int axis = 0; axis < AXIS_COUNT; axis++) {
+		const double reach = fmin((radius + ERF_IS_ONE * thickness) / flow->cell[axis],
+					  (double)flow->n[axis]);
+		low[axis] = (long)floor(centre[axis] - reach);
+		high[axis] = (long)ceil(centre[axis] + reach);
+	}
+	for (long k = LARGER(low[AXIS_Z], 0); k < SMALLER(high[AXIS_Z], nz); k++) {
+		const double z = ((double)k + 0.5 - centre[AXIS_Z]) * flow->cell[AXIS_Z];
+		for (long j = low[AXIS_Y]; j < high[AXIS_Y]; j++) {
+			const double y = ((double)j + 0.5 - centre[AXIS_Y]) * flow->cell[AXIS_Y];
+			float *row = c + (k * ny + (j + ny) % ny) * nx;
+			for (long i = low[AXIS_X]; i < high[AXIS_X]; i++) {
+				const double x =
+					((double)i + 0.5 - centre[AXIS_X]) * flow->cell[AXIS_X];
+				const double depth = sqrt(x * x + y * y + z * z) - radius;
+				float *cell = &row[(i + nx) % nx];
+				*cell = fminf(*cell, across_interface(depth / thickness));
 			}
 		}
 	}
-	gsl_rng_free(random);
 }
 
-static void check_ring(const struct flow *flow, struct ring ring)
+static void fill_thermals(const struct flow *flow, double usual_radius, double thickness,
+			  gsl_rng *random, float *c)
 {
-	const double cells = cells_in_height(flow);
-	if (!ring.held)
-		usage_error(
-			"the grid has no mode of %.4g to %.4g waves in H: along x its modes are "
-			"%.4g apart, and end below %.4g; change --k0, --bandwidth or --grid",
-			ring.inner, ring.outer, fundamental(flow, AXIS_X),
-			flow->height / flow->cell[AXIS_X] / 2);
-	if (ring.too_short)
-		note("leaving out %zu of the band's %zu modes, which are too short for the grid",
-		     ring.too_short, ring.too_short + ring.held);
-	else if (cells < WELL_RESOLVED * ring.outer)
-		note("the shortest waves span only %.2g cells; a smaller --k0 would resolve them",
-		     cells / ring.outer);
-}
-
-/* Sums the modes along one horizontal axis, in place. */
-static void synthesise(const struct flow *flow, int axis, double complex *modes)
-{
-	const size_t n = flow->n[axis], nx = flow->n[AXIS_X], lines = nx * flow->n[AXIS_Y] / n;
-	gsl_fft_complex_wavetable *table = gsl_fft_complex_wavetable_alloc(n);
-	gsl_fft_complex_workspace *work = gsl_fft_complex_workspace_alloc(n);
-	for (size_t line = 0; line < lines; line++) {
-		double *first = (double *)(modes + (axis == AXIS_X ? line * nx : line));
-		if (gsl_fft_complex_backward(first, axis == AXIS_X ? 1 : nx, n, table, work))
-			fail("GSL cannot transform %zu values", n);
+	const bool plane = flow_is_plane(flow);
+	double volume = THERMAL_VOLUME * flow_length(flow, AXIS_X) * flow_length(flow, AXIS_Z) *
+			(plane ? 1 : flow_length(flow, AXIS_Y));
+	for (size_t at = 0; at < flow_cells(flow); at++)
+		c[at] = 1;
+	while (volume > 0) {
+		const double radius = usual_radius * exp2(2 * gsl_rng_uniform(random) - 1);
+		double centre[AXIS_COUNT];
+		for (int axis = 0; axis < AXIS_COUNT; axis++)
+			centre[axis] = (double)flow->n[axis] * gsl_rng_uniform(random);
+		centre[AXIS_Y] = plane ? 0.5 : centre[AXIS_Y];
+		centre[AXIS_Z] /= 2;
+		add_ball(flow, centre, radius, thickness, c);
+		volume -= M_PI * radius * radius * (plane ? 1 : 4 * radius / 3);
 	}
-	gsl_fft_complex_workspace_free(work);
-	gsl_fft_complex_wavetable_free(table);
 }
 
-double *annular_interface(const struct flow *flow, struct ripples ripples, unsigned long seed)
+static void stratify(const struct flow *flow, float *c)
 {
 	const size_t columns = flow->n[AXIS_X] * flow->n[AXIS_Y];
-	double complex *modes = allocate(columns, sizeof *modes);
-	struct ring ring = {.inner = ripples.k0 * (1 - ripples.bandwidth / 2),
-			    .outer = ripples.k0 * (1 + ripples.bandwidth / 2)};
-	draw_modes(flow, &ring, seed, modes);
-	check_ring(flow, ring);
-	synthesise(flow, AXIS_X, modes);
-	synthesise(flow, AXIS_Y, modes);
-
-	/* The real part is a sum of cosines, each with a mean square of a half. */
-	const double rms = ripples.steepness / wavenumber(flow, ripples);
-	const double amplitude = rms * sqrt(2 / (double)ring.held);
-	double *displacement = allocate(columns, sizeof *displacement);
-	for (size_t at = 0; at < columns; at++)
-		displacement[at] = amplitude * creal(modes[at]);
-	free(modes);
-	return displacement;
-}
-
-void fill_layers(const struct flow *flow, const double *displacement, double thickness, float *c)
-{
-	const size_t columns = flow->n[AXIS_X] * flow->n[AXIS_Y];
-#pragma omp parallel for schedule(static)
 	for (size_t k = 0; k < flow->n[AXIS_Z]; k++) {
-		const double height = flow_centre(flow, AXIS_Z, k) - flow_midplane(flow);
-		for (size_t at = 0; at < columns; at++) {
-			const double x = (height - displacement[at]) / thickness;
-			c[k * columns + at] =
-				fabs(x) < ERF_IS_ONE ? (float)((1 + erf(x)) / 2) : x > 0;
-		}
+		const float background = (float)(flow->stratification * above_middle(flow, k));
+		for (size_t at = 0; at < columns; at++)
+			c[k * columns + at] -= background;
 	}
+}
+
+void fill_fluids(const struct flow *flow, enum flow_kind kind, struct ripples ripples,
+		 double thickness, gsl_rng *random, float *c)
+{
+	if (kind == THERMALS) {
+		const double radius = flow->height / ripples.k0;
+		if (radius < fmax(flow->cell[AXIS_X], flow->cell[AXIS_Z]))
+			usage_error(
+				"thermals of radius H / k0 are smaller than a cell; lower --k0");
+		fill_thermals(flow, radius, thickness, random, c);
+	} else {
+		double *displacement = draw_ripples(flow, ripples, random);
+		fill_interfaces(flow, kind, displacement, thickness, c);
+		free(displacement);
+	}
+	if (!isnan(flow->stratification))
+		stratify(flow, c);
 }

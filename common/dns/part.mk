@@ -2,6 +2,8 @@ libcommon_a_SOURCES += common/dns/fields.c common/dns/fields.h common/dns/initia
 	common/dns/initial.h common/dns/pressure.c common/dns/pressure.h common/dns/simulate.c \
 	common/dns/simulate.h common/dns/solver.c common/dns/solver.h common/dns/start.c \
 	common/dns/start.h
+libcommon_a_SOURCES += common/dns/faces.c common/dns/faces.h common/dns/motion.c common/dns/motion.h \
+	common/dns/ripples.c common/dns/ripples.h
 bin_PROGRAMS += bin/rti-gen-ic bin/rti-dns
 dist_man_MANS += man/rti-gen-ic.1 man/rti-dns.1
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/error.h"
+#include "dns/faces.h"
 
 #define PRESET_RESOLUTION 47 /* 2 A g dx^3 / nu^2 in both of the paper's simulations */
 
@@ -64,30 +65,6 @@ struct staggered staggered_in(const struct frame *frame)
 	return (struct staggered){field[FIELD_C], {field[FIELD_U], field[FIELD_V], field[FIELD_W]}};
 }
 
-/* Each lower face gets the mean of the cells beside it. The solver overrules it at the wall. */
-static void interpolate(const struct flow *flow, int axis, float *face, const float *centre)
-{
-	const size_t cells = flow_cells(flow), n = flow->n[axis];
-	size_t stride = 1;
-	for (int faster = 0; faster < axis; faster++)
-		stride *= flow->n[faster];
-#pragma omp parallel for schedule(static)
-	for (size_t at = 0; at < cells; at++) {
-		const size_t behind = at / stride % n ? at - stride : at + (n - 1) * stride;
-		face[at] = (centre[at] + centre[behind]) / 2;
-	}
-}
-
-static double sum_of_squares(const struct flow *flow, struct staggered state)
-{
-	const size_t cells = flow_cells(flow);
-	double sum = 0;
-	for (int axis = 0; axis < AXIS_COUNT; axis++)
-		for (size_t at = 0; state.face[axis] && at < cells; at++)
-			sum += (double)state.face[axis][at] * state.face[axis][at];
-	return sum;
-}
-
 static void start_from_centres(const struct flow *input, struct solver *solver,
 			       const struct frame *first, struct staggered state)
 {
@@ -97,16 +74,16 @@ static void start_from_centres(const struct flow *input, struct solver *solver,
 			continue;
 		if (!input->has[FIELD_U + axis])
 			memset(centres.face[axis], 0, flow_cells(input) * sizeof(float));
-		interpolate(input, axis, state.face[axis], centres.face[axis]);
+		centres_to_faces(input, axis, centres.face[axis], state.face[axis]);
 	}
 	solver_load(solver, state, first->time);
 	solver_project(solver);
 	solver_save(solver, state);
-	const double given = sum_of_squares(input, centres);
+	const double given = mean_square_speed(input, centres.face);
 	if (given > 0)
 		note("%s has no face velocities: interpolating and projecting cost %.3g%% of the "
 		     "kinetic energy",
-		     input->name, 100 * (1 - sum_of_squares(input, state) / given));
+		     input->name, 100 * (1 - mean_square_speed(input, state.face) / given));
 }
 
 void start_from(struct flow_reader *reader, struct solver *solver, struct frame *first,

@@ -35,9 +35,31 @@ test_a_seed_fixes_the_flow() {
 test_a_band_beyond_the_grid_is_fitted_cut_or_refused() {
 	says "taking --k0 5" rti-gen-ic --grid 32x32x32
 	says "taking --k0 32" rti-gen-ic --grid 4x128
-	says "leaving out 12 of the band's 15 modes" rti-gen-ic --grid 32x32 --k0 20
+	says "leaving out 80% of the spectrum" rti-gen-ic --grid 32x32 --k0 20
 	refuses 2 "no mode of 65 to 135 waves" rti-gen-ic --grid 32x32 --k0 100
 	equal "$(rti-gen-ic --grid 64x128 2>&1 >/dev/null)" ""
+}
+
+# c = step - 2 (z - 1/2), on rows at z = 1/8, 3/8, 5/8 and 7/8.
+test_stratification_tilts_each_fluid() {
+	rti-gen-ic --grid 4x4 --k0 1 --thickness 1e-3 --steepness 0 --stratification 2 -o ic.nc
+	all_near "$(values c ic.nc | sed -n '1~4p')" "$(printf '%s\n' 0.75 0.25 0.75 0.25)" 1e-6
+	near "$(attribute stratification ic.nc)" 2 0
+}
+
+test_other_flows_hold_their_share_of_heavy_fluid_and_move() {
+	local flow share
+	while read -r flow share; do
+		rti-gen-ic --grid 48x24x48 --k0 14 --flow "$flow" -o ic.nc
+		near "$(values c ic.nc | awk '{ sum += $1 } END { print sum / NR }')" "$share" 0 0.03
+		rti-dns --until 0.5 --every 0.5 ic.nc | rti-energy | column ke | awk 'END { exit $1 < 1e-3 }'
+	done <<-END
+		shear 0.5
+		thermals 0.9
+		current 0.5
+		turbulence 0.5
+	END
+	refuses 2 "belongs to --spectrum lognormal" rti-gen-ic --sigma 1
 }
 
 test_size_sets_the_cells() {
