@@ -4,6 +4,7 @@
 
 #include "cli/device.h"
 #include "cli/error.h"
+#include "cli/parse.h"
 #include "models/extension.h"
 #include "models/training.h"
 
@@ -18,6 +19,7 @@ static struct recipe *const recipe = &run.recipe;
 static const char *init, *field;
 static double gigabytes = NAN, floor_of_scales = NAN;
 static int size = -1, rotation = -1, hidden, blocks, heads, inner, tokens, context;
+static int modes, stages, filter;
 static bool jitter = true, profile_terms;
 static enum device_choice device_choice = DEVICE_AUTO;
 static enum precision precision = PRECISION_AUTO;
@@ -25,15 +27,20 @@ static enum precision precision = PRECISION_AUTO;
 static const struct flag flags[] = {
 	OPT_TEXT("init", &init, "FILE", "start from this checkpoint"),
 	OPT_CHOICE("model", &size, CONFIG_NAMES, "start from new weights (default: tiny)"),
-	OPT_INTEGER("hidden", &hidden, 8, MAX_HIDDEN, "N", "their channels for each token"),
-	OPT_INTEGER("blocks", &blocks, 1, MAX_BLOCKS, "N", "their blocks"),
+	OPT_INTEGER("hidden", &hidden, 1, MAX_HIDDEN, "N", "their channels for each token or cell"),
+	OPT_INTEGER("blocks", &blocks, 1, MAX_BLOCKS, "N",
+		    "their blocks; in a U-Net, of each stage"),
 	OPT_INTEGER("heads", &heads, 1, MAX_HIDDEN, "N", "their attention heads"),
-	OPT_INTEGER("inner", &inner, 1, MAX_HIDDEN, "N", "their channels between the convolutions"),
+	OPT_INTEGER("inner", &inner, 1, MAX_HIDDEN, "N", "their channels on the way in and out"),
+	OPT_INTEGER("modes", &modes, 1, MAX_MODES, "N", "an FNO's Fourier modes along each axis"),
+	OPT_INTEGER("stages", &stages, 1, MAX_STAGES, "N", "a U-Net's halvings of the grid"),
+	OPT_INTEGER("filter", &filter, 1, MAX_FILTER, "N", "the odd width of its filters"),
 	OPT_INTEGER("tokens", &tokens, 2, MAX_TOKENS, "T",
 		    "about this many tokens along each axis"),
 	OPT_TEXT("field", &field, "NAME", "the model's field for c (default: concentration)"),
-	OPT_INTEGER("context", &context, 1, MAX_CONTEXT, "L",
-		    "frames that the model sees (default: the checkpoint's, or 2)"),
+	OPT_INTEGER(
+		"context", &context, 1, MAX_CONTEXT, "L",
+		"frames that the model sees (default: the checkpoint's, or 2; for a baseline, 4)"),
 	OPT_CHOICE("rotation", &rotation, ROTATION_NAMES,
 		   "whether the rotary frequencies are learned"),
 	OPT_SWITCH("learn-positions", &run.learn_positions,
@@ -62,7 +69,8 @@ static const struct flag flags[] = {
 		   "what the best weights get most nearly right"),
 	OPT_TEXT("log", &run.log, "FILE", "write each step's loss to this table"),
 	OPT_CHOICE("recipe", &run.recipe.name, RECIPE_NAMES,
-		   "sets the options below (default: paper with --init, else scratch)"),
+		   "sets the options below (default: well for a baseline, paper with --init, else "
+		   "scratch)"),
 	OPT_REAL("lr", &run.recipe.rate, DBL_MIN, 1e3, "RATE", "the peak learning rate"),
 	OPT_CHOICE("schedule", &run.recipe.schedule, SCHEDULE_NAMES, "of the rate"),
 	OPT_INTEGER("epochs", &run.recipe.epochs, 1, 1000000, "N",
@@ -73,7 +81,7 @@ static const struct flag flags[] = {
 		 "its first rate, as a share of the peak"),
 	OPT_REAL("clip", &run.recipe.clip, DBL_MIN, 1e30, "NORM", "the gradient's largest norm"),
 	OPT_REAL("weight-decay", &run.recipe.weight_decay, 0, 1, "DECAY", "AdamW's"),
-	OPT_CHOICE("loss", &run.recipe.loss, LOSS_NAMES, "mean absolute or RMS error"),
+	OPT_CHOICE("loss", &run.recipe.loss, LOSS_NAMES, "mean absolute, RMS or mean square error"),
 	OPT_CHOICE("normalisation", &run.normalisation, NORMALISATION_NAMES,
 		   "scale fields by each sample, or by the whole set"),
 	OPT_REAL("epsilon", &floor_of_scales, 1e-30, 1, "FLOOR",
@@ -101,7 +109,7 @@ static const struct flag flags[] = {
 };
 
 static const struct tool tool = {
-	.summary = "Trains a Walrus model to predict a flow's next frame, or finetunes one.",
+	.summary = "Trains Walrus or a baseline to predict a flow's next frame, or finetunes one.",
 	.operands = "[FILE|DIR]...",
 	.max_operands = SIZE_MAX,
 	.example = "walrus-train --model tiny --context 2 --steps 15000 --validate run2 -o "
@@ -109,14 +117,36 @@ static const struct tool tool = {
 	.flags = flags,
 };
 
-static struct model *starting_model(void)
+static void refuse_foreign_options(enum family family)
 {
-	if (init && (size >= 0 || hidden || blocks || heads || inner))
-		usage_error("--init brings its own sizes: leave out --model, --hidden, --blocks, "
-			    "--heads and --inner");
-	struct model *model =
-		init ? model_open(init) : model_new(named_config(LARGER(size, TINY)), run.seed);
-	struct config *config = &model->config;
+	const bool walrus = family == WALRUS, unet = family == CONVNEXT_UNET;
+	const struct {
+		const char *name;
+		bool given, applies;
+	} options[] = {
+		{"--heads", heads, walrus},
+		{"--tokens", tokens, walrus},
+		{"--rotation", rotation >= 0, walrus},
+		{"--learn-positions", run.learn_positions, walrus},
+		{"--freeze", run.economy.frozen_blocks, walrus},
+		{"--adapter-rank", run.economy.adapter_rank, walrus},
+		{"--jitter", jitter && option_given(&jitter), walrus},
+		{"--drop-path", recipe->drop_path > 0, walrus},
+		{"--inner", inner, !unet},
+		{"--modes", modes, !walrus && !unet},
+		{"--stages", stages, unet},
+		{"--filter", filter, unet},
+		{"--recipe well", recipe->name == WELL_RECIPE, !walrus},
+		{"--normalisation z-score", run.normalisation == Z_SCORES, !walrus},
+	};
+	for (size_t i = 0; i < COUNT_OF(options); i++)
+		if (options[i].given && !options[i].applies)
+			usage_error("%s does not apply to %s", options[i].name,
+				    choice_name(FAMILY_NAMES, (int)family));
+}
+
+static void resize(struct config *config)
+{
 	if (hidden) {
 		config->hidden = hidden;
 		config->mlp = 4 * hidden;
@@ -126,6 +156,22 @@ static struct model *starting_model(void)
 	config->inner = inner ? inner : config->inner;
 	if (tokens)
 		config->tokens[0] = config->tokens[1] = tokens;
+	if (modes)
+		config->modes[0] = config->modes[1] = config->modes[2] = modes;
+	config->stages = stages ? stages : config->stages;
+	config->filter = filter ? filter : config->filter;
+}
+
+static struct model *starting_model(void)
+{
+	if (init && (size >= 0 || hidden || blocks || heads || inner || modes || stages || filter))
+		usage_error("--init brings its own sizes: leave out --model, --hidden, --blocks, "
+			    "--heads, --inner, --modes, --stages and --filter");
+	struct model *model =
+		init ? model_open(init) : model_new(named_config(LARGER(size, TINY)), run.seed);
+	struct config *config = &model->config;
+	refuse_foreign_options(config->family);
+	resize(config);
 	if (option_given(&jitter))
 		config->jitter = jitter;
 	const bool adds_weights = (field && field_index(config, field) < 0) ||
@@ -144,7 +190,7 @@ static struct model *starting_model(void)
 	if (config_fault(config))
 		usage_error("%s", config_fault(config));
 	if (context || !model->schooling.context)
-		model->schooling.context = context ? context : 2;
+		model->schooling.context = context ? context : is_baseline(config) ? 4 : 2;
 	return model;
 }
 
@@ -156,18 +202,21 @@ int main(int argc, char **argv)
 	run.memory = option_given(&gigabytes) ? 1e9 * gigabytes : INFINITY;
 	if (run.steps == 0 && !operands_given())
 		run.files.count = 0;
-	if ((run.normalisation == GLOBAL_SCALES || run.learn_positions) && !run.files.count)
-		usage_error("--normalisation global and --learn-positions need flow files");
+	if ((run.normalisation > SAMPLE_SCALES || run.learn_positions) && !run.files.count)
+		usage_error(
+			"--normalisation global or z-score and --learn-positions need flow files");
 
 	struct model *model = starting_model();
 	if (recipe->name < 0)
-		recipe->name = init ? PAPER_RECIPE : SCRATCH_RECIPE;
+		recipe->name = is_baseline(&model->config) ? WELL_RECIPE
+			       : init                      ? PAPER_RECIPE
+							   : SCRATCH_RECIPE;
 	if (profile_terms && recipe->profile_weight < 0)
 		recipe->profile_weight = 0.1;
 	recipe_complete(recipe, model->config.hidden);
-	if (run.normalisation < 0 && recipe->name == SCRATCH_RECIPE &&
-	    !model->normalisation.global && run.files.count)
-		run.normalisation = GLOBAL_SCALES;
+	if (run.normalisation < 0 && recipe->name != PAPER_RECIPE && !model->normalisation.global &&
+	    run.files.count)
+		run.normalisation = recipe->name == WELL_RECIPE ? Z_SCORES : GLOBAL_SCALES;
 
 	const struct backend *device = run.steps ? device_open(device_choice) : NULL;
 	train(model, &run, device, device ? device_operands(device, precision) : F32);

@@ -86,11 +86,14 @@ struct add_noise {
 	float *noisy;
 };
 
-/* The error of an output against the one that leads to `target`: absolute, or root mean square. */
+/* Over the cells of one field. */
+enum error_measure { MEAN_ABSOLUTE_ERROR, RMS_ERROR, MEAN_SQUARE_ERROR };
+
+/* The error of an output against the one that leads to `target`. */
 struct error {
 	struct increment increment;
 	const float *target;
-	bool rms;
+	enum error_measure measure;
 };
 
 /* sums[frame, series, level] of the errors or their squares. */
@@ -99,7 +102,7 @@ struct level_errors {
 	float *sums;
 };
 
-/* losses[frame, series] = weight x the mean or RMS error; slopes are for error_gradient. */
+/* losses[frame, series] = weight x the error; slopes are for error_gradient. */
 struct series_losses {
 	struct error error;
 	const float *sums, *weight;

@@ -14,7 +14,7 @@ ROW_KERNEL(level_errors, LEVEL_SHAPE(a.error.increment.size))
 	pack sum = splat(0);
 	EACH (col) {
 		const pack error = ERROR(a.error, row * width + col);
-		sum += error * (a.error.rms ? error : sign(error));
+		sum += error * (a.error.measure == MEAN_ABSOLUTE_ERROR ? sign(error) : error);
 	}
 	const float total = row_sum(sum);
 	if (FIRST_LANE)
@@ -28,10 +28,12 @@ ROW_KERNEL(series_losses, .storage = F32, .rows = GROUPS(a.error.increment.size)
 	pack sum = splat(0);
 	EACH (col)
 		sum += LOAD(a.sums, row * width + col);
-	const float mean = row_sum(sum) / cells, error = a.error.rms ? sqrtf(mean) : mean;
+	const bool root = a.error.measure == RMS_ERROR;
+	const float power = a.error.measure == MEAN_SQUARE_ERROR ? 2 : 1;
+	const float mean = row_sum(sum) / cells, error = root ? sqrtf(mean) : mean;
 	if (FIRST_LANE) {
 		a.losses[row] = *a.weight * error;
-		a.slopes[row] = *a.weight / cells / (a.error.rms && error > 0 ? error : 1);
+		a.slopes[row] = power * *a.weight / cells / (root && error > 0 ? error : 1);
 	}
 }
 
@@ -39,7 +41,8 @@ MAP_KERNEL(error_gradient, CELL_SHAPE(a.error.increment.size))
 {
 	const long at = row * a.error.increment.size.width + col;
 	const pack error = ERROR(a.error, at);
-	STORE(a.doutput, at, (a.error.rms ? error : sign(error)) * a.slopes[group]);
+	STORE(a.doutput, at,
+	      (a.error.measure == MEAN_ABSOLUTE_ERROR ? sign(error) : error) * a.slopes[group]);
 }
 
 #define BANDS(size) DIVIDE_UP((size).levels, PROFILE_BAND)

@@ -11,6 +11,7 @@
 #include "io/safetensors.h"
 #include "models/forecast.h"
 #include "models/learner.h"
+#include "models/walrus.h"
 #include "nn/optimiser.h"
 
 /* A case's own file, then those that it borrows from, then the weights. */
@@ -141,20 +142,21 @@ static float *our_frames(const struct task *task, struct array input)
 	return frames;
 }
 
-static void take_draws(struct walrus *model, long step)
+static void take_draws(struct network *model, long step)
 {
+	const struct draws drawn = ((struct walrus *)model->state)->drawn;
 	const float *jitter = numbers("jitter") + 3 * step, *rolls = numbers("rolls") + 6 * step;
 	const float *keep[] = {get("keep_time").value, get("keep_space").value};
 	const int samples = model->task.samples, images = model->task.context * samples;
 	for (int block = 0; block < 2; block++) {
 		for (int axis = 0; axis < 3; axis++) {
-			model->drawn.jitter[axis] = (int)jitter[axis];
-			model->drawn.rolls[block][axis] =
+			drawn.jitter[axis] = (int)jitter[axis];
+			drawn.rolls[block][axis] =
 				(int)(rolls[axis] + (block ? rolls[3 + axis] : 0));
 		}
 		for (int i = 0; i < BRANCHES * images; i++) {
 			const int branch = i / images, at = block * images + i % images;
-			kept(model->drawn, &model->task, block, branch)[i % images] =
+			kept(drawn, &model->task, block, branch)[i % images] =
 				!keep[0] ? 1
 					 : keep[branch][branch == IN_TIME ? at / samples : at] /
 						   (1 - *numbers("drop_path") * (float)block);
@@ -196,7 +198,7 @@ static float *subsample(const struct task *task, float *ours, long images, const
 	return theirs;
 }
 
-static struct walrus *golden_model(const struct task *task)
+static struct network *golden_model(const struct task *task)
 {
 	static struct config config;
 	config = named_config(TINY);
@@ -206,10 +208,10 @@ static struct walrus *golden_model(const struct task *task)
 		for (int axis = 0; axis < 3; axis++)
 			config.position_grid[axis] = (int)numbers("token_grid")[axis];
 	}
-	return walrus_create(weights_declare(&config, task_rank(task)), task);
+	return network_create(weights_declare(&config, task_rank(task)), task);
 }
 
-static void place_weights(const struct walrus *model, struct tape *tape, bool learning)
+static void place_weights(const struct network *model, struct tape *tape, bool learning)
 {
 	struct parameters *all = (struct parameters *)&model->weights->all;
 	parameters_place(all, tape, learning);
@@ -223,7 +225,7 @@ static void check_outputs(const struct backend *device, enum storage operands)
 	const long frame = task_frame(&task);
 	float *frames = our_frames(&task, input), *output = NULL;
 	float *predicted = allocate(frame, sizeof(float));
-	struct walrus *model = golden_model(&task);
+	struct network *model = golden_model(&task);
 	struct tape *tape = tape_create(device, operands);
 	struct forecast forecast;
 	take_draws(model, 0);
@@ -232,12 +234,12 @@ static void check_outputs(const struct backend *device, enum storage operands)
 			tape_commit(tape, "the case", "another machine");
 		place_weights(model, tape, false);
 		forecast_place(&forecast, model, tape);
-		walrus_select_kernels(model);
-		walrus_send_draws(model);
+		network_prepare(model);
+		network_send_draws(model);
 		for (int t = 0; t < task.context; t++)
 			forecast_set(&forecast, t, frames + t * frame);
 		output = fetch(tape->device,
-			       walrus_forward(model, forecast.context, task.context)->data,
+			       network_forward(model, forecast.context, task.context)->data,
 			       task.context * frame);
 		forecast_step(&forecast, NULL);
 		forecast_get(&forecast, predicted);
@@ -274,7 +276,7 @@ static float *extracted(const struct parameter *p, const float *array)
 }
 
 /* Some gradients are mathematically zero; those of `ape` are given at every few tokens. */
-static void check_gradients(const struct walrus *model, double limit)
+static void check_gradients(const struct network *model, double limit)
 {
 	const struct parameters *all = &model->weights->all;
 	const float *gradients = fetch(model->tape->device, all->gradients, all->learned_count);
@@ -309,7 +311,7 @@ static void check_gradients(const struct walrus *model, double limit)
 }
 
 /* AdamW turns the rounding noise of a vanishing gradient into full steps, so those are left out. */
-static void check_weights_after(const struct walrus *model)
+static void check_weights_after(const struct network *model)
 {
 	const struct parameters *all = &model->weights->all;
 	const float *values = fetch(model->tape->device, all->values, all->learned_count);
@@ -335,7 +337,7 @@ static void check_training(const struct backend *device, enum storage operands)
 	const struct task task = task_of(input);
 	const float *norms = losses.count > 1 ? numbers("grad_norm") : NULL;
 	const double limit = operands == F32 ? 1e-4 : 1e-2;
-	struct walrus *model = golden_model(&task);
+	struct network *model = golden_model(&task);
 	struct learner *learner = learner_create(model, (struct objective){0});
 	struct optimiser optimiser = {.clip = 10, .weight_decay = 1e-4};
 	struct tape *tape = tape_create(device, operands);

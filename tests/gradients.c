@@ -50,9 +50,10 @@ static struct learner *learner_for(const struct backend *device, struct task tas
 	const long count = task_cells(&task) + 8;
 	struct weights *weights = weights_declare(&config, task_rank(&task));
 	struct learner *learner = learner_create(
-		walrus_create(weights, &task),
-		(struct objective){true, normals(random, count, allocate(count, sizeof(float))),
-				   count, terms});
+		network_create(weights, &task),
+		(struct objective){RMS_ERROR,
+				   normals(random, count, allocate(count, sizeof(float))), count,
+				   terms});
 	struct tape *tape = tape_create(device, F32);
 	tape->slab_bytes = 40000; /* so that an image takes several */
 	for (int pass = 0; pass < 2; pass++) {
@@ -75,7 +76,7 @@ static struct learner *learner_for(const struct backend *device, struct task tas
 		lesson.noise_starts[i] = 8 * (int)(i % 2);
 	normals(random, task.samples, lesson.noise_shares);
 	*lesson.weight = 1;
-	walrus_draw(learner->model, 0, random);
+	network_draw(learner->model, 0, random);
 	return learner;
 }
 

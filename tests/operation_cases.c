@@ -340,7 +340,7 @@ static struct increment increment(struct size s)
 static struct error error(struct size s)
 {
 	return (struct error){increment(s), floats(ROOM),
-			      s.storage == BF16}; /* as a second variant */
+			      (enum error_measure)((s.storage + s.width) % 3)};
 }
 
 CASE(level_moments)

@@ -5,7 +5,7 @@
 
 #include "cli/error.h"
 #include "models/geometry.h"
-#include "models/weights.h"
+#include "models/walrus_weights.h"
 #include "tests/suite.h"
 
 START_TEST(names_and_shapes_are_the_published_ones)

@@ -40,6 +40,8 @@ static void write_weights(struct output *output, const struct model *model)
 void export_model(const struct conversion *files)
 {
 	struct model *model = model_open(files->input);
+	if (is_baseline(&model->config))
+		fail("%s: only Walrus can be converted to safetensors", model->name);
 	char *yaml = hydra_write(model, attribute_text(&model->attributes, ORIGINAL_CONFIGURATION));
 	well_stats_require(model, files->stats);
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "cli/error.h"
+#include "cli/parse.h"
 
 /* Small models stop here: each entry costs the outer convolutions 512 x `inner` weights. */
 #define FIRST_FIELDS \
@@ -30,22 +31,37 @@ struct config named_config(enum config_name name)
 		[MEDIUM] = {256, 64, 8, 8, .tokens = {32, 16}},
 		[LARGE] = {704, 176, 20, 8, .tokens = {32, 16}},
 		[RELEASED] = {1408, 352, 40, 16, .tokens = {32, 16}},
+		[WELL_FNO] = {128, 256, 4, .family = FNO, .modes = {16, 16, 16}},
+		[WELL_TFNO] = {128, 256, 4, .family = TFNO, .modes = {16, 16, 16}},
+		[WELL_UNET] = {42, .blocks = 2, .family = CONVNEXT_UNET, .stages = 4,
+			       .neck_blocks = 1, .filter = 7},
 	};
 	struct config config = sizes[name];
 	config.mlp = 4 * config.hidden;
-	config.jitter = true;
+	config.jitter = !is_baseline(&config);
 	config.fields = format_text("%s", name == RELEASED ? released_fields : FIRST_FIELDS);
 	return config;
 }
 
+bool is_baseline(const struct config *config)
+{
+	return config->family != WALRUS;
+}
+
 const char *config_fault(const struct config *c)
 {
+	if (field_count(c) <= BOUNDARY_FIELDS || field_count(c) > MAX_TABLE)
+		return "the field table must have from 4 to 4096 names";
+	if (c->family == CONVNEXT_UNET && c->filter % 2 == 0)
+		return "the filters' width must be odd";
+	if (c->hidden << c->stages > MAX_HIDDEN)
+		return "the channels double at each stage, and must stay within 16384";
+	if (is_baseline(c))
+		return NULL;
 	if (c->hidden % (2 * c->heads) || c->hidden < 8 * c->heads)
 		return "the head size, hidden / heads, must be an even number of at least 8";
 	if (c->mlp % 2)
 		return "the feed-forward size must be even";
-	if (field_count(c) <= BOUNDARY_FIELDS || field_count(c) > MAX_TABLE)
-		return "the field table must have from 4 to 4096 names";
 	const int *grid = c->position_grid;
 	if ((grid[0] || grid[1] || grid[2]) && !(grid[0] && grid[1] && grid[2]))
 		return "the position embedding has no tokens along an axis";
@@ -79,30 +95,48 @@ void field_append(struct config *config, const char *name)
 	config->fields = longer;
 }
 
+enum { OF_WALRUS = 1 << WALRUS, OF_FNO = 1 << FNO | 1 << TFNO, OF_UNET = 1 << CONVNEXT_UNET };
+
 static const struct stored_size {
 	const char *name;
 	size_t offset, count;
 	int min, max;
+	unsigned families;
 } stored_sizes[] = {
-	{"hidden_dim", offsetof(struct config, hidden), 1, 8, MAX_HIDDEN},
-	{"intermediate_dim", offsetof(struct config, inner), 1, 1, MAX_HIDDEN},
-	{"processor_blocks", offsetof(struct config, blocks), 1, 1, MAX_BLOCKS},
-	{"num_heads", offsetof(struct config, heads), 1, 1, MAX_HIDDEN},
-	{"mlp_dim", offsetof(struct config, mlp), 1, 2, 8 * MAX_HIDDEN},
-	{"tokens", offsetof(struct config, tokens), 2, 2, MAX_TOKENS},
-	{"jitter_patches", offsetof(struct config, jitter), 1, 0, 1},
-	{"rotation", offsetof(struct config, rotation), 1, 0, LEARNED_PER_AXIS},
-	{"ape_shape", offsetof(struct config, position_grid), 3, 0, 4096},
+	{"hidden_dim", offsetof(struct config, hidden), 1, 8, MAX_HIDDEN, OF_WALRUS},
+	{"intermediate_dim", offsetof(struct config, inner), 1, 1, MAX_HIDDEN, OF_WALRUS},
+	{"processor_blocks", offsetof(struct config, blocks), 1, 1, MAX_BLOCKS, OF_WALRUS},
+	{"num_heads", offsetof(struct config, heads), 1, 1, MAX_HIDDEN, OF_WALRUS},
+	{"mlp_dim", offsetof(struct config, mlp), 1, 2, 8 * MAX_HIDDEN, OF_WALRUS},
+	{"tokens", offsetof(struct config, tokens), 2, 2, MAX_TOKENS, OF_WALRUS},
+	{"jitter_patches", offsetof(struct config, jitter), 1, 0, 1, OF_WALRUS},
+	{"rotation", offsetof(struct config, rotation), 1, 0, LEARNED_PER_AXIS, OF_WALRUS},
+	{"ape_shape", offsetof(struct config, position_grid), 3, 0, 4096, OF_WALRUS},
+	{"dimensions", offsetof(struct config, rank), 1, 2, 3, OF_FNO | OF_UNET},
+	{"input_frames", offsetof(struct config, frames), 1, 1, MAX_CONTEXT, OF_FNO | OF_UNET},
+	{"hidden_channels", offsetof(struct config, hidden), 1, 1, MAX_HIDDEN, OF_FNO},
+	{"lifting_channels", offsetof(struct config, inner), 1, 1, MAX_HIDDEN, OF_FNO},
+	{"n_layers", offsetof(struct config, blocks), 1, 1, MAX_BLOCKS, OF_FNO},
+	{"n_modes", offsetof(struct config, modes), 3, 1, MAX_MODES, OF_FNO},
+	{"init_features", offsetof(struct config, hidden), 1, 1, MAX_HIDDEN, OF_UNET},
+	{"stages", offsetof(struct config, stages), 1, 1, MAX_STAGES, OF_UNET},
+	{"blocks_per_stage", offsetof(struct config, blocks), 1, 1, MAX_BLOCKS, OF_UNET},
+	{"blocks_at_neck", offsetof(struct config, neck_blocks), 1, 1, MAX_BLOCKS, OF_UNET},
+	{"filter_width", offsetof(struct config, filter), 1, 1, MAX_FILTER, OF_UNET},
 };
 
 struct config config_read(const struct checkpoint *checkpoint, const char *file)
 {
-	if (strcmp(checkpoint_text(checkpoint, "model"), "walrus") != 0)
-		fail("%s: the model is not Walrus", file);
+	const int family = find_choice(checkpoint_text(checkpoint, "model"), FAMILY_NAMES);
+	if (family < 0)
+		fail("%s: the model is none of " FAMILY_NAMES, file);
 	struct config config = {
+		.family = family,
 		.fields = format_text("%s ", checkpoint_text(checkpoint, "field_names"))};
 	for (const struct stored_size *s = stored_sizes; s < stored_sizes + COUNT_OF(stored_sizes);
 	     s++) {
+		if (!(s->families >> family & 1))
+			continue;
 		const double *numbers = checkpoint_numbers(checkpoint, s->name, s->count);
 		for (size_t i = 0; i < s->count; i++) {
 			if (!(numbers[i] >= s->min && numbers[i] <= s->max) ||
@@ -119,9 +153,13 @@ struct config config_read(const struct checkpoint *checkpoint, const char *file)
 
 void config_write(const struct config *config, struct attributes *attributes)
 {
-	attribute_set_text(attributes, "model", "walrus");
+	char *family = choice_name(FAMILY_NAMES, (int)config->family);
+	attribute_set_text(attributes, "model", family);
+	free(family);
 	for (const struct stored_size *s = stored_sizes; s < stored_sizes + COUNT_OF(stored_sizes);
 	     s++) {
+		if (!(s->families >> config->family & 1))
+			continue;
 		double numbers[3];
 		for (size_t i = 0; i < s->count; i++)
 			numbers[i] = ((const int *)((const char *)config + s->offset))[i];

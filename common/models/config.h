@@ -1,4 +1,5 @@
-/* The sizes and switches of a Walrus model (McCabe et al., arXiv:2511.15684). */
+/* The sizes and switches of a model: Walrus (McCabe et al., arXiv:2511.15684), or a baseline from
+ * The Well (Ohana et al., arXiv:2412.00568). */
 #ifndef MODELS_CONFIG_H
 #define MODELS_CONFIG_H
 #include <stdbool.h>
@@ -12,6 +13,9 @@ enum {
 	MAX_TABLE = 4096,
 	MAX_CONTEXT = 32,
 	MAX_BATCH = 256,
+	MAX_MODES = 256,
+	MAX_STAGES = 8,
+	MAX_FILTER = 15,
 };
 
 /* The first entries of the field table are the canvas's own channels. */
@@ -20,6 +24,11 @@ enum { WALL_FIELD, OPEN_FIELD, INTERIOR_FIELD, BOUNDARY_FIELDS };
 #define ROTATION_NAMES "fixed|learned|per-axis"
 enum rotation { FIXED_ROTATION, LEARNED_ROTATION, LEARNED_PER_AXIS };
 
+#define FAMILY_NAMES "walrus|fno|tfno|convnext-unet"
+enum family { WALRUS, FNO, TFNO, CONVNEXT_UNET };
+
+/* For FNO and TFNO, `inner` is the width of the lifting and the projection. For the U-Net, `hidden`
+ * is the width on the finest grid, and `blocks` are those of one stage. */
 struct config {
 	int hidden, inner, blocks, heads;
 	int mlp; /* values and gates together */
@@ -28,11 +37,18 @@ struct config {
 	int rotation; /* enum rotation */
 	int position_grid[3]; /* of the learned position embedding; zeros if there is none */
 	char *fields; /* the field table's names, each followed by a space; for free() */
+
+	enum family family;
+	int rank, frames; /* a baseline's weights fit only these; 0 until model_weights() */
+	int modes[3]; /* along the model's axes */
+	int stages, neck_blocks, filter;
 };
 
-#define CONFIG_NAMES "tiny|small|medium|large|released"
-enum config_name { TINY, SMALL, MEDIUM, LARGE, RELEASED };
+#define CONFIG_NAMES "tiny|small|medium|large|released|fno|tfno|convnext-unet"
+enum config_name { TINY, SMALL, MEDIUM, LARGE, RELEASED, WELL_FNO, WELL_TFNO, WELL_UNET };
 struct config named_config(enum config_name name);
+
+bool is_baseline(const struct config *config);
 
 /* NULL, or what is wrong with the sizes. */
 const char *config_fault(const struct config *config);

@@ -91,7 +91,7 @@ void curriculum_free(struct curriculum *c)
 
 struct objective curriculum_objective(const struct curriculum *c)
 {
-	return (struct objective){.rms = c->recipe->loss == RMS_LOSS,
+	return (struct objective){.measure = c->recipe->loss,
 				  .normals = c->normals,
 				  .normal_count = normal_count(c),
 				  .terms = c->growth.profiles ? c->growth.terms : NULL};

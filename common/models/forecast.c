@@ -16,7 +16,7 @@ static void issue_step(void *context)
 	struct tape *tape = f->model->tape;
 	const struct task *task = &f->model->task;
 	const struct tensor *mark = tape->newest;
-	const float *output = walrus_forward(f->model, f->context, 1)->data;
+	const float *output = network_forward(f->model, f->context, 1)->data;
 	for (int position = 1; position < task->context; position++)
 		tape->device->copy((struct copy){frame_at(f, position - 1), frame_at(f, position),
 						 frame_bytes(f)});
@@ -25,9 +25,9 @@ static void issue_step(void *context)
 	tape_release(tape, mark, NULL);
 }
 
-void forecast_place(struct forecast *f, struct walrus *model, struct tape *tape)
+void forecast_place(struct forecast *f, struct network *model, struct tape *tape)
 {
-	walrus_place(model, tape);
+	network_place(model, tape);
 	*f = (struct forecast){
 		.model = model,
 		.context = tape_floats(tape, model->task.context * task_frame(&model->task)),
@@ -42,8 +42,8 @@ void forecast_set(const struct forecast *f, int position, const float *frame)
 void forecast_step(struct forecast *f, gsl_rng *random)
 {
 	if (random)
-		walrus_draw(f->model, 0, random);
-	walrus_send_draws(f->model);
+		network_draw(f->model, 0, random);
+	network_send_draws(f->model);
 	f->model->tape->device->run(&f->routine);
 }
 

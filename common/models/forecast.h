@@ -1,20 +1,20 @@
 /* A model stepping on from its own predictions, with the frames kept on the device. */
 #ifndef MODELS_FORECAST_H
 #define MODELS_FORECAST_H
-#include "models/walrus.h"
+#include "models/network.h"
 
 struct forecast {
-	struct walrus *model;
+	struct network *model;
 	float *context;
 	struct routine routine;
 };
 
-void forecast_place(struct forecast *forecast, struct walrus *model, struct tape *tape);
+void forecast_place(struct forecast *forecast, struct network *model, struct tape *tape);
 
 /* Sets the context frame at `position`, the oldest being 0. */
 void forecast_set(const struct forecast *forecast, int position, const float *frame);
 
-/* Starts a step after walrus_select_kernels(), and returns at once. NULL keeps the model's draws.
+/* Starts a step after network_prepare(), and returns at once. NULL keeps the model's draws.
  */
 void forecast_step(struct forecast *forecast, gsl_rng *random);
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "cli/error.h"
-#include "models/weights.h"
+#include "models/walrus_weights.h"
 
 struct strides {
 	int outer, inner;

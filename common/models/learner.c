@@ -12,7 +12,7 @@ static long series_count(const struct task *task)
 
 static int scored_frames(const struct task *task)
 {
-	return LARGER(task->context - 1, 1);
+	return task->stacked ? 1 : LARGER(task->context - 1, 1);
 }
 
 /* Lays a lesson out at `memory`, unless that is NULL, and returns its size in bytes. */
@@ -40,7 +40,8 @@ float mean_error_weight(const struct task *task, double factor)
 {
 	int varying = 0;
 	for (int c = 0; c < task->channels; c++)
-		varying += task->roles[c] != UNCHANGING;
+		varying +=
+			task->roles[c] == PREDICTED || (task->roles[c] == FILLER && !task->stacked);
 	return (float)(factor / (varying * task->samples * scored_frames(task)));
 }
 
@@ -51,7 +52,7 @@ static const float *noisy_context(const struct learner *l)
 	struct tape *tape = l->model->tape;
 	const struct task *task = &l->model->task;
 	const float *clean = l->sent.frames,
-		    *latest = clean + scored_frames(task) * task_frame(task);
+		    *latest = clean + LARGER(task->context - 1, 1) * task_frame(task);
 	float *noisy = tape_floats(tape, task->context * task_frame(task));
 	float *change = tape_floats(tape, series_count(task));
 	measure_rms(task, tape, 1, latest, latest - task_frame(task), change);
@@ -74,7 +75,7 @@ static void score_cells(const struct learner *l, const float *context, struct te
 	const struct error error = {
 		.increment = task_increment(task, context, frames, output->data),
 		.target = l->sent.frames + (task->context + 1 - frames) * task_frame(task),
-		.rms = l->objective.rms};
+		.measure = l->objective.measure};
 	float *doutput = tensor_gradient(tape, output).data;
 	float *sums = tape_floats(tape, groups * error.increment.size.levels);
 	float *slopes = tape_floats(tape, groups);
@@ -114,8 +115,8 @@ static void issue_further(void *learner)
 	struct tape *tape = l->model->tape;
 	tape_start(tape);
 	const float *context = l->objective.normals ? noisy_context(l) : l->sent.frames;
-	walrus_select_kernels(l->model);
-	struct tensor *output = walrus_forward(l->model, context, scored_frames(&l->model->task));
+	network_prepare(l->model);
+	struct tensor *output = network_forward(l->model, context, scored_frames(&l->model->task));
 	score_cells(l, context, output);
 	if (l->objective.terms)
 		score_profiles(l, context, output);
@@ -129,7 +130,7 @@ static void issue_first(void *learner)
 	issue_further(learner);
 }
 
-struct learner *learner_create(struct walrus *model, struct objective objective)
+struct learner *learner_create(struct network *model, struct objective objective)
 {
 	struct learner *l = allocate(1, sizeof *l);
 	*l = (struct learner){.model = model, .objective = objective};
@@ -141,7 +142,7 @@ void learner_place(struct learner *l, struct tape *tape)
 	const struct task *task = &l->model->task;
 	const struct objective *o = &l->objective;
 	const size_t bytes = lay_out(NULL, NULL, task);
-	walrus_place(l->model, tape);
+	network_place(l->model, tape);
 	lay_out(&l->sent, tape_bytes(tape, bytes), task);
 	if (!tape_is_rehearsing(tape))
 		lay_out(&l->lesson, staging_allocate(tape->device, bytes), task);
@@ -169,7 +170,7 @@ void learner_start(struct learner *l, bool accumulate)
 {
 	const struct backend *device = l->model->tape->device;
 	device->upload(l->sent.frames, l->lesson.frames, lay_out(NULL, NULL, &l->model->task));
-	walrus_send_draws(l->model);
+	network_send_draws(l->model);
 	device->run(accumulate ? &l->further : &l->first);
 }
 

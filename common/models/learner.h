@@ -1,11 +1,12 @@
 /* The loss of a batch and its gradient, on the device. */
 #ifndef MODELS_LEARNER_H
 #define MODELS_LEARNER_H
-#include "models/walrus.h"
+#include "models/network.h"
 
-/* Every context frame but the first predicts its successor. */
+/* Every context frame but the first predicts its successor; or, if they are stacked, only the last.
+ */
 struct objective {
-	bool rms; /* each field's RMS error, and not the mean absolute error */
+	enum error_measure measure;
 	const float *normals; /* for noise on the context: `normal_count` of them, or NULL */
 	long normal_count;
 	const struct profile_term *terms; /* [channel], for the last prediction; or NULL */
@@ -21,7 +22,7 @@ struct lesson {
 };
 
 struct learner {
-	struct walrus *model;
+	struct network *model;
 	struct objective objective;
 	struct lesson lesson; /* on the host, for the caller to fill */
 
@@ -32,7 +33,7 @@ struct learner {
 	struct routine first, further; /* batches of a step */
 };
 
-struct learner *learner_create(struct walrus *model, struct objective objective);
+struct learner *learner_create(struct network *model, struct objective objective);
 void learner_place(struct learner *learner, struct tape *tape);
 void learner_free(struct learner *learner);
 

@@ -35,34 +35,55 @@ static const double *numbers_within(const struct model *model, const char *name,
 	return numbers;
 }
 
+static void read_channels(const struct model *model, const char *name, double min, float *values)
+{
+	const double *numbers = numbers_within(model, name, FIELD_COUNT, min, FLT_MAX);
+	for (int c = 0; c < FIELD_COUNT; c++)
+		values[c] = (float)numbers[c];
+}
+
 static void read_normalisation(struct model *model)
 {
 	struct normalisation *n = &model->normalisation;
 	const char *kind = checkpoint_text(model->checkpoint, "normalisation");
 	n->floor = (float)*numbers_within(model, "normalisation_floor", 1, FLT_MIN, 1);
-	n->global = strcmp(kind, "global") == 0;
+	n->z_scores = is_baseline(&model->config) && strcmp(kind, "z-score") == 0;
+	n->global = n->z_scores || strcmp(kind, "global") == 0;
 	if (!n->global && strcmp(kind, "sample") != 0)
-		fail("%s: the normalisation is neither 'sample' nor 'global'", model->name);
-	for (int c = 0; n->global && c < FIELD_COUNT; c++) {
-		n->size[c] =
-			(float)numbers_within(model, "field_rms", FIELD_COUNT, FLT_MIN, FLT_MAX)[c];
-		n->change[c] = (float)numbers_within(model, "change_rms", FIELD_COUNT, FLT_MIN,
-						     FLT_MAX)[c];
+		fail("%s: the normalisation is not 'sample', 'global' or, for a baseline, "
+		     "'z-score'",
+		     model->name);
+	if (n->z_scores) {
+		read_channels(model, "field_mean", -FLT_MAX, n->mean);
+		read_channels(model, "field_deviation", FLT_MIN, n->size);
+		memcpy(n->change, n->size, sizeof n->change);
+	} else if (n->global) {
+		read_channels(model, "field_rms", FLT_MIN, n->size);
+		read_channels(model, "change_rms", FLT_MIN, n->change);
 	}
+}
+
+static void write_channels(struct attributes *attributes, const char *name, bool wanted,
+			   const float *values)
+{
+	attribute_remove(attributes, name);
+	if (wanted)
+		attribute_set_numbers(attributes, name, FIELD_COUNT,
+				      (double[]){values[0], values[1], values[2], values[3]});
 }
 
 static void write_normalisation(const struct normalisation *n, struct attributes *attributes)
 {
-	attribute_set_text(attributes, "normalisation", n->global ? "global" : "sample");
+	const bool by_rms = n->global && !n->z_scores;
+	attribute_set_text(attributes, "normalisation",
+			   by_rms        ? "global"
+			   : n->z_scores ? "z-score"
+					 : "sample");
 	attribute_set_number(attributes, "normalisation_floor", n->floor);
-	for (int i = 0; i < 2; i++) {
-		const char *name = i ? "change_rms" : "field_rms";
-		const float *rms = i ? n->change : n->size;
-		attribute_remove(attributes, name);
-		if (n->global)
-			attribute_set_numbers(attributes, name, FIELD_COUNT,
-					      (double[]){rms[0], rms[1], rms[2], rms[3]});
-	}
+	write_channels(attributes, "field_rms", by_rms, n->size);
+	write_channels(attributes, "change_rms", by_rms, n->change);
+	write_channels(attributes, "field_mean", n->z_scores, n->mean);
+	write_channels(attributes, "field_deviation", n->z_scores, n->size);
 }
 
 struct model *model_open(const char *name)
@@ -92,6 +113,16 @@ void model_close(struct model *model)
 	attributes_free(&model->attributes);
 	free(model->config.fields);
 	free(model);
+}
+
+struct weights *model_weights(struct model *model, int rank, struct economy economy)
+{
+	struct config *config = &model->config;
+	if (is_baseline(config) && !config->rank) {
+		config->rank = model->schooling.rank = rank == BOTH_RANKS ? 3 : rank;
+		config->frames = model->schooling.context;
+	}
+	return weights_to_finetune(config, rank, economy);
 }
 
 const char *model_scalar(const struct model *model)

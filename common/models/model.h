@@ -29,6 +29,10 @@ struct model *model_new(struct config config, long seed); /* takes the configura
 struct model *model_open(const char *name);
 void model_close(struct model *model);
 
+/* The weights for flows of this rank, or BOTH_RANKS. A new baseline takes its shapes from
+ * that rank, or else from 3, and from the context length. */
+struct weights *model_weights(struct model *model, int rank, struct economy economy);
+
 /* The entry of the field table that c stands for, by default "concentration". */
 const char *model_scalar(const struct model *model);
 void model_set_scalar(struct model *model, const char *field);

@@ -1,4 +1,5 @@
 libcommon_a_SOURCES += \
+	common/models/architecture.h \
 	common/models/canvas.c common/models/canvas.h \
 	common/models/config.c common/models/config.h \
 	common/models/context.c common/models/context.h \
@@ -12,6 +13,7 @@ libcommon_a_SOURCES += \
 	common/models/learner.c common/models/learner.h \
 	common/models/logbook.c common/models/logbook.h \
 	common/models/model.c common/models/model.h \
+	common/models/network.c common/models/network.h \
 	common/models/pace.c common/models/pace.h \
 	common/models/recipe.c common/models/recipe.h \
 	common/models/rollout.c common/models/rollout.h \
@@ -20,6 +22,7 @@ libcommon_a_SOURCES += \
 	common/models/training.c common/models/training.h \
 	common/models/validation.c common/models/validation.h \
 	common/models/walrus.c common/models/walrus.h \
+	common/models/walrus_weights.c common/models/walrus_weights.h \
 	common/models/weights.c common/models/weights.h
 bin_PROGRAMS += bin/walrus-train bin/walrus-rollout
 

@@ -10,7 +10,7 @@
 #define PAPER_EPOCHS .epochs = 50, .warm_up = 5, .cool_down = 5, .warm_start = 0.1
 
 static const struct recipe recipes[] = {
-	[PAPER_RECIPE] = {.loss = MAE_LOSS,
+	[PAPER_RECIPE] = {.loss = MEAN_ABSOLUTE_ERROR,
 			  .schedule = INVERSE_ROOT_SCHEDULE,
 			  .mirrors = NO_MIRRORS,
 			  .loss_factor = 100,
@@ -18,7 +18,7 @@ static const struct recipe recipes[] = {
 			  .clip = 10,
 			  .weight_decay = 1e-4,
 			  PAPER_EPOCHS},
-	[SCRATCH_RECIPE] = {.loss = RMS_LOSS,
+	[SCRATCH_RECIPE] = {.loss = RMS_ERROR,
 			    .schedule = COSINE_SCHEDULE,
 			    .mirrors = ALL_MIRRORS,
 			    .loss_factor = 1,
@@ -28,6 +28,14 @@ static const struct recipe recipes[] = {
 			    PAPER_EPOCHS,
 			    .noise = 0.3,
 			    .rollout_share = 0.3},
+	[WELL_RECIPE] = {.loss = MEAN_SQUARE_ERROR,
+			 .schedule = COSINE_SCHEDULE,
+			 .mirrors = NO_MIRRORS,
+			 .loss_factor = 1,
+			 .rate = 1e-3,
+			 .clip = 1e30,
+			 .weight_decay = 1e-4,
+			 PAPER_EPOCHS},
 };
 
 #define CHOICES(X) X(loss, LOSS_NAMES) X(schedule, SCHEDULE_NAMES) X(mirrors, MIRROR_NAMES)

@@ -28,13 +28,13 @@ struct job {
 	struct pace pace;
 };
 
-static void place(struct emulator *e, const struct model *model, struct walrus *walrus)
+static void place(struct emulator *e, const struct model *model, struct network *network)
 {
 	parameters_place(&e->weights->all, e->tape, false);
 	parameters_load(&e->weights->all, e->tape, model->source, 0);
 	parameters_pack(&e->weights->all, e->tape);
-	forecast_place(&e->forecast, walrus, e->tape);
-	walrus_select_kernels(walrus);
+	forecast_place(&e->forecast, network, e->tape);
+	network_prepare(network);
 }
 
 static struct emulator *emulator_create(const struct model *model, const struct flow *flow,
@@ -45,12 +45,12 @@ static struct emulator *emulator_create(const struct model *model, const struct 
 	e->grid = *flow;
 	e->weights = weights_declare(&model->config, task_rank(&task));
 	e->tape = tape_create(device, operands);
-	struct walrus *walrus = walrus_create(e->weights, &task);
-	place(e, model, walrus);
+	struct network *network = network_create(e->weights, &task);
+	place(e, model, network);
 	forecast_step(&e->forecast, NULL);
 	tape_commit(e->tape, "this rollout",
 		    "a shorter --context, a coarser grid or --precision bf16");
-	place(e, model, walrus);
+	place(e, model, network);
 	for (int i = 0; i < 2; i++)
 		e->staged[i] = staging_allocate(device, task_frame(&task) * sizeof(float));
 	return e;
@@ -63,7 +63,7 @@ static void emulator_free(struct emulator *e)
 	e->tape->device->forget(&e->forecast.routine);
 	for (int i = 0; i < 2; i++)
 		e->tape->device->release_staging(e->staged[i]);
-	walrus_free(e->forecast.model);
+	network_free(e->forecast.model);
 	tape_destroy(e->tape);
 	weights_free(e->weights);
 	free(e);

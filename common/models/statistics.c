@@ -42,11 +42,35 @@ void measure_scales(struct corpus *set, struct normalisation *normalisation)
 	progress_end(&progress);
 
 	normalisation->global = true;
+	normalisation->z_scores = false;
 	for (int c = 0; c < FIELD_COUNT; c++) {
 		normalisation->size[c] =
 			fmaxf(sqrtf((float)(sizes[c > 0] / pairs)), normalisation->floor);
 		normalisation->change[c] =
 			fmaxf(sqrtf((float)(changes[c > 0] / pairs)), normalisation->floor);
+	}
+}
+
+void measure_z_scores(struct corpus *set, struct normalisation *normalisation)
+{
+	const long cells = corpus_frame_size(set) / FIELD_COUNT;
+	double sums[FIELD_COUNT] = {0}, squares[FIELD_COUNT] = {0}, count = 0;
+	for (const struct clip *clip = set->clips; clip < set->clips + set->count; clip++) {
+		for (long step = 0; step < clip_length(clip); step++, count += (double)cells) {
+			const float *x = corpus_frame(set, clip, step * clip->stride);
+			for (int c = 0; c < FIELD_COUNT; c++)
+				for (long i = 0; i < cells; i++, x++) {
+					sums[c] += *x;
+					squares[c] += (double)*x * *x;
+				}
+		}
+	}
+	normalisation->global = normalisation->z_scores = true;
+	for (int c = 0; c < FIELD_COUNT; c++) {
+		const double mean = sums[c] / count, variance = squares[c] / count - mean * mean;
+		normalisation->mean[c] = (float)mean;
+		normalisation->size[c] = normalisation->change[c] =
+			fmaxf((float)sqrt(fmax(variance, 0)), normalisation->floor);
 	}
 }
 

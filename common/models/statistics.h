@@ -6,6 +6,9 @@
 /* Sets the RMS of each field and of its change in one step. The velocities share theirs. */
 void measure_scales(struct corpus *set, struct normalisation *normalisation);
 
+/* Sets the mean and standard deviation of each field over all frames, as The Well has them. */
+void measure_z_scores(struct corpus *set, struct normalisation *normalisation);
+
 /* A frame's profiles, [channel, level, 2]: the mean and variance of c, and the mean square of each
  * velocity, in the second place. */
 void measure_profiles(const struct flow *flow, const float *channels, float *profiles);

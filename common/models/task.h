@@ -17,7 +17,8 @@ enum channel_role {
 /* The model sees each field over its `size`, and gives its change in units of its `change`. */
 struct normalisation {
 	bool global; /* they are these constants, and not the RMS values of each sample */
-	float size[MAX_CHANNELS], change[MAX_CHANNELS];
+	bool z_scores; /* a baseline instead sees and gives (field - mean) / size; change = size */
+	float mean[MAX_CHANNELS], size[MAX_CHANNELS], change[MAX_CHANNELS];
 	float floor; /* of the RMS values */
 };
 
@@ -29,6 +30,8 @@ struct task {
 	enum channel_role roles[MAX_CHANNELS];
 	int context, samples;
 	bool jitter;
+	bool stacked; /* the frames are channels, so only the last has an output; fillers are left
+			 out */
 	struct normalisation normalisation;
 
 	/* On the device. */

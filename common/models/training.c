@@ -10,6 +10,7 @@
 #include "cli/progress.h"
 #include "models/curriculum.h"
 #include "models/extension.h"
+#include "models/geometry.h"
 #include "models/logbook.h"
 #include "models/pace.h"
 #include "nn/optimiser.h"
@@ -90,7 +91,7 @@ static void rehearse(struct run *run)
 	learner_start(run->learner, false);
 	optimiser_step(&run->optimiser);
 	if (run->forecast.model) {
-		walrus_select_kernels(run->forecast.model);
+		network_prepare(run->forecast.model);
 		forecast_step(&run->forecast, NULL);
 	}
 }
@@ -142,14 +143,14 @@ static void set_up(struct run *run, const struct backend *device, enum storage o
 	const struct task single = flow_task(corpus_flow(run->set), run->model);
 	struct task task = single;
 	task.samples = t->batch;
-	struct walrus *walrus = walrus_create(run->weights, &task);
+	struct network *network = network_create(run->weights, &task);
 	run->curriculum =
-		curriculum_create(run->set, &walrus->task, &t->recipe, t->accumulate, t->seed);
-	run->learner = learner_create(walrus, curriculum_objective(run->curriculum));
+		curriculum_create(run->set, &network->task, &t->recipe, t->accumulate, t->seed);
+	run->learner = learner_create(network, curriculum_objective(run->curriculum));
 	run->optimiser =
 		(struct optimiser){.clip = t->recipe.clip, .weight_decay = t->recipe.weight_decay};
 	if (run->held_out)
-		run->forecast.model = walrus_create(run->weights, &single);
+		run->forecast.model = network_create(run->weights, &single);
 
 	run->tape = tape_create(device, operands);
 	fit_memory(run, device);
@@ -165,16 +166,16 @@ static void set_up(struct run *run, const struct backend *device, enum storage o
 static void tear_down(struct run *run)
 {
 	const struct backend *device = run->tape->device;
-	struct walrus *walrus = run->learner->model;
+	struct network *network = run->learner->model;
 	if (run->validation) {
 		validation_free(run->validation);
 		device->forget(&run->forecast.routine);
-		walrus_free(run->forecast.model);
+		network_free(run->forecast.model);
 	}
 	device->forget(&run->optimiser.routine);
 	learner_free(run->learner);
 	curriculum_free(run->curriculum);
-	walrus_free(walrus);
+	network_free(network);
 	tape_destroy(run->tape);
 }
 
@@ -199,7 +200,7 @@ static struct step_result take_step(struct run *run, long number, gsl_rng *rando
 	optimiser_prepare(&run->optimiser, step.rate);
 	for (int batch = 1; batch <= t->accumulate; batch++) {
 		const bool of_rollouts = run->of_rollouts, last = batch == t->accumulate;
-		walrus_draw(run->learner->model, t->recipe.drop_path, random);
+		network_draw(run->learner->model, t->recipe.drop_path, random);
 		learner_start(run->learner, batch > 1);
 		if (last)
 			optimiser_step(&run->optimiser);
@@ -276,11 +277,13 @@ void train(struct model *model, const struct training *t, const struct backend *
 	run.book = logbook_open(t->log, t->select);
 	if (t->normalisation == GLOBAL_SCALES)
 		measure_scales(run.set, &model->normalisation);
+	else if (t->normalisation == Z_SCORES)
+		measure_z_scores(run.set, &model->normalisation);
 	else if (t->normalisation == SAMPLE_SCALES)
-		model->normalisation.global = false;
+		model->normalisation.global = model->normalisation.z_scores = false;
 
-	const int rank = run.set && flow_is_plane(corpus_flow(run.set)) ? 2 : 3;
-	run.weights = weights_to_finetune(&model->config, rank, t->economy);
+	const int rank = !run.set ? BOTH_RANKS : flow_is_plane(corpus_flow(run.set)) ? 2 : 3;
+	run.weights = model_weights(model, rank, t->economy);
 	if (t->steps)
 		learn(&run, device, operands);
 	attribute_set_number(&model->attributes, "seed", (double)t->seed);

@@ -12,8 +12,7 @@ enum recomputation { RECOMPUTE_IF_NEEDED, RECOMPUTE_ALWAYS, RECOMPUTE_NEVER };
 struct training {
 	struct texts files, validation_files; /* with no steps, there need be none */
 	struct recipe recipe; /* complete */
-	int normalisation; /* SAMPLE_SCALES, GLOBAL_SCALES (measured anew), or -1 to keep the
-			      model's */
+	int normalisation; /* one of NORMALISATION_NAMES, or -1 to keep the model's */
 	long steps, stride, seed;
 	long validate_every; /* steps; 0 for twenty times in all */
 	long validate_after; /* steps */

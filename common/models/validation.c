@@ -144,7 +144,7 @@ void validate(struct validation *v, long seed, double scores[SCORES])
 	const struct history truth = v->truth, got = history_new(v->length);
 	struct spread spreads[FIELD_COUNT] = {{0}};
 	gsl_rng *random = random_stream(seed, VALIDATION_STREAM);
-	walrus_select_kernels(v->forecast->model);
+	network_prepare(v->forecast->model);
 	bool bounded = true;
 	for (long file = 0; bounded && file < v->set->count; file++)
 		bounded = roll_out(v, file, random, got, spreads);

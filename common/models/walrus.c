@@ -2,21 +2,25 @@
 
 #include <limits.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "cli/error.h"
+#include "models/architecture.h"
 #include "models/canvas.h"
 #include "nn/convolution.h"
 
-struct walrus *walrus_create(const struct weights *weights, const struct task *task)
+static void *bind_task(const struct network *network)
 {
-	const struct config *config = weights->config;
-	struct walrus *w = allocate(1, sizeof *w);
-	w->weights = weights;
-	w->task = *task;
-	w->geometry = plan_geometry(task, config->tokens[task_rank(task) - 2]);
-	w->drawn = draws_at(allocate(draws_bytes(task, config->blocks), 1), config->blocks);
+	const struct config *config = network->weights->config;
+	const struct walrus_weights *weights = network->weights->layers;
+	const struct task *task = &network->task;
+	struct walrus *w = allocate(1, sizeof *w + draws_bytes(task, config->blocks));
+	*w = (struct walrus){config,
+			     weights,
+			     &weights->ends[task_rank(task) - 2],
+			     task,
+			     .geometry = plan_geometry(task, config->tokens[task_rank(task) - 2]),
+			     .drawn = draws_at(w + 1, config->blocks)};
 
 	const int *tokens = w->geometry.inner.count, *learned = config->position_grid;
 	if (weights->positions && memcmp(tokens, learned, sizeof config->position_grid) != 0)
@@ -28,12 +32,6 @@ struct walrus *walrus_create(const struct weights *weights, const struct task *t
 		     "or a "
 		     "smaller batch");
 	return w;
-}
-
-void walrus_free(struct walrus *w)
-{
-	free(w->drawn.jitter);
-	free(w);
 }
 
 static struct selection cube(const struct walrus *w, long rows, long channels, int side)
@@ -50,12 +48,12 @@ static struct selection cube(const struct walrus *w, long rows, long channels, i
  * the table's absent fields falls on the interior channel too. */
 static struct selector place_outer_encoder(const struct walrus *w)
 {
-	const struct task *task = &w->task;
-	const int table = field_count(w->weights->config), own = task->channels;
+	const struct task *task = w->task;
+	const int table = field_count(w->config), own = task->channels;
 	const int boundary[] = {INTERIOR_FIELD, WALL_FIELD, OPEN_FIELD};
 	int sources[MAX_CHANNELS + 8];
 	float factors[MAX_CHANNELS + 8];
-	struct selection s = cube(w, w->weights->config->inner, table, OUTER_KERNEL);
+	struct selection s = cube(w, w->config->inner, table, OUTER_KERNEL);
 	s.channels = canvas_channels(task);
 	for (int c = 0; c < s.channels; c++) {
 		sources[c] = c < own                     ? task->fields[c]
@@ -67,29 +65,29 @@ static struct selector place_outer_encoder(const struct walrus *w)
 	s.factors = factors;
 	s.gain = w->weights->field_gain;
 	s.gained = own;
-	return selector_place(w->tape, w->weights->encoder.outer, s);
+	return selector_place(w->tape, w->ends->encoder.outer, s);
 }
 
 /* Across a plane, the encoder sums its kernels and the decoder averages them. */
 static void place_selectors(struct walrus *w)
 {
-	const struct weights *weights = w->weights;
-	const struct config *config = weights->config;
+	const struct walrus_weights *weights = w->weights;
+	const struct config *config = w->config;
 	const bool plane = w->geometry.flat >= 0;
 	w->selectors[ENCODE_OUTER] = place_outer_encoder(w);
 
 	struct selection inner = cube(w, config->hidden, config->inner, INNER_KERNEL);
-	w->selectors[ENCODE_INNER] = selector_place(w->tape, weights->encoder.inner, inner);
+	w->selectors[ENCODE_INNER] = selector_place(w->tape, w->ends->encoder.inner, inner);
 	inner.factor /= plane ? INNER_KERNEL : 1;
-	w->selectors[DECODE_INNER] = selector_place(w->tape, weights->decoder.inner, inner);
+	w->selectors[DECODE_INNER] = selector_place(w->tape, w->ends->decoder.inner, inner);
 
 	struct selection outer = cube(w, config->inner, field_count(config), OUTER_KERNEL);
 	struct selection bias = cube(w, 1, field_count(config), 1);
 	outer.factor /= plane ? OUTER_KERNEL : 1;
-	outer.channels = bias.channels = w->task.channels;
-	outer.sources = bias.sources = w->task.fields;
-	w->selectors[DECODE_OUTER] = selector_place(w->tape, weights->decoder.outer, outer);
-	w->selectors[DECODE_BIAS] = selector_place(w->tape, weights->decoder.bias, bias);
+	outer.channels = bias.channels = w->task->channels;
+	outer.sources = bias.sources = w->task->fields;
+	w->selectors[DECODE_OUTER] = selector_place(w->tape, w->ends->decoder.outer, outer);
+	w->selectors[DECODE_BIAS] = selector_place(w->tape, w->ends->decoder.bias, bias);
 
 	if (weights->positions) {
 		struct selection positions = cube(w, 1, config->hidden, 1);
@@ -98,28 +96,31 @@ static void place_selectors(struct walrus *w)
 	}
 }
 
-void walrus_place(struct walrus *w, struct tape *tape)
+static void place(const struct network *network)
 {
-	const int blocks = w->weights->config->blocks;
-	w->tape = tape;
-	task_place(&w->task, tape);
-	w->draws = draws_at(tape_bytes(tape, draws_bytes(&w->task, blocks)), blocks);
+	struct walrus *w = network->state;
+	const int blocks = w->config->blocks;
+	w->tape = network->tape;
+	w->draws = draws_at(tape_bytes(w->tape, draws_bytes(w->task, blocks)), blocks);
 	place_selectors(w);
 }
 
-void walrus_draw(struct walrus *w, double drop_path, gsl_rng *random)
+static void draw(const struct network *network, double drop_path, gsl_rng *random)
 {
-	draw_anew(w->drawn, &w->task, &w->geometry, w->weights->config->blocks, drop_path, random);
+	struct walrus *w = network->state;
+	draw_anew(w->drawn, w->task, &w->geometry, w->config->blocks, drop_path, random);
 }
 
-void walrus_send_draws(const struct walrus *w)
+static void send_draws(const struct network *network)
 {
+	struct walrus *w = network->state;
 	w->tape->device->upload(w->draws.jitter, w->drawn.jitter,
-				draws_bytes(&w->task, w->weights->config->blocks));
+				draws_bytes(w->task, w->config->blocks));
 }
 
-void walrus_select_kernels(struct walrus *w)
+static void select_kernels(const struct network *network)
 {
+	struct walrus *w = network->state;
 	for (int i = 0; i < KERNELS; i++)
 		w->kernels[i] = select_kernel(w->tape, &w->selectors[i],
 					      i == DECODE_BIAS ? F32 : w->tape->operands);
@@ -128,11 +129,11 @@ void walrus_select_kernels(struct walrus *w)
 static struct tensor *encode(const struct walrus *w, const float *context)
 {
 	struct tape *tape = w->tape;
-	struct tensor *x = paint_canvas(tape, &w->task, &w->geometry, w->draws.jitter, context);
+	struct tensor *x = paint_canvas(tape, w->task, &w->geometry, w->draws.jitter, context);
 	x = convolve(tape, x, w->kernels[ENCODE_OUTER], w->geometry.outer);
-	x = rms_norm(tape, x, w->weights->encoder.outer_norm, SILU, tape->operands);
+	x = rms_norm(tape, x, w->ends->encoder.outer_norm, SILU, tape->operands);
 	x = convolve(tape, x, w->kernels[ENCODE_INNER], w->geometry.inner);
-	x = rms_norm(tape, x, w->weights->encoder.inner_norm, SILU, F32);
+	x = rms_norm(tape, x, w->ends->encoder.inner_norm, SILU, F32);
 	return w->weights->positions
 		       ? add_branch(tape, x, select_kernel(tape, &w->positions, F32), NULL)
 		       : x;
@@ -154,20 +155,20 @@ static struct tensor *mix_in_time(const struct walrus *w, struct tensor *h, int 
 {
 	const struct block_weights *b = &w->weights->blocks[block];
 	struct tensor *x = enter(w->tape, h, &b->time);
-	x = attend_in_time(w->tape, x, w->task.context, &b->time_attention);
-	return leave(w->tape, h, x, &b->time, kept(w->draws, &w->task, block, IN_TIME));
+	x = attend_in_time(w->tape, x, w->task->context, &b->time_attention);
+	return leave(w->tape, h, x, &b->time, kept(w->draws, w->task, block, IN_TIME));
 }
 
 static struct tensor *mix_in_space(const struct walrus *w, struct tensor *h, int block)
 {
 	const struct block_weights *b = &w->weights->blocks[block];
 	const int *n = w->geometry.inner.count;
-	const long skipped = (long)w->task.context * w->task.samples - h->images;
+	const long skipped = (long)w->task->context * w->task->samples - h->images;
 	struct tensor *x = enter(w->tape, h, &b->space);
 	x = attend_in_space(w->tape, x,
 			    (struct token_grid){{n[0], n[1], n[2]}, w->draws.rolls[block]},
 			    &b->space_attention);
-	return leave(w->tape, h, x, &b->space, kept(w->draws, &w->task, block, IN_SPACE) + skipped);
+	return leave(w->tape, h, x, &b->space, kept(w->draws, w->task, block, IN_SPACE) + skipped);
 }
 
 static struct tensor *decode(const struct walrus *w, struct tensor *h)
@@ -176,7 +177,7 @@ static struct tensor *decode(const struct walrus *w, struct tensor *h)
 	const struct geometry *g = &w->geometry;
 	struct tensor *x =
 		spread(tape, as_operand(tape, h), w->kernels[DECODE_INNER], g->inner, g->wraps);
-	x = rms_norm(tape, x, w->weights->decoder.inner_norm, SILU, tape->operands);
+	x = rms_norm(tape, x, w->ends->decoder.inner_norm, SILU, tape->operands);
 	x = spread(tape, x, w->kernels[DECODE_OUTER], g->outer, g->wraps);
 	return crop_canvas(tape, x, g, w->draws.jitter, w->kernels[DECODE_BIAS]);
 }
@@ -187,24 +188,24 @@ static struct tensor *run_block(const void *walrus, int block, struct tensor *h)
 	const struct tensor *mark = w->tape->newest;
 	h = mix_in_time(w, h, block);
 	tape_tidy(w->tape, mark, h);
-	if (block == w->weights->config->blocks - 1) /* from here on, frames no longer meet */
-		h = last_images(w->tape, h, (long)w->wanted * w->task.samples);
+	if (block == w->config->blocks - 1) /* from here on, frames no longer meet */
+		h = last_images(w->tape, h, (long)w->wanted * w->task->samples);
 	return mix_in_space(w, h, block);
 }
 
-struct tensor *walrus_forward(struct walrus *w, const float *context, int wanted)
+static struct tensor *forward(const struct network *network, const float *context, int wanted)
 {
+	struct walrus *w = network->state;
 	struct tape *tape = w->tape;
 	const struct tensor *mark = tape->newest;
-	const int frozen = w->weights->economy.frozen_blocks;
+	const int frozen = network->weights->economy.frozen_blocks;
 	const bool recording = tape->recording;
 	w->wanted = wanted;
-	task_measure(&w->task, tape, context);
 
 	tape->recording = recording && frozen == 0;
 	struct tensor *h = encode(w, context);
 	tape_tidy(tape, mark, h);
-	for (int block = 0; block < w->weights->config->blocks; block++) {
+	for (int block = 0; block < w->config->blocks; block++) {
 		tape->recording = recording && block >= frozen;
 		h = tape_stage(tape, (struct stage){run_block, w, block}, h);
 		tape_tidy(tape, mark, h);
@@ -212,3 +213,6 @@ struct tensor *walrus_forward(struct walrus *w, const float *context, int wanted
 	tape->recording = recording;
 	return decode(w, h);
 }
+
+const struct architecture walrus_architecture = {walrus_declare, bind_task,  forward,       place,
+						 draw,           send_draws, select_kernels};

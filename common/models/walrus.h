@@ -5,17 +5,19 @@
 #ifndef MODELS_WALRUS_H
 #define MODELS_WALRUS_H
 #include "models/draws.h"
-#include "models/weights.h"
+#include "models/walrus_weights.h"
 #include "nn/selection.h"
 
 enum { ENCODE_OUTER, ENCODE_INNER, DECODE_INNER, DECODE_OUTER, DECODE_BIAS, KERNELS };
 
-/* A set of weights, bound to one task. */
+/* A network's state. */
 struct walrus {
-	const struct weights *weights;
-	struct task task;
+	const struct config *config;
+	const struct walrus_weights *weights;
+	const struct end_weights *ends;
+	const struct task *task;
 	struct geometry geometry;
-	struct draws drawn; /* on the host */
+	struct draws drawn; /* on the host, just after this struct */
 
 	struct tape *tape;
 	struct draws draws;
@@ -23,20 +25,5 @@ struct walrus {
 	struct tensor *kernels[KERNELS];
 	int wanted; /* frames, in the pass under way */
 };
-
-struct walrus *walrus_create(const struct weights *weights, const struct task *task);
-void walrus_place(struct walrus *walrus, struct tape *tape); /* after the weights */
-void walrus_free(struct walrus *walrus);
-
-/* walrus_draw() fills `drawn`, and walrus_send_draws() makes it count for the passes that follow.
- */
-void walrus_draw(struct walrus *walrus, double drop_path, gsl_rng *random);
-void walrus_send_draws(const struct walrus *walrus);
-
-/* Makes the convolutions' matrices, which last until the weights change. */
-void walrus_select_kernels(struct walrus *walrus);
-
-/* The output for the last `wanted` of the context frames, as fields: see task_increment(). */
-struct tensor *walrus_forward(struct walrus *walrus, const float *context, int wanted);
 
 #endif

@@ -1,0 +1,65 @@
+#include "models/network.h"
+
+#include <stdlib.h>
+
+#include "cli/error.h"
+#include "models/architecture.h"
+
+const struct architecture *architecture_of(const struct config *config)
+{
+	if (config->family != WALRUS)
+		fail("only Walrus can be built so far");
+	return &walrus_architecture;
+}
+
+static const struct architecture *own(const struct network *network)
+{
+	return architecture_of(network->weights->config);
+}
+
+struct network *network_create(const struct weights *weights, const struct task *task)
+{
+	struct network *network = allocate(1, sizeof *network);
+	*network = (struct network){.weights = weights, .task = *task};
+	network->task.stacked = is_baseline(weights->config);
+	network->state = own(network)->bind(network);
+	return network;
+}
+
+void network_place(struct network *network, struct tape *tape)
+{
+	network->tape = tape;
+	task_place(&network->task, tape);
+	if (own(network)->place)
+		own(network)->place(network);
+}
+
+void network_free(struct network *network)
+{
+	free(network->state);
+	free(network);
+}
+
+void network_draw(struct network *network, double drop_path, gsl_rng *random)
+{
+	if (own(network)->draw)
+		own(network)->draw(network, drop_path, random);
+}
+
+void network_send_draws(const struct network *network)
+{
+	if (own(network)->send_draws)
+		own(network)->send_draws(network);
+}
+
+void network_prepare(struct network *network)
+{
+	if (own(network)->prepare)
+		own(network)->prepare(network);
+}
+
+struct tensor *network_forward(struct network *network, const float *context, int wanted)
+{
+	task_measure(&network->task, network->tape, context);
+	return own(network)->forward(network, context, wanted);
+}

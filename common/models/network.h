@@ -1,0 +1,31 @@
+/* A set of weights, of whatever architecture, bound to one task. Several may share the weights. */
+#ifndef MODELS_NETWORK_H
+#define MODELS_NETWORK_H
+#include <gsl/gsl_rng.h>
+
+#include "models/task.h"
+#include "models/weights.h"
+
+struct network {
+	const struct weights *weights;
+	struct task task;
+	struct tape *tape;
+	void *state; /* the architecture's own; for free() */
+};
+
+struct network *network_create(const struct weights *weights, const struct task *task);
+void network_place(struct network *network, struct tape *tape); /* after the weights */
+void network_free(struct network *network);
+
+/* Draws the random numbers of a pass on the host; sending makes them count for those that follow.
+ */
+void network_draw(struct network *network, double drop_path, gsl_rng *random);
+void network_send_draws(const struct network *network);
+
+/* Makes on the tape what depends only on the weights and the task. It lasts until they change. */
+void network_prepare(struct network *network);
+
+/* The output for the last `wanted` of the context frames, as fields: see task_increment(). */
+struct tensor *network_forward(struct network *network, const float *context, int wanted);
+
+#endif

@@ -1,0 +1,40 @@
+/* Walrus's weights, under the names and shapes of the released checkpoint. */
+#ifndef MODELS_WALRUS_WEIGHTS_H
+#define MODELS_WALRUS_WEIGHTS_H
+#include "models/weights.h"
+#include "nn/attention.h"
+#include "nn/layers.h"
+
+enum { OUTER_KERNEL = 8, INNER_KERNEL = 4 };
+
+/* A norm, a linear map, attention, and a linear map back. */
+struct branch_weights {
+	struct tensor *norm;
+	struct linear in, out;
+};
+
+struct block_weights {
+	struct branch_weights time, space;
+	struct time_attention time_attention;
+	struct space_attention space_attention;
+};
+
+struct end_weights {
+	struct {
+		struct tensor *outer, *outer_norm, *inner, *inner_norm;
+	} encoder;
+	struct {
+		struct tensor *inner, *inner_norm, *outer, *bias;
+	} decoder;
+};
+
+struct walrus_weights {
+	struct tensor *field_gain, *positions; /* the latter may be NULL */
+	struct end_weights
+		ends[2]; /* for planes and volumes; unused for a rank that is not served */
+	struct block_weights blocks[];
+};
+
+void *walrus_declare(struct weights *weights); /* gives a struct walrus_weights */
+
+#endif
