@@ -137,6 +137,23 @@ void parse_size(const char *option, const char *text, double size[3])
 	size[2] = parse_real(option, parts.part[parts.count - 1], DBL_MIN, DBL_MAX);
 }
 
+void parse_cell(const char *option, const char *text, double size[3])
+{
+	if (strchr(text, 'x'))
+		parse_size(option, text, size);
+	else
+		size[0] = size[1] = size[2] = parse_real(option, text, DBL_MIN, DBL_MAX);
+}
+
+void parse_pair(const char *option, const char *text, char separator, double pair[2])
+{
+	char *form = format_text("two numbers with '%c' between them", separator);
+	struct parts parts = split(option, text, (char[]){separator, '\0'}, 2, 2, form);
+	for (int i = 0; i < 2; i++)
+		pair[i] = parse_real(option, parts.part[i], -DBL_MAX, DBL_MAX);
+	free(form);
+}
+
 struct range range_within(struct range range, size_t count, const char *option, const char *file,
 			  const char *things)
 {

@@ -35,6 +35,12 @@ void parse_grid(const char *option, const char *text, size_t cells[3]);
 /* LXxLYxLZ or LXxLZ, positive reals, as (x, y, z); the second form gives NAN in y. */
 void parse_size(const char *option, const char *text, double size[3]);
 
+/* A cell's size: as parse_size, or one number for all three. */
+void parse_cell(const char *option, const char *text, double size[3]);
+
+/* Two reals in any order, with `separator` between them. */
+void parse_pair(const char *option, const char *text, char separator, double pair[2]);
+
 /*
  * The range within `count` things, with `last` on the last one taken. Fails if it reaches past the
  * end, naming the option, the file and the things ("frames").
