@@ -30,6 +30,7 @@ include common/dns/part.mk
 include common/nn/part.mk
 include common/models/part.mk
 include common/convert/part.mk
+include common/import/part.mk
 include pipelines/part.mk
 include tests/part.mk
 include tests/bench/part.mk

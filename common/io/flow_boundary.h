@@ -1,4 +1,4 @@
-/* Boundaries that a file does not state. Private to this folder. */
+/* Boundaries that a file does not state. */
 #ifndef IO_FLOW_BOUNDARY_H
 #define IO_FLOW_BOUNDARY_H
 #include "io/flow.h"

@@ -1,0 +1,75 @@
+/* rti-import: other people's files, joined and resampled, to a flow file. */
+#include <math.h>
+#include <stdint.h>
+
+#include "import/import.h"
+
+static struct import import = {.piv.up = PIV_Y_UNSAID, .velocity_delay = NAN};
+
+static const struct flag flags[] = {
+	OPT_TEXTS("velocity", &import.velocity_files, "FILE",
+		  "take the velocities from this flow, or folder of PIV tables"),
+	OPT_TEXT("velocity-origin", &import.velocity_origin, "X,Z",
+		 "where their origin lies in the concentration's coordinates, in m"),
+	OPT_REAL("velocity-delay", &import.velocity_delay, -1e12, 1e12, "T",
+		 "when their time 0 falls on the concentration's clock, in s"),
+
+	OPT_RANGE("crop-x", &import.wishes.crop[AXIS_X], "A:B",
+		  "keep these of the input's cells in x: from 0, both ends included"),
+	OPT_RANGE("crop-y", &import.wishes.crop[AXIS_Y], "A:B", "keep these cells in y"),
+	OPT_RANGE("crop-z", &import.wishes.crop[AXIS_Z], "A:B",
+		  "keep these cells in z, counted from the bottom"),
+	OPT_TEXT("grid", &import.wishes.grid, "NXxNZ",
+		 "resample to so many cells; in 3D, NXxNYxNZ"),
+	OPT_TEXT("spacing", &import.wishes.spacing, "D",
+		 "resample to cells of this size in m: one number, DXxDZ or DXxDYxDZ"),
+	OPT_REAL("every", &import.wishes.every, DBL_MIN, DBL_MAX, "DT",
+		 "resample to frames DT s apart"),
+	OPT_TEXT("checkpoint", &import.wishes.checkpoint, "FILE",
+		 "resample to this model's cell size and frame spacing"),
+	OPT_SWITCH("fill", &import.fill, "fill holes from the values around them"),
+
+	OPT_REAL("piv-interval", &import.piv.interval, DBL_MIN, 1e12, "DT",
+		 "time between PIV tables, in s (default: --frame-interval)"),
+	OPT_TEXT("piv-units", &import.piv.units, "L,V",
+		 "their units, such as px,px/s or px,px/frame or mm,m/s"),
+	OPT_REAL("piv-pixel", &import.piv.pixel, DBL_MIN, 1e6, "D", "size of their pixels, in m"),
+	OPT_REAL("piv-pair-delay", &import.piv.pair_delay, DBL_MIN, 1e12, "DT",
+		 "time within a pair of images in s, if they hold displacements"),
+	OPT_CHOICE("piv-up", &import.piv.up, PIV_UP_CHOICES,
+		   "whether their y and v point up, or down"),
+	OPT_SWITCH("piv-mirror", &import.piv.mirror,
+		   "reverse their x and u, for a camera on the far side"),
+	OPT_TEXT("piv-columns", &import.piv.columns, "LIST",
+		 "their columns, from x, y, u, v, valid, flags and mask; - skips one"),
+	OPT_SWITCH("piv-zero-holes", &import.piv.zero_holes,
+		   "take vectors of exactly zero as holes"),
+
+	OPT_LAYOUT,
+	OPT_OUTPUT,
+	OPT_COMPRESS,
+	OPT_FRAMES,
+	OPT_SCALES,
+	OPT_BOUNDARY,
+	OPT_END,
+};
+
+static const struct tool tool = {
+	.summary = "Makes a flow from images, PIV tables, netCDF, HDF5 or .npy files, or folders "
+		   "of them.\n"
+		   "It joins two cameras, crops, resamples in space and time, and fills holes.",
+	.operands = "[FILE]...",
+	.max_operands = SIZE_MAX,
+	.example =
+		"rti-import plif/ --cell-size 0.00025 --frame-interval 0.01 --pure 50400:400 \\\n"
+		"  --velocity piv/ --velocity-origin 0.18,0.24 --atwood 0.05 --gravity 9.81 \\\n"
+		"  --checkpoint model.nc --fill -o tank.nc",
+	.flags = flags,
+};
+
+int main(int argc, char **argv)
+{
+	import.files = parse_options(argc, argv, &tool);
+	import_flow(&import, &shared.input, shared.output, shared.compress);
+	return 0;
+}

@@ -1,0 +1,29 @@
+/* What images and PIV tables have in common: numbered files of a plane, which tell little else. */
+#ifndef IMPORT_CAMERA_H
+#define IMPORT_CAMERA_H
+#include "import/source.h"
+
+struct camera {
+	struct source source;
+	struct range selection;
+	double *times;
+	size_t holes, values; /* read so far */
+};
+
+/*
+ * Completes the flow, given its name, grid and fields: `files` names the file of each frame, and
+ * frames are `interval` apart, which is 0 if the user has not given `interval_flag`.
+ */
+void camera_begin(struct camera *camera, struct texts files, double interval,
+		  const char *interval_flag, const struct input_options *options);
+
+/* Sets the time and index of the frame at this position. */
+void camera_seek(const struct camera *camera, size_t position, struct frame *frame);
+
+/* Counts the holes in a field of this file, and fails if there is nothing else. */
+void camera_count(struct camera *camera, const float *field, const char *file);
+
+/* Notes the holes, among so many `things`. */
+void camera_end(struct camera *camera, const char *things);
+
+#endif

@@ -1,0 +1,20 @@
+/* Other people's files to one flow: read, joined, cropped, resampled and filled, a frame at a time.
+ */
+#ifndef IMPORT_IMPORT_H
+#define IMPORT_IMPORT_H
+#include "import/plan.h"
+
+struct import {
+	struct texts files, velocity_files; /* the second may be empty */
+	struct piv_options piv;
+	const char *velocity_origin; /* X,Z or NULL */
+	double velocity_delay; /* s, or NAN */
+	struct wishes wishes;
+	bool fill;
+};
+
+/* `options` describes `files`. The output is named as for flow_create. */
+void import_flow(const struct import *import, const struct input_options *options,
+		 const char *output, bool compress);
+
+#endif
