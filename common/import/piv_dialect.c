@@ -44,7 +44,7 @@ struct header {
 	bool davis, tsi;
 };
 
-/* The first `length` bytes, less the blanks around them. */
+/* The first `length` bytes in lower case, less the blanks around them. No tank is in Mm. */
 static struct word word_of(const char *text, size_t length)
 {
 	for (; length && isspace((unsigned char)*text); length--)
@@ -53,13 +53,13 @@ static struct word word_of(const char *text, size_t length)
 		length--;
 	struct word word;
 	snprintf(word.text, sizeof word.text, "%.*s", (int)length, text);
+	for (char *letter = word.text; *letter; letter++)
+		*letter = (char)tolower((unsigned char)*letter);
 	return word;
 }
 
 static bool is_among(struct word word, const char *choices)
 {
-	for (char *letter = word.text; *letter; letter++)
-		*letter = (char)tolower((unsigned char)*letter);
 	return find_choice(word.text, choices) >= 0;
 }
 

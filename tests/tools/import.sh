@@ -88,7 +88,7 @@ test_marks_of_bad_vectors() {
 	holds u got.nc 1 hole 3 hole hole 0
 	rti-import "${plain[@]}" --piv-zero-holes --piv-columns x,y,u,v,-,- a.txt
 	holds u got.nc 1 2 3 4 hole hole
-	table a.csv 'V (cm/s),U (cm/s),u rms,Y (mm),X (mm),isValid' 1,2,9,0,0,1 3,4,9,0,1,0 5,6,9,1,0,1 ,,9,1,1,1
+	table a.csv 'V (CM/S),U (cm/s),u rms,Y (MM),X (mm),isValid' 1,2,9,0,0,1 3,4,9,0,1,0 5,6,9,1,0,1 ,,9,1,1,1
 	rti-import --piv-up -y -o got.nc a.csv
 	holds w got.nc -0.05 hole -0.01 hole
 }
