@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "cli/error.h"
-#include "import/fill.h"
 #include "io/flow_boundary.h"
 
 /* How far the number in a name advances, if nothing else changes; otherwise NAN. */
@@ -73,9 +72,9 @@ void camera_seek(const struct camera *camera, size_t position, struct frame *fra
 	frame->time = camera->times[position];
 }
 
-void camera_count(struct camera *camera, const float *field, const char *file)
+void camera_count(struct camera *camera, size_t holes, const char *file)
 {
-	const size_t cells = flow_cells(&camera->source.flow), holes = count_holes(field, cells);
+	const size_t cells = flow_cells(&camera->source.flow);
 	if (holes == cells)
 		fail("%s: has a frame with no valid values; leave it out with --frames", file);
 	camera->holes += holes;

@@ -20,8 +20,8 @@ void camera_begin(struct camera *camera, struct texts files, double interval,
 /* Sets the time and index of the frame at this position. */
 void camera_seek(const struct camera *camera, size_t position, struct frame *frame);
 
-/* Counts the holes in a field of this file, and fails if there is nothing else. */
-void camera_count(struct camera *camera, const float *field, const char *file);
+/* Adds up the holes in a frame of this file, and fails if there is nothing else. */
+void camera_count(struct camera *camera, size_t holes, const char *file);
 
 /* Notes the holes, among so many `things`. */
 void camera_end(struct camera *camera, const char *things);

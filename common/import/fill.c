@@ -11,7 +11,12 @@
 #include "cli/error.h"
 #include "cli/vectorised.h"
 
-enum { MAX_SWEEPS = 40 };
+enum { MAX_SWEEPS = 40, MAX_LEVELS = 17 }; /* FLOW_MAX_AXIS halves to one cell in 16 steps */
+
+struct level {
+	float *field;
+	size_t n[AXIS_COUNT], cells, holes;
+};
 
 struct hole {
 	size_t at;
@@ -26,55 +31,64 @@ VECTORISED size_t count_holes(const float *field, size_t cells)
 	return holes;
 }
 
-static size_t volume(const size_t *n)
+/* The cell of a level that holds this cell of the next finer one. */
+static size_t block_of(const struct level *coarse, size_t x, size_t y, size_t z)
 {
-	return n[AXIS_X] * n[AXIS_Y] * n[AXIS_Z];
+	return (z / 2 * coarse->n[AXIS_Y] + y / 2) * coarse->n[AXIS_X] + x / 2;
 }
 
-/* Where, on a grid of `half` cells, the row that holds this row of the finer grid begins. */
-static size_t coarse_row(size_t row, const size_t *n, const size_t *half)
+static struct level level_of(float *field, const size_t *n)
 {
-	return (row / n[AXIS_Y] / 2 * half[AXIS_Y] + row % n[AXIS_Y] / 2) * half[AXIS_X];
+	return (struct level){.field = field,
+			      .n = {n[AXIS_X], n[AXIS_Y], n[AXIS_Z]},
+			      .cells = n[AXIS_X] * n[AXIS_Y] * n[AXIS_Z]};
 }
 
 /* The mean of what is known in each block of two cells a side: 0 / 0, a hole, if nothing is. */
-static float *halve(const float *field, const size_t *n, const size_t *half)
+static struct level halve(const struct level *fine)
 {
-	float *sum = allocate(volume(half), sizeof *sum);
-	unsigned char *known = allocate(volume(half), 1);
-	for (size_t row = 0; row < n[AXIS_Y] * n[AXIS_Z]; row++)
-		for (size_t x = 0, first = coarse_row(row, n, half); x < n[AXIS_X]; x++, field++)
-			if (!isnan(*field)) {
-				sum[first + x / 2] += *field;
-				known[first + x / 2]++;
-			}
-	for (size_t i = 0; i < volume(half); i++)
-		sum[i] /= (float)known[i];
+	const size_t *n = fine->n;
+	struct level coarse = level_of(
+		NULL, (size_t[]){(n[AXIS_X] + 1) / 2, (n[AXIS_Y] + 1) / 2, (n[AXIS_Z] + 1) / 2});
+	coarse.field = allocate(coarse.cells, sizeof *coarse.field);
+	unsigned char *known = allocate(coarse.cells, 1);
+	const float *value = fine->field;
+	for (size_t z = 0; z < n[AXIS_Z]; z++)
+		for (size_t y = 0; y < n[AXIS_Y]; y++)
+			for (size_t x = 0; x < n[AXIS_X]; x++, value++)
+				if (!isnan(*value)) {
+					coarse.field[block_of(&coarse, x, y, z)] += *value;
+					known[block_of(&coarse, x, y, z)]++;
+				}
+	for (size_t i = 0; i < coarse.cells; i++)
+		coarse.field[i] /= (float)known[i];
+	coarse.holes = count_holes(coarse.field, coarse.cells);
 	free(known);
-	return sum;
+	return coarse;
 }
 
-/* Lists the holes, and gives each the value of its block on the coarser grid. */
-static struct hole *guess(float *field, const size_t *n, size_t count)
+static struct hole hole_at(const size_t *n, const size_t *place, size_t at)
 {
-	const size_t half[] = {(n[AXIS_X] + 1) / 2, (n[AXIS_Y] + 1) / 2, (n[AXIS_Z] + 1) / 2};
-	float *coarse = halve(field, n, half);
-	fill_holes(coarse, half);
-
-	struct hole *holes = allocate(count, sizeof *holes), *hole = holes;
-	for (size_t at = 0; at < volume(n); at++) {
-		if (!isnan(field[at]))
-			continue;
-		const size_t row = at / n[AXIS_X];
-		const size_t place[] = {at % n[AXIS_X], row % n[AXIS_Y], row / n[AXIS_Y]};
-		field[at] = coarse[coarse_row(row, n, half) + place[AXIS_X] / 2];
-		for (int axis = 0; axis < AXIS_COUNT; axis++) {
-			hole->has[axis][0] = place[axis] > 0;
-			hole->has[axis][1] = place[axis] + 1 < n[axis];
-		}
-		hole++->at = at;
+	struct hole hole = {.at = at};
+	for (int axis = 0; axis < AXIS_COUNT; axis++) {
+		hole.has[axis][0] = place[axis] > 0;
+		hole.has[axis][1] = place[axis] + 1 < n[axis];
 	}
-	free(coarse);
+	return hole;
+}
+
+/* Gives each hole the value of its block, and lists them; for free(). */
+static struct hole *guess(const struct level *fine, const struct level *coarse)
+{
+	const size_t *n = fine->n;
+	struct hole *holes = allocate(fine->holes, sizeof *holes), *next = holes;
+	for (size_t z = 0, at = 0; z < n[AXIS_Z]; z++)
+		for (size_t y = 0; y < n[AXIS_Y]; y++)
+			for (size_t x = 0; x < n[AXIS_X]; x++, at++)
+				if (isnan(fine->field[at])) {
+					fine->field[at] = coarse->field[block_of(coarse, x, y, z)];
+					*next++ = hole_at(n, (size_t[]){x, y, z}, at);
+				}
 	return holes;
 }
 
@@ -101,12 +115,18 @@ static bool relax(float *field, const size_t *n, const struct hole *holes, size_
 
 void fill_holes(float *field, const size_t n[AXIS_COUNT])
 {
-	const size_t count = count_holes(field, volume(n));
-	if (!count || count == volume(n))
-		return;
-	struct hole *holes = guess(field, n, count);
-	for (int sweep = 0; sweep < MAX_SWEEPS; sweep++)
-		if (!relax(field, n, holes, count))
-			break;
-	free(holes);
+	struct level levels[MAX_LEVELS] = {level_of(field, n)}, *level = levels;
+	level->holes = count_holes(field, level->cells);
+	for (; level->holes && level->holes < level->cells; level++)
+		level[1] = halve(level);
+
+	for (; level > levels; level--) {
+		const struct level *fine = level - 1;
+		struct hole *holes = guess(fine, level);
+		for (int sweep = 0; sweep < MAX_SWEEPS; sweep++)
+			if (!relax(fine->field, fine->n, holes, fine->holes))
+				break;
+		free(holes);
+		free(level->field);
+	}
 }

@@ -13,13 +13,17 @@ struct image_source {
 	double pure[2]; /* counts in the light fluid and in the heavy */
 };
 
-VECTORISED static void counts_to_c(float *field, size_t cells, double light, double heavy)
+/* Returns the number of holes. */
+VECTORISED static size_t counts_to_c(float *field, size_t cells, float light, float heavy)
 {
-	const double scale = 1 / (heavy - light);
+	unsigned holes = 0; /* an image has at most 2^30 pixels */
 	for (size_t i = 0; i < cells; i++) {
-		const float c = (float)((field[i] - light) * scale);
-		field[i] = fabsf(c) <= FLT_MAX ? c : NAN;
+		const float c = (field[i] - light) / (heavy - light);
+		const bool finite = fabsf(c) <= FLT_MAX;
+		field[i] = finite ? c : NAN;
+		holes += !finite;
 	}
+	return holes;
 }
 
 static void read_image(struct source *source, size_t position, struct frame *frame)
@@ -28,8 +32,10 @@ static void read_image(struct source *source, size_t position, struct frame *fra
 	float *c = frame->field[FIELD_C];
 	camera_seek(&self->camera, position, frame);
 	images_read(&self->images, frame->index, c);
-	counts_to_c(c, flow_cells(&source->flow), self->pure[0], self->pure[1]);
-	camera_count(&self->camera, c, images_file(&self->images, frame->index));
+	frame->holes[FIELD_C] = counts_to_c(c, flow_cells(&source->flow), (float)self->pure[0],
+					    (float)self->pure[1]);
+	camera_count(&self->camera, frame->holes[FIELD_C],
+		     images_file(&self->images, frame->index));
 }
 
 static void close_images(struct source *source)

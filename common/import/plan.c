@@ -28,9 +28,10 @@ static void follow_checkpoint(const char *name, const struct flow *flow, struct 
 	struct checkpoint *checkpoint = checkpoint_open(name);
 	const double *cell = checkpoint_numbers(checkpoint, "cell_size", AXIS_COUNT);
 	const double spacing = checkpoint_number(checkpoint, "frame_spacing");
-	if (target->cell[AXIS_X] == 0) {
-		if (!(cell[AXIS_X] > 0 && cell[AXIS_Z] > 0))
-			fail("%s: records no cell size; give --spacing or --grid instead", name);
+	const bool has_cell = cell[AXIS_X] > 0 && cell[AXIS_Z] > 0;
+	if (!has_cell && target->cell[AXIS_X] == 0 && !target->n[AXIS_X])
+		fail("%s: records no cell size; give --spacing or --grid", name);
+	if (has_cell && target->cell[AXIS_X] == 0) {
 		if ((cell[AXIS_Y] > 0) == flow_is_plane(flow))
 			fail("%s is %s, but %s was trained on %s flows", flow->name,
 			     rank_name(flow_is_plane(flow)), name, rank_name(!flow_is_plane(flow)));

@@ -12,7 +12,7 @@
 #define SAME_EDGE 1e-4
 
 /* Lines of cells that are worked on together: side by side in memory, or rows for a pass in x. */
-enum { LINES = 512, ROWS = 8 };
+enum { LINES = 2048, ROWS = 32 };
 
 /* An edge of the new grid, within a cell of the old. */
 struct cut {

@@ -14,7 +14,7 @@ struct source {
 	const double *times; /* of each frame; NULL for a flow that can only be read in turn */
 	size_t recorded; /* all images or tables, whatever --frames says; 0 for a flow */
 
-	/* Sets the time and the fields in `flow.has`. Holes are NAN, and no field is all holes. */
+	/* Sets the time, the fields in `flow.has`, and their counts of holes, as flow_read does. */
 	void (*read)(struct source *source, size_t position, struct frame *frame);
 	void (*close)(struct source *source); /* and frees it */
 };

@@ -6,6 +6,7 @@
 
 #include "cli/error.h"
 #include "import/camera.h"
+#include "import/fill.h"
 #include "io/folder.h"
 
 #define OFF_GRID 0.2 /* of a cell: more than the rounding of printed positions explains */
@@ -98,7 +99,8 @@ static void read_table(struct source *source, size_t position, struct frame *fra
 		u[at] = vectors.item[i].velocity[0];
 		w[at] = vectors.item[i].velocity[1];
 	}
-	camera_count(&self->camera, u, file);
+	frame->holes[FIELD_U] = frame->holes[FIELD_W] = count_holes(u, cells);
+	camera_count(&self->camera, frame->holes[FIELD_U], file);
 	free(taken);
 	free(vectors.item);
 }

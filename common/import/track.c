@@ -50,10 +50,9 @@ static float *share_of_holes(struct track *track, const float *from)
 
 /* Holes are filled in any case, lest they spread; unless that was wanted, they are then cut again.
  */
-static void move_field(struct track *track, float *from, bool bounded, float *to)
+static void move_field(struct track *track, float *from, bool holed, bool bounded, float *to)
 {
 	const struct flow *flow = &track->source->flow;
-	const bool holed = count_holes(from, flow_cells(flow)) > 0;
 	float *share = holed && !track->fill ? share_of_holes(track, from) : NULL;
 	if (holed)
 		fill_holes(from, flow->n);
@@ -75,8 +74,9 @@ const struct frame *track_frame(struct track *track, size_t position)
 	track->source->read(track->source, position, &read);
 	for (int f = 0; f < FIELD_COUNT; f++) {
 		if (read.field[f] && !idle)
-			move_field(track, read.field[f], f == FIELD_C, frame->field[f]);
-		else if (read.field[f] && track->fill)
+			move_field(track, read.field[f], read.holes[f] > 0, f == FIELD_C,
+				   frame->field[f]);
+		else if (read.field[f] && read.holes[f] && track->fill)
 			fill_holes(read.field[f], track->shape.n);
 		read.field[f] = frame->field[f];
 	}

@@ -1,4 +1,5 @@
 EXTRA_DIST += tests/bench/lib.sh
+EXTRA_DIST += tests/bench/import.sh tests/bench/import_peer.py
 EXTRA_DIST += tests/bench/bench.sh tests/bench/tools.sh tests/bench/walrus_torch.py tests/gpu-kit
 CLEANFILES += gpu-kit.tar.xz
 .PHONY: bench gpu-kit
@@ -7,6 +8,7 @@ CLEANFILES += gpu-kit.tar.xz
 bench: all
 	@$(srcdir)/tests/bench/bench.sh '$(DEVICE)' '$(ONLY)'
 	@$(srcdir)/tests/bench/tools.sh '$(ONLY)'
+	@$(srcdir)/tests/bench/import.sh '$(ONLY)'
 
 KIT_TESTS = tests/operations tests/golden tests/gradients tests/stencils tests/solver tests/solutions
 gpu-kit: all $(KIT_TESTS)
