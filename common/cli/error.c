@@ -94,3 +94,10 @@ char *format_text(const char *format, ...)
 		fail("out of memory");
 	return text;
 }
+
+char *join_text(char *text, const char *separator, const char *more)
+{
+	char *joined = format_text("%s%s%s", text ? text : "", text ? separator : "", more);
+	free(text);
+	return joined;
+}

@@ -22,4 +22,7 @@ void *allocate(size_t count, size_t size);
 void *reallocate(void *memory, size_t count, size_t size);
 PRINTF_LIKE char *format_text(const char *format, ...);
 
+/* Appends to a text that is for free(), or NULL. */
+char *join_text(char *text, const char *separator, const char *more);
+
 #endif

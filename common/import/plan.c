@@ -224,6 +224,7 @@ static void take_velocities(const struct flow *other, struct flow *flow)
 	}
 	flow->atwood = isnan(flow->atwood) ? other->atwood : flow->atwood;
 	flow->gravity = isnan(flow->gravity) ? other->gravity : flow->gravity;
+	flow->ag = isnan(flow->ag) ? other->ag : flow->ag;
 
 	const char *own = attribute_text(&flow->attributes, "history");
 	const char *theirs = attribute_text(&other->attributes, "history");

@@ -95,14 +95,6 @@ void dataset_forgo_cache(struct dataset dataset, int variable)
 	NC(nc_set_var_chunk_cache, dataset, variable, 1, 1, 0); /* 0 bytes would mean the default */
 }
 
-/* Appends to a text that is for free(), or NULL. */
-static char *join(char *text, const char *separator, const char *more)
-{
-	char *joined = format_text("%s%s%s", text ? text : "", text ? separator : "", more);
-	free(text);
-	return joined;
-}
-
 static char *get_text(struct dataset dataset, int variable, const char *name, nc_type type,
 		      size_t count)
 {
@@ -116,7 +108,7 @@ static char *get_text(struct dataset dataset, int variable, const char *name, nc
 	char **lines = allocate(count, sizeof *lines);
 	NC(nc_get_att_string, dataset, variable, name, lines);
 	for (size_t i = 0; i < count; i++)
-		text = join(text, "\n", lines[i] ? lines[i] : "");
+		text = join_text(text, "\n", lines[i] ? lines[i] : "");
 	nc_free_string(count, lines);
 	free(lines);
 	return text;
@@ -170,7 +162,7 @@ void dataset_put_globals(struct dataset dataset, const struct attributes *global
 			   item->count, item->numbers);
 	}
 	const char *past = attribute_text(globals, "history");
-	char *history = join(past ? format_text("%s", past) : NULL, "\n", command_line());
+	char *history = join_text(past ? format_text("%s", past) : NULL, "\n", command_line());
 	dataset_put_text(dataset, NC_GLOBAL, "history", history);
 	free(history);
 }
@@ -185,13 +177,4 @@ bool take_format_mark(struct attributes *globals, const char *mark, const char *
 		     FORMAT_VERSION);
 	attribute_remove(globals, mark);
 	return true;
-}
-
-char *dataset_list_variables(struct dataset dataset)
-{
-	enum { MOST = 24 };
-	char *list = NULL, name[NC_MAX_NAME + 1];
-	for (int id = 0; id <= MOST && !NC_STATUS(nc_inq_varname, dataset, id, name); id++)
-		list = join(list, ", ", id < MOST ? name : "...");
-	return list ? list : format_text("none");
 }

@@ -50,7 +50,4 @@ void dataset_put_globals(struct dataset dataset, const struct attributes *global
 /* Removes a mark such as FLOW_FORMAT; false if there is none. Fails on a version not ours. */
 bool take_format_mark(struct attributes *globals, const char *mark, const char *file);
 
-/* "time, x, u", or "none"; for free(). */
-char *dataset_list_variables(struct dataset dataset);
-
 #endif

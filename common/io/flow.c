@@ -20,6 +20,7 @@ struct flow flow_blank(void)
 			     .boundary = {FLOW_PERIODIC, FLOW_PERIODIC, FLOW_WALL},
 			     .atwood = NAN,
 			     .gravity = NAN,
+			     .ag = NAN,
 			     .height = NAN,
 			     .viscosity = NAN,
 			     .diffusivity = NAN,
@@ -147,6 +148,8 @@ double flow_ag(const struct flow *flow)
 {
 	bool no_atwood = !(flow->atwood > 0 && flow->atwood <= 1);
 	bool no_gravity = !(flow->gravity > 0 && isfinite(flow->gravity));
+	if (no_atwood && no_gravity && flow->ag > 0 && isfinite(flow->ag))
+		return flow->ag;
 	if (no_atwood || no_gravity)
 		fail("%s: A g is unknown, or not a positive number: give %s%s%s", flow->name,
 		     no_atwood ? "--atwood" : "", no_atwood && no_gravity ? " and " : "",

@@ -45,6 +45,8 @@ struct flow {
 
 	/* NAN if unknown. A reader always knows the height: by default it is the box's. */
 	double atwood, gravity, height, viscosity, diffusivity, stratification;
+	double ag; /* A g, only where a buoyancy tells it and neither A nor g is known; see flow_ag
+		    */
 
 	/* All other global attributes, `history` among them. Tools carry them on. */
 	struct attributes attributes;
@@ -132,6 +134,9 @@ struct flow_reader *flow_open_all(struct texts names, unsigned request,
  * and `has_faces` is false unless the file's last frame is among them.
  */
 const struct flow *flow_of(const struct flow_reader *reader);
+
+/* How many the file holds; options->trajectory chooses among them. */
+size_t flow_trajectories(const struct flow_reader *reader);
 
 /*
  * The next selected frame, or false after the last. Fields whose pointer is NULL are skipped. Times

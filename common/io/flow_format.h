@@ -24,19 +24,21 @@ static inline const char *field_units(int field)
 /* The members of a flow that are stored as global attributes; the list ends with no name. */
 struct quantities {
 	struct quantity {
-		const char *name;
+		const char *name, *aliases, *units; /* the last two are for other programs' files */
 		double *value;
-	} list[7];
+	} list[8];
 };
 
 static inline struct quantities quantities_of(struct flow *flow)
 {
-	return (struct quantities){{{"atwood", &flow->atwood},
-				    {"gravity", &flow->gravity},
-				    {"height", &flow->height},
-				    {"viscosity", &flow->viscosity},
-				    {"diffusivity", &flow->diffusivity},
-				    {"stratification", &flow->stratification}}};
+	return (struct quantities){
+		{{"atwood", "atwood|at|atwood_number", "1", &flow->atwood},
+		 {"gravity", "gravity|g|gravitational_acceleration", "m s-2", &flow->gravity},
+		 {"atwood_gravity", "atwood_gravity", "m s-2", &flow->ag},
+		 {"height", "height", "m", &flow->height},
+		 {"viscosity", "viscosity", "m2 s-1", &flow->viscosity},
+		 {"diffusivity", "diffusivity", "m2 s-1", &flow->diffusivity},
+		 {"stratification", "stratification", "1", &flow->stratification}}};
 }
 
 #endif

@@ -1,300 +1,457 @@
-/* Works out a file's layout from its variables' names, dimensions and attributes. */
+/* Works out which arrays are a flow's fields, and takes its quantities from the attributes. */
 #include "io/flow_layout.h"
 
-#include <float.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "cli/error.h"
+#include "io/dataset.h"
 #include "io/flow_format.h"
 #include "io/units.h"
 
-/* In lower case; a file may use any. */
-static const char *const field_aliases[FIELD_COUNT] = {"c|concentration", "u|vx|velocity_x",
-						       "v|vy|velocity_y", "w|vz|velocity_z"};
-static const char *const axis_aliases[LAYOUT_AXES] = {"x", "y", "z", "time|t"};
+/* By enum tracer, which is the order of preference. */
+static const struct {
+	const char *key, *aliases;
+} tracers[] = {{"c", "c|concentration|conc|mass_fraction|volume_fraction"},
+	       {"density", "density|rho|dens"},
+	       {"buoyancy", "buoyancy|b"}};
 
-static bool is_called(const char *name, const char *aliases)
+/* By the file's axis. */
+static const char *const velocity_aliases[AXIS_COUNT] = {
+	"u|vx|ux|u_x|v_x|velx|vel_x|uvel|velocity_x|x_velocity",
+	"v|vy|uy|u_y|v_y|vely|vel_y|vvel|velocity_y|y_velocity",
+	"w|vz|uz|u_z|v_z|velz|vel_z|wvel|velocity_z|z_velocity"};
+#define VECTOR_ALIASES "velocity|vel|u|v"
+
+static struct field_map source_of(const struct layout *layout, const struct array *array)
 {
-	char lower[NC_MAX_NAME + 1] = "";
-	for (size_t i = 0; name[i]; i++)
-		lower[i] = (char)(name[i] >= 'A' && name[i] <= 'Z' ? name[i] - 'A' + 'a' : name[i]);
-	return find_choice(lower, aliases) >= 0;
+	struct field_map source = {.array = array, .scale = 1};
+	const char *problem = place_dimensions(layout, &source);
+	if (problem)
+		fail("%s: %s", layout->name, problem);
+	return source;
 }
 
-/* Our own name wins; otherwise there must be no doubt. */
-static int find_field(struct dataset dataset, int field)
+static size_t channels_of(const struct field_map *source)
 {
-	int found = ABSENT;
-	if (!NC_STATUS(nc_inq_varid, dataset, field_names[field], &found))
-		return found;
-	char name[NC_MAX_NAME + 1];
-	for (int id = 0; !NC_STATUS(nc_inq_varname, dataset, id, name); id++) {
-		if (!is_called(name, field_aliases[field]))
-			continue;
-		if (found != ABSENT)
-			fail("%s: %s and another variable could both be %s; rename the right one",
-			     dataset.name, name, field_names[field]);
-		found = id;
-	}
+	const int place = source->place[DIM_CHANNEL];
+	return place == ABSENT ? 1 : source->array->length[place];
+}
+
+/* The one field of all the files, whatever its name; NULL if there are others. */
+static const struct array *only_field(const struct layout *layout)
+{
+	const struct array *found = NULL;
+	for (size_t a = 0; a < layout->archives; a++)
+		for (size_t i = 0; i < layout->archive[a]->count; i++) {
+			const struct array *array = &layout->archive[a]->array[i];
+			if (is_field(array) && found && strcmp(array->path, found->path) != 0)
+				return NULL;
+			found = !found && is_field(array) ? array : found;
+		}
 	return found;
 }
 
-static double number_or(const struct attributes *set, const char *name, double otherwise)
+/* Where --channels lists one of these names, or ABSENT. A leading minus reverses a velocity. */
+static int find_channel(const struct layout *layout, const char *aliases, double *sign)
 {
-	return attribute_find(set, name) ? attribute_number(set, name) : otherwise;
-}
-
-/* What netCDF leaves where nothing was written. By its conventions, bytes have no such value. */
-static double default_fill(nc_type type)
-{
-	switch (type) {
-	case NC_SHORT:
-		return NC_FILL_SHORT;
-	case NC_USHORT:
-		return NC_FILL_USHORT;
-	case NC_INT:
-		return NC_FILL_INT;
-	case NC_UINT:
-		return NC_FILL_UINT;
-	case NC_INT64:
-		return (double)NC_FILL_INT64;
-	default:
-		return NC_FILL_DOUBLE;
+	struct words words = split_words(layout->options.channels);
+	int found = ABSENT;
+	for (size_t i = 0; i < words.count; i++) {
+		const char *word = words.item[i], *bare = word + (*word == '-');
+		if (*bare && !is_called(bare, "u|v|w") &&
+		    !is_called(word, "c|density|rho|buoyancy|b"))
+			usage_error("--channels needs c, density, buoyancy, u, v, w or -, not '%s'",
+				    word);
+		if (!is_called(bare, aliases))
+			continue;
+		if (found != ABSENT)
+			usage_error("--channels lists %s twice", bare);
+		found = (int)i;
+		*sign = bare == word ? 1 : -1;
 	}
+	words_free(&words);
+	return found;
 }
 
-static struct stored describe_variable(struct dataset dataset, int id, const char *si_units)
+/* The array whose channels --channels lists. */
+static struct field_map stacked_source(const struct layout *layout)
 {
-	char name[NC_MAX_NAME + 1];
-	struct stored stored = {.id = id};
-	NC(nc_inq_var, dataset, id, name, &stored.type, NULL, NULL, NULL);
-	struct attributes set = dataset_attributes(dataset, id);
-	if (stored.type == NC_CHAR || stored.type >= NC_STRING || attribute_find(&set, "_Unsigned"))
-		fail("%s: %s is not of a plain numeric type", dataset.name, name);
-
-	const char *units = attribute_text(&set, "units");
-	double factor = units_factor(units, si_units);
-	if (isnan(factor))
-		fail("%s: %s has units '%s', which do not convert to '%s'", dataset.name, name,
-		     units, si_units);
-	stored.scale = factor * number_or(&set, "scale_factor", 1);
-	stored.offset = factor * number_or(&set, "add_offset", 0);
-	if (!isfinite(stored.scale + stored.offset))
-		fail("%s: the scale_factor or add_offset of %s is not a number", dataset.name,
-		     name);
-
-	const struct attribute *range = attribute_find(&set, "valid_range");
-	const struct attribute *missing = attribute_find(&set, "missing_value");
-	if (missing && missing->count > 1)
-		fail("%s: %s has more than one missing_value", dataset.name, name);
-	bool ranged = range && range->count == 2;
-	stored.fill = number_or(&set, "_FillValue", default_fill(stored.type));
-	stored.missing = attribute_number(&set, "missing_value");
-	stored.min =
-		fmax(ranged ? range->numbers[0] : attribute_number(&set, "valid_min"), -FLT_MAX);
-	stored.max =
-		fmin(ranged ? range->numbers[1] : attribute_number(&set, "valid_max"), FLT_MAX);
-	attributes_free(&set);
-	return stored;
+	const struct array *array = find_named(layout, "c");
+	array = array ? array : only_field(layout);
+	if (!array)
+		fail("%s: say which array has the channels with --variables c=NAME; its variables: "
+		     "%s",
+		     layout->name, list_variables(layout));
+	const struct field_map source = source_of(layout, array);
+	struct words words = split_words(layout->options.channels);
+	if (words.count != channels_of(&source))
+		fail("%s: --channels lists %zu, but %s has %zu", layout->name, words.count,
+		     array->name, channels_of(&source));
+	words_free(&words);
+	return source;
 }
 
-static struct stored describe_coordinate(struct dataset dataset, int dimension,
-					 const char *si_units)
+static bool is_velocity(const char *name)
 {
-	char name[NC_MAX_NAME + 1];
-	int id = 0, rank = 0, along = ABSENT;
-	NC(nc_inq_dimname, dataset, dimension, name);
-	if (!NC_STATUS(nc_inq_varid, dataset, name, &id))
-		NC(nc_inq_varndims, dataset, id, &rank);
-	if (rank == 1)
-		NC(nc_inq_vardimid, dataset, id, &along);
-	if (along != dimension)
-		fail("%s: has no coordinate variable for %s, so its spacing is unknown",
-		     dataset.name, name);
-	return describe_variable(dataset, id, si_units);
+	return is_called(name, velocity_aliases[AXIS_X]) ||
+	       is_called(name, velocity_aliases[AXIS_Y]) ||
+	       is_called(name, velocity_aliases[AXIS_Z]) || is_called(name, VECTOR_ALIASES);
 }
 
-/* Takes the axes from the dimensions of c. */
-static void find_axes(struct dataset dataset, int c, struct layout *layout, struct flow *flow)
+static const struct array *find_tracer_array(struct layout *layout)
 {
-	const char *rule = "c must have the dimensions time, z, x and, in 3D, y, in any order";
-	NC(nc_inq_varndims, dataset, c, &layout->rank);
-	if (layout->rank > LAYOUT_AXES)
-		fail("%s: %s, but it has %d", dataset.name, rule, layout->rank);
-	NC(nc_inq_vardimid, dataset, c, layout->dimension);
+	for (int by_alias = 0; by_alias < 2; by_alias++)
+		for (layout->tracer = 0; layout->tracer < TRACER_UNKNOWN; layout->tracer++) {
+			const struct array *array =
+				by_alias ? find_field(layout, tracers[layout->tracer].aliases)
+					 : find_named(layout, tracers[layout->tracer].key);
+			if (array)
+				return array;
+		}
+	/* An array with no attributes or named dimensions, as in .npy, has only a chance name. */
+	const struct array *array = only_field(layout);
+	return array && !array->dimension[0] && !is_velocity(array->name) &&
+			       !layout->variables.count
+		       ? array
+		       : NULL;
+}
 
-	flow->n[AXIS_Y] = 1;
-	for (int place = 0; place < layout->rank; place++) {
-		char name[NC_MAX_NAME + 1];
-		size_t length = 0;
-		NC(nc_inq_dim, dataset, layout->dimension[place], name, &length);
-		int axis = 0;
-		while (axis < LAYOUT_AXES && !is_called(name, axis_aliases[axis]))
-			axis++;
-		if (axis == LAYOUT_AXES || layout->place[axis] != ABSENT)
-			fail("%s: %s, but one is called %s", dataset.name, rule, name);
-		layout->place[axis] = place;
-		*(axis == AXIS_TIME ? &flow->frames : &flow->n[axis]) = length;
+static struct field_map find_tracer(struct layout *layout)
+{
+	if (layout->options.channels) {
+		struct field_map source = stacked_source(layout);
+		for (layout->tracer = 0; layout->tracer < TRACER_UNKNOWN; layout->tracer++) {
+			const int channel =
+				find_channel(layout, tracers[layout->tracer].aliases, &(double){0});
+			source.channel = (size_t)channel;
+			if (channel != ABSENT)
+				return source;
+		}
+		return (struct field_map){0};
 	}
-	for (int axis = 0; axis < LAYOUT_AXES; axis++)
-		if (axis != AXIS_Y && layout->place[axis] == ABSENT)
-			fail("%s: %s, but it lacks %s", dataset.name, rule,
-			     axis == AXIS_TIME ? "time" : axis_names[axis]);
-	if (!flow->frames)
-		fail("%s: has no frames", dataset.name);
-	flow_check_grid(flow);
+	const struct array *array = find_tracer_array(layout);
+	if (!array)
+		return (struct field_map){0};
+	const struct field_map source = source_of(layout, array);
+	if (channels_of(&source) > 1)
+		fail("%s: %s has %zu channels; say what they hold with --channels", layout->name,
+		     array->name, channels_of(&source));
+	if (layout->tracer == TRACER_CONCENTRATION && strcmp(array->name, "c") != 0)
+		say_inferred(layout, "c is %s", array->name);
+	return source;
 }
 
-/* The signed distance between centres, which must be even to 1% of a cell or a float's precision.
- */
-static double even_spacing(const double *centre, size_t n, const char *file, int axis, bool *even)
+/* The file's axis along which a vector's component points, or ABSENT. */
+static int axis_of_channel(const struct field_map *vector, size_t channel)
 {
-	double step = (centre[n - 1] - centre[0]) / (double)(n - 1);
-	for (size_t i = 0; i < n; i++) {
-		double error = fabs(centre[i] - (centre[0] + (double)i * step));
-		if (i && !((centre[i] - centre[i - 1]) * step > 0))
-			fail("%s: %s neither ascends nor descends", file, axis_names[axis]);
-		*even &= error <= 0.01 * fabs(step) + FLT_EPSILON * fabs(centre[i]);
+	int axis[AXIS_COUNT], count = 0;
+	const struct array *array = vector->array;
+	for (int i = 0; i < (array->components_as_dimensions ? array->rank : 1); i++)
+		for (int a = 0; a < AXIS_COUNT; a++) {
+			const int d = vector->place[a];
+			if (d != ABSENT &&
+			    (array->components_as_dimensions ? d == i : array->length[d] > 1))
+				axis[count++] = a;
+		}
+	if (channels_of(vector) == (size_t)count)
+		return axis[channel];
+	return channels_of(vector) == AXIS_COUNT ? (int)channel : ABSENT;
+}
+
+static struct field_map find_component(const struct layout *layout, int file_axis)
+{
+	const struct array *array = find_named(layout, "velocity");
+	array = array ? array : find_field(layout, "velocity|vel");
+	array = array ? array : find_field(layout, "u");
+	struct field_map vector = array ? source_of(layout, array) : (struct field_map){0};
+	for (; array && channels_of(&vector) > 1 && vector.channel < channels_of(&vector);
+	     vector.channel++)
+		if (axis_of_channel(&vector, vector.channel) == file_axis)
+			return vector;
+	return (struct field_map){0};
+}
+
+/* Of a velocity found by name, along an axis that points down. */
+static double upward_sign(const struct layout *layout, const struct array *array)
+{
+	static const char *const telling[] = {"positive", "standard_name", "long_name"};
+	for (size_t i = 0; i < COUNT_OF(telling); i++) {
+		const char *text = attribute_text(&array->attributes, telling[i]);
+		if (text && (is_called(text, "up") || strcasestr(text, "upward")))
+			return 1;
+		if (text && (is_called(text, "down") || strcasestr(text, "downward")))
+			return -1;
 	}
-	return step;
+	if (layout->points_down && !strpbrk(array->name, "xyzXYZ"))
+		fail("%s: its vertical axis points down, and %s may not; give --variables w=%s if "
+		     "it is "
+		     "upward, or w=-%s",
+		     layout->name, array->name, array->name, array->name);
+	return layout->points_down ? -1 : 1;
 }
 
-static void describe_axis(struct dataset dataset, int axis, struct layout *layout,
-			  struct flow *flow)
+/* The velocity along one of the flow's axes, which is `file_axis` in the file; its scale is 1 or
+ * -1. */
+static struct field_map find_velocity(const struct layout *layout, int axis, int file_axis)
 {
-	struct stored stored =
-		describe_coordinate(dataset, layout->dimension[layout->place[axis]], "m");
-	struct attributes set = dataset_attributes(dataset, stored.id);
-	double *centre = layout_read_coordinate(dataset, &stored, flow->n[axis]);
-	bool even = true;
-	double step = even_spacing(centre, flow->n[axis], dataset.name, axis, &even);
-
-	/* Centres give the cell size only to rounding, and a continued run needs it to the bit. */
-	double exact = attribute_number(&set, "cell_size");
-	flow->cell[axis] = fabs(exact / fabs(step) - 1) < 1e-9 ? exact : fabs(step);
-	layout->descending[axis] = step < 0;
-	flow->origin[axis] = fmin(centre[0], centre[flow->n[axis] - 1]) - flow->cell[axis] / 2;
-	if (!even) {
-		size_t n = flow->n[axis];
-		double *place = allocate(2 * n + 1, sizeof *place);
-		for (size_t i = 0; i < n; i++)
-			place[2 * i + 1] = centre[step < 0 ? n - 1 - i : i];
-		for (size_t i = 1; i < n; i++)
-			place[2 * i] = (place[2 * i - 1] + place[2 * i + 1]) / 2;
-		place[0] = 2 * place[1] - place[2];
-		place[2 * n] = 2 * place[2 * n - 1] - place[2 * n - 2];
-		flow_set_uneven(flow, axis, place);
+	const char *key = field_names[FIELD_U + axis];
+	const struct array *array = find_named(layout, key);
+	struct field_map source = {0};
+	if (array) {
+		source = source_of(layout, array);
+		source.scale = *attribute_text(&layout->variables, key) == '-' ? -1 : 1;
+	} else if (layout->options.channels) {
+		source = stacked_source(layout);
+		const int channel =
+			find_channel(layout, velocity_aliases[file_axis], &source.scale);
+		source.channel = (size_t)channel;
+		return channel == ABSENT ? (struct field_map){0} : source;
+	} else if ((source = find_component(layout, file_axis)).array) {
+		source.scale = axis == AXIS_Z && layout->points_down ? -1 : 1;
+		return source;
+	} else if ((array = find_field(layout, velocity_aliases[file_axis]))) {
+		source = source_of(layout, array);
+		source.scale = axis == AXIS_Z ? upward_sign(layout, array) : 1;
 	}
-
-	const char *positive = attribute_text(&set, "positive");
-	if (positive && strcasecmp(positive, "up") != 0)
-		fail("%s: %s has positive = \"%s\", but z must point up", dataset.name,
-		     axis_names[axis], positive);
-	const char *boundary = attribute_text(&set, "boundary");
-	int kind = boundary ? find_choice(boundary, BOUNDARY_CHOICES) : ABSENT;
-	if (boundary && kind < 0)
-		fail("%s: %s has boundary = \"%s\", which is not " BOUNDARY_CHOICES, dataset.name,
-		     axis_names[axis], boundary);
-	layout->boundary_stated[axis] = boundary;
-	if (boundary)
-		flow->boundary[axis] = (enum flow_boundary)kind;
-	free(centre);
-	attributes_free(&set);
+	if (array && channels_of(&source) > 1)
+		fail("%s: %s has %zu components; if it is the velocity, give --variables "
+		     "velocity=%s",
+		     layout->name, array->name, channels_of(&source), array->name);
+	return source;
 }
 
-static void describe_field(struct dataset dataset, int field, int id, struct layout *layout)
+static bool same_values(const struct field_map *one, const struct field_map *other)
 {
-	int rank = 0, dimension[NC_MAX_VAR_DIMS];
-	NC(nc_inq_var, dataset, id, NULL, NULL, &rank, dimension, NULL);
-	if (rank != layout->rank ||
-	    memcmp(dimension, layout->dimension, (size_t)rank * sizeof *dimension) != 0)
-		fail("%s: %s does not have the dimensions of c; staggered grids are not read",
-		     dataset.name, field_names[field]);
-	layout->field[field] = describe_variable(dataset, id, field_units(field));
+	return one->array == other->array && one->channel == other->channel;
 }
 
-static void find_velocities(struct dataset dataset, bool required, struct layout *layout,
-			    struct flow *flow)
+static void find_velocities(struct layout *layout, struct flow *flow)
 {
-	for (int field = FIELD_U; field < FIELD_COUNT; field++) {
-		int id = find_field(dataset, field);
-		flow->has[field] = id != ABSENT;
-		if (id != ABSENT)
-			describe_field(dataset, field, id, layout);
-		else if (required && !(field == FIELD_V && flow_is_plane(flow)))
+	struct field_map found[AXIS_COUNT];
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
+		found[axis] = find_velocity(layout, axis, layout->along[axis]);
+	if (flow_is_plane(flow) && !found[AXIS_Z].array) /* on (y, x), u and w may be the pair */
+		found[AXIS_Z] = find_velocity(layout, AXIS_Z, AXIS_Z);
+	if (same_values(&found[AXIS_Y], &found[AXIS_Z]) ||
+	    same_values(&found[AXIS_Y], &found[AXIS_X]))
+		found[AXIS_Y].array = NULL;
+
+	bool staggered = false;
+	for (int axis = 0; axis < AXIS_COUNT; axis++) {
+		struct field_map *source = &found[axis];
+		if (!source->array && layout->request & READ_VELOCITY && flow->n[axis] > 1)
 			fail("%s: the velocities are needed, but it has no %s; its variables: %s",
-			     dataset.name, field_names[field], dataset_list_variables(dataset));
+			     layout->name, field_names[FIELD_U + axis], list_variables(layout));
+		if (!source->array)
+			continue;
+		const char *astray = find_stagger(layout, flow, source);
+		if (astray)
+			fail("%s: along %s, %s is on neither the cells of %s nor their faces",
+			     layout->name, astray, source->array->name, layout->main->array->name);
+		source->scale *= factor_to_si(layout, source->array, "velocity");
+		staggered |= source->stagger[AXIS_X] || source->stagger[AXIS_Y] ||
+			     source->stagger[AXIS_Z];
+		flow->has[FIELD_U + axis] = true;
 	}
+	memcpy(layout->source + FIELD_U, found, sizeof found);
+	if (staggered)
+		say_inferred(layout, "velocities are on faces, and are averaged to centres");
 }
 
-static void take_globals(struct dataset dataset, struct layout *layout, struct flow *flow)
+/* With no tracer, the grid is that of any velocity. */
+static struct field_map any_velocity(const struct layout *layout)
+{
+	struct field_map source = {0};
+	for (int axis = 0; axis < AXIS_COUNT && !source.array; axis++)
+		source = find_velocity(layout, axis, axis);
+	return source;
+}
+
+static bool varies_fully(const struct field_map *source)
+{
+	int axes = 0;
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
+		axes += source->place[axis] != ABSENT &&
+			source->array->length[source->place[axis]] > 1;
+	return source->place[DIM_TIME] != ABSENT && axes >= 2;
+}
+
+/* The next array of the first file, from *index on, that varies in space and time. */
+static struct field_map next_own_field(const struct layout *layout, size_t *index)
+{
+	const struct archive *archive = layout->archive[0];
+	while (*index < archive->count) {
+		struct field_map source = {.array = &archive->array[(*index)++], .scale = 1};
+		if (!is_field(source.array) ||
+		    !strncmp(source.array->path, "t2_fields/", strlen("t2_fields/")))
+			continue;
+		char *problem = place_dimensions(layout, &source);
+		const bool usable = !problem && varies_fully(&source);
+		free(problem);
+		if (usable)
+			return source;
+	}
+	return (struct field_map){0};
+}
+
+static void add_component(struct layout *layout, struct field_map source, int axis)
+{
+	if (layout->components == FLOW_MAX_COMPONENTS)
+		fail("%s: its fields have more than %d components", layout->name,
+		     FLOW_MAX_COMPONENTS);
+	struct component *component = &layout->component[layout->components];
+	snprintf(component->name, sizeof component->name, "%s", source.array->name);
+	component->axis = axis;
+	source.scale = axis == AXIS_Z && layout->points_down ? -1 : 1;
+	layout->source[layout->components++] = source;
+}
+
+static void find_own_fields(struct layout *layout, const struct flow *flow)
+{
+	size_t index = 0;
+	for (struct field_map source; (source = next_own_field(layout, &index)).array;) {
+		if (find_stagger(layout, flow, &source))
+			continue;
+		if (source.place[DIM_CHANNEL] == ABSENT)
+			add_component(layout, source, ABSENT);
+		for (int axis = 0; axis < AXIS_COUNT && source.place[DIM_CHANNEL] != ABSENT; axis++)
+			for (source.channel = 0; source.channel < channels_of(&source);
+			     source.channel++)
+				if (axis_of_channel(&source, source.channel) == layout->along[axis])
+					add_component(layout, source, axis);
+	}
+	if (!layout->components)
+		fail("%s: has no scalar or vector fields; its variables: %s", layout->name,
+		     list_variables(layout));
+}
+
+/* From a variable of one number (for each trajectory), or else from an attribute, which goes. */
+static double take_quantity(const struct layout *layout, struct attributes *globals,
+			    const struct quantity *quantity)
+{
+	double value = NAN;
+	for (size_t i = globals->count; i--;) {
+		const char *name = globals->item[i].name;
+		const bool named = layout->ours ? !strcmp(name, quantity->name)
+						: is_called(name, quantity->aliases);
+		if (!named || isnan(attribute_number(globals, name)))
+			continue;
+		if (isnan(value) || !strcmp(name, quantity->name))
+			value = attribute_number(globals, name);
+		attribute_remove(globals, name);
+	}
+	const struct archive *archive = layout->main->array->archive;
+	for (const struct array *array = archive->array;
+	     !layout->ours && array < archive->array + archive->count; array++) {
+		if (!is_called(array->name, quantity->aliases) || !runs_along(array, NULL, 1))
+			continue;
+		double *number = read_coordinate(layout, array);
+		/* An attribute that agrees has more digits than The Well's float. */
+		if ((float)*number != (float)value)
+			value = *number * units_factor(attribute_text(&array->attributes, "units"),
+						       quantity->units);
+		free(number);
+	}
+	return value;
+}
+
+static void take_globals(struct layout *layout, struct flow *flow)
 {
 	struct attributes *globals = &flow->attributes;
-	*globals = dataset_attributes(dataset, NC_GLOBAL);
-	if (attribute_find(globals, CHECKPOINT_FORMAT))
-		fail("%s: is a model checkpoint, not a flow file", dataset.name);
-	layout->ours = take_format_mark(globals, FLOW_FORMAT, dataset.name);
+	*globals = attributes_copy(&layout->main->array->archive->globals);
+	layout->ours = take_format_mark(globals, FLOW_FORMAT, layout->name);
 	layout->has_trailer = attribute_find(globals, FACE_TRAILER);
 	attribute_remove(globals, FACE_TRAILER);
-
 	struct quantities quantities = quantities_of(flow);
-	for (const struct quantity *q = quantities.list; q->name; q++) {
-		*q->value = attribute_number(globals, q->name);
-		if (!isnan(*q->value))
-			attribute_remove(globals, q->name);
+	for (const struct quantity *q = quantities.list; q->name; q++)
+		*q->value = take_quantity(layout, globals, q);
+	flow->gravity = fabs(flow->gravity); /* some give its upward component */
+
+	const struct input_options *options = &layout->options;
+	flow->atwood = options->atwood > 0 ? options->atwood : flow->atwood;
+	flow->gravity = options->gravity > 0 ? options->gravity : flow->gravity;
+	flow->height = options->height > 0 ? options->height : flow->height;
+}
+
+static void complete_scales(struct flow *flow)
+{
+	if (isnan(flow->atwood))
+		flow->atwood = flow->ag / flow->gravity;
+	if (isnan(flow->gravity))
+		flow->gravity = flow->ag / flow->atwood;
+	if (!isnan(flow->atwood * flow->gravity))
+		flow->ag = NAN;
+	if (isnan(flow->height))
+		flow->height = flow_length(flow, AXIS_Z);
+	if (flow->height <= 0 || isinf(flow->height))
+		fail("%s: its height attribute is %g; give --height", flow->name, flow->height);
+}
+
+static void choose_trajectory(struct layout *layout)
+{
+	const int place = layout->main->place[DIM_TRAJECTORY], chosen = layout->options.trajectory;
+	layout->trajectories = place == ABSENT ? 1 : layout->main->array->length[place];
+	if ((size_t)chosen >= layout->trajectories)
+		fail("%s: has no trajectory %d: it holds %zu, counted from 0", layout->name, chosen,
+		     layout->trajectories);
+	if (layout->trajectories > 1 && !chosen && !(layout->request & READ_OWN_FIELDS))
+		say_inferred(layout, "trajectory 0 of %zu (--trajectory chooses)",
+			     layout->trajectories);
+}
+
+static void find_scalars(const struct layout *layout, struct flow *flow)
+{
+	const struct archive *archive = layout->main->array->archive;
+	for (size_t i = 0; i < archive->count && flow->scalars < FLOW_MAX_SCALARS; i++) {
+		const struct array *array = &archive->array[i];
+		const char *units = attribute_text(&array->attributes, "units");
+		if (is_series(array) && strcmp(array->name, "time") != 0 &&
+		    strlen(array->name) < sizeof flow->scalar->name)
+			flow_add_scalar(flow, array->name, units ? units : "1");
 	}
 }
 
-static void find_scalars(struct dataset dataset, struct layout *layout, struct flow *flow)
+void layout_describe(struct layout *layout, struct flow *flow)
 {
-	char name[NC_MAX_NAME + 1];
-	int rank = 0, dimension[NC_MAX_VAR_DIMS];
-	nc_type type = NC_NAT;
-	for (int id = 0; flow->scalars < FLOW_MAX_SCALARS &&
-			 !NC_STATUS(nc_inq_var, dataset, id, name, &type, &rank, dimension, NULL);
-	     id++) {
-		if (id == layout->time.id || type != NC_DOUBLE || rank != 1 ||
-		    dimension[0] != layout->dimension[layout->place[AXIS_TIME]])
-			continue;
-		struct attributes set = dataset_attributes(dataset, id);
-		const char *units = attribute_text(&set, "units");
-		layout->scalar[flow_add_scalar(flow, name, units ? units : "1")] = id;
-		attributes_free(&set);
-	}
-}
-
-struct layout layout_describe(struct dataset dataset, unsigned request, struct flow *flow)
-{
-	struct layout layout = {.place = {ABSENT, ABSENT, ABSENT, ABSENT}};
+	const unsigned request = layout->request;
+	const bool own_fields = request & READ_OWN_FIELDS;
 	*flow = flow_blank();
-	flow->name = dataset.name;
-	take_globals(dataset, &layout, flow);
+	flow->name = layout->name;
+	parse_layout_options(layout);
 
-	int c = find_field(dataset, FIELD_C);
-	if (c == ABSENT)
-		fail("%s: has no concentration c (a density or buoyancy must be converted to one); "
-		     "its variables: %s",
-		     dataset.name, dataset_list_variables(dataset));
-	find_axes(dataset, c, &layout, flow);
-	for (int axis = 0; axis < AXIS_COUNT; axis++)
-		if (flow->n[axis] > 1)
-			describe_axis(dataset, axis, &layout, flow);
-	if (flow_is_plane(flow)) {
-		flow->cell[AXIS_Y] = flow->cell[AXIS_X];
-		layout.boundary_stated[AXIS_Y] = true;
-	}
-	layout.time = describe_coordinate(dataset, layout.dimension[layout.place[AXIS_TIME]], "s");
-	if (layout.ours)
-		find_scalars(dataset, &layout, flow);
-	for (int axis = 0; axis < AXIS_COUNT && !(request & READ_UNEVEN); axis++)
-		flow_require_even(flow, axis);
+	struct field_map main =
+		own_fields ? next_own_field(layout, &(size_t){0}) : find_tracer(layout);
+	flow->has[FIELD_C] = main.array && !own_fields;
+	if (!main.array && request & READ_C_IF_ANY && !own_fields)
+		main = any_velocity(layout);
+	if (!main.array)
+		fail("%s: has no %s; its variables: %s", layout->name,
+		     own_fields ? "fields that vary in space and time"
+				: "concentration, density or buoyancy (--variables can name one)",
+		     list_variables(layout));
+	layout->main = &main;
+	choose_trajectory(layout);
+	take_globals(layout, flow);
+	describe_grid(layout, flow);
 
-	flow->has[FIELD_C] = true;
-	describe_field(dataset, FIELD_C, c, &layout);
-	if (request & (READ_VELOCITY | READ_VELOCITY_IF_ANY))
-		find_velocities(dataset, request & READ_VELOCITY, &layout, flow);
-	return layout;
+	if (flow->has[FIELD_C])
+		layout->source[FIELD_C] = main;
+	if (own_fields)
+		find_own_fields(layout, flow);
+	else if (request & (READ_VELOCITY | READ_VELOCITY_IF_ANY) || !flow->has[FIELD_C])
+		find_velocities(layout, flow);
+	layout->main = layout->source;
+	while (!layout->main->array)
+		layout->main++;
+
+	describe_times(layout, flow);
+	if (layout->ours)
+		find_scalars(layout, flow);
+	if (flow->has[FIELD_C])
+		describe_tracer(layout, flow);
+	complete_scales(flow);
 }

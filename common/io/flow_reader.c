@@ -1,7 +1,4 @@
-/*
- * Reads flows. netCDF-C always interprets the header. The frames come from it too, except that
- * plain float records of a classic file are read directly: that is faster, and works on a pipe.
- */
+/* Reads flows: opens the files, chooses the frames, and delivers them through the layout. */
 #include <assert.h>
 #include <math.h>
 #include <stdlib.h>
@@ -10,34 +7,28 @@
 #include "cli/error.h"
 #include "cli/progress.h"
 #include "io/big_endian.h"
-#include "io/classic.h"
+#include "io/dataset.h"
 #include "io/flow_boundary.h"
 #include "io/flow_format.h"
 #include "io/flow_layout.h"
-
-#include <netcdf_mem.h>
+#include "io/folder.h"
 
 struct flow_reader {
-	struct input input;
-	struct dataset dataset;
-	bool dataset_is_open;
-	struct classic classic;
+	char *name;
 	struct layout layout;
-	bool direct;
-	unsigned request;
-	size_t holes;
 	struct flow flow;
 	struct range selection;
 	struct window window;
 	double *times; /* of the selected frames; NULL on a pipe */
 	size_t next; /* the position that flow_read will deliver */
 	double latest_time; /* on a pipe */
+	size_t holes, cells; /* delivered so far */
 	struct progress progress; /* all zero unless it is to be shown */
 };
 
-static bool is_pipe(const struct flow_reader *reader)
+static struct archive *first_archive(const struct flow_reader *reader)
 {
-	return !reader->input.path;
+	return reader->layout.archive[0];
 }
 
 static size_t index_at(const struct flow_reader *reader, size_t position)
@@ -45,139 +36,126 @@ static size_t index_at(const struct flow_reader *reader, size_t position)
 	return (size_t)reader->selection.first + position * (size_t)reader->selection.step;
 }
 
-/* Whether the time and then the fields, in their order, are plain members of each record. */
-static bool has_plain_records(const struct flow_reader *reader)
+/* Whether it is one of our streams: records of the time, the scalars and the fields, in that order.
+ */
+static bool is_our_stream(const struct archive *archive)
 {
-	const struct layout *layout = &reader->layout;
-	const struct classic_variable *variable = reader->classic.variable;
-	if (!reader->classic.version || !layout_is_native(layout) ||
-	    layout->time.type != NC_DOUBLE || !variable[layout->time.id].in_records)
-		return false;
-	uint64_t previous = variable[layout->time.id].begin;
-	for (int f = 0; f < FIELD_COUNT; f++) {
-		if (!reader->flow.has[f])
-			continue;
-		const struct stored *field = &layout->field[f];
-		if (field->type != NC_FLOAT || variable[field->id].begin < previous)
-			return false;
-		previous = variable[field->id].begin;
+	const struct array *time = archive_find(archive, "time"), *c = archive_find(archive, "c");
+	bool ours = attribute_find(&archive->globals, FLOW_FORMAT) && time && time->record_size &&
+		    c && c->record_size;
+	int previous = -1;
+	for (const struct array *array = archive->array;
+	     ours && array < archive->array + archive->count; array++) {
+		const int field = find_choice(array->name, "c|u|v|w");
+		if (array->record_size)
+			ours = array >= time &&
+			       (field > previous || (previous < 0 && is_series(array)));
+		else if (array->rank == 1)
+			ours = attribute_find(&array->attributes, "boundary") &&
+			       (strcmp(array->name, "z") != 0 ||
+				attribute_find(&array->attributes, "positive"));
+		previous = array->record_size ? field : previous;
 	}
-	return true;
+	return ours && archive_find(archive, "z");
 }
 
-static bool boundaries_are_settled(const struct flow_reader *reader, unsigned request)
+static bool needs_seeking(unsigned request, const struct input_options *options)
 {
-	const bool *stated = reader->layout.boundary_stated;
-	return request & READ_ANY_BOUNDARY || (stated[AXIS_X] && stated[AXIS_Y] && stated[AXIS_Z]);
+	return request & (READ_SEEKABLE | READ_OWN_FIELDS) || options->variables || options->axes ||
+	       options->channels || options->up || options->units || options->frame_interval > 0 ||
+	       options->repeats;
 }
 
-/* Describes a pipe from its head alone. False if it is not one of our streams. */
-static bool describe_stream(struct flow_reader *reader, unsigned request)
+static void open_archives(struct flow_reader *reader, struct texts names)
 {
-	struct classic *classic = &reader->classic;
-	if (!classic->record_size || classic->records_begin > CLASSIC_MAX_HEAD)
-		return false;
-	classic_extend(classic, &reader->input, classic->records_begin);
-
-	/* netCDF-C reads in blocks, and so looks beyond the head. */
-	size_t size = 2 * classic->head_size + (1 << 16);
-	void *image = memcpy(allocate(size, 1), classic->head, classic->head_size);
-	struct dataset dataset = {.name = reader->input.name};
-	dataset_check(dataset,
-		      NC_LOCKED(nc_open_mem("stream", NC_NOWRITE, size, image, &dataset.id)));
-	bool streams = !NC_STATUS(nc_inq_attid, dataset, NC_GLOBAL, FLOW_FORMAT, &(int){0});
-	if (streams) {
-		reader->layout = layout_describe(dataset, request, &reader->flow);
-		streams = has_plain_records(reader) && boundaries_are_settled(reader, request);
+	struct layout *layout = &reader->layout;
+	struct texts files = series_list(names, "*.@(nc|nc4|cdf|h5|hdf5|hdf|mat|npy)");
+	const bool alone = files.count == 1,
+		   may_stream = alone && !needs_seeking(layout->request, &layout->options);
+	layout->archives = files.count;
+	layout->archive = allocate(files.count, sizeof(struct archive *));
+	for (size_t i = 0; i < files.count; i++) {
+		layout->archive[i] = archive_open(files.item[i], may_stream ? is_our_stream : NULL);
+		if (!alone)
+			archive_sleep(layout->archive[i]);
 	}
-	if (!streams)
-		flow_free(&reader->flow);
-	dataset_close(dataset);
-	free(image);
-	return streams;
-}
-
-/* A chunk that holds whole rows of one frame is read once, straight into place. */
-static void tune_caches(const struct flow_reader *reader)
-{
-	const int *place = reader->layout.place;
-	for (int f = 0; f < FIELD_COUNT; f++) {
-		const struct stored *field = &reader->layout.field[f];
-		if (!reader->flow.has[f] || reader->classic.version)
-			continue;
-		int storage = 0;
-		size_t chunk[LAYOUT_AXES];
-		NC(nc_inq_var_chunking, reader->dataset, field->id, &storage, chunk);
-		if (storage == NC_CHUNKED && chunk[place[AXIS_TIME]] == 1 &&
-		    chunk[place[AXIS_X]] == reader->flow.n[AXIS_X])
-			dataset_forgo_cache(reader->dataset, field->id);
-	}
-}
-
-static void describe_file(struct flow_reader *reader, unsigned request)
-{
-	if (is_pipe(reader))
-		input_spool(&reader->input, reader->classic.head);
-	reader->dataset = dataset_open(&reader->input);
-	reader->dataset_is_open = true;
-	reader->layout = layout_describe(reader->dataset, request, &reader->flow);
-	tune_caches(reader);
+	const char *first = first_archive(reader)->input.name;
+	if (names.count > 1)
+		reader->name = format_text("%s and %zu more", first, files.count - 1);
+	else
+		reader->name = format_text("%s", alone ? first : names.item[0]);
+	layout->name = reader->name;
+	series_free(files);
 }
 
 static void check_time(const struct flow_reader *reader, size_t index, double time, double before)
 {
+	const char *file = moment_of(reader->layout.main, index).array->archive->input.name;
 	if (!isfinite(time))
-		fail("%s: frame %zu has no time", reader->input.name, index);
+		fail("%s: frame %zu has no time", file, index);
 	if (time <= before)
-		fail("%s: time %s at frame %zu, from %.9g s to %.9g s; choose frames with --frames",
-		     reader->input.name, time < before ? "goes back" : "stands still", index,
-		     before, time);
+		fail("%s: time %s at frame %zu, from %.9g s to %.9g s; say which copy to keep with "
+		     "--repeats first or last, or choose frames with --frames",
+		     file, time < before ? "goes back" : "stands still", index, before, time);
 }
 
 /* Keeps the times of the selected frames, having checked those between them too. */
-static void read_times(struct flow_reader *reader)
+static void select_times(struct flow_reader *reader)
 {
-	size_t first = (size_t)reader->selection.first, last = (size_t)reader->selection.last;
-	double *times = layout_read_coordinate(reader->dataset, &reader->layout.time, last + 1);
+	const size_t first = (size_t)reader->selection.first, last = (size_t)reader->selection.last;
+	double *times = reader->times = reader->layout.times;
 	for (size_t index = first; index <= last; index++)
 		check_time(reader, index, times[index],
 			   index > first ? times[index - 1] : -INFINITY);
 	for (size_t position = 0; position < reader->flow.frames; position++)
 		times[position] = times[index_at(reader, position)];
-	reader->times = times;
+}
+
+/* Whether a velocity is stored just as we write it. */
+static bool is_as_written(const struct layout *layout, int axis)
+{
+	const struct field_map *source = &layout->source[FIELD_U + axis];
+	const int *place = source->place;
+	return source->scale == 1 && source->array->type == NUMBER_FLOAT &&
+	       !strcmp(source->array->name, field_names[FIELD_U + axis]) && place[DIM_TIME] == 0 &&
+	       place[AXIS_Z] == 1 && place[AXIS_X] == source->array->rank - 1 &&
+	       layout->along[axis] == axis && !layout->descending[axis];
 }
 
 static bool has_face_variable(const struct flow_reader *reader, int axis, double last_time)
 {
-	int id = 0, rank = 0, dimension[NC_MAX_VAR_DIMS];
-	if (NC_STATUS(nc_inq_varid, reader->dataset, face_name(axis), &id))
-		return false;
-	NC(nc_inq_var, reader->dataset, id, NULL, NULL, &rank, dimension, NULL);
-	struct attributes set = dataset_attributes(reader->dataset, id);
-	double time = attribute_number(&set, "time");
-	attributes_free(&set);
-	return time == last_time && rank == reader->layout.rank - 1 &&
-	       !memcmp(dimension, reader->layout.dimension + 1, (size_t)rank * sizeof *dimension);
+	const struct array *field = reader->layout.source[FIELD_U + axis].array;
+	const struct array *face = archive_find(first_archive(reader), face_name(axis));
+	bool found = face && face->type == NUMBER_FLOAT && face->rank == field->rank - 1 &&
+		     attribute_number(&face->attributes, "time") == last_time;
+	for (int d = 0; found && d < face->rank; d++)
+		found = face->length[d] == field->length[d + 1] && face->dimension[d] &&
+			field->dimension[d + 1] &&
+			!strcmp(face->dimension[d], field->dimension[d + 1]);
+	return found;
 }
 
 /* Faces carry their time, since another program may have cut frames off, or the trailer. */
 static bool has_faces(struct flow_reader *reader)
 {
 	const struct flow *flow = &reader->flow;
-	if (!flow->has[FIELD_U] || !reader->layout.ours || !layout_is_native(&reader->layout))
-		return false;
-	if (is_pipe(reader))
-		return reader->layout.has_trailer;
+	const struct layout *layout = &reader->layout;
+	struct archive *archive = first_archive(reader);
+	bool found = flow->has[FIELD_U] && layout->ours && layout->archives == 1;
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
+		found = found && (!flow->has[FIELD_U + axis] || is_as_written(layout, axis));
+	if (!found || archive_is_pipe(archive))
+		return found && layout->has_trailer;
 
 	double last_time = reader->times[flow->frames - 1], time = NAN;
-	if (reader->layout.has_trailer)
-		return reader->direct &&
-		       read_big_double(&reader->input, reader->classic.end, &time) &&
+	if (layout->has_trailer)
+		return archive->classic.version &&
+		       read_big_double(&archive->input, archive->classic.end, &time) &&
 		       time == last_time;
 	for (int axis = 0; axis < AXIS_COUNT; axis++)
-		if (flow->has[FIELD_U + axis] && !has_face_variable(reader, axis, last_time))
-			return false;
-	return true;
+		found = found &&
+			(!flow->has[FIELD_U + axis] || has_face_variable(reader, axis, last_time));
+	return found;
 }
 
 static void select_frames(struct flow_reader *reader, struct range frames)
@@ -186,74 +164,79 @@ static void select_frames(struct flow_reader *reader, struct range frames)
 	size_t total = flow->frames;
 	reader->selection = range_within(frames, total, "--frames", flow->name, "frames");
 	flow->frames = range_count(reader->selection);
-	if (!is_pipe(reader))
-		read_times(reader);
+	if (reader->layout.times)
+		select_times(reader);
 	flow->has_faces = (size_t)reader->selection.last == total - 1 && has_faces(reader);
 }
 
-static void apply_scales(struct flow *flow, const struct input_options *options)
+/* They matter to any caller if the velocity on a side's far face is not stored. */
+static bool boundaries_matter(const struct flow_reader *reader)
 {
-	if (options->atwood > 0)
-		flow->atwood = options->atwood;
-	if (options->gravity > 0)
-		flow->gravity = options->gravity;
-	if (options->height > 0)
-		flow->height = options->height;
-	if (isnan(flow->height))
-		flow->height = flow_length(flow, AXIS_Z);
-	if (flow->height <= 0 || isinf(flow->height))
-		fail("%s: its height attribute is %g; give --height", flow->name, flow->height);
+	const bool *stated = reader->layout.boundary_stated;
+	bool matter = !(reader->layout.request & READ_ANY_BOUNDARY);
+	for (int f = FIELD_U; f < FIELD_COUNT; f++)
+		for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
+			const enum stagger stagger = reader->layout.source[f].stagger[axis];
+			matter |= stagger == ON_LOWER_FACES || stagger == ON_UPPER_FACES;
+		}
+	return matter && !(stated[AXIS_X] && stated[AXIS_Y] && stated[AXIS_Z]);
 }
 
 /* By the last frame, which has the most structure. */
 static void guess_boundaries(struct flow_reader *reader)
 {
-	struct flow c_only = reader->flow;
-	c_only.has[FIELD_U] = c_only.has[FIELD_V] = c_only.has[FIELD_W] = false;
-	struct frame frame = frame_allocate(&c_only);
-	flow_read_at(reader, reader->flow.frames - 1, &frame);
-	infer_boundaries(&reader->flow, reader->layout.boundary_stated, frame.field[FIELD_C]);
+	struct flow *flow = &reader->flow;
+	struct flow one_field = *flow;
+	memset(one_field.has, 0, sizeof one_field.has);
+	one_field.has[FIELD_C] = true;
+	struct frame frame = frame_allocate(&one_field);
+	layout_read(&reader->layout, flow, reader->layout.main, index_at(reader, flow->frames - 1),
+		    reader->window, frame.field[FIELD_C]);
+	infer_boundaries(flow, reader->layout.boundary_stated, frame.field[FIELD_C]);
 	frame_free(&frame);
-}
-
-struct flow_reader *flow_open(const char *name, unsigned request,
-			      const struct input_options *options)
-{
-	static const struct input_options none;
-	options = options ? options : &none;
-	struct flow_reader *reader = allocate(1, sizeof *reader);
-	reader->latest_time = -INFINITY;
-	reader->request = request;
-	reader->input = input_open(name);
-	reader->classic = classic_read(&reader->input);
-	if (!is_pipe(reader) || request & READ_SEEKABLE || !describe_stream(reader, request))
-		describe_file(reader, request);
-	reader->direct = has_plain_records(reader);
-
-	memcpy(reader->window.n, reader->flow.n, sizeof reader->window.n);
-	select_frames(reader, options->frames);
-	apply_scales(&reader->flow, options);
-	if (options->boundary)
-		apply_boundary_option(options->boundary, &reader->flow,
-				      reader->layout.boundary_stated);
-	else if (!boundaries_are_settled(reader, request))
-		guess_boundaries(reader);
-	if (request & READ_WITH_PROGRESS && !is_pipe(reader))
-		reader->progress = progress_begin("frames", (double)reader->flow.frames);
-	return reader;
 }
 
 struct flow_reader *flow_open_all(struct texts names, unsigned request,
 				  const struct input_options *options)
 {
-	if (names.count > 1)
-		fail("%s: cannot be joined with other files", names.item[0]);
-	return flow_open(names.item[0], request, options);
+	struct flow_reader *reader = allocate(1, sizeof *reader);
+	struct layout *layout = &reader->layout;
+	reader->latest_time = -INFINITY;
+	layout->request = request;
+	if (options)
+		layout->options = *options;
+	open_archives(reader, names);
+	layout_describe(layout, &reader->flow);
+	if (layout->inferred)
+		note("%s: %s", reader->name, layout->inferred);
+
+	reader->window = whole_window(&reader->flow);
+	select_frames(reader, layout->options.frames);
+	if (layout->options.boundary)
+		apply_boundary_option(layout->options.boundary, &reader->flow,
+				      layout->boundary_stated);
+	else if (boundaries_matter(reader))
+		guess_boundaries(reader);
+	if (request & READ_WITH_PROGRESS && reader->times)
+		reader->progress = progress_begin("frames", (double)reader->flow.frames);
+	return reader;
+}
+
+struct flow_reader *flow_open(const char *name, unsigned request,
+			      const struct input_options *options)
+{
+	name = name ? name : "-";
+	return flow_open_all((struct texts){1, &name}, request, options);
 }
 
 const struct flow *flow_of(const struct flow_reader *reader)
 {
 	return &reader->flow;
+}
+
+size_t flow_trajectories(const struct flow_reader *reader)
+{
+	return reader->layout.trajectories;
 }
 
 void flow_narrow(struct flow_reader *reader, int axis, size_t first, size_t count)
@@ -271,104 +254,73 @@ const double *flow_times(const struct flow_reader *reader)
 
 void flow_sleep(struct flow_reader *reader)
 {
-	if (reader->dataset_is_open)
-		dataset_close(reader->dataset);
-	reader->dataset_is_open = false;
-	input_sleep(&reader->input);
+	for (size_t i = 0; i < reader->layout.archives; i++)
+		archive_sleep(reader->layout.archive[i]);
+	release_buffers(&reader->layout);
 }
 
-static void wake(struct flow_reader *reader)
+/* From a time series in the file that has this frame; NAN if it has none of that name. */
+static double read_series(const struct flow_reader *reader, const char *name, size_t index)
 {
-	input_wake(&reader->input);
-	if (reader->dataset_is_open || is_pipe(reader))
-		return;
-	reader->dataset = dataset_open(&reader->input);
-	reader->dataset_is_open = true;
-	tune_caches(reader);
-}
-
-static _Noreturn void ended_early(const struct flow_reader *reader)
-{
-	const struct classic *classic = &reader->classic;
-	uint64_t whole = (reader->input.position - classic->records_begin) / classic->record_size;
-	fail("%s: truncated: it ends after %ju of its %ju frames", reader->input.name,
-	     (uintmax_t)whole, (uintmax_t)classic->records);
-}
-
-static uint64_t record_offset(const struct flow_reader *reader, const struct stored *stored,
-			      size_t index)
-{
-	return reader->classic.variable[stored->id].begin + index * reader->classic.record_size;
+	const struct moment moment = moment_of(reader->layout.main, index);
+	const struct array *array = archive_find(moment.array->archive, name);
+	if (!array || array->rank != 1 || moment.index >= array->length[0])
+		return NAN;
+	double *number = array_read_doubles(array, &(struct hyperslab){{moment.index}, {1}});
+	const double value = *number;
+	free(number);
+	return value;
 }
 
 static double read_stream_time(struct flow_reader *reader, size_t index)
 {
-	const struct stored *stored = &reader->layout.time;
-	double time = NAN;
-	if (!read_big_double(&reader->input, record_offset(reader, stored, index), &time))
-		ended_early(reader);
-	time = time == stored->fill ? NAN : time * stored->scale + stored->offset;
+	const double time =
+		read_series(reader, "time", index) *
+		factor_to_si(&reader->layout, archive_find(first_archive(reader), "time"), "time");
 	check_time(reader, index, time, reader->latest_time);
 	return reader->latest_time = time;
 }
 
-/* The window's rows lie together within each level, or throughout if it spans y. */
-static void read_runs(struct flow_reader *reader, uint64_t offset, float *values)
+static size_t window_cells(const struct flow_reader *reader)
 {
-	const size_t *whole = reader->flow.n, *first = reader->window.first, *n = reader->window.n;
-	const size_t levels = n[AXIS_Y] == whole[AXIS_Y] ? n[AXIS_Z] : 1;
-	const size_t run = levels * n[AXIS_Y] * n[AXIS_X];
-	for (size_t z = 0; z < n[AXIS_Z]; z += levels, values += run) {
-		const size_t row = (first[AXIS_Z] + z) * whole[AXIS_Y] + first[AXIS_Y];
-		if (!read_big_floats(&reader->input, offset + row * n[AXIS_X] * sizeof *values,
-				     values, run))
-			ended_early(reader);
-	}
+	return reader->window.n[AXIS_X] * reader->window.n[AXIS_Y] * reader->window.n[AXIS_Z];
 }
 
-static size_t read_field(struct flow_reader *reader, int field, size_t index, float *values)
+static size_t read_source(struct flow_reader *reader, struct field_map *source, size_t index,
+			  float *values)
 {
-	const struct stored *stored = &reader->layout.field[field];
-	const size_t *n = reader->window.n, cells = n[AXIS_X] * n[AXIS_Y] * n[AXIS_Z];
-	if (reader->direct)
-		read_runs(reader, record_offset(reader, stored, index), values);
-	else
-		layout_read_field(reader->dataset, &reader->layout, &reader->flow, reader->window,
-				  field, index, values);
-
-	size_t holes = stored_decode(stored, values, cells);
-	if (holes == cells)
+	const size_t holes =
+		layout_read(&reader->layout, &reader->flow, source, index, reader->window, values);
+	const char *file = source->latest->archive->input.name, *name = source->array->name;
+	const size_t cells = window_cells(reader);
+	const bool allowed = reader->layout.request & READ_HOLES;
+	if (holes == cells && (!allowed || cells == flow_cells(&reader->flow)))
 		fail("%s: frame %zu of %s was never written, or is not finite; leave it out with "
 		     "--frames",
-		     reader->input.name, index, field_names[field]);
-	if (holes && !(reader->request & READ_HOLES))
+		     file, index, name);
+	if (holes && !allowed)
 		fail("%s: frame %zu of %s has %zu holes (missing or not finite) in %zu cells; "
-		     "rti-import --fill-holes fills them",
-		     reader->input.name, index, field_names[field], holes, cells);
+		     "rti-import --fill fills them",
+		     file, index, name, holes, cells);
 	reader->holes += holes;
+	reader->cells += cells;
 	return holes;
 }
 
 void flow_read_at(struct flow_reader *reader, size_t position, struct frame *frame)
 {
-	assert(position < reader->flow.frames);
-	wake(reader);
+	const struct flow *flow = &reader->flow;
+	assert(position < flow->frames);
 	frame->index = index_at(reader, position);
 	frame->time =
 		reader->times ? reader->times[position] : read_stream_time(reader, frame->index);
-	for (int s = 0; s < reader->flow.scalars; s++) {
-		const struct stored scalar = {.id = reader->layout.scalar[s]};
-		if (!is_pipe(reader))
-			NC(nc_get_var1_double, reader->dataset, scalar.id, &frame->index,
-			   &frame->scalar[s]);
-		else if (!read_big_double(&reader->input,
-					  record_offset(reader, &scalar, frame->index),
-					  &frame->scalar[s]))
-			ended_early(reader);
-	}
+	for (int s = 0; s < flow->scalars; s++)
+		frame->scalar[s] = read_series(reader, flow->scalar[s].name, frame->index);
 	for (int f = 0; f < FIELD_COUNT; f++)
-		if (reader->flow.has[f] && frame->field[f])
-			frame->holes[f] = read_field(reader, f, frame->index, frame->field[f]);
+		frame->holes[f] = flow->has[f] && frame->field[f]
+					  ? read_source(reader, &reader->layout.source[f],
+							frame->index, frame->field[f])
+					  : 0;
 }
 
 bool flow_read(struct flow_reader *reader, struct frame *frame)
@@ -387,44 +339,65 @@ void flow_read_last(struct flow_reader *reader, struct frame *frame)
 	flow_read(reader, frame);
 }
 
+int flow_components(const struct flow_reader *reader, const struct component **list)
+{
+	*list = reader->layout.component;
+	return reader->layout.components;
+}
+
+void flow_read_components(struct flow_reader *reader, size_t position, float *values)
+{
+	assert(position < reader->flow.frames);
+	for (int s = 0; s < reader->layout.components; s++, values += window_cells(reader))
+		read_source(reader, &reader->layout.source[s], index_at(reader, position), values);
+}
+
 void flow_read_faces(struct flow_reader *reader, float *const face[AXIS_COUNT])
 {
 	assert(reader->flow.has_faces);
-	wake(reader);
-	size_t cells = flow_cells(&reader->flow);
-	uint64_t offset = reader->classic.end + sizeof(double);
+	struct archive *archive = first_archive(reader);
+	input_wake(&archive->input);
+	const size_t cells = flow_cells(&reader->flow);
+	uint64_t offset = archive->classic.end + sizeof(double);
 	for (int axis = 0; axis < AXIS_COUNT; axis++) {
 		if (!reader->flow.has[FIELD_U + axis])
 			continue;
 		if (reader->layout.has_trailer) {
-			if (!read_big_floats(&reader->input, offset, face[axis], cells))
-				fail("%s: truncated: it ends within %s", reader->input.name,
+			if (!read_big_floats(&archive->input, offset, face[axis], cells))
+				fail("%s: truncated: it ends within %s", reader->name,
 				     face_name(axis));
 			offset += cells * sizeof(float);
 		} else {
-			int id = 0;
-			NC(nc_inq_varid, reader->dataset, face_name(axis), &id);
-			NC(nc_get_var_float, reader->dataset, id, face[axis]);
+			const struct array *array = archive_find(archive, face_name(axis));
+			const struct hyperslab whole = array_whole(array);
+			array_read(array, &whole, face[axis]);
 		}
-		if (stored_decode(&reader->layout.field[FIELD_U + axis], face[axis], cells))
-			fail("%s: %s has holes", reader->input.name, face_name(axis));
+		const struct encoding encoding =
+			array_encoding(reader->layout.source[FIELD_U + axis].array);
+		if (decode_numbers(&encoding, face[axis], 1, cells, face[axis]))
+			fail("%s: %s has holes", reader->name, face_name(axis));
 	}
 }
 
 void flow_close(struct flow_reader *reader)
 {
+	struct layout *layout = &reader->layout;
 	progress_end(&reader->progress);
+	for (size_t i = 0; i < layout->archives; i++)
+		archive_close(layout->archive[i]);
 	if (reader->holes)
-		note("%s: %zu holes", reader->input.name, reader->holes);
-	uint64_t end = reader->classic.end;
-	if (is_pipe(reader) && reader->input.position < end &&
-	    !input_read(&reader->input, end - 1, &(char){0}, 1))
-		ended_early(reader);
-	if (reader->dataset_is_open)
-		dataset_close(reader->dataset);
-	input_close(&reader->input);
-	classic_free(&reader->classic);
+		note("%s: %zu holes (missing or not finite), %.2g%% of the values read",
+		     reader->name, reader->holes,
+		     100 * (double)reader->holes / (double)reader->cells);
+	release_buffers(layout);
+	for (int s = 0; s < FLOW_MAX_COMPONENTS; s++)
+		free(layout->source[s].moment);
+	attributes_free(&layout->variables);
+	attributes_free(&layout->units);
+	free(layout->archive);
+	free(layout->times);
+	free(layout->inferred);
 	flow_free(&reader->flow);
-	free(reader->times);
+	free(reader->name);
 	free(reader);
 }

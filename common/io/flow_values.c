@@ -1,99 +1,299 @@
-/* Reads values through a layout: reordered, unpacked, in SI units, and with holes found. */
+/* Reads values through a layout: unpacked, reordered, on cell centres, and with holes found. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/error.h"
+#include "cli/memory.h"
 #include "cli/vectorised.h"
 #include "io/flow_layout.h"
 
-bool layout_is_native(const struct layout *layout)
-{
-	const int *place = layout->place;
-	bool y_between = place[AXIS_Z] < place[AXIS_Y] && place[AXIS_Y] < place[AXIS_X];
-	return place[AXIS_Z] < place[AXIS_X] && (place[AXIS_Y] == ABSENT || y_between) &&
-	       !layout->descending[AXIS_X] && !layout->descending[AXIS_Y] &&
-	       !layout->descending[AXIS_Z];
-}
+enum { TILE = 16 }; /* floats in a cache line */
+#define MAX_KEPT ((size_t)1 << 28) /* bytes of a field's other frames */
 
-double *layout_read_coordinate(struct dataset dataset, const struct stored *stored, size_t count)
+static void *reserve(const struct layout *layout, struct buffer *buffer, size_t size)
 {
-	double *values = allocate(count, sizeof *values);
-	NC(nc_get_vara_double, dataset, stored->id, &(size_t){0}, &count, values);
-	for (size_t i = 0; i < count; i++) {
-		bool hole = values[i] == stored->fill || values[i] == stored->missing;
-		values[i] = hole ? NAN : values[i] * stored->scale + stored->offset;
+	if (size > buffer->size) {
+		require_memory((double)size, layout->name);
+		free(buffer->data);
+		*buffer = (struct buffer){allocate(size, 1), size};
 	}
-	return values;
+	return buffer->data;
 }
 
-/* `count` is the stored shape of one frame. */
-static void reorder(const struct layout *layout, const size_t *n, const size_t *count,
-		    const float *stored, float *values)
+static void release(struct buffer *buffer)
 {
-	ptrdiff_t stride[AXIS_COUNT];
-	for (int axis = 0; axis < AXIS_COUNT; axis++) {
-		stride[axis] = 1;
-		for (int later = layout->place[axis] + 1; later < layout->rank; later++)
-			stride[axis] *= (ptrdiff_t)count[later];
-		if (layout->descending[axis]) {
-			stored += stride[axis] * (ptrdiff_t)(n[axis] - 1);
-			stride[axis] = -stride[axis];
-		}
+	free(buffer->data);
+	*buffer = (struct buffer){0};
+}
+
+void release_buffers(struct layout *layout)
+{
+	for (size_t i = 0; i < COUNT_OF(layout->scratch); i++)
+		release(&layout->scratch[i]);
+	for (int s = 0; s < FLOW_MAX_COMPONENTS; s++) {
+		release(&layout->source[s].kept.buffer);
+		layout->source[s].kept.array = NULL;
 	}
-	for (ptrdiff_t z = 0; z < (ptrdiff_t)n[AXIS_Z]; z++)
-		for (ptrdiff_t y = 0; y < (ptrdiff_t)n[AXIS_Y]; y++)
-			for (ptrdiff_t x = 0; x < (ptrdiff_t)n[AXIS_X]; x++)
-				*values++ = stored[z * stride[AXIS_Z] + y * stride[AXIS_Y] +
-						   x * stride[AXIS_X]];
 }
 
-void layout_read_field(struct dataset dataset, const struct layout *layout, const struct flow *flow,
-		       struct window window, int field, size_t index, float *values)
+struct window whole_window(const struct flow *flow)
 {
-	size_t start[LAYOUT_AXES] = {0}, count[LAYOUT_AXES] = {1, 1, 1, 1};
-	start[layout->place[AXIS_TIME]] = index;
-	size_t cells = 1;
+	return (struct window){.n = {flow->n[AXIS_X], flow->n[AXIS_Y], flow->n[AXIS_Z]}};
+}
+
+struct moment moment_of(const struct field_map *source, size_t index)
+{
+	return source->moment ? source->moment[index] : (struct moment){source->array, index};
+}
+
+static struct hyperslab slab_of(const struct layout *layout, const struct field_map *source,
+				struct moment moment, struct window window)
+{
+	const int *place = source->place;
+	const size_t index[DIM_COUNT] = {[DIM_TIME] = moment.index,
+					 [DIM_CHANNEL] = source->channel,
+					 [DIM_TRAJECTORY] = (size_t)layout->options.trajectory};
+	struct hyperslab slab = {0};
+	for (int d = 0; d < moment.array->rank; d++)
+		slab.count[d] = 1;
+	for (int role = DIM_TIME; role < DIM_COUNT; role++)
+		if (place[role] != ABSENT)
+			slab.start[place[role]] = index[role];
 	for (int axis = 0; axis < AXIS_COUNT; axis++) {
-		if (layout->place[axis] == ABSENT)
+		const int d = place[layout->along[axis]];
+		if (d == ABSENT)
 			continue;
 		const size_t before = window.first[axis],
-			     after = flow->n[axis] - before - window.n[axis];
-		start[layout->place[axis]] = layout->descending[axis] ? after : before;
-		cells *= count[layout->place[axis]] = window.n[axis];
+			     after = moment.array->length[d] - before - window.n[axis];
+		slab.start[d] = layout->descending[axis] ? after : before;
+		slab.count[d] = window.n[axis];
 	}
-
-	float *scratch = layout_is_native(layout) ? NULL : allocate(cells, sizeof *values);
-	int status = NC_STATUS(nc_get_vara_float, dataset, layout->field[field].id, start, count,
-			       scratch ? scratch : values);
-	if (status != NC_NOERR)
-		fail("%s: cannot read %s of frame %zu: %s", dataset.name, field_names[field], index,
-		     nc_strerror(status));
-	if (scratch)
-		reorder(layout, window.n, count, scratch, values);
-	free(scratch);
+	return slab;
 }
 
-VECTORISED static size_t count_holes(const struct stored *stored, const float *values, size_t count)
+/* Channels and frames that share cache lines or chunks with the slab are read with it. */
+static struct hyperslab widen(const struct field_map *source, const struct array *array,
+			      struct hyperslab slab)
 {
-	const float fill = (float)stored->fill, missing = (float)stored->missing;
-	const float min = (float)stored->min, max = (float)stored->max;
-	size_t holes = 0;
-	for (size_t i = 0; i < count; i++) {
-		float v = values[i];
-		holes += (unsigned)!((v >= min) & (v <= max) & (v != fill) & (v != missing));
+	for (int role = DIM_CHANNEL; role >= DIM_TIME; role--) {
+		const int d = source->place[role];
+		if (d == ABSENT)
+			continue;
+		bool interleaved = false;
+		for (int before = 0; before < d; before++)
+			interleaved |= slab.count[before] > 1;
+		size_t group = array->chunk[d] ? array->chunk[d]
+			       : interleaved   ? array->length[d]
+					       : 1;
+		if (role == DIM_CHANNEL && (interleaved || group > 1))
+			group = array->length[d];
+		const size_t room =
+			MAX_KEPT / (hyperslab_count(array, &slab) * number_size(array->type));
+		if (group > room && (role == DIM_TIME || group > FLOW_MAX_COMPONENTS))
+			group = room ? room : 1;
+		slab.start[d] -= slab.start[d] % group;
+		slab.count[d] = group < array->length[d] - slab.start[d]
+					? group
+					: array->length[d] - slab.start[d];
 	}
+	return slab;
+}
+
+/* The stored numbers of a slab, and which slab they are within. */
+static const char *fetch(struct layout *layout, struct field_map *source, const struct array *array,
+			 struct hyperslab *slab, void *space)
+{
+	const struct hyperslab wide = widen(source, array, *slab);
+	const size_t size = hyperslab_count(array, &wide) * number_size(array->type);
+	if (!memcmp(&wide, slab, sizeof wide)) {
+		space = space ? space : reserve(layout, &layout->scratch[0], size);
+		array_read(array, slab, space);
+		return space;
+	}
+	*slab = wide;
+	for (const struct field_map *other = layout->source;
+	     other < layout->source + FLOW_MAX_COMPONENTS; other++)
+		if (other->kept.array == array && !memcmp(&other->kept.slab, &wide, sizeof wide))
+			return other->kept.buffer.data;
+	array_read(array, &wide, reserve(layout, &source->kept.buffer, size));
+	source->kept.array = array;
+	source->kept.slab = wide;
+	return source->kept.buffer.data;
+}
+
+/* Decodes `slab` from the numbers of `within`, in the order stored. */
+static size_t decode_slab(const struct encoding *encoding, int rank, const char *stored,
+			  const struct hyperslab *within, const struct hyperslab *slab,
+			  float *values)
+{
+	const size_t size = number_size(encoding->type);
+	size_t n[AXIS_COUNT] = {1, 1, 1}, step[AXIS_COUNT] = {1}, stride = 1, holes = 0;
+	for (int d = rank - 1, loop = -1; d >= 0; stride *= within->count[d--]) {
+		stored += (slab->start[d] - within->start[d]) * stride * size;
+		if (slab->count[d] == 1)
+			continue;
+		if (loop < 0 || step[loop] * n[loop] != stride)
+			step[++loop] = stride;
+		n[loop] *= slab->count[d];
+	}
+	for (size_t k = 0; k < n[2]; k++)
+		for (size_t j = 0; j < n[1]; j++, values += n[0])
+			holes += decode_numbers(encoding,
+						stored + (k * step[2] + j * step[1]) * size,
+						step[0], n[0], values);
 	return holes;
 }
 
-size_t stored_decode(const struct stored *stored, float *values, size_t count)
+/* to[row * to_row + x] = from[x * from_x + row * from_row], by way of a tile that stays in cache.
+ */
+VECTORISED static void transpose(const float *from, ptrdiff_t from_x, ptrdiff_t from_row, float *to,
+				 ptrdiff_t to_row, ptrdiff_t nx, ptrdiff_t rows)
 {
-	size_t holes = count_holes(stored, values, count);
-	for (size_t i = 0; holes && i < count; i++)
-		if (count_holes(stored, values + i, 1))
-			values[i] = NAN;
-	const double scale = stored->scale, offset = stored->offset;
-	if (scale != 1 || offset != 0)
-		for (size_t i = 0; i < count; i++)
-			values[i] = (float)(values[i] * scale + offset);
+	float tile[TILE][TILE];
+	for (ptrdiff_t x0 = 0; x0 < nx; x0 += TILE)
+		for (ptrdiff_t row0 = 0; row0 < rows; row0 += TILE) {
+			const float *in = from + x0 * from_x + row0 * from_row;
+			float *out = to + row0 * to_row + x0;
+			if (x0 + TILE > nx || row0 + TILE > rows) {
+				for (ptrdiff_t row = 0; row < TILE && row0 + row < rows; row++)
+					for (ptrdiff_t x = 0; x < TILE && x0 + x < nx; x++)
+						out[row * to_row + x] =
+							in[x * from_x + row * from_row];
+				continue;
+			}
+			for (ptrdiff_t x = 0; x < TILE; x++)
+				memcpy(tile[x], in + x * from_x - (from_row < 0 ? TILE - 1 : 0),
+				       sizeof tile[x]);
+			for (ptrdiff_t row = 0; row < TILE; row++)
+				for (ptrdiff_t x = 0; x < TILE; x++)
+					out[(from_row < 0 ? TILE - 1 - row : row) * to_row + x] =
+						tile[x][row];
+		}
+}
+
+/* values[z][y][x] = stored[x * stride[0] + y * stride[1] + z * stride[2]]; one stride is 1 or -1.
+ */
+static void reorder(const float *stored, const ptrdiff_t *stride, const size_t *size, float *values)
+{
+	const ptrdiff_t n[] = {(ptrdiff_t)size[AXIS_X], (ptrdiff_t)size[AXIS_Y],
+			       (ptrdiff_t)size[AXIS_Z]};
+	const ptrdiff_t own[] = {1, n[AXIS_X], n[AXIS_X] * n[AXIS_Y]};
+	if (labs(stride[AXIS_X]) == 1) {
+		for (ptrdiff_t row = 0; row < n[AXIS_Y] * n[AXIS_Z]; row++) {
+			const float *from = stored + row / n[AXIS_Y] * stride[AXIS_Z] +
+					    row % n[AXIS_Y] * stride[AXIS_Y];
+			for (ptrdiff_t x = 0; x < n[AXIS_X]; x++)
+				*values++ = from[x * stride[AXIS_X]];
+		}
+		return;
+	}
+	const int fast = n[AXIS_Y] > 1 && labs(stride[AXIS_Y]) == 1 ? AXIS_Y : AXIS_Z,
+		  slow = AXIS_Y + AXIS_Z - fast;
+	for (ptrdiff_t i = 0; i < n[slow]; i++)
+		transpose(stored + i * stride[slow], stride[AXIS_X], stride[fast],
+			  values + i * own[slow], own[fast], n[AXIS_X], n[fast]);
+}
+
+/* The window is in the array's own points, be they centres or faces. */
+static size_t read_points(struct layout *layout, struct field_map *source, struct moment moment,
+			  struct window window, float *values)
+{
+	const struct array *array = moment.array;
+	const struct hyperslab slab = slab_of(layout, source, moment, window);
+	ptrdiff_t stride[AXIS_COUNT], corner = 0, cells = 1;
+	bool in_order = true;
+	for (int axis = 0; axis < AXIS_COUNT; cells *= (ptrdiff_t)window.n[axis++]) {
+		stride[axis] = 1;
+		for (int d = source->place[layout->along[axis]] + 1; d < array->rank; d++)
+			stride[axis] *= (ptrdiff_t)slab.count[d];
+		if (layout->descending[axis]) {
+			corner += stride[axis] * (ptrdiff_t)(window.n[axis] - 1);
+			stride[axis] = -stride[axis];
+		}
+		in_order &= window.n[axis] == 1 || stride[axis] == cells;
+	}
+
+	struct encoding encoding = array_encoding(array);
+	encoding.scale *= source->scale;
+	encoding.offset = encoding.offset * source->scale + source->offset;
+	float *decoded =
+		in_order ? values
+			 : reserve(layout, &layout->scratch[1], (size_t)cells * sizeof *values);
+	struct hyperslab within = slab;
+	const char *stored =
+		fetch(layout, source, array, &within, array->type == NUMBER_FLOAT ? decoded : NULL);
+	const size_t holes = decode_slab(&encoding, array->rank, stored, &within, &slab, decoded);
+	if (!in_order)
+		reorder(decoded + corner, stride, window.n, values);
+	return holes;
+}
+
+VECTORISED static void average(const float *one, const float *other, float weight, size_t count,
+			       float *mean)
+{
+	for (size_t i = 0; i < count; i++)
+		mean[i] = weight * (one[i] + other[i]);
+}
+
+/*
+ * Along one axis and in place, from all the faces to the window's centres. A face that the file
+ * lacks is the opposite one, or at a wall is at rest.
+ */
+static void faces_to_centres(const struct flow *flow, enum stagger stagger, int axis,
+			     struct window *points, struct window window, float *values)
+{
+	const size_t n = flow->n[axis], faces = points->n[axis];
+	size_t inner = 1, outer = 1;
+	for (int other = 0; other < AXIS_COUNT; other++)
+		*(other < axis ? &inner : &outer) *= other == axis ? 1 : points->n[other];
+	const enum flow_boundary boundary = flow->boundary[axis];
+	const size_t end = stagger == ON_LOWER_FACES ? n - 1 : 0; /* the cell with only one face */
+	float *centre = allocate(n * inner, sizeof *centre);
+	for (size_t block = 0; block < outer; block++) {
+		const float *face = values + block * faces * inner, *own = face + end * inner;
+		average(face, face + inner, 0.5F, (faces - 1) * inner,
+			centre + (stagger == ON_UPPER_FACES ? inner : 0));
+		if (stagger != ON_ALL_FACES)
+			average(own, boundary == FLOW_PERIODIC ? face + (n - 1 - end) * inner : own,
+				boundary == FLOW_WALL ? 0.25F : 0.5F, inner, centre + end * inner);
+		memcpy(values + block * window.n[axis] * inner, centre + window.first[axis] * inner,
+		       window.n[axis] * inner * sizeof *values);
+	}
+	free(centre);
+	points->n[axis] = window.n[axis];
+}
+
+size_t layout_read(struct layout *layout, const struct flow *flow, struct field_map *source,
+		   size_t index, struct window window, float *values)
+{
+	const struct moment moment = moment_of(source, index);
+	if (source->latest && source->latest != moment.array)
+		archive_sleep(source->latest->archive);
+	source->latest = moment.array;
+
+	struct window points = window;
+	bool staggered = false;
+	for (int axis = 0; axis < AXIS_COUNT; axis++) {
+		if (source->stagger[axis] == ON_CENTRES)
+			continue;
+		points.first[axis] = 0;
+		points.n[axis] = flow->n[axis] + (source->stagger[axis] == ON_ALL_FACES);
+		staggered = true;
+	}
+	if (!staggered)
+		return read_points(layout, source, moment, window, values);
+
+	const size_t *m = points.n, *n = window.n, cells = n[AXIS_X] * n[AXIS_Y] * n[AXIS_Z];
+	float *faces = reserve(layout, &layout->scratch[2],
+			       m[AXIS_X] * m[AXIS_Y] * m[AXIS_Z] * sizeof *faces);
+	const bool has_holes = read_points(layout, source, moment, points, faces);
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
+		if (source->stagger[axis] != ON_CENTRES)
+			faces_to_centres(flow, source->stagger[axis], axis, &points, window, faces);
+	memcpy(values, faces, cells * sizeof *values);
+	size_t holes = 0;
+	for (size_t i = 0; has_holes && i < cells; i++)
+		holes += isnan(values[i]) != 0;
 	return holes;
 }

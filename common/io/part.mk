@@ -1,4 +1,9 @@
 libcommon_a_SOURCES += \
+	common/io/archive.c common/io/archive.h \
+	common/io/archive_hdf5.c \
+	common/io/archive_netcdf.c \
+	common/io/archive_npy.c \
+	common/io/archive_well.c \
 	common/io/attributes.c common/io/attributes.h \
 	common/io/big_endian.c common/io/big_endian.h \
 	common/io/checkpoint.c common/io/checkpoint.h \
@@ -10,12 +15,18 @@ libcommon_a_SOURCES += \
 	common/io/flow.c common/io/flow.h \
 	common/io/flow_boundary.c common/io/flow_boundary.h \
 	common/io/flow_format.h \
+	common/io/flow_grid.c \
 	common/io/flow_layout.c common/io/flow_layout.h \
+	common/io/flow_names.c \
 	common/io/flow_reader.c \
+	common/io/flow_times.c \
+	common/io/flow_tracer.c \
 	common/io/flow_values.c \
 	common/io/flow_writer.c \
 	common/io/folder.c common/io/folder.h \
 	common/io/image.c common/io/image.h \
+	common/io/hdf5_call.h \
+	common/io/numbers.c common/io/numbers.h \
 	common/io/pickle.c common/io/pickle.h \
 	common/io/safetensors.c common/io/safetensors.h \
 	common/io/table.h \

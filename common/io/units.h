@@ -8,4 +8,7 @@
  */
 double units_factor(const char *units, const char *wanted);
 
+/* Seconds from the origin of `reference` to that of `units`; 0 unless both are "... since DATE". */
+double units_origin_shift(const char *units, const char *reference);
+
 #endif

@@ -14,7 +14,6 @@ test_faults_are_named() {
 		2d/holes_missing_value frame 0 of c has 18 holes
 		2d/no_coordinates has no coordinate variable
 		2d/stretched_z z is not uniform
-		2d/depth c must have the dimensions
 	EOF
 }
 
@@ -47,10 +46,8 @@ test_what_cannot_be_known_is_not_guessed() {
 	refuses 1 "give --gravity" rti-alpha edited.nc
 	edited 's/x:units = "m"/x:units = "1\/m"/'
 	refuses 1 "x has units '1/m'" rti-alpha edited.nc
-	edited 's/"up"/"down"/'
-	refuses 1 "z must point up" rti-alpha edited.nc
-	edited 's/\bc\b/rho/'
-	refuses 1 "its variables: time, z, x, rho, u, w" rti-alpha edited.nc
+	edited 's/\bc\b/salt/'
+	refuses 1 "its variables: time, z, x, salt, u, w" rti-alpha edited.nc
 	edited 's/:atwood/:flow_format = 2; &/'
 	refuses 1 "has flow_format 2" rti-alpha edited.nc
 }

@@ -1,0 +1,155 @@
+/*
+ * The arrays of a netCDF file. netCDF-C always interprets the header, but reads only netCDF-4's
+ * values. A classic file's are read directly: that is faster, and works on a pipe.
+ */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "cli/error.h"
+#include "io/archive.h"
+#include "io/dataset.h"
+
+#include <netcdf_mem.h>
+
+static const struct {
+	nc_type stored;
+	enum number_type type;
+	double fill; /* by netCDF's conventions, bytes have none */
+} types[] = {{NC_FLOAT, NUMBER_FLOAT, NC_FILL_FLOAT},
+	     {NC_DOUBLE, NUMBER_DOUBLE, NC_FILL_DOUBLE},
+	     {NC_BYTE, NUMBER_INT8, NAN},
+	     {NC_UBYTE, NUMBER_UINT8, NAN},
+	     {NC_SHORT, NUMBER_INT16, NC_FILL_SHORT},
+	     {NC_USHORT, NUMBER_UINT16, NC_FILL_USHORT},
+	     {NC_INT, NUMBER_INT32, NC_FILL_INT},
+	     {NC_UINT, NUMBER_UINT32, NC_FILL_UINT},
+	     {NC_INT64, NUMBER_INT64, (double)NC_FILL_INT64},
+	     {NC_UINT64, NUMBER_UINT64, (double)NC_FILL_UINT64}};
+
+static struct dataset dataset_of(const struct archive *archive)
+{
+	return (struct dataset){(int)archive->handle, archive->input.name};
+}
+
+static void locate(struct dataset dataset, struct array *array)
+{
+	const struct classic *classic = &array->archive->classic;
+	if (classic->version) {
+		const struct classic_variable *variable = &classic->variable[array->id];
+		array->begin = variable->begin;
+		array->record_size = variable->in_records ? classic->record_size : 0;
+		array->big_endian = true;
+		return;
+	}
+	int storage = 0;
+	NC(nc_inq_var_chunking, dataset, array->id, &storage, array->chunk);
+	if (storage != NC_CHUNKED)
+		memset(array->chunk, 0, sizeof array->chunk);
+}
+
+static void add_variable(struct archive *archive, struct dataset dataset, int id)
+{
+	char name[NC_MAX_NAME + 1];
+	nc_type stored = NC_NAT;
+	int rank = 0, dimension[ARRAY_MAX_RANK];
+	NC(nc_inq_var, dataset, id, name, &stored, &rank, NULL, NULL);
+	size_t kind = 0;
+	while (kind < COUNT_OF(types) && types[kind].stored != stored)
+		kind++;
+	if (kind == COUNT_OF(types) || rank > ARRAY_MAX_RANK)
+		return;
+
+	struct array *array = archive_add(archive, name);
+	array->id = id;
+	array->rank = rank;
+	array->type = types[kind].type;
+	array->default_fill = types[kind].fill;
+	array->attributes = dataset_attributes(dataset, id);
+	const char *is_unsigned = attribute_text(&array->attributes, "_Unsigned");
+	if (is_unsigned && !strcasecmp(is_unsigned, "true") && array->type > NUMBER_DOUBLE) {
+		array->type = integer_type(number_size(array->type), false);
+		array->default_fill = NAN; /* it would lie in the middle of the range */
+	}
+	NC(nc_inq_vardimid, dataset, id, dimension);
+	for (int d = 0; d < rank; d++) {
+		NC(nc_inq_dim, dataset, dimension[d], name, &array->length[d]);
+		array_name_dimension(array, d, name);
+	}
+	locate(dataset, array);
+}
+
+static void list_variables(struct archive *archive, struct dataset dataset)
+{
+	archive->globals = dataset_attributes(dataset, NC_GLOBAL);
+	if (attribute_find(&archive->globals, CHECKPOINT_FORMAT))
+		fail("%s: is a model checkpoint, not a flow file", dataset.name);
+	int count = 0;
+	NC(nc_inq_nvars, dataset, &count);
+	for (int id = 0; id < count; id++)
+		add_variable(archive, dataset, id);
+}
+
+/* A chunk that holds whole rows of one frame is read once, straight into place. */
+static void tune_caches(const struct archive *archive)
+{
+	for (size_t i = 0; i < archive->count; i++) {
+		const struct array *array = &archive->array[i];
+		const int last = array->rank - 1;
+		if (last > 1 && array->chunk[0] == 1 && array->chunk[last] == array->length[last])
+			dataset_forgo_cache(dataset_of(archive), array->id);
+	}
+}
+
+static void open_netcdf(struct archive *archive)
+{
+	archive->handle = dataset_open(&archive->input).id;
+	tune_caches(archive);
+}
+
+static void read_netcdf(const struct array *array, const struct hyperslab *slab, void *data)
+{
+	const struct dataset dataset = dataset_of(array->archive);
+	int status = NC_STATUS(nc_get_vara, dataset, array->id, slab->start, slab->count, data);
+	if (status != NC_NOERR)
+		fail("%s: cannot read %s: %s", dataset.name, array->name, nc_strerror(status));
+}
+
+static void close_netcdf(struct archive *archive)
+{
+	dataset_close(dataset_of(archive));
+}
+
+bool describe_netcdf(struct archive *archive)
+{
+	static const struct archive_library library = {open_netcdf, read_netcdf, close_netcdf};
+	const struct dataset dataset = dataset_open(&archive->input);
+	int groups = 0;
+	NC(nc_inq_grps, dataset, &groups, NULL);
+	if (!groups)
+		list_variables(archive, dataset);
+	if (groups || archive->classic.version) {
+		dataset_close(dataset);
+		return !groups;
+	}
+	archive->library = &library;
+	archive->handle = dataset.id;
+	archive->is_open = true;
+	tune_caches(archive);
+	return true;
+}
+
+void describe_stream_head(struct archive *archive)
+{
+	/* netCDF-C reads in blocks, and so looks beyond the head. */
+	const struct classic *classic = &archive->classic;
+	size_t size = 2 * classic->head_size + (1 << 16);
+	void *image = memcpy(allocate(size, 1), classic->head, classic->head_size);
+	struct dataset dataset = {.name = archive->input.name};
+	dataset_check(dataset,
+		      NC_LOCKED(nc_open_mem("stream", NC_NOWRITE, size, image, &dataset.id)));
+	list_variables(archive, dataset);
+	dataset_close(dataset);
+	free(image);
+}
