@@ -16,5 +16,5 @@ dist_man_MANS += man/rti-import.1
 
 check_PROGRAMS += tests/import
 tests_import_LDADD = $(SUITE_LDADD)
-TESTS += tests/import tests/tools/import.sh
-EXTRA_DIST += tests/tools/import.sh
+TESTS += tests/import tests/tools/import.sh tests/tools/walkthroughs.sh
+EXTRA_DIST += tests/tools/import.sh tests/tools/walkthroughs.sh

@@ -15,7 +15,10 @@ static bool is_named(const char *name, const char *pattern)
 	return !fnmatch(pattern, basename(name), FNM_PERIOD | FNM_CASEFOLD | FNM_EXTMATCH);
 }
 
-/* Notes often lie beside images or flows, and look like tables, which therefore come last. */
+/*
+ * Notes often lie beside images or flows, and look like tables, which therefore come last. A .mat
+ * file is no sign of a flow, since PIVlab keeps its sessions in them.
+ */
 static enum source_kind kind_of_folder(const char *name, enum source_kind preferred)
 {
 	static const char *const patterns[] = {[SOURCE_FLOW] = "*.@(nc|nc4|h5|hdf5|npy)",

@@ -148,7 +148,7 @@ ramp() {
 
 test_two_flows_join_where_and_when_both_have_data() {
 	ramp c.nc c 0.5,1.5,2.5,3.5 0.5,1.5,2.5 0,1,2,3
-	ramp uw.nc "c u w" 0.75,2.25 0.5,1.5 0,0.7,2.5
+	ramp uw.nc "u w" 0.75,2.25 0.5,1.5 0,0.7,2.5
 	rti-import --velocity uw.nc --velocity-origin 1.5,1 --velocity-delay 0.25 -o got.nc <(cat c.nc)
 	holds time got.nc 1 2
 	holds c got.nc 117.5 118.5 127.5 128.5 217.5 218.5 227.5 228.5
