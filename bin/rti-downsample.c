@@ -22,8 +22,9 @@ int main(int argc, char **argv)
 	};
 	struct texts files = parse_options(argc, argv, &tool);
 
-	struct flow_reader *reader =
-		flow_open(files.item[0], READ_VELOCITY_IF_ANY | READ_WITH_PROGRESS, &shared.input);
+	struct flow_reader *reader = flow_open(
+		files.item[0], READ_VELOCITY_IF_ANY | READ_UNEVEN | READ_HOLES | READ_WITH_PROGRESS,
+		&shared.input);
 	const struct flow *fine = flow_of(reader);
 	struct flow coarse = coarse_flow(fine, (size_t)factor);
 	struct frame in = frame_allocate(fine), out = frame_allocate(&coarse);

@@ -80,8 +80,9 @@ int main(int argc, char **argv)
 	const char *pattern = shared.output ? shared.output : "-";
 	free(numbered_name(pattern, 0, pieces > 1)); /* before waiting for any input */
 
-	struct flow_reader *reader =
-		flow_open(files.item[0], READ_VELOCITY_IF_ANY | READ_WITH_PROGRESS, &shared.input);
+	struct flow_reader *reader = flow_open(
+		files.item[0], READ_VELOCITY_IF_ANY | READ_UNEVEN | READ_HOLES | READ_WITH_PROGRESS,
+		&shared.input);
 	const struct flow *whole = flow_of(reader);
 	struct flow part = flow_blank();
 	struct flow_writer **writer = allocate(pieces, sizeof(struct flow_writer *));

@@ -1,5 +1,6 @@
 #include "diag/resample.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,6 +11,22 @@
 static void keep_faces_if_whole(const struct flow *from, struct flow *to)
 {
 	to->has_faces = from->has_faces && flow_cells(to) == flow_cells(from);
+}
+
+/* Gives `to` the edges of its cells, each `factor` of those of `from`, starting at `first`. */
+static void take_edges(const struct flow *from, struct flow *to, int axis, size_t first,
+		       size_t factor)
+{
+	if (!from->uneven[axis])
+		return;
+	const size_t n = to->n[axis];
+	double *place = allocate(2 * n + 1, sizeof *place);
+	for (size_t i = 0; i <= n; i++)
+		place[2 * i] = flow_edge(from, axis, first + i * factor);
+	for (size_t i = 0; i < n; i++)
+		place[2 * i + 1] = factor == 1 ? flow_centre(from, axis, first + i)
+					       : (place[2 * i] + place[2 * i + 2]) / 2;
+	flow_set_uneven(to, axis, place);
 }
 
 struct flow coarse_flow(const struct flow *fine, size_t factor)
@@ -23,6 +40,7 @@ struct flow coarse_flow(const struct flow *fine, size_t factor)
 			fail("%s: its %zu cells in %s do not divide into blocks of %zu", fine->name,
 			     fine->n[axis], axis_names[axis], factor);
 		coarse.n[axis] /= factor;
+		take_edges(fine, &coarse, axis, 0, factor);
 	}
 	keep_faces_if_whole(fine, &coarse);
 	flow_keep_scalars(&coarse, fine);
@@ -49,6 +67,42 @@ VECTORISED static void average_row(const float *fine, const size_t *n, const siz
 	}
 }
 
+/* The mean by volume of a block's cells that are not holes; a hole if they all are. */
+static float weighted_mean(const struct flow *fine, const float *from, struct region block)
+{
+	const size_t *n = fine->n, *first = block.first;
+	double sum = 0, volume = 0;
+	for (size_t z = first[AXIS_Z]; z < first[AXIS_Z] + block.n[AXIS_Z]; z++)
+		for (size_t y = first[AXIS_Y]; y < first[AXIS_Y] + block.n[AXIS_Y]; y++) {
+			const double area =
+				flow_width(fine, AXIS_Y, y) * flow_width(fine, AXIS_Z, z);
+			for (size_t x = first[AXIS_X]; x < first[AXIS_X] + block.n[AXIS_X]; x++) {
+				const float value = from[(z * n[AXIS_Y] + y) * n[AXIS_X] + x];
+				if (isnan(value))
+					continue;
+				const double weight = area * flow_width(fine, AXIS_X, x);
+				sum += weight * value;
+				volume += weight;
+			}
+		}
+	return volume > 0 ? (float)(sum / volume) : NAN;
+}
+
+static void weigh_level(const struct flow *fine, const float *from, const struct flow *coarse,
+			float *to, size_t z)
+{
+	const size_t *m = coarse->n;
+	for (size_t i = z * m[AXIS_Y] * m[AXIS_X]; i < (z + 1) * m[AXIS_Y] * m[AXIS_X]; i++) {
+		const size_t at[] = {i % m[AXIS_X], i / m[AXIS_X] % m[AXIS_Y], z};
+		struct region block;
+		for (int axis = 0; axis < AXIS_COUNT; axis++) {
+			block.n[axis] = fine->n[axis] / m[axis];
+			block.first[axis] = at[axis] * block.n[axis];
+		}
+		to[i] = weighted_mean(fine, from, block);
+	}
+}
+
 static void average_level(const struct flow *fine, const float *from, const struct flow *coarse,
 			  float *to, size_t z)
 {
@@ -71,10 +125,13 @@ void average_blocks(const struct flow *fine, const struct frame *from, const str
 {
 	to->time = from->time;
 	memcpy(to->scalar, from->scalar, sizeof to->scalar);
+	const bool uneven = fine->uneven[AXIS_X] || fine->uneven[AXIS_Y] || fine->uneven[AXIS_Z];
 #pragma omp parallel for if (flow_cells(fine) >= WORTH_THREADS)
 	for (size_t z = 0; z < coarse->n[AXIS_Z]; z++)
 		for (int f = 0; f < FIELD_COUNT; f++)
-			if (fine->has[f])
+			if (fine->has[f] && (uneven || from->holes[f]))
+				weigh_level(fine, from->field[f], coarse, to->field[f], z);
+			else if (fine->has[f])
 				average_level(fine, from->field[f], coarse, to->field[f], z);
 }
 
@@ -84,6 +141,7 @@ struct flow region_flow(const struct flow *whole, struct region region)
 	for (int axis = 0; axis < AXIS_COUNT; axis++) {
 		part.n[axis] = region.n[axis];
 		part.origin[axis] += (double)region.first[axis] * whole->cell[axis];
+		take_edges(whole, &part, axis, region.first[axis], 1);
 		if (part.n[axis] < whole->n[axis])
 			part.boundary[axis] = FLOW_OPEN;
 	}

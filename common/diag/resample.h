@@ -5,6 +5,8 @@
 
 /* The flow in blocks of factor^3 cells, or factor^2 in a plane. Fails unless they fit exactly. */
 struct flow coarse_flow(const struct flow *fine, size_t factor);
+
+/* By volume, leaving out the holes that from->holes announces. */
 void average_blocks(const struct flow *fine, const struct frame *from, const struct flow *coarse,
 		    struct frame *to);
 

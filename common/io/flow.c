@@ -113,6 +113,10 @@ void flow_set_uneven(struct flow *flow, int axis, double *places)
 	flow->uneven[axis] = places;
 	flow->origin[axis] = places[0];
 	flow->cell[axis] = (places[2 * flow->n[axis]] - places[0]) / (double)flow->n[axis];
+	if (flow->n[axis] == 1) {
+		free(places);
+		flow->uneven[axis] = NULL;
+	}
 }
 
 void flow_require_even(const struct flow *flow, int axis)

@@ -192,6 +192,12 @@ static double given_cell_size(const struct layout *layout, const struct flow *fl
 	return size[axis];
 }
 
+/* A crop of a stretched axis may have centres that look even. */
+static bool has_own_bounds(const struct layout *layout, int axis)
+{
+	return layout->ours && *text_of(layout->coordinate[axis], "bounds");
+}
+
 static void describe_axis(struct layout *layout, struct flow *flow, int axis)
 {
 	const struct array *coordinate = layout->coordinate[axis];
@@ -205,7 +211,7 @@ static void describe_axis(struct layout *layout, struct flow *flow, int axis)
 		if (centre && !is_even(centre, n))
 			fail("%s: %s is not uniform, so --cell-size cannot describe it",
 			     layout->name, coordinate->name);
-	} else if (is_even(centre, n) && !(layout->ours && *text_of(coordinate, "bounds"))) {
+	} else if (is_even(centre, n) && !has_own_bounds(layout, axis)) {
 		/* Centres give the size only to rounding, and a continued run needs it to the bit.
 		 */
 		const double step = (centre[n - 1] - centre[0]) / (double)(n - 1);

@@ -125,6 +125,29 @@ static void take_as_it_stands(struct layout *layout)
 		     layout->name, array->name, units);
 }
 
+/* If the file's own A or A g disagrees, the floor and the lid may be stratified or already mixed.
+ */
+static void check_against_file(const struct layout *layout, const struct flow *flow,
+			       const double pure[2])
+{
+	const struct array *array = layout->main->array;
+	const bool density = layout->tracer == TRACER_DENSITY;
+	if (layout->options.atwood > 0 || (density ? pure[0] <= 0 : layout->options.gravity > 0))
+		return;
+	const double stated = density ? flow->atwood : flow->atwood * flow->gravity;
+	if (isnan(stated))
+		return;
+	const double found =
+		density ? (pure[1] - pure[0]) / (pure[1] + pure[0])
+			: (pure[0] - pure[1]) / 2 * factor_to_si(layout, array, "buoyancy");
+	if (fabs(found / stated - 1) > 0.05)
+		fail("%s: %s goes from %.7g to %.7g, which makes %s %.4g, but the file says %.4g; "
+		     "give the pure "
+		     "fluids' values with --pure LIGHT:HEAVY",
+		     layout->name, array->name, pure[0], pure[1], density ? "A" : "A g", found,
+		     stated);
+}
+
 void describe_tracer(struct layout *layout, struct flow *flow)
 {
 	struct field_map *source = layout->main;
@@ -138,10 +161,12 @@ void describe_tracer(struct layout *layout, struct flow *flow)
 		return;
 
 	double pure[2];
-	if (!layout->options.pure)
-		find_pure(layout, flow, pure);
-	else
+	if (layout->options.pure) {
 		parse_pair("--pure", layout->options.pure, ':', pure);
+	} else {
+		find_pure(layout, flow, pure);
+		check_against_file(layout, flow, pure);
+	}
 	const double light = pure[0], heavy = pure[1];
 	if (light == heavy)
 		usage_error("--pure needs two different values, not '%s'", layout->options.pure);

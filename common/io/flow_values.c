@@ -7,8 +7,8 @@
 #include "cli/memory.h"
 #include "cli/vectorised.h"
 #include "io/flow_layout.h"
+#include "io/reorder.h"
 
-enum { TILE = 16 }; /* floats in a cache line */
 #define MAX_KEPT ((size_t)1 << 28) /* bytes of a field's other frames */
 
 static void *reserve(const struct layout *layout, struct buffer *buffer, size_t size)
@@ -143,56 +143,6 @@ static size_t decode_slab(const struct encoding *encoding, int rank, const char 
 						stored + (k * step[2] + j * step[1]) * size,
 						step[0], n[0], values);
 	return holes;
-}
-
-/* to[row * to_row + x] = from[x * from_x + row * from_row], by way of a tile that stays in cache.
- */
-VECTORISED static void transpose(const float *from, ptrdiff_t from_x, ptrdiff_t from_row, float *to,
-				 ptrdiff_t to_row, ptrdiff_t nx, ptrdiff_t rows)
-{
-	float tile[TILE][TILE];
-	for (ptrdiff_t x0 = 0; x0 < nx; x0 += TILE)
-		for (ptrdiff_t row0 = 0; row0 < rows; row0 += TILE) {
-			const float *in = from + x0 * from_x + row0 * from_row;
-			float *out = to + row0 * to_row + x0;
-			if (x0 + TILE > nx || row0 + TILE > rows) {
-				for (ptrdiff_t row = 0; row < TILE && row0 + row < rows; row++)
-					for (ptrdiff_t x = 0; x < TILE && x0 + x < nx; x++)
-						out[row * to_row + x] =
-							in[x * from_x + row * from_row];
-				continue;
-			}
-			for (ptrdiff_t x = 0; x < TILE; x++)
-				memcpy(tile[x], in + x * from_x - (from_row < 0 ? TILE - 1 : 0),
-				       sizeof tile[x]);
-			for (ptrdiff_t row = 0; row < TILE; row++)
-				for (ptrdiff_t x = 0; x < TILE; x++)
-					out[(from_row < 0 ? TILE - 1 - row : row) * to_row + x] =
-						tile[x][row];
-		}
-}
-
-/* values[z][y][x] = stored[x * stride[0] + y * stride[1] + z * stride[2]]; one stride is 1 or -1.
- */
-static void reorder(const float *stored, const ptrdiff_t *stride, const size_t *size, float *values)
-{
-	const ptrdiff_t n[] = {(ptrdiff_t)size[AXIS_X], (ptrdiff_t)size[AXIS_Y],
-			       (ptrdiff_t)size[AXIS_Z]};
-	const ptrdiff_t own[] = {1, n[AXIS_X], n[AXIS_X] * n[AXIS_Y]};
-	if (labs(stride[AXIS_X]) == 1) {
-		for (ptrdiff_t row = 0; row < n[AXIS_Y] * n[AXIS_Z]; row++) {
-			const float *from = stored + row / n[AXIS_Y] * stride[AXIS_Z] +
-					    row % n[AXIS_Y] * stride[AXIS_Y];
-			for (ptrdiff_t x = 0; x < n[AXIS_X]; x++)
-				*values++ = from[x * stride[AXIS_X]];
-		}
-		return;
-	}
-	const int fast = n[AXIS_Y] > 1 && labs(stride[AXIS_Y]) == 1 ? AXIS_Y : AXIS_Z,
-		  slow = AXIS_Y + AXIS_Z - fast;
-	for (ptrdiff_t i = 0; i < n[slow]; i++)
-		transpose(stored + i * stride[slow], stride[AXIS_X], stride[fast],
-			  values + i * own[slow], own[fast], n[AXIS_X], n[fast]);
 }
 
 /* The window is in the array's own points, be they centres or faces. */

@@ -28,6 +28,7 @@ libcommon_a_SOURCES += \
 	common/io/hdf5_call.h \
 	common/io/numbers.c common/io/numbers.h \
 	common/io/pickle.c common/io/pickle.h \
+	common/io/reorder.c common/io/reorder.h \
 	common/io/safetensors.c common/io/safetensors.h \
 	common/io/table.h \
 	common/io/table_reader.c \
@@ -35,11 +36,18 @@ libcommon_a_SOURCES += \
 	common/io/tiff_file.c common/io/tiff_file.h \
 	common/io/torch_file.c common/io/torch_file.h \
 	common/io/units.c common/io/units.h \
+	common/io/well_writer.c common/io/well_writer.h \
 	common/io/yaml_tree.c common/io/yaml_tree.h
+
+bin_PROGRAMS += bin/rti-export
+dist_man_MANS += man/rti-export.1
 
 check_PROGRAMS += tests/flow
 tests_flow_LDADD = $(SUITE_LDADD)
 TESTS += tests/flow
+check_PROGRAMS += tests/layouts
+tests_layouts_LDADD = $(SUITE_LDADD)
+TESTS += tests/layouts
 check_PROGRAMS += tests/storage
 tests_storage_LDADD = $(SUITE_LDADD)
 TESTS += tests/storage
