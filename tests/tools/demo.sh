@@ -25,7 +25,7 @@ test_it_leaves_a_model_test_slices_and_a_report_that_quotes_their_alpha() {
 test_a_report_keeps_text_as_text() {
 	# shellcheck source=pipelines/report-lib.sh
 	. "$SOURCE/pipelines/report-lib.sh"
-	equal "$(printf 'run,alpha,steps\n"<b>, ""&""",0.0229412,15000\n' | csv_table | sed -n 3p)" \
+	equal "$(printf 'run,alpha,steps\n"<b>, ""&""",0.0229412,15000\n' | csv_table - | sed -n 3p)" \
 		'<tr><td class=text>&lt;b&gt;, "&amp;"<td>0.0229<td>15000'
 	equal "$(figure 'a #"1.png' '<i>' | head -n 1)" '<figure><img src="a%20%23&quot;1.png" alt="&lt;i&gt;">'
 }
