@@ -1,45 +1,123 @@
-/* Figures from flows and tables. */
+/* Figures from flows, tables and modes. */
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "cli/error.h"
 #include "plot/plot.h"
 
-static struct figure figure = {.range = {-INFINITY, INFINITY}};
-static struct snapshot_options snapshots = {.y = -1, .count = 5, .rate = 8, .input = &shared.input};
-static struct curve_options curves = {.against = "time", .shade = {NAN, NAN}};
-static const char *range, *shade;
+static struct figure figure = {.dpi = 192,
+			       .range = {-INFINITY, INFINITY},
+			       .x_range = {-INFINITY, INFINITY},
+			       .input = &shared.input,
+			       .flows = {.y = -1, .rate = 8},
+			       .tables = {.shade = {NAN, NAN}}};
+static const char *range, *x_range, *times, *shade;
+static bool log_y, log_x, points, bands = true;
 
 static const struct flag flags[] = {
-	OPT_OUTPUT_AS("write a .png, .svg, .pdf or .gif (default: PNG on standard output)"),
+	OPT_OUTPUT_AS("write a .png, .svg, .pdf, .gif or, as a script, .gp (default: PNG on "
+		      "standard output)"),
 	OPT_TEXT("title", &figure.title, "TEXT", "a title above the figure"),
 	OPT_TEXTS("label", &figure.labels, "TEXT",
 		  "what to call a file; give one for each, in order"),
-	OPT_INTEGER("panel-size", &figure.panel_size, 50, 4000, "N",
-		    "pixels along a panel's longer side"),
-	OPT_TEXT("range", &range, "LOW:HIGH", "the span of the colours, or of the vertical axes"),
-	OPT_CHOICE("field", &snapshots.field, "c|u|v|w", "flows: the field to show"),
-	OPT_INTEGER("y", &snapshots.y, 0, INT_MAX, "J",
-		    "flows in 3D: the plane (default: the middle one)"),
-	OPT_INTEGER("count", &snapshots.count, 1, 64, "N", "flows: snapshots in a strip"),
-	OPT_REAL("rate", &snapshots.rate, 0.1, 50, "R", "flows: an animation's frames a second"),
+	OPT_CHOICE("view", &figure.view, VIEW_NAMES,
+		   "an x-z plane, the 3D interface, or a space-time map"),
+	OPT_TEXT("times", &times, "T,...", "show these times"),
+	OPT_INTEGER("count", &figure.count, 1, 64, "N",
+		    "show this many snapshots, curves or modes of a file"),
 	OPT_FRAMES,
-	OPT_TEXT("columns", &curves.columns, "NAME,...",
-		 "tables: draw these columns, a panel each"),
-	OPT_TEXT("against", &curves.against, "NAME", "tables: the horizontal axis"),
-	OPT_SWITCH("log", &curves.logarithmic, "tables: make the vertical axes logarithmic"),
+	OPT_TEXT("range", &range, "LOW:HIGH", "the span of the colours, or of the values"),
+	OPT_TEXT("x-range", &x_range, "LOW:HIGH",
+		 "the span of what they are drawn against, or of a map's time"),
+	OPT_INTEGER("panel-size", &figure.panel_size, 50, 4000, "N",
+		    "a panel's longer side, in 96ths of an inch"),
+	OPT_INTEGER("dpi", &figure.dpi, 48, 600, "N", "a PNG's pixels to the inch"),
+	OPT_CHOICE("field", &figure.flows.field, PLOT_FIELD_NAMES, "flows: the field to show"),
+	OPT_INTEGER("y", &figure.flows.y, 0, INT_MAX, "J",
+		    "flows and modes in 3D: the plane to show"),
+	OPT_REAL("rate", &figure.flows.rate, 0.1, 50, "R", "flows: an animation's frames a second"),
+	OPT_SWITCH("nondimensional", &figure.flows.nondimensional,
+		   "flows: measure each in its own H and A g"),
+	OPT_SCALES,
+	OPT_TEXT("columns", &figure.tables.columns, "NAME,...",
+		 "tables: draw these, a panel each; A+B share one"),
+	OPT_TEXT("against", &figure.tables.against, "NAME",
+		 "tables: the column to draw them against"),
+	OPT_TEXT("series", &figure.tables.series, "NAME",
+		 "tables: a colour for each value of this column"),
+	OPT_SWITCH("mean", &figure.tables.mean,
+		   "tables: average the rows at each place, and show their spread"),
+	OPT_TOGGLE("points", &points, "tables: draw points with error bars, not curves with bands"),
+	OPT_TOGGLE("log", &log_y, "tables: a logarithmic axis for the values"),
+	OPT_TOGGLE("log-x", &log_x, "tables: one for what they are drawn against"),
+	OPT_TOGGLE("bands", &bands, "tables: mark the alpha of simulations and of experiments"),
 	OPT_TEXT("shade", &shade, "T0:T1", "tables: mark this interval, such as a fit's window"),
+	OPT_TEXT("x-label", &figure.tables.x_label, "TEXT",
+		 "tables: what to call the column of --against"),
+	OPT_TEXT("y-label", &figure.tables.y_label, "TEXT", "tables: what to call the values"),
 	OPT_END,
 };
 
 static const struct tool tool = {
-	.summary = "Draws flows as a strip of snapshots with a row for each or, in a .gif, as an\n"
-		   "animation. With --columns, draws curves from tables instead.",
+	.summary = "Draws the figure that its files call for: flows as snapshots, the 3D interface "
+		   "or,\n"
+		   "in a .gif, an animation; the tables of the other tools as curves; DMD modes.",
 	.operands = "[FILE]...",
 	.max_operands = 64,
 	.example = "rti-plot --label simulation --label emulator -o both.gif dns.nc rollout.nc\n"
-		   "rti-alpha dns.nc | rti-plot --columns h,alpha -o growth.png",
+		   "rti-alpha --mean run3/*.nc | rti-plot -o growth.pdf",
 	.flags = flags,
 };
+
+static enum wish wish_for(const bool *toggle)
+{
+	return !option_given(toggle) ? WISH_NONE : *toggle ? WISH_YES : WISH_NO;
+}
+
+static void parse_times(void)
+{
+	enum { MOST = 64 };
+	static double time[MOST];
+	char *list = format_text("%s", times), *rest = list;
+	for (figure.time = time; rest; figure.times++) {
+		if (figure.times == MOST)
+			usage_error("--times takes at most %d", MOST);
+		time[figure.times] = parse_real("--times", strsep(&rest, ","), -DBL_MAX, DBL_MAX);
+	}
+	free(list);
+}
+
+/* Names are between bars. */
+static void refuse(const char *names, const char *what)
+{
+	for (const struct flag *flag = flags; flag->name; flag++)
+		if (option_given(flag->target) && find_choice(flag->name, names) >= 0)
+			usage_error("--%s does not apply to %s", flag->name, what);
+}
+
+static void vet(enum contents contents)
+{
+	static const char for_tables[] =
+		"against|series|mean|points|log|log-x|bands|shade|x-label|y-label";
+	const char *what = content_names[contents];
+	if (contents != HOLDS_TABLE) {
+		refuse(for_tables, what);
+		refuse(figure.view == VIEW_MAP ? "columns" : "columns|x-range", what);
+	}
+	if (contents != HOLDS_FLOW)
+		refuse("field|rate|nondimensional|atwood|gravity|height", what);
+	if (contents == HOLDS_TABLE)
+		refuse(figure.view == VIEW_MAP ? "y|frames" : "y|view", what);
+	if (contents == HOLDS_MODES)
+		refuse("view|times|frames", what);
+	if (figure.view == VIEW_INTERFACE)
+		refuse("field|y", "--view interface");
+	if (figure.view == VIEW_MAP) {
+		refuse(for_tables, "--view map");
+		refuse("times|count|rate", "--view map");
+	}
+}
 
 int main(int argc, char **argv)
 {
@@ -50,24 +128,18 @@ int main(int argc, char **argv)
 			    figure.files.count);
 	if (range)
 		parse_interval("--range", range, figure.range);
+	if (x_range)
+		parse_interval("--x-range", x_range, figure.x_range);
 	if (shade)
-		parse_interval("--shade", shade, curves.shade);
-	if (shade && isinf(curves.shade[1] - curves.shade[0]))
+		parse_interval("--shade", shade, figure.tables.shade);
+	if (shade && isinf(figure.tables.shade[1] - figure.tables.shade[0]))
 		usage_error("--shade needs both ends");
-
-	bool for_flows = option_given(&snapshots.field) || option_given(&snapshots.y) ||
-			 option_given(&snapshots.count) || option_given(&snapshots.rate) ||
-			 option_given(&shared.input.frames);
-	bool for_tables = option_given(&curves.against) || curves.logarithmic || shade;
-	if (curves.columns && for_flows)
-		usage_error(
-			"--field, --y, --count, --rate and --frames are for flows, not --columns");
-	if (!curves.columns && for_tables)
-		usage_error("--against, --log and --shade need --columns");
-
-	if (curves.columns)
-		plot_curves(&figure, &curves);
-	else
-		plot_snapshots(&figure, &snapshots);
+	if (times)
+		parse_times();
+	figure.tables.log = wish_for(&log_y);
+	figure.tables.log_x = wish_for(&log_x);
+	figure.tables.points = wish_for(&points);
+	figure.tables.bands = wish_for(&bands);
+	plot_files(&figure, vet);
 	return 0;
 }

@@ -8,6 +8,7 @@ libcommon_a_SOURCES += \
 	common/io/big_endian.c common/io/big_endian.h \
 	common/io/checkpoint.c common/io/checkpoint.h \
 	common/io/classic.c common/io/classic.h \
+	common/io/contents.c common/io/contents.h \
 	common/io/dataset.c common/io/dataset.h \
 	common/io/delimited.c common/io/delimited.h \
 	common/io/elements.c common/io/elements.h \
@@ -27,6 +28,7 @@ libcommon_a_SOURCES += \
 	common/io/image.c common/io/image.h \
 	common/io/hdf5_call.h \
 	common/io/numbers.c common/io/numbers.h \
+	common/io/modes_reader.c common/io/modes_reader.h \
 	common/io/pickle.c common/io/pickle.h \
 	common/io/reorder.c common/io/reorder.h \
 	common/io/safetensors.c common/io/safetensors.h \

@@ -40,7 +40,6 @@ struct table {
 
 struct table table_load(const char *name);
 struct table table_load_input(struct input *input); /* a file or a spool, which stays open */
-bool input_holds_table(struct input *input); /* rather than the arrays of a flow */
 void table_free(struct table *table);
 
 /* NULL if there is none. */

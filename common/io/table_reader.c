@@ -7,6 +7,7 @@
 
 #include "cli/error.h"
 #include "cli/memory.h"
+#include "io/contents.h"
 #include "io/dataset.h"
 #include "io/delimited.h"
 #include "io/table.h"
@@ -100,30 +101,10 @@ static void read_netcdf(struct table *table, struct input *input)
 	dataset_close(dataset);
 }
 
-static bool is_netcdf(struct input *input)
-{
-	char magic[4] = "";
-	input_read(input, 0, magic, sizeof magic);
-	return !memcmp(magic, "\211HDF", 4) || (!memcmp(magic, "CDF", 3) && magic[3] < '\t');
-}
-
-bool input_holds_table(struct input *input)
-{
-	if (!is_netcdf(input))
-		return true;
-	struct dataset dataset = dataset_open(input);
-	int variables = 0, rank = 0;
-	NC(nc_inq_nvars, dataset, &variables);
-	for (int id = 0; id < variables && rank < 2; id++)
-		NC(nc_inq_varndims, dataset, id, &rank);
-	dataset_close(dataset);
-	return rank < 2;
-}
-
 struct table table_load_input(struct input *input)
 {
 	struct table table = {.name = format_text("%s", input->name)};
-	if (is_netcdf(input))
+	if (input_is_netcdf(input))
 		read_netcdf(&table, input);
 	else
 		read_text(&table, input);

@@ -1,186 +1,459 @@
-/* Columns of tables against one column, in panels side by side. */
-#include <math.h>
+/*
+ * Tables as charts: a panel for each column, and in it a curve for each set of rows. Where a table
+ * has a curve for each frame, one set shows several frames in a panel, and several sets get a panel
+ * for each frame.
+ */
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "cli/error.h"
-#include "io/table.h"
-#include "plot/gnuplot.h"
-#include "plot/plot.h"
+#include "plot/guides.h"
+#include "plot/maps.h"
+#include "plot/series.h"
 
-enum { MAX_PANELS = 12 };
-enum {
-	PANEL = 380,
-	LEFT = 112,
-	RIGHT = 16,
-	TOP = 12,
-	BOTTOM = 68,
-	TITLE = 22,
-	KEY_LINE = 20
-}; /* pixels */
+enum { MOST_COLUMNS = 12, MOST_JOINED = 5, USUAL_MOMENTS = 5, SPARSE = 12 };
 
-/* Okabe and Ito's colours, for colour-blind readers; the dashes tell curves apart in grey too. */
-static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-				      "#e69f00", "#56b4e9", "#000000"};
+/* Okabe and Ito's colours, for colour-blind readers; dashes and markers serve in grey too. */
+static const unsigned colours[] = {0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7,
+				   0xe69f00, 0x56b4e9, 0x000000};
 
-static const char *axis_label(const char *column)
-{
-	static const char *const known[][2] = {
-		{"time", "time (s)"},
-		{"h", "mixing width h (m)"},
-		{"alpha", "growth coefficient α"},
-		{"theta", "mixing fraction θ"},
-		{"bubble", "bubble height (m)"},
-		{"spike", "spike depth (m)"},
-		{"ke", "kinetic energy (m³/s²)"},
-		{"dpe", "released potential energy (m³/s²)"},
-	};
-	for (size_t i = 0; i < COUNT_OF(known); i++)
-		if (!strcmp(column, known[i][0]))
-			return known[i][1];
-	return column;
-}
-
-struct chart {
+struct plan {
 	const struct figure *figure;
-	const struct curve_options *options;
-	size_t panels;
-	const char *column[1 + MAX_PANELS]; /* the horizontal axis, then one for each panel */
-	struct series (*table)[1 + MAX_PANELS];
-	struct gnuplot gnuplot;
+	const struct table_choices *choices;
+	const struct kind *kind;
+	const char *against;
+	struct row_sets sets;
+	struct moments moments; /* none if each set shows its own last, or every row */
+	bool joined; /* some panel has several columns, which dashes then tell apart */
+	size_t roles; /* the names of those columns in the key */
+	char *role[MOST_COLUMNS * MOST_JOINED];
+	struct chart chart;
 };
 
-static bool can_be_drawn(const struct chart *chart, const struct series *table, size_t column,
-			 size_t row)
+static bool granted(enum wish wish, bool usual)
 {
-	double x = table[0].value[row], y = table[column].value[row];
-	return isfinite(x) && isfinite(y) && (y > 0 || !chart->options->logarithmic);
+	return wish == WISH_NONE ? usual : wish == WISH_YES;
 }
 
-static size_t count_points(const struct chart *chart, const struct series *table, size_t column)
+static char *moment_name(const struct row_set *set, double moment)
 {
-	size_t points = 0;
-	for (size_t row = 0; row < table->count; row++)
-		points += can_be_drawn(chart, table, column, row);
-	return points;
+	return set->in_seconds ? format_text("t = %.*f s", moments_decimals(set->moments), moment)
+			       : format_text("frame %.0f", moment);
 }
 
-static void read_tables(struct chart *chart)
+static double last_moment(const struct row_set *set)
 {
-	struct texts files = chart->figure->files;
-	chart->table = allocate(files.count, sizeof *chart->table);
-	for (size_t i = 0; i < files.count; i++) {
-		table_read(files.item[i], chart->column, 1 + chart->panels, chart->table[i]);
-		for (size_t column = 1; column <= chart->panels; column++)
-			if (!count_points(chart, chart->table[i], column))
-				fail("%s: column %s has no %svalues to draw", files.item[i],
-				     chart->column[column],
-				     chart->options->logarithmic ? "positive " : "");
-	}
+	return set->moments.count ? set->moments.time[set->moments.count - 1] : (double)NAN;
 }
 
-/* Empty cells are passed over. Where x goes back, another file's rows begin, and so a new line. */
-static void send_points(const struct chart *chart, const struct series *table, size_t column)
+/* Frames are numbered within each file, so only times can pair them unasked. */
+static void choose_moments(struct plan *plan)
 {
-	double previous = -INFINITY;
-	for (size_t row = 0; row < table->count; row++) {
-		if (!can_be_drawn(chart, table, column, row))
+	const struct figure *figure = plan->figure;
+	const struct row_set *first = plan->sets.set;
+	if (figure->times && !first->in_seconds)
+		fail("%s: --times needs a table with a curve for each time; --frames or --x-range "
+		     "may serve",
+		     first->table->name);
+	struct moments all =
+		figure->times ? (struct moments){figure->times, figure->time} : first->moments;
+	bool several = plan->sets.count > 1;
+	if (!figure->times && !figure->count && several && (!first->in_seconds || all.count < 2))
+		return;
+	for (size_t i = 1, position = 0; !figure->times && i < plan->sets.count; i++)
+		if (moments_find(first->moments, last_moment(first + i), &position) &&
+		    position < all.count)
+			all.count = position + 1;
+	size_t usual = figure->times ? all.count
+		       : several     ? (size_t)plan->kind->moments
+				     : USUAL_MOMENTS;
+	plan->moments = moments_spread(all, figure->count ? (size_t)figure->count : usual);
+}
+
+/* Where each set shows its own last frame, that is said once if they agree, or else in the key. */
+static char *name_last_moments(struct plan *plan)
+{
+	struct row_set *first = plan->sets.set, *end = first + plan->sets.count;
+	bool agree = true;
+	for (struct row_set *set = first; set < end; set++)
+		agree &= last_moment(set) == last_moment(first);
+	for (struct row_set *set = first; !agree && set < end; set++) {
+		if (set->moments.count < 2)
 			continue;
-		double x = table[0].value[row];
-		fprintf(chart->gnuplot.script, "%s%.12g %.12g\n", x < previous ? "\n" : "", x,
-			table[column].value[row]);
-		previous = x;
+		char *when = moment_name(set, last_moment(set)),
+		     *label = format_text("%s, %s", set->label, when);
+		free(when);
+		free(set->label);
+		set->label = label;
 	}
-	fputs("e\n", chart->gnuplot.script);
+	return agree ? moment_name(first, last_moment(first)) : NULL;
 }
 
-static void draw_panel(const struct chart *chart, size_t column)
+static size_t role_number(struct plan *plan, const char *name)
 {
-	const struct gnuplot *gnuplot = &chart->gnuplot;
-	fputs("set ylabel ", gnuplot->script);
-	gnuplot_text(gnuplot, axis_label(chart->column[column]));
-	fputs("\nplot ", gnuplot->script);
-	for (size_t i = 0; i < chart->figure->files.count; i++) {
-		bool sparse = count_points(chart, chart->table[i], column) < 12;
-		fprintf(gnuplot->script,
-			"%s'-' with %s linewidth 2 linecolor '%s' dashtype %zu title ",
-			i ? ", " : "", sparse ? "linespoints pointtype 7 pointsize 0.6" : "lines",
-			colours[i % COUNT_OF(colours)], 1 + i % 5);
-		gnuplot_text(gnuplot, figure_label(chart->figure, i));
+	size_t role = 0;
+	while (role < plan->roles && strcmp(plan->role[role], name) != 0)
+		role++;
+	if (role == plan->roles)
+		plan->role[plan->roles++] = format_text("%s", name);
+	return role;
+}
+
+/* Points are joined by a thin line only where they are one function of their place. */
+static struct pen choose_pen(const struct plan *plan, const struct trace *trace, size_t set,
+			     size_t role)
+{
+	size_t hue = plan->sets.count > 1 ? set : role, pattern = plan->joined ? role : set;
+	struct pen pen = {colours[hue % COUNT_OF(colours)], 1 + (int)pattern, 0, 2};
+	if (trace->bars || trace->count < SPARSE)
+		pen.marker = 1 + (int)pattern;
+	bool ascends = !plan->chart.categories && !plan->kind->unrelated;
+	for (size_t i = 1; i < trace->count; i++)
+		ascends &= trace->point[i].at[0] > trace->point[i - 1].at[0];
+	if (trace->bars) {
+		pen.dash = ascends ? 1 : 0;
+		pen.width = 1;
+	} else if (plan->sets.set[set].crowded) {
+		pen = (struct pen){pen.colour | 0x60000000, plan->joined ? pen.dash : 1, 0, 1};
 	}
-	fputc('\n', gnuplot->script);
-	for (size_t i = 0; i < chart->figure->files.count; i++)
-		send_points(chart, chart->table[i], column);
-	fputs("unset key\n", gnuplot->script);
+	return pen;
 }
 
-static void set_axes(const struct chart *chart)
+/* Within a category, sets that share it are set a little apart. */
+static void turn_upright(const struct plan *plan, struct trace *trace, size_t set)
 {
-	FILE *script = chart->gnuplot.script;
-	const double *range = chart->figure->range, *shade = chart->options->shade;
-	fputs("set border 3\nset grid linetype 1 linecolor '#dddddd'\nset autoscale xfix\n",
-	      script);
-	fputs("set format '%g'\nset xlabel ", script);
-	gnuplot_text(&chart->gnuplot, axis_label(chart->column[0]));
-	fputs(chart->options->logarithmic ? "\nset logscale y\n" : "\nset yrange [*<0:0<*]\n",
-	      script);
-	if (isfinite(range[0]))
-		fprintf(script, "set yrange [%.17g:]\n", range[0]);
-	if (isfinite(range[1]))
-		fprintf(script, "set yrange [:%.17g]\n", range[1]);
-	if (isfinite(shade[1] - shade[0]))
-		fprintf(script,
-			"set object rectangle from first %.17g, graph 0 to first %.17g, graph 1 "
-			"behind fillcolor '#eeeeee' fillstyle solid noborder\n",
-			shade[0], shade[1]);
+	bool shared_rows = plan->chart.categories && plan->sets.set[set].table->rows > 1;
+	double shift =
+		shared_rows ? 0.5 * (0.5 - ((double)set + 0.5) / (double)plan->sets.count) : 0;
+	for (struct point *p = trace->point; p < trace->point + trace->count; p++)
+		*p = (struct point){
+			{p->at[1], p->at[0] + shift}, {p->spread[1], p->spread[0]}, p->starts};
 }
 
-/* The key has a band of its own above the panels, where it can hide no curve. */
-static void draw(struct chart *chart, struct output *output)
-{
-	const struct figure *figure = chart->figure;
-	size_t across = chart->panels == 4 ? 2 : chart->panels < 3 ? chart->panels : 3;
-	size_t down = (chart->panels + across - 1) / across;
-	double width = figure->panel_size ? figure->panel_size : PANEL, height = 0.75 * width;
-	double pitch_x = LEFT + width + RIGHT, pitch_y = TOP + height + BOTTOM;
-	double key_top = 8 + (figure->title ? TITLE : 0);
-	double top = key_top + KEY_LINE * (double)figure->files.count;
-	struct canvas canvas = {(double)across * pitch_x, top + (double)down * pitch_y, 0};
+struct curve {
+	size_t set;
+	const char *column, *role; /* the latter is its name in the key, if it shares a panel */
+	double moment; /* NAN for the set's last, or for all its rows */
+	double age; /* from 0 to 1 where a panel shows several moments, or else NAN */
+};
 
-	chart->gnuplot = gnuplot_start(output, canvas);
-	set_axes(chart);
-	fprintf(chart->gnuplot.script,
-		"set key at screen %g,%g left top Left reverse maxcols 1 maxrows %zu\n",
-		LEFT / canvas.width, 1 - key_top / canvas.height, figure->files.count);
-	gnuplot_begin_page(&chart->gnuplot, figure->title);
-	for (size_t i = 0; i < chart->panels; i++) {
-		size_t row = i / across, column = i % across;
-		gnuplot_place(&chart->gnuplot,
-			      (struct box){LEFT + (double)column * pitch_x,
-					   top + TOP + (double)row * pitch_y, width, height});
-		draw_panel(chart, 1 + i);
+static void enter_in_key(struct plan *plan, struct curve curve, struct pen pen, double moment)
+{
+	const struct row_set *set = &plan->sets.set[curve.set];
+	bool several = plan->sets.count > 1;
+	bool is_category =
+		plan->chart.categories && set->table->rows == 1 && !plan->choices->against;
+	struct pen plain = {pen.colour, plan->joined && pen.dash ? 1 : pen.dash,
+			    plan->joined && pen.marker ? 1 : pen.marker, pen.width};
+	if (!isnan(curve.age))
+		chart_add_entry(&plan->chart,
+				(struct entry){moment_name(set, moment), plain, KEY_SERIES});
+	else if ((several || (plan->figure->labels.count && !plan->joined)) && !is_category)
+		chart_add_entry(&plan->chart,
+				(struct entry){format_text("%s", set->label), plain, KEY_SERIES});
+	pen.colour = several || !isnan(curve.age) ? 0x666666 : pen.colour;
+	if (curve.role)
+		chart_add_entry(&plan->chart,
+				(struct entry){format_text("%s", curve.role), pen, KEY_COLUMN});
+}
+
+static bool add_curve(struct plan *plan, struct panel *panel, struct curve curve)
+{
+	const struct row_set *set = &plan->sets.set[curve.set];
+	struct request request = {plan->kind, plan->against, curve.column, last_moment(set),
+				  plan->choices->mean};
+	size_t position = 0;
+	if (!isnan(curve.moment) && set->moments.count) {
+		if (!moments_find(set->moments, curve.moment, &position))
+			return false;
+		request.moment = set->moments.time[position];
 	}
-	gnuplot_end_page(&chart->gnuplot);
-	gnuplot_finish(&chart->gnuplot);
+	if (!plan->choices->columns && !table_find(set->table, curve.column))
+		return false;
+	struct trace trace = gather_points(&plan->chart, panel, set, request);
+	if (!trace.count) {
+		free(trace.point);
+		return false;
+	}
+	trace.bars = plan->chart.categories || granted(plan->choices->points, plan->kind->points);
+	trace.pen =
+		choose_pen(plan, &trace, curve.set, curve.role ? role_number(plan, curve.role) : 0);
+	if (!isnan(curve.age))
+		trace.pen.colour = (trace.pen.colour & 0xff000000) |
+				   palette_shade(PALETTE_SEQUENTIAL, 0.85 * (1 - curve.age));
+	if (!panel->values)
+		turn_upright(plan, &trace, curve.set);
+	enter_in_key(plan, curve, trace.pen, request.moment);
+	panel_add_trace(panel, trace);
+	plan->sets.set[curve.set].drawn = true;
+	return true;
 }
 
-void plot_curves(const struct figure *figure, const struct curve_options *options)
+/* A lone set shows all the moments; otherwise, only `moment`. */
+static void add_column(struct plan *plan, struct panel *panel, struct curve curve)
 {
-	struct chart chart = {.figure = figure, .options = options, .column = {options->against}};
-	char *names = format_text("%s", options->columns);
-	char *rest = names;
-	do {
-		if (chart.panels == MAX_PANELS)
-			usage_error("--columns takes at most %d names", MAX_PANELS);
-		chart.column[++chart.panels] = strsep(&rest, ",");
-	} while (rest);
+	bool all_moments = plan->sets.count == 1 && plan->moments.count;
+	size_t curves = all_moments ? plan->moments.count : plan->sets.count, drawn = 0;
+	for (size_t i = 0; i < curves; i++) {
+		curve.set = all_moments ? 0 : i;
+		curve.moment = all_moments ? plan->moments.time[i] : curve.moment;
+		curve.age = !all_moments ? (double)NAN
+			    : curves > 1 ? (double)i / (double)(curves - 1)
+					 : 0.6;
+		drawn += add_curve(plan, panel, curve);
+	}
+	if (!drawn && plan->choices->columns && (all_moments || plan->moments.count < 2))
+		fail("%s: column %s has no %svalues to draw", plan->sets.set->table->name,
+		     curve.column, panel->axis[0].log || panel->axis[1].log ? "positive " : "");
+}
+
+static void finish_axes(struct plan *plan, struct panel *panel)
+{
+	struct axis *values = &panel->axis[panel->values], *places = &panel->axis[!panel->values];
+	bool points = panel->trace->bars;
+	guide_make_room(&plan->chart, panel);
+	axis_include(values, 0);
+	axis_pad(values, 0.05);
+	axis_pad(places, points ? 0.05 : 0);
+	if (points && places->low == 0)
+		places->low = -places->high / 21;
+	if (plan->chart.categories)
+		*places = (struct axis){
+			.label = "", .low = 0.3 - (double)plan->chart.categories, .high = 0.7};
+	else
+		axis_override(places, plan->figure->x_range, "--x-range");
+	axis_override(values, plan->figure->range, "--range");
+}
+
+/* Columns joined by +, unless that is part of one's name. */
+static size_t split_columns(const struct plan *plan, char *joined, const char *column[MOST_JOINED])
+{
+	const char *separator = table_find(plan->sets.set->table, joined) ? "" : "+";
+	size_t count = 0;
+	for (; joined; column[count++] = strsep(&joined, separator))
+		if (count == MOST_JOINED)
+			usage_error("--columns joins at most %d names with +", MOST_JOINED);
+	return count;
+}
+
+/* As opposed to one column alone, or with companions such as its reference. */
+static bool are_peers(const char *const *column, size_t count)
+{
+	return count > 1 && !companion_name(column[1]);
+}
+
+/* Their names, and their unit if they share one. */
+static char *joint_label(const struct kind *kind, const char *const *column, size_t count)
+{
+	const char *unit = strrchr(column_label(kind, column[0]), '(');
+	char *label = format_text("%s", column[0]);
+	for (size_t i = 1; i < count; i++) {
+		char *longer = format_text("%s, %s", label, column[i]);
+		free(label);
+		label = longer;
+		unit = unit && strstr(column_label(kind, column[i]), unit) ? unit : NULL;
+	}
+	char *whole = format_text("%s%s%s", label, unit ? " " : "", unit ? unit : "");
+	free(label);
+	return whole;
+}
+
+static struct panel empty_panel(const struct plan *plan, const char *const *column, size_t count)
+{
+	const struct kind *kind = plan->kind;
+	const struct table_choices *choices = plan->choices;
+	bool own_axis = !choices->against ||
+			(kind->against && !strcasecmp(choices->against, kind->against));
+	struct panel panel = {.values = !(plan->chart.categories || (kind->upright && own_axis)),
+			      .guide = kind->guide == GUIDE_KOLMOGOROV ||
+						       (own_axis && !choices->columns)
+					       ? kind->guide
+					       : GUIDE_NONE};
+	if (is_growth_coefficient(*column) && granted(choices->bands, true))
+		panel.guide = GUIDE_ALPHA;
+	panel.label = choices->y_label           ? format_text("%s", choices->y_label)
+		      : are_peers(column, count) ? joint_label(kind, column, count)
+						 : format_text("%s", column_label(kind, *column));
+	struct axis *values = &panel.axis[panel.values], *places = &panel.axis[!panel.values];
+	*values = EMPTY_AXIS(panel.label);
+	*places =
+		EMPTY_AXIS(choices->x_label ? choices->x_label : column_label(kind, plan->against));
+	values->log = granted(choices->log, kind->log);
+	places->log = !plan->chart.categories && granted(choices->log_x, kind->log_x);
+	return panel;
+}
+
+/* Unless it would be empty. */
+static void add_panel(struct plan *plan, const char *const *column, size_t count, double moment,
+		      const char *heading)
+{
+	struct panel panel = empty_panel(plan, column, count);
+	const char *subject = plan->kind->subject;
+	for (size_t i = 0; i < count; i++) {
+		const char *role = i                          ? companion_name(column[i])
+				   : are_peers(column, count) ? NULL
+							      : subject;
+		role = count == 1 ? NULL : role ? role : column[i];
+		add_column(plan, &panel,
+			   (struct curve){.column = column[i], .role = role, .moment = moment});
+	}
+	if (!panel.traces) {
+		free(panel.label);
+		return;
+	}
+	panel.heading = heading ? format_text("%s", heading) : NULL;
+	finish_axes(plan, &panel);
+	chart_add_panel(&plan->chart, panel);
+}
+
+/* Gives the panels from `first` on one scale for their values, or else for their places. */
+static void share_scale(struct chart *chart, size_t first, bool values)
+{
+	for (size_t i = first; i < chart->panels; i++)
+		for (size_t k = first; k < chart->panels; k++) {
+			int a = chart->panel[i].values == values;
+			axis_include(&chart->panel[i].axis[a], chart->panel[k].axis[a].low);
+			axis_include(&chart->panel[i].axis[a], chart->panel[k].axis[a].high);
+		}
+}
+
+static void add_panels(struct plan *plan, const char *columns, const char *heading)
+{
+	char *list = format_text("%s", columns), *rest = list;
+	bool by_moment = plan->sets.count > 1 && plan->moments.count;
+	size_t before = plan->chart.panels;
+	for (size_t given = 0; rest; given++) {
+		if (given == MOST_COLUMNS)
+			usage_error("--columns takes at most %d names", MOST_COLUMNS);
+		const char *column[MOST_JOINED] = {""};
+		size_t count = split_columns(plan, strsep(&rest, ","), column),
+		       first = plan->chart.panels;
+		if (!plan->choices->columns && !strcasecmp(*column, plan->against))
+			continue;
+		for (size_t i = 0; i < (by_moment ? plan->moments.count : 1); i++) {
+			char *when = by_moment ? moment_name(plan->sets.set, plan->moments.time[i])
+					       : NULL;
+			add_panel(plan, column, count, when ? plan->moments.time[i] : (double)NAN,
+				  when ? when : heading);
+			free(when);
+		}
+		share_scale(&plan->chart, first, true);
+	}
+	share_scale(&plan->chart, before, false);
+	if (by_moment && plan->moments.count > 1 && plan->moments.count <= USUAL_MOMENTS)
+		plan->chart.across = plan->moments.count < plan->chart.panels ? plan->moments.count
+									      : plan->chart.panels;
+	free(list);
+}
+
+static bool is_series(const struct plan *plan, const struct stored_column *column)
+{
+	return plan->choices->series && !strcasecmp(column->name, plan->choices->series);
+}
+
+/* Of a table that is none of ours: its first column. */
+static const char *usual_against(const struct plan *plan, const struct table *table)
+{
+	for (size_t i = 0; i + 1 < table->columns; i++)
+		if (*table->column[i].name && !is_series(plan, &table->column[i]))
+			return table->column[i].name;
+	fail("%s: has no two columns to draw against each other", table->name);
+}
+
+/* And the rest of its numbers, for free(). */
+static char *usual_columns(const struct plan *plan, const struct table *table)
+{
+	char *list = format_text("%s", plan->against);
+	for (size_t i = 0, count = 1; i < table->columns && count < MOST_COLUMNS; i++) {
+		const char *name = table->column[i].name;
+		if (table->column[i].text || is_series(plan, &table->column[i]) || !*name ||
+		    strchr(name, ',') || !strcasecmp(name, "frame") ||
+		    !strcasecmp(name, plan->against) || !fnmatch("*_sd", name, FNM_CASEFOLD))
+			continue;
+		char *longer = format_text("%s,%s", list, name);
+		free(list);
+		list = longer;
+		count++;
+	}
+	return list;
+}
+
+static bool is_categorical(const struct plan *plan, const struct table *table)
+{
+	const struct stored_column *column = table_find(table, plan->against);
+	if (!column)
+		return !plan->choices->against && table->rows == 1 && plan->kind->points;
+	if (!plan->choices->against && !strcasecmp(column->name, "file"))
+		return true;
+	for (size_t row = 0; row < table->rows; row++)
+		if (!isnan(column->number[row]))
+			return false;
+	return column->text;
+}
+
+static void require_values(const struct plan *plan)
+{
+	if (!plan->chart.panels)
+		fail("%s: has no values to draw against %s%s", plan->sets.set->table->name,
+		     plan->against,
+		     plan->figure->times || plan->figure->input->frames.step
+			     ? " in the frames chosen"
+			     : "");
+	for (size_t i = 0; i < plan->sets.count; i++)
+		if (!plan->sets.set[i].drawn)
+			note("%s has no values to draw, and is left out", plan->sets.set[i].label);
+}
+
+static void plan_chart(struct plan *plan, const struct table *tables)
+{
+	const struct table_choices *choices = plan->choices;
+	const struct kind *kind = plan->kind;
+	plan->against = choices->against ? choices->against
+			: kind->against  ? kind->against
+					 : usual_against(plan, tables);
+	plan->sets = sort_rows(plan->figure, kind, tables);
+	if (is_categorical(plan, tables))
+		list_categories(&plan->chart, plan->sets, plan->against);
+	choose_moments(plan);
+	char *heading = kind->moments && !plan->moments.count ? name_last_moments(plan) : NULL;
+	char *columns =
+		choices->columns || kind->columns
+			? format_text("%s", choices->columns ? choices->columns : kind->columns)
+			: usual_columns(plan, tables);
+	plan->joined = strchr(columns, '+');
+	add_panels(plan, columns, heading);
+	if (kind->more && !choices->columns && !choices->against) {
+		plan->kind = kind->more;
+		plan->against = kind->more->against;
+		add_panels(plan, kind->more->columns, NULL);
+	}
+	require_values(plan);
+	free(columns);
+	free(heading);
+}
+
+void plot_tables(const struct figure *figure, const struct table *tables)
+{
 	struct output *output = output_begin(figure->output);
-	read_tables(&chart);
-	draw(&chart, output);
-
-	for (size_t i = 0; i < figure->files.count; i++)
-		for (size_t column = 0; column <= chart.panels; column++)
-			free(chart.table[i][column].value);
-	free(chart.table);
-	free(names);
+	if (figure->view == VIEW_MAP) {
+		map_tables(figure, tables, output);
+		return;
+	}
+	struct plan plan = {.figure = figure,
+			    .choices = &figure->tables,
+			    .kind = kind_of(tables),
+			    .chart = {.figure = figure}};
+	for (size_t i = 1; !figure->tables.columns && i < figure->files.count; i++)
+		if (kind_of(&tables[i]) != plan.kind)
+			fail("%s and %s are tables of different kinds; draw them apart, or give "
+			     "--columns",
+			     tables->name, tables[i].name);
+	plan_chart(&plan, tables);
+	chart_draw(&plan.chart, output);
+	for (size_t i = 0; i < plan.roles; i++)
+		free(plan.role[i]);
+	free(plan.moments.time);
+	row_sets_free(plan.sets);
 }

@@ -4,47 +4,54 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/error.h"
-
-enum { PIXELS_PER_INCH = 96 };
+#include "plot/text.h"
 
 enum figure_format figure_format(const struct output *output)
 {
-	static const char *const suffixes[] = {".png", ".svg", ".pdf", ".gif"};
+	static const char *const suffixes[] = {".png", ".svg", ".pdf", ".gif", ".gp"};
 	for (size_t i = 0; i < COUNT_OF(suffixes); i++)
 		if (output_has_suffix(output, suffixes[i]))
 			return (enum figure_format)i;
 	if (!output_is_stream(output))
-		usage_error("%s: a figure's name must end in .png, .svg, .pdf or .gif",
+		usage_error("%s: a figure's name must end in .png, .svg, .pdf, .gif or .gp",
 			    output_name(output));
 	output_refuse_terminal(output);
 	return FIGURE_PNG;
 }
 
-/* The font sizes differ so that text comes out the same size. */
+/* The terminals' own units differ, so these sizes give the same text and lines in each. */
 static void set_terminal(FILE *script, enum figure_format format, struct canvas canvas)
 {
-	double width = canvas.width, height = canvas.height;
+	double width = canvas.width, height = canvas.height, zoom = canvas.zoom;
+	if (format == FIGURE_SCRIPT)
+		fputs("# To draw this: gnuplot figure.gp > figure.pdf\n", script);
 	fputs("set encoding utf8\nset terminal ", script);
 	if (format == FIGURE_PNG)
-		fprintf(script, "pngcairo font 'sans,10' size %.0f,%.0f", width, height);
+		fprintf(script,
+			"pngcairo font 'sans,9.75' fontscale %g linewidth %g pointscale %g "
+			"size %.0f,%.0f",
+			zoom, zoom, zoom, zoom * width, zoom * height);
 	else if (format == FIGURE_SVG)
-		fprintf(script, "svg font 'sans-serif,13' background 'white' size %.0f,%.0f", width,
-			height);
-	else if (format == FIGURE_PDF)
-		fprintf(script, "pdfcairo linewidth 1.5 font 'sans,14' size %gin,%gin",
-			width / PIXELS_PER_INCH, height / PIXELS_PER_INCH);
+		fprintf(script,
+			"svg font 'sans-serif,13' dashlength 0.6 background 'white' size %.0f,%.0f",
+			width, height);
+	else if (format == FIGURE_GIF)
+		fprintf(script, "gif %s font 'sans,10' size %.0f,%.0f",
+			canvas.shaded ? "truecolor" : "", width, height);
 	else
-		fprintf(script, "gif font 'sans,10' size %.0f,%.0f", width, height);
+		fprintf(script,
+			"pdfcairo linewidth 1.5 pointscale 0.75 font 'sans,14.6' size %gin,%gin",
+			width / POINTS_PER_INCH, height / POINTS_PER_INCH);
 	if (canvas.rate > 0)
 		fprintf(script, " animate delay %.0f", 100 / canvas.rate);
-	fputs(" noenhanced\nset border linecolor '#444444'\nset tics nomirror out scale 0.6\n",
-	      script);
+	fputs(" noenhanced\nset tics nomirror out scale 0.6,0.3\nunset key\n", script);
 }
 
 /* It reads the script from a pipe and writes to its standard output, so it sees no file's name. */
@@ -66,19 +73,22 @@ static pid_t spawn(int script, const char *figure, int log)
 
 struct gnuplot gnuplot_start(struct output *output, struct canvas canvas)
 {
-	int ends[2];
-	if (pipe2(ends, O_CLOEXEC))
-		fail("cannot make a pipe to gnuplot: %s", strerror(errno));
-	int log = memfd_create("gnuplot", MFD_CLOEXEC);
-	struct gnuplot gnuplot = {.script = fdopen(ends[1], "w"),
-				  .log = log,
-				  .process = spawn(ends[0], output_path(output), log),
-				  .output = output,
-				  .canvas = canvas};
-	close(ends[0]);
+	struct gnuplot gnuplot = {
+		.output = output, .format = figure_format(output), .canvas = canvas};
+	if (gnuplot.format == FIGURE_SCRIPT) {
+		gnuplot.script = fopen(output_path(output), "we");
+	} else {
+		int ends[2];
+		if (pipe2(ends, O_CLOEXEC))
+			fail("cannot make a pipe to gnuplot: %s", strerror(errno));
+		gnuplot.script = fdopen(ends[1], "w");
+		gnuplot.log = memfd_create("gnuplot", MFD_CLOEXEC);
+		gnuplot.process = spawn(ends[0], output_path(output), gnuplot.log);
+		close(ends[0]);
+	}
 	if (!gnuplot.script)
-		fail("out of memory");
-	set_terminal(gnuplot.script, figure_format(output), canvas);
+		fail("%s: %s", output_name(output), strerror(errno));
+	set_terminal(gnuplot.script, gnuplot.format, canvas);
 	return gnuplot;
 }
 
@@ -86,24 +96,88 @@ struct gnuplot gnuplot_start(struct output *output, struct canvas canvas)
 void gnuplot_text(const struct gnuplot *gnuplot, const char *text)
 {
 	fputc('"', gnuplot->script);
-	for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++)
-		fprintf(gnuplot->script, "\\%03o", iscntrl(*byte) ? ' ' : *byte);
+	for (size_t size = 0; *text; text += size ? size : 1) {
+		size = letter_size(text);
+		unsigned char byte = (unsigned char)*text;
+		if (size > 1 || isalnum(byte) || strchr(" ()+,-./:=_", byte))
+			fwrite(text, 1, size, gnuplot->script);
+		else
+			fprintf(gnuplot->script, "\\%03o",
+				!size           ? '?'
+				: iscntrl(byte) ? ' '
+						: byte);
+	}
 	fputc('"', gnuplot->script);
+}
+
+void gnuplot_spot(const struct gnuplot *gnuplot, struct spot spot)
+{
+	fprintf(gnuplot->script, " screen %.5f, screen %.5f ", spot.x / gnuplot->canvas.width,
+		1 - spot.y / gnuplot->canvas.height);
+}
+
+void gnuplot_label(const struct gnuplot *gnuplot, struct spot spot, const char *style,
+		   const char *text)
+{
+	fputs("set label ", gnuplot->script);
+	gnuplot_text(gnuplot, text);
+	fputs(" at", gnuplot->script);
+	gnuplot_spot(gnuplot, spot);
+	fprintf(gnuplot->script, "front %s\n", style);
+}
+
+void gnuplot_paragraph(const struct gnuplot *gnuplot, struct spot first, double width,
+		       const char *style, const char *text)
+{
+	for (char *line = NULL; (line = take_line(&text, width)); first.y += LINE) {
+		gnuplot_label(gnuplot, first, style, line);
+		free(line);
+	}
+}
+
+void gnuplot_line(const struct gnuplot *gnuplot, struct spot from, struct spot to,
+		  const char *style)
+{
+	fputs("set arrow from", gnuplot->script);
+	gnuplot_spot(gnuplot, from);
+	fputs("to", gnuplot->script);
+	gnuplot_spot(gnuplot, to);
+	fprintf(gnuplot->script, "nohead %s\n", style);
+}
+
+/* Bold letters are wider. */
+static double title_width(double canvas_width)
+{
+	return (canvas_width - 2 * MARGIN) / 1.15;
+}
+
+double gnuplot_title_height(const char *title, double canvas_width)
+{
+	return MARGIN + (title ? LINE * count_lines(title, title_width(canvas_width)) + 6 : 0);
 }
 
 void gnuplot_begin_page(const struct gnuplot *gnuplot, const char *title)
 {
-	fputs("set multiplot title ", gnuplot->script);
-	gnuplot_text(gnuplot, title ? title : "");
-	fputc('\n', gnuplot->script);
+	double width = gnuplot->canvas.width;
+	fputs("set multiplot\n", gnuplot->script);
+	if (title)
+		gnuplot_paragraph(
+			gnuplot, (struct spot){width / 2, MARGIN + LINE / 2}, title_width(width),
+			gnuplot->format == FIGURE_GIF ? "center" : "center font 'sans Bold'",
+			title);
 }
 
-void gnuplot_place(const struct gnuplot *gnuplot, struct box box)
+void gnuplot_begin_panel(const struct gnuplot *gnuplot, struct box box)
 {
 	double width = gnuplot->canvas.width, height = gnuplot->canvas.height;
-	fprintf(gnuplot->script, "set margins screen %g, screen %g, screen %g, screen %g\n",
+	fprintf(gnuplot->script, "\nset margins screen %g, screen %g, screen %g, screen %g\n",
 		box.left / width, (box.left + box.width) / width,
 		1 - (box.top + box.height) / height, 1 - box.top / height);
+}
+
+void gnuplot_end_panel(const struct gnuplot *gnuplot)
+{
+	fputs("unset label\nunset arrow\nunset object\n", gnuplot->script);
 }
 
 void gnuplot_end_page(const struct gnuplot *gnuplot)
@@ -113,13 +187,17 @@ void gnuplot_end_page(const struct gnuplot *gnuplot)
 
 void gnuplot_finish(struct gnuplot *gnuplot)
 {
-	int unsent = fclose(gnuplot->script), status = 0;
-	if (waitpid(gnuplot->process, &status, 0) < 0 || status || unsent) {
+	int unsent = ferror(gnuplot->script), status = 0;
+	unsent |= fclose(gnuplot->script);
+	if (!gnuplot->process && unsent)
+		fail("%s: cannot write: %s", output_name(gnuplot->output), strerror(errno));
+	if (gnuplot->process && (waitpid(gnuplot->process, &status, 0) < 0 || status || unsent)) {
 		char said[2048] = "";
 		bool spoke = pread(gnuplot->log, said, sizeof said - 1, 0) > 0;
 		fail("%s: gnuplot could not draw it%s%s", output_name(gnuplot->output),
 		     spoke ? ":\n" : "", said);
 	}
-	close(gnuplot->log);
+	if (gnuplot->process)
+		close(gnuplot->log);
 	output_commit(gnuplot->output);
 }

@@ -1,4 +1,7 @@
-/* One run of gnuplot, drawing into an output. Private to this folder. */
+/*
+ * One run of gnuplot, drawing into an output. Private to this folder. We lay pages out ourselves,
+ * in points from the top left corner, so that every format gives the same figure.
+ */
 #ifndef PLOT_GNUPLOT_H
 #define PLOT_GNUPLOT_H
 #include <stdio.h>
@@ -6,38 +9,59 @@
 
 #include "cli/output.h"
 
-enum figure_format { FIGURE_PNG, FIGURE_SVG, FIGURE_PDF, FIGURE_GIF };
+#define POINTS_PER_INCH 96.0
+#define LINE 18.0 /* of text */
+#define MARGIN 10.0
+#define INK "linecolor '#444444'"
+
+enum figure_format { FIGURE_PNG, FIGURE_SVG, FIGURE_PDF, FIGURE_GIF, FIGURE_SCRIPT };
 
 /* By the output's suffix; PNG for a stream that has none. */
 enum figure_format figure_format(const struct output *output);
 
 struct canvas {
-	double width, height; /* pixels */
+	double width, height;
+	double zoom; /* a PNG's pixels to the point */
 	double rate; /* frames a second; 0 for a still figure */
+	bool shaded; /* it has more colours than a GIF holds, so the best are chosen */
 };
 
 struct gnuplot {
 	FILE *script;
-	pid_t process;
+	pid_t process; /* 0 if the script itself is the output */
 	int log; /* its messages, which are shown only if it fails */
 	struct output *output;
+	enum figure_format format;
 	struct canvas canvas;
 };
 
-struct gnuplot gnuplot_start(struct output *output, struct canvas canvas);
+struct spot {
+	double x, y;
+};
 
-/* Sends a string that gnuplot can only take as text, whatever it holds. */
-void gnuplot_text(const struct gnuplot *gnuplot, const char *text);
-
-/* Pixels from the top left corner. */
 struct box {
 	double left, top, width, height;
 };
 
-/* Begins a page of plots under a title, which may be NULL; then puts the next plot's axes in a box.
- */
+struct gnuplot gnuplot_start(struct output *output, struct canvas canvas);
+
+/* Send parts of a command: a string that can only be taken as text, and a position. */
+void gnuplot_text(const struct gnuplot *gnuplot, const char *text);
+void gnuplot_spot(const struct gnuplot *gnuplot, struct spot spot);
+
+/* These go out with the next panel. A style is in gnuplot's words, such as "center rotate". */
+void gnuplot_label(const struct gnuplot *gnuplot, struct spot spot, const char *style,
+		   const char *text);
+void gnuplot_paragraph(const struct gnuplot *gnuplot, struct spot first, double width,
+		       const char *style, const char *text);
+void gnuplot_line(const struct gnuplot *gnuplot, struct spot from, struct spot to,
+		  const char *style);
+
+/* A page has a title, which may be NULL, and panels. Each panel takes one plot command. */
+double gnuplot_title_height(const char *title, double canvas_width);
 void gnuplot_begin_page(const struct gnuplot *gnuplot, const char *title);
-void gnuplot_place(const struct gnuplot *gnuplot, struct box box);
+void gnuplot_begin_panel(const struct gnuplot *gnuplot, struct box box);
+void gnuplot_end_panel(const struct gnuplot *gnuplot);
 void gnuplot_end_page(const struct gnuplot *gnuplot);
 
 /* Waits for the figure, and commits the output. */

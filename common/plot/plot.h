@@ -1,44 +1,72 @@
-/* Figures, as PNG, SVG, PDF or GIF by the output's name. */
+/* Figures, as PNG, SVG, PDF, GIF or a gnuplot script by the output's name. */
 #ifndef PLOT_PLOT_H
 #define PLOT_PLOT_H
 #include "cli/options.h"
+#include "io/contents.h"
+#include "io/flow.h"
+#include "io/modes_reader.h"
+#include "io/table.h"
+
+enum view { VIEW_AUTO, VIEW_PLANE, VIEW_INTERFACE, VIEW_MAP };
+#define VIEW_NAMES "auto|plane|interface|map"
+
+enum { FIELD_VORTICITY = FIELD_COUNT };
+#define PLOT_FIELD_NAMES "c|u|v|w|vorticity"
+
+/* A choice that is left to the kind of figure unless the user makes it. */
+enum wish { WISH_NONE, WISH_NO, WISH_YES };
 
 struct figure {
 	const char *output; /* NULL for PNG on standard output */
 	struct texts files;
 	struct texts labels; /* one for each file, or none to show the files' names */
 	const char *title; /* may be NULL */
-	int panel_size; /* pixels along a panel's longer side; 0 for the usual */
-	double range[2]; /* of the colours or the vertical axes; an infinite end is chosen for us */
-};
+	int panel_size; /* points, of 96 to the inch, along a panel's longer side; 0 for the usual
+			 */
+	int dpi; /* of a PNG */
+	double range[2]; /* of the colours or the values; an infinite end is chosen for us */
+	double x_range[2]; /* of what they are drawn against */
+	enum view view;
 
-struct snapshot_options {
-	int field;
-	int y; /* the x-z plane shown of a 3D flow; negative for the middle one */
-	int count; /* in a strip */
-	double rate; /* of an animation, in frames a second */
+	/* The moments shown: these times, or else `count` of the frames that `input` selects. */
+	size_t times;
+	double *time;
+	int count; /* 0 for the usual */
 	const struct input_options *input;
+
+	struct flow_choices {
+		int field;
+		int y; /* the x-z plane shown of a 3D flow; negative for the middle one */
+		double rate; /* of an animation, in frames a second */
+		bool nondimensional;
+	} flows;
+
+	struct table_choices {
+		const char *columns; /* a panel for each between commas, in which + joins several */
+		const char *against, *series, *x_label, *y_label; /* like it, NULL for the usual */
+		enum wish log, log_x, points, bands;
+		bool mean;
+		double shade[2]; /* an interval of `against` to mark, or NAN */
+	} tables;
 };
 
-/*
- * Flows on one colour scale, at the times of the first: a strip with a row for each or, in a GIF,
- * an animation of them side by side.
- */
-void plot_snapshots(const struct figure *figure, const struct snapshot_options *options);
+/* Each takes one source for each of the figure's files. */
+void plot_flows(const struct figure *figure, const char *const *paths);
+void plot_tables(const struct figure *figure, const struct table *tables);
+void plot_modes(const struct figure *figure, const struct modes *modes);
 
-struct curve_options {
-	const char *columns; /* separated by commas */
-	const char *against;
-	bool logarithmic;
-	double shade[2]; /* an interval of the horizontal axis to mark, or NAN */
-};
-
-/* Tables: a panel for each column, with a curve for each table. */
-void plot_curves(const struct figure *figure, const struct curve_options *options);
+/* Tells what the files hold, and calls one of those. `vet` may first refuse the options. */
+void plot_files(const struct figure *figure, void vet(enum contents contents));
 
 static inline const char *figure_label(const struct figure *figure, size_t file)
 {
 	return figure->labels.count ? figure->labels.item[file] : figure->files.item[file];
+}
+
+/* A lone file's name would only clutter a figure. */
+static inline bool figure_has_labels(const struct figure *figure)
+{
+	return figure->labels.count || figure->files.count > 1;
 }
 
 #endif

@@ -1,11 +1,39 @@
 #!/usr/bin/env bash
-# rti-plot: each format, and text that stays text.
+# rti-plot: each format and kind of figure, the numbers in its script, and text that stays text.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
 # svg_says FILE TEXT
 svg_says() {
 	grep -qF ">$2<" "$1" || die "$1 does not say $2"
+}
+
+# block NAME SCRIPT: the first block of data of that name, on one line.
+block() {
+	awk -v name="\$$1" '/^END/ && found { exit } found && NF { printf "%s%s", gap, $0; gap = ", " }
+		$1 == name { found = 1 }' "$2"
+}
+
+# first_picture SCRIPT: its rows of x, z and value or colour.
+first_picture() {
+	awk '/^e$/ { exit } found; /^plot .-./ { found = 1 }' "$1"
+}
+
+# plane_of C U W: a flow of 4 x 4 cells, 1 m wide, at times 0 and 1, from formulae in x, z and t.
+plane_of() {
+	awk "function field(name,   t, z, x) {
+		printf \"%s = \", name
+		for (t = 0; t < 2; t++) for (z = 0.5; z < 4; z++) for (x = 0.5; x < 4; x++)
+			printf \"%s%s\", name == \"c\" ? $1 : name == \"u\" ? $2 : $3, t + z + x < 8 ? \", \" : \";\"
+	}"'
+	BEGIN {
+		print "netcdf f { dimensions: time = 2; z = 4; x = 4; variables:"
+		print "double time(time), z(z), x(x); float c(time, z, x), u(time, z, x), w(time, z, x);"
+		print "time:units = \"s\"; z:units = \"m\"; x:units = \"m\"; z:positive = \"up\";"
+		print "u:units = \"m/s\"; w:units = \"m/s\"; x:boundary = \"open\"; z:boundary = \"wall\";"
+		print "data: time = 0, 1; z = 0.5, 1.5, 2.5, 3.5; x = 0.5, 1.5, 2.5, 3.5;"
+		field("c"); field("u"); field("w"); print "}"
+	}' | ncgen -o plane.nc
 }
 
 test_formats_follow_the_name() {
@@ -16,6 +44,9 @@ test_formats_follow_the_name() {
 		grep -qa "${format#*:}" "flow.${format%:*}"
 		grep -qa "${format#*:}" "table.${format%:*}"
 	done
+	rti-plot -o flow.gp "$FLOWS/2d/clean.nc"
+	gnuplot flow.gp >again.pdf
+	grep -qa PDF again.pdf
 	refuses 2 "must end in .png" rti-plot -o flow.jpg "$FLOWS/2d/clean.nc"
 }
 
@@ -33,10 +64,88 @@ test_a_strip_pairs_frames_by_time() {
 	done
 }
 
+test_a_3d_flow_shows_its_interface_at_its_height() {
+	rti-plot -o solid.svg "$FLOWS/3d/clean.nc"
+	svg_says solid.svg "y (m)"
+	rti-plot --y 0 -o plane.svg "$FLOWS/3d/clean.nc"
+	svg_says plane.svg "c (1 is heavy fluid)"
+
+	# A flat interface covers 1 x 1 x sin 25° of a view 1.366 wide and 1.484 high.
+	rti-gen-ic --quiet --grid 16x16x16 --k0 2 --steepness 1e-6 | rti-plot --dpi 48 -o flat.gp
+	near "$(first_picture flat.gp | awk '{ solid += $6 > 0 } END { print solid / NR }')" 0.2085 0.02
+	# Its green over its blue is that of the middle of the palette, 0x21918c.
+	near "$(first_picture flat.gp | awk '$6 { g += $4; b += $5 } END { print g / b }')" 1.036 0.01
+}
+
+test_vorticity_and_maps_match_their_formulae() {
+	plane_of '(z + t * x) / 8' '2 * z' '-3 * x'
+	rti-plot --field vorticity -o curl.gp plane.nc
+	equal "$(first_picture curl.gp | cut -d ' ' -f 3 | sort -u)" 5
+	rti-plot --field vorticity --nondimensional --atwood 1 --gravity 16 -o curl.gp plane.nc
+	equal "$(first_picture curl.gp | head -n 1)" "0.125 -0.375 2.5"
+
+	rti-plot --view map -o flow.gp plane.nc
+	equal "$(first_picture flow.gp | tail -n 2)" $'0 3.5 0.4375\n1 3.5 0.6875'
+	first_picture flow.gp | sort -r | cat <(echo time z c) - | rti-plot --view map -o table.gp
+	equal "$(first_picture table.gp)" "$(first_picture flow.gp)"
+}
+
+test_tables_are_known_by_their_columns() {
+	local header label
+	while read -r header label; do
+		awk -F, -v header="$header" 'BEGIN { print header; n = split(header, names)
+			for (row = 1; row < 4; row++) for (i = 1; i <= n; i++)
+				printf "%s%s", names[i] ~ /^(frame|time)$/ && header ~ /,[kzr],/ ? 0 : row, i < n ? "," : "\n"
+		}' | rti-plot -o figure.svg
+		svg_says figure.svg "$label"
+	done <<-END
+		frame,time,h,alpha,theta α of experiments
+		frame,time,z,c,c_rms mean c (1 is heavy fluid)
+		frame,time,ke,dpe released potential energy (m³/s²)
+		frame,n,k,c,ke slope −5/3
+		frame,r,c,w correlation C(r) of c
+		mode,frequency,energy,lambda_re,lambda_im |λ| = 1
+		frame,time,h,h_ref,vrmse,repeat_vrmse last frame repeated
+		step,rate,loss,validation_loss validation
+		file,alpha,t0 growth coefficient α
+		barrier,yield yield
+	END
+}
+
+test_series_means_and_spreads() {
+	printf '%s\n' grid,barrier,alpha fine,2,5 coarse,1,7 fine,1,1 fine,1,3 fine,1,2 >sweep.csv
+	rti-plot --series grid --mean -o sweep.gp sweep.csv
+	equal "$(block curve0 sweep.gp)" "1 2, 2 5"
+	equal "$(block spread0 sweep.gp)" "1 1, 1 3"
+	equal "$(block curve1 sweep.gp)" "1 7"
+
+	printf '%s\n' time,h,h_sd 0,2,1 1,4,2 | rti-plot -o band.gp
+	equal "$(block spread0 band.gp)" "0 3, 1 6, 1 2, 0 1"
+}
+
+test_spectra_take_a_frame_and_a_guide() {
+	awk 'BEGIN { print "frame,n,k,c"
+		for (f = 1; f < 4; f++) for (n = 1; n < 10; n *= 2) print f "," n "," n "," 8 * f / n }' >k.csv
+	rti-plot --frames 2 -o k.gp k.csv k.csv
+	equal "$(block curve0 k.gp)" "1 16, 2 8, 4 4, 8 2"
+	near "$(block curve2 k.gp | awk '{ print log($4 / $2) / log($3 / $1) }')" -1.666667 1e-5
+}
+
+test_a_table_saved_again_gives_the_same_figure() {
+	rti-alpha --quiet -o table.nc "$FLOWS/2d/clean.nc"
+	rti-plot -o netcdf.svg table.nc
+	svg_says netcdf.svg "mixing width h (m)"
+	rti-alpha --quiet "$FLOWS/2d/clean.nc" | tee table.csv | rti-plot -o clean.gp
+	printf '\xef\xbb\xbfRun 3, again;;\r\n\r\n' >saved.csv
+	tr ',.a-z' ';,A-Z' <table.csv | sed 's/$/\r\n;;\r/' >>saved.csv
+	rti-plot -o saved.gp saved.csv
+	cmp clean.gp saved.gp
+}
+
 test_titles_and_names_stay_text() {
 	local name="a_b^2 \`touch ran\` \"; system 'touch ran'; \" @x \\n.csv"
 	rti-energy -o "$name" "$FLOWS/2d/clean.nc"
-	rti-plot --columns ke --title "$name!" -o figure.svg "$name"
+	rti-plot --columns ke --panel-size 900 --label "$name" --title "$name!" -o figure.svg "$name"
 	svg_says figure.svg "$name"
 	svg_says figure.svg "$name!"
 	svg_says figure.svg "kinetic energy (m³/s²)"
@@ -49,6 +158,11 @@ test_what_cannot_be_drawn() {
 	refuses 1 "column alpha has no values" rti-plot --columns alpha -o a.png table.csv
 	refuses 1 "has no field v" rti-plot --field v -o a.png "$FLOWS/2d/clean.nc"
 	refuses 1 "frame 7 of c" rti-plot -o a.png "$FLOWS/refuse/unwritten_frame.nc"
+	refuses 1 "draw them apart" rti-plot -o a.png "$FLOWS/2d/clean.nc" table.csv
+	refuses 1 "no file has a frame at 9" rti-plot --times 9 -o a.png "$FLOWS/2d/clean.nc"
+	refuses 1 "is a plane" rti-plot --view interface -o a.png "$FLOWS/2d/clean.nc"
+	refuses 2 "--log does not apply to a flow" rti-plot --log -o a.png "$FLOWS/2d/clean.nc"
+	refuses 2 "--range leaves nothing" rti-plot --log --range 0: -o a.png table.csv
 	equal "$(ls -A)" table.csv
 }
 

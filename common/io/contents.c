@@ -1,0 +1,39 @@
+#include "io/contents.h"
+
+#include <string.h>
+
+#include "io/dataset.h"
+#include "io/modes_reader.h"
+
+const char *const content_names[] = {
+	[HOLDS_FLOW] = "a flow", [HOLDS_TABLE] = "a table", [HOLDS_MODES] = "modes"};
+
+bool input_is_netcdf(struct input *input)
+{
+	char magic[4] = "";
+	input_read(input, 0, magic, sizeof magic);
+	return !memcmp(magic, "\211HDF", 4) || (!memcmp(magic, "CDF", 3) && magic[3] < '\t');
+}
+
+/* UTF-16 counts too, so that the table's reader may say how to save it. */
+static bool is_text(struct input *input)
+{
+	char start[1024] = "";
+	size_t size = input_read(input, 0, start, sizeof start);
+	return !memchr(start, '\0', size) || !memcmp(start, "\xff\xfe", 2);
+}
+
+enum contents contents_of(struct input *input)
+{
+	if (!input_is_netcdf(input))
+		return is_text(input) ? HOLDS_TABLE : HOLDS_FLOW;
+	struct dataset dataset = {.name = input->name};
+	if (NC_LOCKED(nc_open(input->path, NC_NOWRITE, &dataset.id)))
+		return HOLDS_FLOW;
+	int dimensions = 0;
+	NC(nc_inq_ndims, dataset, &dimensions);
+	bool modes = !NC_STATUS(nc_inq_attid, dataset, NC_GLOBAL, MODES_FIELD, NULL);
+	bool table = dimensions == 1 && !NC_STATUS(nc_inq_dimid, dataset, "row", NULL);
+	dataset_close(dataset);
+	return modes ? HOLDS_MODES : table ? HOLDS_TABLE : HOLDS_FLOW;
+}

@@ -1,0 +1,62 @@
+/* Panels of curves and points, under one key. It knows nothing of tables. */
+#ifndef PLOT_CHART_H
+#define PLOT_CHART_H
+#include "plot/axis.h"
+#include "plot/kinds.h"
+#include "plot/plot.h"
+
+#define PANEL_ASPECT 0.75 /* height over width */
+
+struct point {
+	double at[2], spread[2]; /* across and up the page; a spread is 0 if unknown */
+	bool starts; /* a new line */
+};
+
+struct pen {
+	unsigned colour; /* 0xTTRRGGBB, with TT for transparency */
+	int dash, marker; /* each from 1, or 0 for no line or no markers */
+	double width;
+};
+
+struct trace {
+	struct pen pen;
+	bool bars; /* spreads are error bars, and not a band */
+	size_t count;
+	struct point *point;
+};
+
+struct panel {
+	struct axis axis[2];
+	int values; /* the axis that holds them: 1, or 0 if the panel is upright */
+	char *label; /* of that axis */
+	char *heading; /* may be NULL */
+	enum guide guide;
+	size_t traces;
+	struct trace *trace;
+};
+
+struct entry {
+	char *text;
+	struct pen pen;
+	enum { KEY_SERIES, KEY_COLUMN, KEY_GUIDE } rank; /* their order in the key */
+};
+
+struct chart {
+	const struct figure *figure;
+	size_t panels, across; /* 0 across for a pleasing number */
+	struct panel *panel;
+	size_t entries;
+	struct entry *key;
+	size_t categories; /* if not 0, these names stand at 0, -1, -2... up every panel */
+	char **category;
+};
+
+/* Each takes over the memory that it is given. A text that is already in the key is dropped. */
+void panel_add_trace(struct panel *panel, struct trace trace);
+void chart_add_panel(struct chart *chart, struct panel panel);
+void chart_add_entry(struct chart *chart, struct entry entry);
+
+/* The axes must be final. Frees the chart. */
+void chart_draw(struct chart *chart, struct output *output);
+
+#endif

@@ -1,0 +1,55 @@
+/* Pictures in rows and columns, on the same axes and with one colour bar. */
+#ifndef PLOT_GALLERY_H
+#define PLOT_GALLERY_H
+#include "plot/axis.h"
+#include "plot/plot.h"
+
+enum palette { PALETTE_DIVERGING, PALETTE_SEQUENTIAL };
+
+/* Red, green and blue from 0 to 255, at a fraction of the way along. */
+void palette_colour(enum palette palette, double fraction, double rgb[3]);
+
+unsigned palette_shade(enum palette palette, double fraction); /* as 0xRRGGBB */
+
+struct picture {
+	size_t nx, nz;
+	const double *x, *z; /* the cells' centres, which ascend but may be unevenly spaced */
+	const float *value; /* [z][x]; NAN is a hole */
+	const unsigned char *rgba; /* or these in its place, four to a cell, evenly spaced */
+};
+
+/* Widens an axis to take in the cells around these centres. */
+void include_cells(struct axis *axis, const double *centre, size_t count);
+
+/* The greatest |value - middle|, passing over holes. */
+double greatest_distance(const float *value, size_t count, double middle);
+
+struct gallery {
+	const struct figure *figure;
+	size_t each; /* pictures of each file: a row of them, or else 1, with the files side by side
+		      */
+	struct axis x, z, colour;
+	enum palette palette;
+	double size; /* the usual length of a panel's longer side */
+	double aspect; /* of a panel, as height over width; 0 for that of the axes */
+	bool bare; /* no axes are drawn, but each file's first panel has room around it for its own
+		    */
+	const char *widest_heading;
+	double rate; /* 0 unless it is animated */
+
+	/* Set by gallery_begin. */
+	struct gnuplot gnuplot;
+	size_t columns;
+	struct box first;
+	double pitch_x, pitch_y, label_height, heading_height;
+	struct ticks x_ticks, z_ticks;
+};
+
+void gallery_begin(struct gallery *gallery, struct output *output);
+struct box gallery_box(const struct gallery *gallery, size_t file, size_t which);
+
+/* Between gnuplot_begin_page and gnuplot_end_page. Without a picture, it says `absence`. */
+void gallery_draw(const struct gallery *gallery, size_t file, size_t which, const char *heading,
+		  const struct picture *picture, const char *absence);
+
+#endif

@@ -1,0 +1,12 @@
+/* Space-time maps: the horizontal mean of a field against time and height, a panel for each file.
+ */
+#ifndef PLOT_MAPS_H
+#define PLOT_MAPS_H
+#include "plot/run.h"
+
+void map_runs(const struct figure *figure, struct run *runs, struct output *output);
+
+/* Tables with a row for each time and level, such as the profiles of rti-alpha. */
+void map_tables(const struct figure *figure, const struct table *tables, struct output *output);
+
+#endif

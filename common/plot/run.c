@@ -1,0 +1,127 @@
+#include "plot/run.h"
+
+#include <stdlib.h>
+
+#include "cli/error.h"
+
+const char *field_label(int field, bool nondimensional)
+{
+	static const char *const labels[][2] = {
+		[FIELD_C] = {"c (1 is heavy fluid)", "c (1 is heavy fluid)"},
+		[FIELD_U] = {"u (m/s)", "u / √(AgH)"},
+		[FIELD_V] = {"v (m/s)", "v / √(AgH)"},
+		[FIELD_W] = {"w (m/s)", "w / √(AgH)"},
+		[FIELD_VORTICITY] = {"vorticity (1/s)", "vorticity / √(Ag/H)"},
+	};
+	return labels[field][nondimensional];
+}
+
+static bool is_needed(int field, int shown)
+{
+	return shown == FIELD_VORTICITY ? field == FIELD_U || field == FIELD_W : field == shown;
+}
+
+static void set_coordinates(struct run *run, bool nondimensional)
+{
+	static const char *const labels[][2] = {
+		{"x (m)", "x / H"}, {"y (m)", "y / H"}, {"z (m)", "z / H"}};
+	const struct flow *flow = &run->flow;
+	double length = nondimensional ? flow->height : 1,
+	       time = nondimensional ? flow_time_scale(flow) : 1;
+	run->unit = run->field == FIELD_C           ? 1
+		    : run->field == FIELD_VORTICITY ? 1 / time
+						    : length / time;
+	for (int a = 0; a < AXIS_COUNT; a++) {
+		double zero = !nondimensional ? 0
+			      : a == AXIS_Z   ? flow_midplane(flow)
+					      : flow->origin[a];
+		run->box[a] = (struct axis){
+			.label = labels[a][nondimensional],
+			.low = (flow->origin[a] - zero) / length,
+			.high = (flow->origin[a] + flow_length(flow, a) - zero) / length};
+		run->centre[a] = allocate(flow->n[a], sizeof(double));
+		for (size_t i = 0; i < flow->n[a]; i++)
+			run->centre[a][i] = (flow_centre(flow, a, i) - zero) / length;
+	}
+	run->moments = (struct moments){flow->frames, allocate(flow->frames, sizeof(double))};
+	for (size_t i = 0; i < flow->frames; i++)
+		run->moments.time[i] = flow_times(run->reader)[i] / time;
+}
+
+struct run run_open(const char *name, const struct figure *figure)
+{
+	int field = figure->flows.field;
+	unsigned request = READ_SEEKABLE | READ_UNEVEN | READ_HOLES |
+			   (field == FIELD_C ? READ_C_ONLY : READ_VELOCITY_IF_ANY | READ_C_IF_ANY) |
+			   (field == FIELD_VORTICITY ? 0 : READ_ANY_BOUNDARY);
+	struct run run = {.reader = flow_open(name, request, figure->input), .field = field};
+	run.flow = *flow_of(run.reader);
+	for (int f = 0; f < FIELD_COUNT; f++) {
+		if (is_needed(f, field) && !run.flow.has[f])
+			fail("%s: has no field %s", run.flow.name, field_names[f]);
+		run.flow.has[f] = is_needed(f, field);
+	}
+	set_coordinates(&run, figure->flows.nondimensional);
+	return run;
+}
+
+void run_take_all(struct run *run)
+{
+	run->frame = frame_allocate(&run->flow);
+	run->value = run->field == FIELD_VORTICITY ? allocate(flow_cells(&run->flow), sizeof(float))
+						   : run->frame.field[run->field];
+}
+
+void run_take_plane(struct run *run, int y)
+{
+	struct flow *flow = &run->flow;
+	long plane = y < 0 || flow_is_plane(flow) ? (long)flow->n[AXIS_Y] / 2 : y;
+	range_within((struct range){plane, plane, 1}, flow->n[AXIS_Y], "--y", flow->name, "planes");
+	flow_narrow(run->reader, AXIS_Y, (size_t)plane, 1);
+	flow->n[AXIS_Y] = 1;
+	run_take_all(run);
+}
+
+/* Centred, and one-sided at an edge that is not periodic. `at` is the cell `index` along the axis.
+ */
+static double derivative(const struct flow *flow, int axis, const float *at, size_t index)
+{
+	size_t last = flow->n[axis] - 1;
+	bool wraps = flow->boundary[axis] == FLOW_PERIODIC;
+	size_t before = index   ? index - 1
+			: wraps ? last
+				: 0,
+	       after = index < last ? index + 1
+		       : wraps      ? 0
+				    : last;
+	double distance = flow_centre(flow, axis, after) - flow_centre(flow, axis, before);
+	if (wraps && (!index || index == last))
+		distance += flow_length(flow, axis);
+	size_t stride = axis == AXIS_X ? 1 : flow->n[AXIS_X] * flow->n[AXIS_Y];
+	const float *line = at - index * stride;
+	return (double)(line[after * stride] - line[before * stride]) / distance;
+}
+
+void run_load(struct run *run, size_t position)
+{
+	const struct flow *flow = &run->flow;
+	flow_read_at(run->reader, position, &run->frame);
+	size_t nx = flow->n[AXIS_X], area = nx * flow->n[AXIS_Y], cells = flow_cells(flow);
+	for (size_t i = 0; run->field == FIELD_VORTICITY && i < cells; i++)
+		run->value[i] =
+			(float)(derivative(flow, AXIS_Z, run->frame.field[FIELD_U] + i, i / area) -
+				derivative(flow, AXIS_X, run->frame.field[FIELD_W] + i, i % nx));
+	for (size_t i = 0; run->unit != 1 && i < cells; i++)
+		run->value[i] /= (float)run->unit;
+}
+
+void run_close(struct run *run)
+{
+	flow_close(run->reader);
+	if (run->field == FIELD_VORTICITY)
+		free(run->value);
+	frame_free(&run->frame);
+	free(run->moments.time);
+	for (int a = 0; a < AXIS_COUNT; a++)
+		free(run->centre[a]);
+}

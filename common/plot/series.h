@@ -1,0 +1,49 @@
+/* The rows of tables, sorted into what gets a colour of its own, and their points. */
+#ifndef PLOT_SERIES_H
+#define PLOT_SERIES_H
+#include "plot/chart.h"
+#include "plot/moments.h"
+
+struct row_set {
+	const struct table *table;
+	size_t file;
+	char *label;
+	size_t count, *row;
+	bool crowded; /* it holds the curves of many files */
+	bool drawn;
+
+	/* Where a table has a curve for each frame: its column time or else frame, and the values.
+	 */
+	const double *clock;
+	bool in_seconds;
+	struct moments moments;
+};
+
+struct row_sets {
+	size_t count;
+	struct row_set *set;
+};
+
+/* One for each table, or for each value there of --series; only the rows within --frames. */
+struct row_sets sort_rows(const struct figure *figure, const struct kind *kind,
+			  const struct table *tables);
+void row_sets_free(struct row_sets sets);
+
+struct request {
+	const struct kind *kind;
+	const char *against, *column;
+	double moment; /* NAN for every row */
+	bool mean; /* of the rows at the same place, with their standard deviation as its spread */
+};
+
+/*
+ * The points that a panel's axes can show, as (against, column), with spreads from the columns
+ * that end in _sd. If the chart has categories, `against` is looked up among them.
+ */
+struct trace gather_points(const struct chart *chart, const struct panel *panel,
+			   const struct row_set *set, struct request request);
+
+/* Fills the chart's categories: the texts of a column, or the label of a set that has one row. */
+void list_categories(struct chart *chart, struct row_sets sets, const char *column);
+
+#endif
