@@ -163,6 +163,7 @@ START_TEST(csv_may_come_from_a_spreadsheet)
 		     "some numbers have a point and some a comma");
 	assert_fails(read_csv("time,h\n0,wide\n"), "'wide' in column h is not a number");
 	assert_fails(read_csv("time,h\n0,\"1\n"), "never closed");
+	assert_fails(read_csv("frame,h\n-,m\n0,1\n"), "row 2 holds units");
 	assert_fails(read_csv("0,1\n"), "has no header");
 	assert_fails(read_csv("h,h\n"), "two columns");
 }

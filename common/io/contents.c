@@ -18,7 +18,7 @@ bool input_is_netcdf(struct input *input)
 /* UTF-16 counts too, so that the table's reader may say how to save it. */
 static bool is_text(struct input *input)
 {
-	char start[1024] = "";
+	char start[128] = "";
 	size_t size = input_read(input, 0, start, sizeof start);
 	return !memchr(start, '\0', size) || !memcmp(start, "\xff\xfe", 2);
 }

@@ -215,6 +215,15 @@ static bool holds_names(const struct scanner *scanner, size_t width)
 	       scanner->filled + !*scanner->cell->text == scanner->extent;
 }
 
+/* Such as "-" or "[m]". Taken for the names they would mislead, and dropped they would be lost. */
+static bool holds_units(const struct scanner *scanner)
+{
+	for (size_t i = 0; i < scanner->extent; i++)
+		if (!strcmp(scanner->cell[i].text, "-") || *scanner->cell[i].text == '[')
+			return true;
+	return false;
+}
+
 static void drop_header(struct delimited *table)
 {
 	for (size_t i = 0; table->header && i < table->columns; i++)
@@ -251,6 +260,11 @@ static const char *find_first_row(struct delimited *table, size_t width)
 	const char *top = NULL;
 	while (take_row(scanner)) {
 		if (holds_names(scanner, width)) {
+			if (table->header && scanner->extent == table->columns &&
+			    scanner->separator != ' ' && holds_units(scanner))
+				fail("%s: row %zu holds units under the names; keep just one "
+				     "header row",
+				     table->name, scanner->line);
 			take_header(table);
 			top = scanner->start;
 			continue;

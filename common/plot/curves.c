@@ -3,17 +3,18 @@
  * has a curve for each frame, one set shows several frames in a panel, and several sets get a panel
  * for each frame.
  */
-#include <fnmatch.h>
+
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "cli/error.h"
+#include "plot/columns.h"
 #include "plot/guides.h"
 #include "plot/maps.h"
 #include "plot/series.h"
 
-enum { MOST_COLUMNS = 12, MOST_JOINED = 5, USUAL_MOMENTS = 5, SPARSE = 12 };
+enum { USUAL_MOMENTS = 5, SPARSE = 12 };
 
 /* Okabe and Ito's colours, for colour-blind readers; dashes and markers serve in grey too. */
 static const unsigned colours[] = {0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7,
@@ -227,40 +228,7 @@ static void finish_axes(struct plan *plan, struct panel *panel)
 	axis_override(values, plan->figure->range, "--range");
 }
 
-/* Columns joined by +, unless that is part of one's name. */
-static size_t split_columns(const struct plan *plan, char *joined, const char *column[MOST_JOINED])
-{
-	const char *separator = table_find(plan->sets.set->table, joined) ? "" : "+";
-	size_t count = 0;
-	for (; joined; column[count++] = strsep(&joined, separator))
-		if (count == MOST_JOINED)
-			usage_error("--columns joins at most %d names with +", MOST_JOINED);
-	return count;
-}
-
-/* As opposed to one column alone, or with companions such as its reference. */
-static bool are_peers(const char *const *column, size_t count)
-{
-	return count > 1 && !companion_name(column[1]);
-}
-
-/* Their names, and their unit if they share one. */
-static char *joint_label(const struct kind *kind, const char *const *column, size_t count)
-{
-	const char *unit = strrchr(column_label(kind, column[0]), '(');
-	char *label = format_text("%s", column[0]);
-	for (size_t i = 1; i < count; i++) {
-		char *longer = format_text("%s, %s", label, column[i]);
-		free(label);
-		label = longer;
-		unit = unit && strstr(column_label(kind, column[i]), unit) ? unit : NULL;
-	}
-	char *whole = format_text("%s%s%s", label, unit ? " " : "", unit ? unit : "");
-	free(label);
-	return whole;
-}
-
-static struct panel empty_panel(const struct plan *plan, const char *const *column, size_t count)
+static struct panel empty_panel(const struct plan *plan, const struct group *group)
 {
 	const struct kind *kind = plan->kind;
 	const struct table_choices *choices = plan->choices;
@@ -271,11 +239,10 @@ static struct panel empty_panel(const struct plan *plan, const char *const *colu
 						       (own_axis && !choices->columns)
 					       ? kind->guide
 					       : GUIDE_NONE};
-	if (is_growth_coefficient(*column) && granted(choices->bands, true))
+	if (is_growth_coefficient(*group->column) && granted(choices->bands, true))
 		panel.guide = GUIDE_ALPHA;
-	panel.label = choices->y_label           ? format_text("%s", choices->y_label)
-		      : are_peers(column, count) ? joint_label(kind, column, count)
-						 : format_text("%s", column_label(kind, *column));
+	panel.label =
+		choices->y_label ? format_text("%s", choices->y_label) : group_label(kind, group);
 	struct axis *values = &panel.axis[panel.values], *places = &panel.axis[!panel.values];
 	*values = EMPTY_AXIS(panel.label);
 	*places =
@@ -286,19 +253,15 @@ static struct panel empty_panel(const struct plan *plan, const char *const *colu
 }
 
 /* Unless it would be empty. */
-static void add_panel(struct plan *plan, const char *const *column, size_t count, double moment,
+static void add_panel(struct plan *plan, const struct group *group, double moment,
 		      const char *heading)
 {
-	struct panel panel = empty_panel(plan, column, count);
-	const char *subject = plan->kind->subject;
-	for (size_t i = 0; i < count; i++) {
-		const char *role = i                          ? companion_name(column[i])
-				   : are_peers(column, count) ? NULL
-							      : subject;
-		role = count == 1 ? NULL : role ? role : column[i];
+	struct panel panel = empty_panel(plan, group);
+	for (size_t i = 0; i < group->count; i++)
 		add_column(plan, &panel,
-			   (struct curve){.column = column[i], .role = role, .moment = moment});
-	}
+			   (struct curve){.column = group->column[i],
+					  .role = group_role(plan->kind, group, i),
+					  .moment = moment});
 	if (!panel.traces) {
 		free(panel.label);
 		return;
@@ -327,15 +290,14 @@ static void add_panels(struct plan *plan, const char *columns, const char *headi
 	for (size_t given = 0; rest; given++) {
 		if (given == MOST_COLUMNS)
 			usage_error("--columns takes at most %d names", MOST_COLUMNS);
-		const char *column[MOST_JOINED] = {""};
-		size_t count = split_columns(plan, strsep(&rest, ","), column),
-		       first = plan->chart.panels;
-		if (!plan->choices->columns && !strcasecmp(*column, plan->against))
+		struct group group = split_group(plan->sets.set->table, strsep(&rest, ","));
+		size_t first = plan->chart.panels;
+		if (!plan->choices->columns && !strcasecmp(*group.column, plan->against))
 			continue;
 		for (size_t i = 0; i < (by_moment ? plan->moments.count : 1); i++) {
 			char *when = by_moment ? moment_name(plan->sets.set, plan->moments.time[i])
 					       : NULL;
-			add_panel(plan, column, count, when ? plan->moments.time[i] : (double)NAN,
+			add_panel(plan, &group, when ? plan->moments.time[i] : (double)NAN,
 				  when ? when : heading);
 			free(when);
 		}
@@ -346,51 +308,6 @@ static void add_panels(struct plan *plan, const char *columns, const char *headi
 		plan->chart.across = plan->moments.count < plan->chart.panels ? plan->moments.count
 									      : plan->chart.panels;
 	free(list);
-}
-
-static bool is_series(const struct plan *plan, const struct stored_column *column)
-{
-	return plan->choices->series && !strcasecmp(column->name, plan->choices->series);
-}
-
-/* Of a table that is none of ours: its first column. */
-static const char *usual_against(const struct plan *plan, const struct table *table)
-{
-	for (size_t i = 0; i + 1 < table->columns; i++)
-		if (*table->column[i].name && !is_series(plan, &table->column[i]))
-			return table->column[i].name;
-	fail("%s: has no two columns to draw against each other", table->name);
-}
-
-/* And the rest of its numbers, for free(). */
-static char *usual_columns(const struct plan *plan, const struct table *table)
-{
-	char *list = format_text("%s", plan->against);
-	for (size_t i = 0, count = 1; i < table->columns && count < MOST_COLUMNS; i++) {
-		const char *name = table->column[i].name;
-		if (table->column[i].text || is_series(plan, &table->column[i]) || !*name ||
-		    strchr(name, ',') || !strcasecmp(name, "frame") ||
-		    !strcasecmp(name, plan->against) || !fnmatch("*_sd", name, FNM_CASEFOLD))
-			continue;
-		char *longer = format_text("%s,%s", list, name);
-		free(list);
-		list = longer;
-		count++;
-	}
-	return list;
-}
-
-static bool is_categorical(const struct plan *plan, const struct table *table)
-{
-	const struct stored_column *column = table_find(table, plan->against);
-	if (!column)
-		return !plan->choices->against && table->rows == 1 && plan->kind->points;
-	if (!plan->choices->against && !strcasecmp(column->name, "file"))
-		return true;
-	for (size_t row = 0; row < table->rows; row++)
-		if (!isnan(column->number[row]))
-			return false;
-	return column->text;
 }
 
 static void require_values(const struct plan *plan)
@@ -410,18 +327,13 @@ static void plan_chart(struct plan *plan, const struct table *tables)
 {
 	const struct table_choices *choices = plan->choices;
 	const struct kind *kind = plan->kind;
-	plan->against = choices->against ? choices->against
-			: kind->against  ? kind->against
-					 : usual_against(plan, tables);
+	plan->against = choose_against(choices, kind, tables);
 	plan->sets = sort_rows(plan->figure, kind, tables);
-	if (is_categorical(plan, tables))
+	if (is_categorical(choices, kind, tables, plan->against))
 		list_categories(&plan->chart, plan->sets, plan->against);
 	choose_moments(plan);
 	char *heading = kind->moments && !plan->moments.count ? name_last_moments(plan) : NULL;
-	char *columns =
-		choices->columns || kind->columns
-			? format_text("%s", choices->columns ? choices->columns : kind->columns)
-			: usual_columns(plan, tables);
+	char *columns = choose_columns(choices, kind, tables, plan->against);
 	plan->joined = strchr(columns, '+');
 	add_panels(plan, columns, heading);
 	if (kind->more && !choices->columns && !choices->against) {

@@ -1,6 +1,7 @@
 libcommon_a_SOURCES += \
 	common/plot/axis.c common/plot/axis.h \
 	common/plot/chart.c common/plot/chart.h \
+	common/plot/columns.c common/plot/columns.h \
 	common/plot/curves.c \
 	common/plot/files.c \
 	common/plot/flows.c \

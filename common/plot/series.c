@@ -68,8 +68,8 @@ static void find_moments(struct row_set *set)
 	free(own);
 }
 
-static char *group_label(const struct figure *figure, size_t file,
-			 const struct stored_column *column, const char *name)
+static char *series_label(const struct figure *figure, size_t file,
+			  const struct stored_column *column, const char *name)
 {
 	bool several = figure->files.count > 1;
 	return format_text("%s%s%s%s%s", several ? figure_label(figure, file) : "",
@@ -97,7 +97,7 @@ static void sort_table(struct row_sets *sets, const struct figure *figure, const
 	for (size_t group = 0; group < (split ? groups.count : 1); group++) {
 		struct row_set set = {
 			table, file, .crowded = !split && groups.count > 1 && !figure->tables.mean};
-		set.label = split ? group_label(figure, file, column, groups.name[group])
+		set.label = split ? series_label(figure, file, column, groups.name[group])
 				  : format_text("%s", figure_label(figure, file));
 		set.row = allocate(table->rows, sizeof *set.row);
 		for (size_t row = 0; row < table->rows; row++)
