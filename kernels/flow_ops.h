@@ -41,6 +41,10 @@ static inline bool worth_threads(const struct slab *slab)
 	return slab->plane * slab->n[ALONG_Z] > 8192;
 }
 
+struct planes {
+	int first, count;
+};
+
 struct fluid {
 	float *c;
 	float *velocity[AXES];
@@ -74,6 +78,7 @@ struct mirror_walls {
  */
 struct advance_flow {
 	struct slab slab;
+	struct planes planes;
 	struct fluid to, start, from;
 	float weight, dt;
 	float viscosity, diffusivity; /* m2/s */
@@ -92,10 +97,6 @@ struct crossing_rate {
  * with a field's strides: its plane k has the slab's plane k as the real part, and the plane as far
  * from the top as the imaginary part.
  */
-struct planes {
-	int first, count;
-};
-
 /* folded = -div u dz / (nx ny). A middle plane, which has no partner, is real. */
 struct fold_divergence {
 	struct slab slab;

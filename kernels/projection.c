@@ -23,6 +23,7 @@ INLINE pack inflow(const bool flat, const struct fold_divergence *a, const struc
 	{
 		const float *field = a->fluid.velocity[axis];
 		const bool wall = axis == ALONG_Z && cell->k == a->slab.n[ALONG_Z] - 1;
+		foresee(field + cell->at);
 		const pack out =
 			wall ? splat(0) : get_near(&a->slab, field, cell, towards(axis, 1));
 		sum = sum + aspect(&a->slab, axis) * (get(field, cell) - out);
@@ -35,6 +36,8 @@ STENCIL_KERNEL(fold_divergence, .planes = a.planes)
 	const struct cell upper = partner(&a->slab, cell);
 	const struct pairs both = {inflow(flat, a, cell),
 				   upper.k == cell->k ? splat(0) : inflow(flat, a, &upper)};
+	foresee(a->folded + 2 * cell->at);
+	foresee(a->folded + 2 * cell->at + PACK);
 	deposit_pairs(a->folded + 2 * cell->at, both);
 }
 

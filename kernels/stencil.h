@@ -29,6 +29,7 @@ struct region {
 struct cell {
 	int i, j, k;
 	int span; /* how many of the pack's cells exist */
+	int heading; /* on a CPU, 1 or -1: towards the plane that is taken next */
 	long at; /* its element in a field */
 	long to_row[2 * HALO + 1]; /* from there to the rows j - HALO ... j + HALO */
 };

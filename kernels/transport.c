@@ -62,19 +62,20 @@ INLINE pack stage_value(const struct advance_flow *a, pack start, pack from, pac
 	return start + a->weight * (from - start - a->dt * loss);
 }
 
-/* Planes are taken upwards, so only the highest that a stencil reaches is new. */
+/* Planes are taken in turn, so only the foremost that a stencil reaches is new. */
 INLINE void foresee_inputs(const bool flat, const struct advance_flow *a, const struct cell *cell)
 {
-	foresee(a->from.c + cell->at + 2 * a->slab.plane);
+	const long onward = cell->heading * a->slab.plane;
+	foresee(a->from.c + cell->at + 2 * onward);
 	foresee(a->start.c + cell->at);
 	EACH_AXIS(axis)
 	{
-		foresee(a->from.velocity[axis] + cell->at + a->slab.plane);
+		foresee(a->from.velocity[axis] + cell->at + onward);
 		foresee(a->start.velocity[axis] + cell->at);
 	}
 }
 
-STENCIL_KERNEL(advance_flow, .planes = {0, a.slab.n[ALONG_Z]})
+STENCIL_KERNEL(advance_flow, .planes = a.planes)
 {
 	const float *inverse_cell = a->slab.inverse_cell;
 	pack loss = splat(0), velocity[AXES];
@@ -114,6 +115,7 @@ STENCIL_KERNEL(crossing_rate, .planes = {0, a.slab.n[ALONG_Z]}, .peak = a.peak)
 	EACH_AXIS(axis)
 	{
 		const pack speed = get(a->fluid.velocity[axis], cell);
+		foresee(a->fluid.velocity[axis] + cell->at);
 		rate = rate + a->slab.inverse_cell[axis] * larger(speed, splat(0) - speed);
 	}
 	*peak = larger(*peak, first_values(cell->span, smaller(rate, splat(INFINITY)), 0));

@@ -109,6 +109,27 @@ START_TEST(the_number_of_threads_changes_no_bit)
 }
 END_TEST
 
+/* In the first run a stage is one layer. In the second it is several, the middle one thinner. */
+START_TEST(layers_change_no_bit)
+{
+	const struct flow flows[] = {viscous_box(19, 18, 23), viscous_box(41, 1, 24)};
+	omp_set_num_threads(1);
+	for (int n = 0; n < 2; n++) {
+		const struct staggered states[] = {rippled(&flows[n]), rippled(&flows[n])};
+		for (int run = 0; run < 2; run++) {
+			struct solver solver = solver_create(test_device(_i), &flows[n]);
+			solver.pressure.batch = run ? 4 : solver.pressure.planes;
+			solver_load(&solver, states[run], 0);
+			while (solver.time < 0.2)
+				solver_step_towards(&solver, 0.2);
+			solver_save(&solver, states[run]);
+			solver_free(&solver);
+		}
+		expect_same_bits(&flows[n], states[0], states[1]);
+	}
+}
+END_TEST
+
 /* With no frames to shorten them, the first steps are limited by buoyancy alone. */
 START_TEST(steps_from_rest_are_accurate)
 {
@@ -158,6 +179,7 @@ Suite *test_suite(void)
 	Suite *suite = suite_create("solver");
 	add_device_test(suite, mixing_keeps_totals_bounds_and_incompressibility, MAIN_DEVICES);
 	add_device_test(suite, a_restart_changes_no_bit, MAIN_DEVICES);
+	add_device_test(suite, layers_change_no_bit, 1U << ON_CPU);
 	add_device_test(suite, the_number_of_threads_changes_no_bit, 1U << ON_CPU);
 	add_device_test(suite, steps_from_rest_are_accurate, REAL_DEVICES);
 	add_device_test(suite, a_tank_has_the_same_flow_in_its_own_units, REAL_DEVICES);

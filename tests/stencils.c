@@ -177,9 +177,16 @@ static void check_stage(struct bench *bench)
 	for (size_t at = 0; at < FIELD_COUNT * cells; at++)
 		bench->result.c[at] = start;
 	solver_load(&other, bench->result, 0);
-	bench->device->advance_flow(
-		(struct advance_flow){other.slab, other.now, other.now, bench->solver.now, weight,
-				      dt, (float)VISCOSITY, (float)DIFFUSIVITY, (float)BUOYANCY});
+	bench->device->advance_flow((struct advance_flow){other.slab,
+							  {0, other.slab.n[ALONG_Z]},
+							  other.now,
+							  other.now,
+							  bench->solver.now,
+							  weight,
+							  dt,
+							  (float)VISCOSITY,
+							  (float)DIFFUSIVITY,
+							  (float)BUOYANCY});
 	solver_save(&other, bench->result);
 	solver_free(&other);
 

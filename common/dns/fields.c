@@ -1,7 +1,5 @@
 #include "dns/fields.h"
 
-#include "cli/device.h"
-
 /* Strides are odd numbers of cache lines, so that neighbours fall in different sets of a cache. */
 static long odd_lines(long floats)
 {
@@ -25,9 +23,12 @@ static long margin(const struct slab *slab)
 	return HALO * slab->plane + ROW_ALIGNMENT;
 }
 
+/* Each field starts a twelfth of a page after the last. A processor makes a load wait for a store
+ * to the same place in another page. */
 static long field_floats(const struct slab *slab)
 {
-	return odd_lines(slab->n[ALONG_Z] * slab->plane + 2 * margin(slab));
+	enum { PAGE = 1024, SKEW = 5 * ROW_ALIGNMENT };
+	return ROUND_UP(slab->n[ALONG_Z] * slab->plane + 2 * margin(slab), PAGE) + SKEW;
 }
 
 size_t fluid_bytes(const struct slab *slab)
@@ -35,21 +36,14 @@ size_t fluid_bytes(const struct slab *slab)
 	return (slab->n[ALONG_Y] > 1 ? 4 : 3) * field_floats(slab) * sizeof(float);
 }
 
-struct fluid fluid_allocate(const struct backend *device, const struct slab *slab)
+struct fluid fluid_within(const struct slab *slab, void *memory, int number)
 {
-	float *memory = device_allocate(device, fluid_bytes(slab)), *field = memory + margin(slab);
-	if (device->is_host) /* takes the pages now, rather than in the first step */
-		device->copy((struct copy){.to = memory, .bytes = fluid_bytes(slab)});
+	float *field = (float *)((char *)memory + number * fluid_bytes(slab)) + margin(slab);
 	struct fluid fluid = {.c = field};
 	for (int axis = 0; axis < AXES; axis++)
 		if (slab->n[axis] > 1)
 			fluid.velocity[axis] = field += field_floats(slab);
 	return fluid;
-}
-
-void fluid_release(const struct backend *device, const struct slab *slab, struct fluid fluid)
-{
-	device->release(fluid.c - margin(slab));
 }
 
 static size_t dense_bytes(const struct slab *slab)

@@ -6,9 +6,8 @@
 
 struct slab slab_of(const struct flow *flow);
 
-/* Uninitialised. A 2D fluid's v is NULL. */
-struct fluid fluid_allocate(const struct backend *device, const struct slab *slab);
-void fluid_release(const struct backend *device, const struct slab *slab, struct fluid fluid);
+/* One of several fluids that follow each other in `memory`. A 2D fluid's v is NULL. */
+struct fluid fluid_within(const struct slab *slab, void *memory, int number);
 size_t fluid_bytes(const struct slab *slab);
 
 /* The host's arrays are dense. `spare` is a field that may be overwritten on the way. */

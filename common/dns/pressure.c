@@ -17,8 +17,8 @@
 #include "cli/device.h"
 #include "cli/error.h"
 
-/* A CPU's batch of folded planes, for each thread: one that stays in the last cache. */
-enum { CACHED_BYTES = 4 << 20 };
+/* A CPU's batch of folded planes, for each thread: one that stays in the second cache. */
+enum { CACHED_BYTES = 512 << 10 };
 
 static int folded_planes(const struct slab *slab)
 {
@@ -129,19 +129,24 @@ static void join(const struct pressure *p)
 	});
 }
 
-void project(const struct pressure *pressure, struct fluid fluid)
+void pressure_gather(const struct pressure *p, struct fluid fluid, int first, int end)
+{
+	for (; first < end; first += p->batch) {
+		const struct planes batch = {first, SMALLER(p->batch, end - first)};
+		p->device->fold_divergence(
+			(struct fold_divergence){p->slab, batch, p->folded, fluid});
+		transform(p, batch, TO_MODES);
+		sweep(p, batch, ELIMINATE_UP);
+	}
+}
+
+void pressure_project(const struct pressure *pressure, struct fluid fluid, int gathered)
 {
 	const struct backend *device = pressure->device;
 	const struct slab slab = pressure->slab;
 	float *folded = pressure->folded;
 
-	for (int first = 0; first < pressure->planes; first += pressure->batch) {
-		const struct planes batch = {first,
-					     SMALLER(pressure->batch, pressure->planes - first)};
-		device->fold_divergence((struct fold_divergence){slab, batch, folded, fluid});
-		transform(pressure, batch, TO_MODES);
-		sweep(pressure, batch, ELIMINATE_UP);
-	}
+	pressure_gather(pressure, fluid, gathered, pressure->planes);
 	join(pressure);
 	/* The substitution runs a plane ahead, since it needs the last one's modes to carry on. */
 	for (int end = pressure->planes, solved = end; end > 0; end -= pressure->batch) {

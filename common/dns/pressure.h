@@ -17,6 +17,11 @@ void pressure_free(struct pressure *pressure);
 size_t pressure_bytes(const struct slab *slab);
 
 /* Subtracts the gradient that leaves no divergence. Halo planes are neither read nor updated. */
-void project(const struct pressure *pressure, struct fluid fluid);
+void pressure_project(const struct pressure *pressure, struct fluid fluid, int gathered);
+
+/* Its first part, for the planes first ... end - 1 from either wall. It may be done early for some
+ * planes, in order from the walls; `gathered` is then their number. It reads w a plane further up.
+ */
+void pressure_gather(const struct pressure *pressure, struct fluid fluid, int first, int end);
 
 #endif

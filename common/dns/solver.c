@@ -1,6 +1,7 @@
 #include "dns/solver.h"
 
 #include <math.h>
+#include <omp.h>
 
 #include "cli/device.h"
 #include "cli/error.h"
@@ -10,23 +11,30 @@
 #define RK3_DECAY_LIMIT 2.51 /* the largest rate of decay, times dt, that is stable */
 #define BLOWN_UP 1000 /* times the velocity scale, or the speed at the start */
 #define MOST_STEPS 1e9 /* between two frames */
+#define FLUIDS 3 /* now, and two stages */
+#define THINNEST_LAYER 4 /* planes for a thread: with fewer, it mostly reads their neighbours */
 
 size_t solver_bytes(const struct flow *flow)
 {
 	const struct slab slab = slab_of(flow);
-	return 3 * fluid_bytes(&slab) + pressure_bytes(&slab);
+	return FLUIDS * fluid_bytes(&slab) + pressure_bytes(&slab);
 }
 
 struct solver solver_create(const struct backend *device, const struct flow *flow)
 {
 	const struct slab slab = slab_of(flow);
 	const float *inverse = slab.inverse_cell;
+	const size_t bytes = FLUIDS * fluid_bytes(&slab);
+	void *memory = device_allocate(device, bytes);
+	if (device->is_host) /* takes the pages now, rather than in the first step */
+		device->copy((struct copy){.to = memory, .bytes = bytes});
 	return (struct solver){
 		.device = device,
 		.slab = slab,
 		.pressure = pressure_create(device, &slab),
-		.now = fluid_allocate(device, &slab),
-		.stage = {fluid_allocate(device, &slab), fluid_allocate(device, &slab)},
+		.memory = memory,
+		.now = fluid_within(&slab, memory, 0),
+		.stage = {fluid_within(&slab, memory, 1), fluid_within(&slab, memory, 2)},
 		.peak = device_allocate(device, sizeof(float)),
 		.viscosity = (float)flow->viscosity,
 		.diffusivity = (float)flow->diffusivity,
@@ -38,9 +46,7 @@ struct solver solver_create(const struct backend *device, const struct flow *flo
 
 void solver_free(struct solver *solver)
 {
-	fluid_release(solver->device, &solver->slab, solver->now);
-	fluid_release(solver->device, &solver->slab, solver->stage[0]);
-	fluid_release(solver->device, &solver->slab, solver->stage[1]);
+	solver->device->release(solver->memory);
 	solver->device->release(solver->peak);
 	pressure_free(&solver->pressure);
 }
@@ -61,10 +67,18 @@ static void fill_halos(const struct solver *solver, struct fluid fluid)
 	solver->device->mirror_walls((struct mirror_walls){solver->slab, fluid});
 }
 
+static void advance_planes(const struct solver *solver, struct advance_flow op, int first,
+			   int count)
+{
+	op.planes = (struct planes){first, count};
+	solver->device->advance_flow(op);
+}
+
+/* Goes in layers from both walls, so that the projection finds the new velocities in the cache. */
 static void run_stage(const struct solver *solver, struct fluid to, struct fluid from, float weight,
 		      float dt)
 {
-	solver->device->advance_flow((struct advance_flow){
+	const struct advance_flow op = {
 		.slab = solver->slab,
 		.to = to,
 		.start = solver->now,
@@ -74,8 +88,19 @@ static void run_stage(const struct solver *solver, struct fluid to, struct fluid
 		.viscosity = solver->viscosity,
 		.diffusivity = solver->diffusivity,
 		.buoyancy = solver->buoyancy,
-	});
-	project(&solver->pressure, to);
+	};
+	const struct pressure *pressure = &solver->pressure;
+	const int nz = op.slab.n[ALONG_Z], layer = pressure->batch;
+	int done = 0, gathered = 0;
+	while (layer >= THINNEST_LAYER * omp_get_max_threads() && 2 * (done + layer) < nz) {
+		advance_planes(solver, op, done, layer);
+		done += layer;
+		advance_planes(solver, op, nz - done, layer);
+		pressure_gather(pressure, to, gathered, done - 1);
+		gathered = done - 1;
+	}
+	advance_planes(solver, op, done, nz - 2 * done);
+	pressure_project(pressure, to, gathered);
 	fill_halos(solver, to);
 }
 
@@ -164,7 +189,7 @@ void solver_load(struct solver *solver, struct staggered state, double time)
 
 void solver_project(struct solver *solver)
 {
-	project(&solver->pressure, solver->now);
+	pressure_project(&solver->pressure, solver->now, 0);
 	fill_halos(solver, solver->now);
 	measure_crossing_rate(solver);
 }

@@ -13,6 +13,7 @@ struct solver {
 	const struct backend *device;
 	struct slab slab;
 	struct pressure pressure;
+	void *memory; /* of the fluids */
 	struct fluid now, stage[2];
 	float *peak; /* one number on the device */
 	float viscosity, diffusivity, buoyancy;

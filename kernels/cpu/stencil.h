@@ -27,6 +27,16 @@ static inline struct box my_box(const struct slab *slab, struct planes planes)
 	return box;
 }
 
+/* A box is walked away from the nearer wall, which is the way that the solver's layers go. */
+INLINE struct cell nth_row(const struct slab *slab, struct box box, int j, int n)
+{
+	const bool down = 2 * box.from[ALONG_Z] >= slab->n[ALONG_Z];
+	struct cell cell =
+		row_start(slab, j, down ? box.to[ALONG_Z] - 1 - n : box.from[ALONG_Z] + n);
+	cell.heading = down ? -1 : 1;
+	return cell;
+}
+
 /* `a` is a private copy, which tells the compiler that no store changes it. */
 #define WALK_BOX(op) \
 	INLINE float op##_walk(const bool flat, const struct op a, const struct box box) \
@@ -34,9 +44,9 @@ static inline struct box my_box(const struct slab *slab, struct planes planes)
 		const int band = (int)DIVIDE_UP(BAND_FLOATS, a.slab.row); \
 		pack peak = splat(0); \
 		for (int low = box.from[ALONG_Y]; low < box.to[ALONG_Y]; low += band) \
-			for (int k = box.from[ALONG_Z]; k < box.to[ALONG_Z]; k++) \
+			for (int n = 0; n < box.to[ALONG_Z] - box.from[ALONG_Z]; n++) \
 				for (int j = low; j < SMALLER(low + band, box.to[ALONG_Y]); j++) { \
-					struct cell cell = row_start(&a.slab, j, k); \
+					struct cell cell = nth_row(&a.slab, box, j, n); \
 					for (int p = box.from[ALONG_X]; p < box.to[ALONG_X]; \
 					     p++) { \
 						move_along_row(&a.slab, &cell, p *PACK, PACK); \

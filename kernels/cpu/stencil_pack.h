@@ -40,7 +40,7 @@ INLINE pack smaller(pack a, pack b) /* b if a is NaN */
 /* A stencil follows more streams than the processor's own prefetcher does. */
 INLINE void foresee(const float *address)
 {
-	enum { LEAD = 144 }; /* floats: about the time that memory takes to answer */
+	enum { LEAD = 432 }; /* floats: about the time that memory takes to answer */
 	__builtin_prefetch(address + LEAD);
 }
 
