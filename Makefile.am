@@ -25,6 +25,7 @@ include kernels/part.mk
 include common/cli/part.mk
 include common/io/part.mk
 include common/diag/part.mk
+include common/lab/part.mk
 include common/plot/part.mk
 include common/dns/part.mk
 include common/nn/part.mk

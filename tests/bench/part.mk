@@ -1,6 +1,7 @@
 EXTRA_DIST += tests/bench/lib.sh
 EXTRA_DIST += tests/bench/import.sh tests/bench/import_peer.py
 EXTRA_DIST += tests/bench/bench.sh tests/bench/tools.sh tests/bench/walrus_torch.py tests/gpu-kit
+EXTRA_DIST += tests/bench/lab.sh tests/bench/piv_openpiv.py
 CLEANFILES += gpu-kit.tar.xz
 .PHONY: bench gpu-kit
 
@@ -9,6 +10,7 @@ bench: all
 	@$(srcdir)/tests/bench/bench.sh '$(DEVICE)' '$(ONLY)'
 	@$(srcdir)/tests/bench/tools.sh '$(ONLY)'
 	@$(srcdir)/tests/bench/import.sh '$(ONLY)'
+	@$(srcdir)/tests/bench/lab.sh '$(ONLY)'
 
 KIT_TESTS = tests/operations tests/golden tests/gradients tests/stencils tests/solver tests/solutions
 gpu-kit: all $(KIT_TESTS)

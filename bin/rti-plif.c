@@ -1,0 +1,67 @@
+/* Concentration from camera frames of laser-induced fluorescence, and simulated frames of a flow.
+ */
+#include <math.h>
+#include <stdint.h>
+
+#include "cli/error.h"
+#include "lab/plif.h"
+
+static struct plif_options plif = {
+	.dilution = NAN, .absorption = NAN, .base = true, .filter = {.sigma = 1, .floor = 0.05}};
+static const char *render;
+static struct scene_options camera = {.seed = 1, .magnify = 1, .noise = 0.005};
+static struct sheet_options sheet = {.distance = 2, .streaks = 0.2, .jitter = 0.03};
+
+static const struct flag flags[] = {
+	OPT_CAMERA(&plif.camera),
+	OPT_TEXTS("fill", &plif.fill, "IMAGES", "the tank filled with the dyed lower fluid"),
+	OPT_TEXTS("weak-fill", &plif.weak_fill, "IMAGES", "the tank filled with it diluted"),
+	OPT_REAL("dilution", &plif.dilution, 0.01, 0.9, "D", "the weak fill's share of dyed fluid"),
+	OPT_REAL("absorption", &plif.absorption, 0, DBL_MAX, "MU",
+		 "of the dyed fluid, in 1/m, in place of a weak fill"),
+	OPT_TEXTS("grid", &plif.grid, "IMAGES", "the filled tank with a grid's shadows"),
+	OPT_SWITCH("parallel", &plif.parallel, "the rays are vertical, in place of a grid"),
+	OPT_TOGGLE("base", &plif.base, "measure pulses and streaks in the pure fluid at the base"),
+	OPT_INTEGER("streak-levels", &plif.filter.levels, 0, 8, "N",
+		    "levels of the wavelet filter for streaks that start above the base"),
+	OPT_REAL("streak-sigma", &plif.filter.sigma, 0.1, 16, "S",
+		 "its width, in modes along a ray"),
+	OPT_REAL("streak-floor", &plif.filter.floor, 1e-4, 10, "F",
+		 "what it adds before the logarithm, over the fill's light"),
+	OPT_OUTPUT,
+	OPT_COMPRESS,
+	OPT_TEXT("render", &render, "DIR", "instead, write simulated frames of a flow file in DIR"),
+	OPT_SCENE(&camera),
+	OPT_REAL("distance", &sheet.distance, 0.2, 1e6, "D",
+		 "of the rendered light's source, in frame heights"),
+	OPT_REAL("streaks", &sheet.streaks, 0, 0.9, "S",
+		 "light lost in the darkest rendered streak"),
+	OPT_REAL("jitter", &sheet.jitter, 0, 0.1, "RMS", "of the rendered pulses' energy"),
+	OPT_END,
+};
+
+static const struct tool tool = {
+	.summary = "Turns camera frames of laser-induced fluorescence into the concentration c.\n"
+		   "With --render, it makes simulated frames from a plane of a flow.",
+	.operands = "IMAGES...",
+	.max_operands = SIZE_MAX,
+	.example = "rti-plif --background dark --fill full --weak-fill half --dilution 0.5 \\\n"
+		   "  --grid grid.tif --cell-size 2.5e-4 --frame-interval 0.01 -o c.nc run1",
+	.flags = flags,
+};
+
+int main(int argc, char **argv)
+{
+	const struct texts files = parse_options(argc, argv, &tool);
+	if (!render) {
+		plif_recover(files, &plif);
+		return 0;
+	}
+	if (shared.output || plif.camera.crop_x.step || plif.camera.crop_z.step)
+		usage_error("--render names the output, and shows the whole flow: drop -o and any "
+			    "crop");
+	sheet.absorption = plif.absorption;
+	sheet.dilution = isnan(plif.dilution) ? 0.5 : plif.dilution;
+	plif_render(files, render, camera, sheet);
+	return 0;
+}

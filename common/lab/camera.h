@@ -1,0 +1,53 @@
+/* A camera's view of the tank: its frames, cropped and less their background, and their scale. */
+#ifndef LAB_CAMERA_H
+#define LAB_CAMERA_H
+#include "io/flow.h"
+#include "io/image.h"
+
+struct camera_options {
+	struct texts background;
+	struct range crop_x, crop_z;
+};
+
+/* clang-format off */
+#define OPT_CAMERA(p) \
+	OPT_TEXTS("background", &(p)->background, "IMAGES", \
+		  "subtract the mean of these frames: a file, a stack or a folder"), \
+	OPT_RANGE("crop-x", &(p)->crop_x, "A:B", "use these columns: from 0, both ends included"), \
+	OPT_RANGE("crop-z", &(p)->crop_z, "A:B", "use these rows, counted from the bottom"), \
+	OPT_CELL_SIZE, OPT_FRAME_INTERVAL, OPT_FRAMES, OPT_SCALES
+/* clang-format on */
+
+struct camera {
+	struct images frames;
+	size_t left, bottom, width, height; /* of the crop, in pixels */
+	float *background; /* cropped, or NULL */
+	double pixel; /* m */
+	struct attributes stated; /* by rendered frames, about themselves */
+};
+
+struct camera camera_open(struct texts names, const struct camera_options *options);
+void camera_close(struct camera *camera);
+
+/* Room for an uncropped frame, which camera_read needs; for free(). */
+float *camera_buffer(const struct camera *camera);
+
+/* Leaves [height][width] at the start of the buffer. Any thread may call it. */
+void camera_read(const struct camera *camera, size_t index, float *buffer);
+
+/* The mean of other frames from this camera, cropped and less the background; for free(). */
+float *camera_mean(const struct camera *camera, struct texts names);
+
+/* `given` if it is above 0, else what the frames state as `name`, else a usage error: "give FLAG".
+ */
+double camera_setting(const struct camera *camera, double given, const char *name,
+		      const char *flag);
+
+/* The time of the first frame, and that between frames. A lone frame needs no interval. */
+double camera_start(const struct camera *camera);
+double camera_interval(const struct camera *camera, bool needed);
+
+/* A plane with open sides, a cell a pixel, and as yet no fields or frames. */
+struct flow camera_flow(const struct camera *camera);
+
+#endif

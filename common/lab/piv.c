@@ -1,0 +1,135 @@
+#include "lab/piv.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "cli/error.h"
+#include "cli/progress.h"
+
+void piv_write(struct flow_writer *writer, struct vectors *field, enum outliers outliers,
+	       double speed, double time)
+{
+	if (outliers == OUTLIERS_REPLACE)
+		replace_missing(field);
+	for (int axis = 0; axis < 2; axis++)
+		for (size_t i = 0; i < field->n[0] * field->n[1]; i++)
+			field->d[axis][i] *= (float)speed;
+	flow_write(writer,
+		   &(struct frame){.time = time,
+				   .field = {[FIELD_U] = field->d[0], [FIELD_W] = field->d[1]}});
+}
+
+void piv_note_rejected(size_t rejected, const struct flow *flow, enum outliers outliers)
+{
+	const size_t all = flow_cells(flow) * flow->frames;
+	note("rejected %zu of %zu vectors (%.1f%%), which are %s", rejected, all,
+	     100.0 * (double)rejected / (double)all,
+	     outliers == OUTLIERS_REPLACE ? "replaced from their neighbours" : "left as holes");
+}
+
+/* Field n comes from frames n stride and n stride + 1, at start + n interval. */
+struct timing {
+	size_t stride;
+	struct range fields;
+	double start, interval, delay;
+};
+
+static struct timing timing_of(const struct camera *camera, double delay)
+{
+	const struct images *frames = &camera->frames;
+	if (isnan(delay))
+		delay = attribute_number(&camera->stated, "delay");
+	const bool pairs = !isnan(delay);
+	if (frames->count < 2)
+		fail("%s: has one frame, but PIV needs two", frames->name);
+	if (pairs && frames->count % 2)
+		fail("%s: --delay takes frames in pairs, but there are %zu", frames->name,
+		     frames->count);
+	const size_t fields = pairs ? frames->count / 2 : frames->count - 1;
+	const double interval = camera_interval(camera, !pairs || fields > 1);
+	return (struct timing){.stride = pairs ? 2 : 1,
+			       .fields = range_within(shared.input.frames, fields, "--frames",
+						      frames->name, "pairs"),
+			       .start = camera_start(camera) + (pairs ? 0 : interval / 2),
+			       .interval = interval,
+			       .delay = pairs ? delay : interval};
+}
+
+/* A cell for each vector, with the vector at its centre. */
+static struct flow velocity_flow(const struct camera *camera, const struct vectors *field,
+				 size_t frames)
+{
+	struct flow flow = camera_flow(camera);
+	for (int k = 0; k < 2; k++) {
+		const int axis = k ? AXIS_Z : AXIS_X;
+		flow.has[FIELD_U + axis] = true;
+		flow.n[axis] = field->n[k];
+		flow.cell[axis] = camera->pixel * field->step;
+		flow.origin[axis] += camera->pixel * (field->first[k] + 0.5 - field->step / 2);
+	}
+	flow.frames = frames;
+	return flow;
+}
+
+/* The last two frames read. Frame n is in slot n % 2, so a sequence reads each frame once. */
+struct film {
+	float *pixels;
+	struct spline slot[2];
+	size_t held[2];
+};
+
+static const struct spline *develop(struct film *film, const struct camera *camera, size_t index)
+{
+	if (film->held[index % 2] != index) {
+		camera_read(camera, index, film->pixels);
+		spline_fit(&film->slot[index % 2], film->pixels);
+		film->held[index % 2] = index;
+	}
+	return &film->slot[index % 2];
+}
+
+void piv_measure(struct texts names, const struct piv_options *options)
+{
+	struct camera camera = camera_open(names, &options->camera);
+	const struct timing timing = timing_of(&camera, options->delay);
+	const size_t width = camera.width, height = camera.height;
+	struct interrogation *work =
+		interrogation_create(width, height, &options->passes, camera.frames.name);
+	struct vectors *field = interrogation_result(work);
+	struct flow flow = velocity_flow(&camera, field, range_count(timing.fields));
+	struct flow_writer *writer = flow_create(shared.output, &flow, shared.compress);
+	struct film film = {camera_buffer(&camera),
+			    {spline_create(width, height), spline_create(width, height)},
+			    {SIZE_MAX, SIZE_MAX}};
+
+	size_t all_rejected = 0;
+	struct progress progress = progress_begin("pairs", (double)flow.frames);
+	for (size_t done = 0; done < flow.frames; done++) {
+		const size_t n = (size_t)timing.fields.first + done * (size_t)timing.fields.step;
+		const size_t first = n * timing.stride;
+		const size_t rejected = interrogate(work, develop(&film, &camera, first),
+						    develop(&film, &camera, first + 1));
+		const double share = (double)rejected / (double)flow_cells(&flow);
+		if (share > options->most_rejected || share == 1)
+			fail("%s: frames %zu and %zu match in only %.0f%% of the windows; see "
+			     "--delay, "
+			     "--windows, the crops and --most-rejected",
+			     images_file(&camera.frames, first), first, first + 1,
+			     100 * (1 - share));
+		all_rejected += rejected;
+		piv_write(writer, field, options->outliers, camera.pixel / timing.delay,
+			  timing.start + (double)n * timing.interval);
+		progress_update(&progress, (double)done + 1, NULL);
+	}
+	progress_end(&progress);
+	flow_finish(writer);
+	piv_note_rejected(all_rejected, &flow, options->outliers);
+
+	spline_free(&film.slot[0]);
+	spline_free(&film.slot[1]);
+	free(film.pixels);
+	flow_free(&flow);
+	interrogation_free(work);
+	camera_close(&camera);
+}

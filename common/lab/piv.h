@@ -1,0 +1,41 @@
+/* Particle image velocimetry: from camera frames to u and w, and its simulated counterparts. */
+#ifndef LAB_PIV_H
+#define LAB_PIV_H
+#include "lab/camera.h"
+#include "lab/interrogation.h"
+#include "lab/scene.h"
+
+enum outliers { OUTLIERS_HOLES, OUTLIERS_REPLACE };
+
+struct piv_options {
+	struct camera_options camera;
+	struct passes passes;
+	double delay; /* s within a pair; NAN if each frame is paired with the next */
+	enum outliers outliers;
+	double most_rejected; /* the share of a field's vectors past which it is a failure */
+};
+
+/* Each of the three writes to shared.output. */
+void piv_measure(struct texts names, const struct piv_options *options);
+
+struct seeding {
+	struct scene_options camera;
+	double shift; /* pixels that the fastest particle moves within a pair */
+	double density; /* particles a pixel */
+	double diameter; /* pixels, at 1/e^2 of a particle's brightness */
+	double error; /* pixels RMS in each component, for piv_imitate */
+};
+
+/* A stack with a pair of simulated particle images for each frame of a flow. */
+void piv_render(struct texts flow, const struct seeding *seeding);
+
+/* Without images: the flow's own u and w, with noise and wild vectors, through the median test. */
+void piv_imitate(struct texts name, const struct seeding *seeding,
+		 const struct piv_options *options);
+
+/* Replaces the gaps if asked to, multiplies by `speed`, in m/s a pixel, and writes a frame. */
+void piv_write(struct flow_writer *writer, struct vectors *field, enum outliers outliers,
+	       double speed, double time);
+void piv_note_rejected(size_t rejected, const struct flow *flow, enum outliers outliers);
+
+#endif

@@ -1,0 +1,40 @@
+/*
+ * The coordinates of a light sheet that enters through a frame's bottom row. In pixels, the ray
+ * that enters at x_b passes through x = x_b + (tilt + spread x_b) z. So the virtual source lies at
+ * x = -tilt / spread and z = -1 / spread, and a parallel sheet needs no special case.
+ */
+#ifndef LAB_RAYS_H
+#define LAB_RAYS_H
+#include <stddef.h>
+
+struct fan {
+	double tilt, spread;
+};
+
+/*
+ * From the shadows of a grid: `light` is the frame with the grid over one without, [height][width],
+ * with NAN where there is no light. Fails, naming `name`, unless they are lines from one source.
+ */
+struct fan fan_from_shadows(const float *light, size_t width, size_t height, const char *name);
+
+/* Rays that span the bottom row, and are about a pixel apart in the top one. */
+struct rays {
+	struct fan fan;
+	size_t width, height, count;
+	double spacing; /* in the bottom row */
+	float *step; /* [count]: a ray's length from one row to the next */
+	int *rows; /* [count]: how many it crosses before it leaves the frame */
+};
+
+struct rays rays_create(struct fan fan, size_t width, size_t height);
+void rays_free(struct rays *rays);
+
+/*
+ * One row from [width] pixels to [count] rays and back, by linear interpolation. Beyond either end,
+ * the last value holds. A pixel that none of the rays lights gets `unlit`.
+ */
+void row_to_rays(const struct rays *rays, size_t row, const float *pixels, float *along);
+void row_to_pixels(const struct rays *rays, size_t row, const float *along, float unlit,
+		   float *pixels);
+
+#endif
