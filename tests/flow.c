@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,6 +28,8 @@ static struct flow sample_flow(void)
 	flow.has_faces = true;
 	flow.frames = FRAMES;
 	flow.atwood = 0.1;
+	flow_add_scalar(&flow, "work", "J");
+	flow_add_scalar(&flow, "heat", "m2 s-2");
 	return flow;
 }
 
@@ -38,6 +41,8 @@ static float sample_value(size_t frame, int field, size_t cell)
 static void fill(struct frame *frame, size_t index, size_t cells)
 {
 	frame->time = 0.1 * (double)index;
+	frame->scalar[0] = -1e30;
+	frame->scalar[1] = (double)index / 3;
 	for (int f = 0; f < FIELD_COUNT; f++)
 		for (size_t i = 0; i < cells; i++)
 			frame->field[f][i] = sample_value(index, f, i);
@@ -106,11 +111,14 @@ static void assert_is_sample(const char *name, unsigned request)
 	ck_assert_double_eq_tol(flow_velocity_scale(flow), sqrt(0.1 * 9 * 0.7), 1e-15);
 	ck_assert(isnan(flow->viscosity) && attribute_number(&flow->attributes, "seed") == 42);
 	ck_assert(flow->frames == 3 && flow->has_faces);
+	ck_assert(flow->scalars == 2 && flow_find_scalar(flow, "heat") == 1);
+	ck_assert_str_eq(flow->scalar[1].units, "m2 s-2");
 
 	struct frame frame = frame_allocate(flow);
 	for (size_t index = 0; index < FRAMES; index += 2) {
 		ck_assert(flow_read(reader, &frame));
 		ck_assert(frame.index == index && frame.time == 0.1 * (double)index);
+		ck_assert(frame.scalar[0] == -1e30 && frame.scalar[1] == (double)index / 3);
 		assert_filled(&frame, FIELD_C, index, flow_cells(flow));
 	}
 	ck_assert(!flow_read(reader, &frame));
@@ -205,22 +213,38 @@ static double moment(const struct flow *flow, const struct frame *frame, int whi
 
 START_TEST(other_layouts_give_the_same_flow)
 {
+	static const struct input_options second = {.trajectory = 1};
+	static const struct input_options plane = {
+		.axes = "x,z,time", .up = "z", .cell_size = "0.015", .frame_interval = 0.2};
+	static const struct input_options stack = {.axes = "time,x,y,z,channel",
+						   .channels = "c,u,v,w",
+						   .up = "z",
+						   .cell_size = "0.08x0.07x0.05",
+						   .frame_interval = 0.125};
 	static const struct {
 		const char *name;
 		size_t last_row; /* of its series in expected.csv */
-	} files[] = {{"2d/clean", 7},  {"2d/packed", 7},      {"2d/order_zxt", 7},
-		     {"2d/mm", 7},     {"2d/names_upper", 7}, {"2d/string_attrs", 7},
-		     {"3d/clean", 21}, {"3d/cdf5_txyz", 21},  {"3d/packed_classic", 21}};
+		const struct input_options *options;
+	} files[] = {{"2d/clean.nc", 7, NULL},           {"2d/packed.nc", 7, NULL},
+		     {"2d/order_zxt.nc", 7, NULL},       {"2d/mm.nc", 7, NULL},
+		     {"2d/names_upper.nc", 7, NULL},     {"2d/string_attrs.nc", 7, NULL},
+		     {"2d/depth.nc", 7, NULL},           {"2d/density_no_atwood.nc", 7, NULL},
+		     {"2d/oceananigans.nc", 7, NULL},    {"2d/well.hdf5", 7, NULL},
+		     {"2d/well.hdf5", -2, &second},      {"2d/dedalus.h5", 7, NULL},
+		     {"2d/matlab_v73.mat", 7, NULL},     {"2d/c_fortran.npy", 7, &plane},
+		     {"3d/clean.nc", 21, NULL},          {"3d/cdf5_txyz.nc", 21, NULL},
+		     {"3d/packed_classic.nc", 21, NULL}, {"3d/state.npy", 21, &stack}};
 	struct series expected[MOMENTS];
 	table_read(testdata("flows/expected.csv"), moment_names, MOMENTS, expected);
 	for (size_t i = 0; i < COUNT_OF(files); i++) {
-		char *name = format_text("flows/%s.nc", files[i].name);
-		struct flow_reader *reader = flow_open(testdata(name), EVERYTHING, NULL);
+		char *name = format_text("flows/%s", files[i].name);
+		struct flow_reader *reader = flow_open(
+			testdata(name), READ_VELOCITY_IF_ANY | READ_ANY_BOUNDARY, files[i].options);
 		struct frame frame = frame_allocate(flow_of(reader));
 		flow_read_last(reader, &frame);
 		for (int m = 0; m < MOMENTS; m++) {
 			double wanted = expected[m].value[files[i].last_row];
-			if (isnan(wanted))
+			if (isnan(wanted) || (m >= AXIS_COUNT && files[i].options == &plane))
 				continue;
 			double found = moment(flow_of(reader), &frame, m);
 			ck_assert_msg(fabs(found / wanted - 1) < 1e-3, /* packing keeps 16 bits */
@@ -235,10 +259,42 @@ START_TEST(other_layouts_give_the_same_flow)
 }
 END_TEST
 
+START_TEST(a_well_file_gives_its_own_fields)
+{
+	struct input_options options = {.trajectory = 1};
+	struct flow_reader *own =
+		flow_open(testdata("flows/2d/well.hdf5"), READ_OWN_FIELDS, &options);
+	struct flow_reader *ours =
+		flow_open(testdata("flows/2d/well.hdf5"), READ_VELOCITY, &options);
+	const struct flow *flow = flow_of(own);
+	const struct component *list = NULL;
+	ck_assert(flow_components(own, &list) == 3 && flow_trajectories(own) == 2);
+	ck_assert(!strcmp(list[0].name, "density") && !strcmp(list[2].name, "velocity"));
+	ck_assert(list[0].axis == -1 && list[1].axis == AXIS_X && list[2].axis == AXIS_Z);
+	ck_assert(flow->boundary[AXIS_X] == FLOW_PERIODIC && flow->boundary[AXIS_Z] == FLOW_WALL);
+
+	const size_t cells = flow_cells(flow);
+	const double light = 0.95 / 1.05;
+	float *values = allocate(3 * cells, sizeof *values);
+	struct frame frame = frame_allocate(flow_of(ours));
+	flow_read_components(own, 5, values);
+	flow_read_at(ours, 5, &frame);
+	for (size_t i = 0; i < cells; i++)
+		ck_assert_double_eq_tol(values[i], light + (1 - light) * frame.field[FIELD_C][i],
+					1e-6);
+	ck_assert_mem_eq(values + cells, frame.field[FIELD_U], cells * sizeof *values);
+	ck_assert_mem_eq(values + 2 * cells, frame.field[FIELD_W], cells * sizeof *values);
+	free(values);
+	frame_free(&frame);
+	flow_close(own);
+	flow_close(ours);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
 	return SUITE_OF("flow", files_round_trip, streams_round_trip, faces_go_with_the_last_frame,
 			a_stream_must_be_whole_even_if_unread,
-			huge_grids_and_unknown_scales_are_refused,
-			other_layouts_give_the_same_flow);
+			huge_grids_and_unknown_scales_are_refused, other_layouts_give_the_same_flow,
+			a_well_file_gives_its_own_fields);
 }

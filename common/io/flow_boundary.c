@@ -34,17 +34,22 @@ static bool sides_join(const struct flow *flow, int axis, const float *c)
 {
 	size_t n = flow->n[axis], stride = axis == AXIS_X ? 1 : flow->n[AXIS_X];
 	double *jump = allocate(n, sizeof *jump); /* squared, from sheet i to the next */
+	double *pairs = allocate(n, sizeof *pairs); /* those without a hole */
 	for (const float *block = c; block < c + flow_cells(flow); block += n * stride)
 		for (size_t i = 0; i < n; i++) {
 			const float *here = block + i * stride,
 				    *next = i + 1 < n ? here + stride : block;
-			for (size_t k = 0; k < stride; k++)
-				jump[i] += (next[k] - here[k]) * (next[k] - here[k]);
+			for (size_t k = 0; k < stride; k++) {
+				const float step = next[k] - here[k];
+				jump[i] += isnan(step) ? 0 : step * step;
+				pairs[i] += !isnan(step);
+			}
 		}
 
-	double inner = 0, seam = jump[n - 1];
+	double inner = 0, seam = jump[n - 1] / pairs[n - 1];
 	for (size_t i = 0; i + 1 < n; i++)
-		inner = fmax(inner, jump[i]);
+		inner = fmax(inner, jump[i] / pairs[i]);
+	free(pairs);
 	free(jump);
 	return seam <= 4 * inner;
 }

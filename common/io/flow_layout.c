@@ -140,7 +140,8 @@ static struct field_map find_tracer(struct layout *layout)
 	if (channels_of(&source) > 1)
 		fail("%s: %s has %zu channels; say what they hold with --channels", layout->name,
 		     array->name, channels_of(&source));
-	if (layout->tracer == TRACER_CONCENTRATION && strcmp(array->name, "c") != 0)
+	if (layout->tracer == TRACER_CONCENTRATION && !is_called(array->name, "c|concentration") &&
+	    !attribute_find(&layout->variables, "c"))
 		say_inferred(layout, "c is %s", array->name);
 	return source;
 }

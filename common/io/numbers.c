@@ -86,6 +86,13 @@ NUMBER_TYPES(X)
 size_t decode_numbers(const struct encoding *encoding, const void *stored, size_t stride,
 		      size_t count, float *values)
 {
+	if (encoding->type == NUMBER_FLOAT &&
+	    stride > 1) { /* the rest is faster once they are dense */
+		for (size_t i = 0; i < count; i++)
+			values[i] = ((const float *)stored)[i * stride];
+		stored = values;
+		stride = 1;
+	}
 	if (stored == values && encoding->scale == 1 && encoding->offset == 0 &&
 	    !count_holes(*encoding, values, count))
 		return 0;

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Faulty flows are refused for their cause, and pipes and outputs behave.
+# Other programs' files are read, faulty ones are refused for their cause, and pipes and outputs behave.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
@@ -11,9 +11,7 @@ test_faults_are_named() {
 		refuse/unwritten_frame frame 7 of c was never written
 		refuse/time_repeats time goes back at frame 5
 		refuse/zero_frames has no frames
-		2d/holes_missing_value frame 0 of c has 18 holes
 		2d/no_coordinates has no coordinate variable
-		2d/stretched_z z is not uniform
 	EOF
 }
 
@@ -50,6 +48,104 @@ test_what_cannot_be_known_is_not_guessed() {
 	refuses 1 "its variables: time, z, x, salt, u, w" rti-alpha edited.nc
 	edited 's/:atwood/:flow_format = 2; &/'
 	refuses 1 "has flow_format 2" rti-alpha edited.nc
+}
+
+# same_flow FILE [OPTION]...: its c and w are those of the clean flow.
+same_flow() {
+	rti-slice --quiet -o read.nc "$@"
+	for field in c w; do
+		paste <(values $field read.nc) <(values $field "$FLOWS/2d/clean.nc") |
+			awk '($1 - $2) ^ 2 > 1e-10 || NF != 2 { exit 1 }' || die "$field differs in $*"
+	done
+}
+
+test_flags_supply_what_a_file_lacks() {
+	refuses 1 "give --cell-size, --frame-interval, --up" rti-alpha "$FLOWS/2d/no_coordinates.nc"
+	near "$(rti-alpha --summary --cell-size 0.015 --frame-interval 0.2 --up z --atwood 0.05 \
+		--gravity 9.81 "$FLOWS/2d/no_coordinates.nc" | column alpha)" 0.03 1e-6
+	refuses 1 "dimensions (24, 32, 8) of c_fortran are; give --axes" rti-alpha "$FLOWS/2d/c_fortran.npy"
+	refuses 1 "say what they hold with --channels" rti-slice --axes t,x,y,z,channel "$FLOWS/3d/state.npy"
+	edited 's/\bc\b/salt/; s/\bw\b/rise/'
+	same_flow edited.nc --variables c=salt,w=rise
+	refuses 2 "--variables needs KEY=VALUE" rti-slice --variables salt edited.nc
+	edited 's/x:units = "m"/x:units = "mm"/; /u:units/d'
+	refuses 1 "x is in mm, but u has no units" rti-slice edited.nc
+	same_flow edited.nc --units length=m
+}
+
+test_the_vertical_is_never_in_doubt() {
+	ncdump "$FLOWS/2d/depth.nc" | sed '/standard_name/d' | ncgen -o bare.nc
+	refuses 1 "give --variables w=w if it is upward" rti-slice bare.nc
+	same_flow bare.nc --variables w=w
+	edited '/positive/d; s/\bx\b/X/g; s/\bz\b/x/g; s/\bX\b/z/g; s/\bu\b/U/; s/\bw\b/u/; s/\bU\b/w/'
+	refuses 1 "c is layered along x, not z" rti-alpha edited.nc
+	same_flow edited.nc --up x
+}
+
+test_density_and_buoyancy_tell_what_they_can() {
+	refuses 1 "give --gravity" rti-alpha "$FLOWS/2d/density_no_atwood.nc"
+	near "$(rti-alpha --summary --gravity 9.81 "$FLOWS/2d/density_no_atwood.nc" | column alpha)" 0.03 1e-5
+	near "$(rti-slice "$FLOWS/2d/oceananigans.nc" | rti-alpha --summary | column alpha)" 0.03 1e-5
+	rti-slice --crop-z 0:16 --frames 5: "$FLOWS/2d/clean.nc" | rti-export --density -o half.hdf5
+	refuses 1 "does not have one pure fluid at the top" rti-slice half.hdf5
+	rti-export --density -o density.hdf5 "$FLOWS/2d/clean.nc"
+	same_flow density.hdf5 --pure 0.904761905:1
+	ncdump "$FLOWS/2d/density_no_atwood.nc" | sed 's/^data:/:atwood = 0.1; &/' | ncgen -o other.nc
+	refuses 1 "makes A 0.05, but the file says 0.1" rti-slice other.nc
+}
+
+test_a_folder_is_one_flow() {
+	mkdir run
+	rti-slice --quiet --frames 0:4 -o run/b.nc "$FLOWS/2d/clean.nc"
+	rti-slice --quiet --frames 3: -o run/a.nc "$FLOWS/2d/clean.nc"
+	refuses 1 "run/a.nc: time goes back at frame 5" rti-slice run
+	same_flow run --repeats first
+	rti-slice --quiet --frames 3: --pure 0:2 -o run/a.nc "$FLOWS/2d/clean.nc"
+	equal "$(rti-slice --repeats last --frames 3: -o late.nc run && values c late.nc)" "$(values c run/a.nc)"
+	rti-slice --quiet --frames 5: --cell-size 0.02 -o run/a.nc "$FLOWS/2d/clean.nc"
+	refuses 1 "x differs from that of run/a.nc" rti-slice run
+}
+
+test_holes_and_stretched_axes_go_only_where_they_are_handled() {
+	refuses 1 "has 18 holes (missing or not finite) in 768 cells; rti-import --fill" \
+		rti-export "$FLOWS/2d/holes_missing_value.nc"
+	refuses 1 "z is not uniform; rti-import" rti-dns --until 2 --every 1 "$FLOWS/2d/stretched_z.nc"
+	rti-slice --frames 0 -o holed.nc "$FLOWS/2d/holes_missing_value.nc" 2>said
+	grep -q "taking x periodic" said
+	grep -q ": 18 holes" said
+	equal "$(values c holed.nc | grep -c NaN)" 18
+}
+
+test_block_means_are_by_volume_and_leave_out_holes() {
+	ncgen -o small.nc <<-EOF
+		netcdf small { dimensions: time = 1; z = 4; x = 4; edge = 2;
+		variables: double time(time), x(x), z(z), z_edges(z, edge); float c(time, z, x);
+		z:bounds = "z_edges"; z:positive = "up";
+		data: time = 0; x = 1, 2, 3, 4; z = 0.5, 2.5, 5, 7; z_edges = 0, 1, 1, 4, 4, 6, 6, 8;
+		c = 0, 0, 7, _,  4, 4, 0, 0,  _, _, 1, 2,  _, _, 3, 4; }
+	EOF
+	rti-slice small.nc | rti-downsample -o coarse.nc
+	equal "$(values c coarse.nc | xargs)" "3 1 NaNf 2.5"
+	equal "$(values z_bounds coarse.nc | xargs)" "0 4 4 8"
+	rti-slice --crop-z 0:1 small.nc | rti-slice -o low.nc
+	equal "$(values z_bounds low.nc | xargs)" "0 1 1 4"
+}
+
+test_an_export_reads_back() {
+	refuses 1 "has another grid" rti-export "$FLOWS/2d/clean.nc" "$FLOWS/2d/oceananigans.nc"
+	rti-export --quiet -o both.hdf5 "$FLOWS/2d/time_uneven.nc" "$FLOWS/2d/clean.nc"
+	same_flow both.hdf5 --trajectory 1
+	near "$(rti-alpha --summary both.hdf5 | column alpha)" 0.03 1e-5
+	refuses 1 "has no trajectory 2" rti-alpha --trajectory 2 both.hdf5
+	rti-export --quiet "$FLOWS/3d/clean.nc" | rti-slice -o back.nc
+	equal "$(values v back.nc)" "$(values v "$FLOWS/3d/clean.nc")"
+}
+
+test_other_formats_are_read_whole_or_not_at_all() {
+	for file in well.hdf5 matlab_v73.mat c_fortran.npy; do
+		head -c -1 "$FLOWS/2d/$file" >"$file"
+		refuses 1 "$file: truncated" rti-alpha "$file"
+	done
 }
 
 test_other_things_than_flows() {

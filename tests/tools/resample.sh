@@ -63,13 +63,13 @@ test_a_part_is_the_same_however_it_is_stored() {
 	equal "$(values w 1.nc)" "$(<wanted)"
 }
 
-test_a_crop_counts_from_the_bottom_and_ignores_holes_outside() {
+test_a_crop_counts_from_the_bottom_and_counts_only_its_holes() {
 	ncgen -o down.nc <<<'netcdf down { dimensions: time = 1, z = 4, x = 2; variables: double time(time),
 		z(z), x(x); float c(time, z, x); data: time = 0; z = 4, 3, 2, 1; x = 1, 2;
 		c = _, 0.7, 0.4, 0.5, 0.2, 0.3, 0, 0.1; }'
 	rti-slice --boundary wall --crop-z 0:1 -o part.nc down.nc
 	all_near "$(values c part.nc)" $'0\n0.1\n0.2\n0.3' 1e-6
-	refuses 1 "1 holes" rti-slice --boundary wall --crop-z 2:3 down.nc
+	[[ $(rti-slice --boundary wall --crop-z 2:3 down.nc 2>&1 >/dev/null) == *": 1 holes"* ]]
 }
 
 test_impossible_slices() {
