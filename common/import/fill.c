@@ -115,18 +115,19 @@ static bool relax(float *field, const size_t *n, const struct hole *holes, size_
 
 void fill_holes(float *field, const size_t n[AXIS_COUNT])
 {
-	struct level levels[MAX_LEVELS] = {level_of(field, n)}, *level = levels;
+	struct level level[MAX_LEVELS] = {level_of(field, n)};
 	level->holes = count_holes(field, level->cells);
-	for (; level->holes && level->holes < level->cells; level++)
-		level[1] = halve(level);
+	int depth = 0;
+	for (; level[depth].holes && level[depth].holes < level[depth].cells; depth++)
+		level[depth + 1] = halve(&level[depth]);
 
-	for (; level > levels; level--) {
-		const struct level *fine = level - 1;
-		struct hole *holes = guess(fine, level);
+	for (; depth > 0; depth--) {
+		const struct level *fine = &level[depth - 1];
+		struct hole *holes = guess(fine, &level[depth]);
 		for (int sweep = 0; sweep < MAX_SWEEPS; sweep++)
 			if (!relax(fine->field, fine->n, holes, fine->holes))
 				break;
 		free(holes);
-		free(level->field);
+		free(level[depth].field);
 	}
 }
