@@ -230,7 +230,7 @@ START_TEST(other_layouts_give_the_same_flow)
 		     {"2d/names_upper.nc", 7, NULL},     {"2d/string_attrs.nc", 7, NULL},
 		     {"2d/depth.nc", 7, NULL},           {"2d/density_no_atwood.nc", 7, NULL},
 		     {"2d/oceananigans.nc", 7, NULL},    {"2d/well.hdf5", 7, NULL},
-		     {"2d/well.hdf5", -2, &second},      {"2d/dedalus.h5", 7, NULL},
+		     {"2d/well.hdf5", 29, &second},      {"2d/dedalus.h5", 7, NULL},
 		     {"2d/matlab_v73.mat", 7, NULL},     {"2d/c_fortran.npy", 7, &plane},
 		     {"3d/clean.nc", 21, NULL},          {"3d/cdf5_txyz.nc", 21, NULL},
 		     {"3d/packed_classic.nc", 21, NULL}, {"3d/state.npy", 21, &stack}};

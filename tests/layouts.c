@@ -143,8 +143,9 @@ static int dimension_of(struct file file, int role, int stagger)
 			place[i] = 1000 * (double)i;
 		else
 			place[v->descends[role] ? length - 1 - i : i] =
-				((double)i + (double[]){0.5, 0, 1, 0}[stagger]) * cell[role] *
-				(v->millimetres ? 1000 : 1) * (role == AXIS_Z && v->depth ? -1 : 1);
+				((double)i + (stagger == CENTRES ? 0.5 : stagger == UPPER_FACES)) *
+				cell[role] * (v->millimetres ? 1000 : 1) *
+				(role == AXIS_Z && v->depth ? -1 : 1);
 	OK(nc_def_var(file.id, name, NC_DOUBLE, 1, &dimension, &id));
 	snprintf(units, sizeof units, "ms since 2020-01-01 10:30:0%zu", file.first);
 	put_text(file, id, "units", role == TIME ? units : v->millimetres ? "mm" : "m");

@@ -35,7 +35,7 @@ static bool take_shape(struct array *array, const char *text)
 {
 	if (*text++ != '(')
 		return false;
-	size_t length[ARRAY_MAX_RANK];
+	size_t length[ARRAY_MAX_RANK] = {0};
 	for (; *text >= '0' && *text <= '9' && array->rank < ARRAY_MAX_RANK;
 	     text += strspn(text, "L, ")) {
 		char *end = NULL;

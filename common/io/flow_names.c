@@ -18,7 +18,7 @@ static const char *const role_aliases[DIM_COUNT] = {
 	"x|nx|x1",
 	"y|ny|x2",
 	"z|nz|x3|depth|height|altitude",
-	TIME_NAMES "|nt|frame|frames|step|snapshot|record",
+	(TIME_NAMES "|nt|frame|frames|step|snapshot|record"),
 	"channel|channels|component|components|field",
 	"trajectory|trajectories|sample|member|ensemble|realization|realisation|run"};
 
