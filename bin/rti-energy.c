@@ -1,52 +1,105 @@
-/* Kinetic energy and released potential energy, a row a frame. */
+/* The budgets of energy and of the variance of c, a row a frame or a row a file. */
 #include <stdint.h>
 
 #include "cli/error.h"
-#include "diag/record.h"
-#include "io/table.h"
+#include "diag/balance.h"
+#include "diag/report.h"
+#include "diag/window.h"
 
-static const struct column columns[] = {
-	{"frame", "1"}, {"time", "s"}, {"ke", "m3 s-2"}, {"dpe", "m3 s-2"}, {"file", NULL},
+static bool summary, mean;
+static struct window_options window_options;
+
+static const struct flag flags[] = {
+	OPT_SWITCH("summary", &summary, "print a row a file: the budgets across a late window"),
+	OPT_WINDOW(&window_options),
+	OPT_SWITCH("mean", &mean, "average over the files, frame by frame"),
+	OPT_TABLE_OUTPUT,
+	OPT_FRAMES,
+	OPT_SCALES,
+	OPT_BOUNDARY,
+	OPT_END,
 };
+
+static const struct tool tool = {
+	.summary =
+		"Prints the kinetic energy, the potential energy released and what became of it,\n"
+		"for unit density and horizontal area, and the effective diffusivity of c.",
+	.operands = "[FILE]...",
+	.max_operands = SIZE_MAX,
+	.example = "rti-energy --mean -o energy.csv run3/*.nc\n"
+		   "rti-gen-ic | rti-dns | rti-energy --summary --window-h 0.4:0.6",
+	.flags = flags,
+};
+
+#define ENERGY "m3 s-2"
+
+static const struct column frame_columns[] = {
+	{"frame", "1"},          {"time", "s"},           {"ke", ENERGY},
+	{"dpe", ENERGY},         {"ke_x", ENERGY},        {"ke_y", ENERGY},
+	{"ke_z", ENERGY},        {"eps", "m3 s-3"},       {"dissipated", ENERGY},
+	{"dpe_diff", ENERGY},    {"residual", ENERGY},    {"bpe", ENERGY},
+	{"efficiency", "1"},     {"variance", "m"},       {"chi", "m s-1"},
+	{"kappa_eff", "m2 s-1"}, {"solver_ke", ENERGY},   {"solver_ke_x", ENERGY},
+	{"solver_ke_y", ENERGY}, {"solver_ke_z", ENERGY}, {"ke_sd", ENERGY},
+	{"dpe_sd", ENERGY},
+};
+
+static const struct column summary_columns[] = {
+	{"file", NULL},      {"kappa_eff", "m2 s-1"},   {"kappa", "m2 s-1"},
+	{"ke_share", "1"},   {"dissipated_share", "1"}, {"residual_share", "1"},
+	{"efficiency", "1"}, {"first_time", "s"},       {"last_time", "s"},
+	{"window", NULL},
+};
+
+static void put_frames(const struct report *report, const struct survey *survey)
+{
+	const struct record *record = &survey->mean;
+	for (size_t i = 0; i < record->count; i++) {
+		const struct window around = {i ? i - 1 : i, i + 1 < record->count ? i + 1 : i};
+		struct balance balance = strike_balance(survey, (struct window){0, i});
+		balance.entry[ENTRY_EFFECTIVE_DIFFUSIVITY] =
+			strike_balance(survey, around).entry[ENTRY_EFFECTIVE_DIFFUSIVITY];
+
+		table_put_number(report->table, (double)record->frame[i]);
+		table_put_number(report->table, record->mixing[i].time);
+		for (int entry = 0; entry < ENTRY_COLUMNS; entry++)
+			table_put_number(report->table, tally_mean(balance.entry[entry]));
+		const double spreads[] = {tally_deviation(balance.entry[ENTRY_KE]),
+					  tally_deviation(balance.entry[ENTRY_RELEASED])};
+		report_end_row(report, record->name, spreads, COUNT_OF(spreads));
+	}
+}
+
+static void put_summary(const struct report *report, const struct survey *survey)
+{
+	static const enum entry entries[] = {
+		ENTRY_EFFECTIVE_DIFFUSIVITY, ENTRY_DIFFUSIVITY,    ENTRY_KE_SHARE,
+		ENTRY_DISSIPATED_SHARE,      ENTRY_RESIDUAL_SHARE, ENTRY_EFFICIENCY};
+	const struct record *record = &survey->mean;
+	struct window window = {0};
+	const char *no_window = find_window(record, &window_options, &window);
+	const struct balance balance = strike_balance(survey, window);
+	table_put_text(report->table, record->name);
+	for (size_t i = 0; i < COUNT_OF(entries); i++)
+		table_put_number(report->table,
+				 no_window ? NAN : tally_mean(balance.entry[entries[i]]));
+	table_put_number(report->table, no_window ? NAN : record->mixing[window.first].time);
+	table_put_number(report->table, no_window ? NAN : record->mixing[window.last].time);
+	table_put_text(report->table, window_status(&window_options, no_window));
+}
+
+static void put_rows(const struct report *report, struct texts files)
+{
+	struct survey survey = survey_measure(files, SURVEY_ENERGY, USUAL_THRESHOLD, &shared.input);
+	(summary ? put_summary : put_frames)(report, &survey);
+	survey_free(&survey);
+}
 
 int main(int argc, char **argv)
 {
-	bool mean = false;
-	const struct flag flags[] = {
-		OPT_SWITCH("mean", &mean, "average over the files, frame by frame"),
-		OPT_TABLE_OUTPUT,
-		OPT_FRAMES,
-		OPT_ATWOOD,
-		OPT_GRAVITY,
-		OPT_END,
-	};
-	const struct tool tool = {
-		.summary = "Prints the kinetic energy of each frame, and the potential energy "
-			   "released\n"
-			   "since the first, for unit density and horizontal area.",
-		.operands = "[FILE]...",
-		.max_operands = SIZE_MAX,
-		.example = "rti-energy --mean -o energy.csv run3/*.nc",
-		.flags = flags,
-	};
-	struct texts files = parse_options(argc, argv, &tool);
-
-	size_t group = mean ? files.count : 1;
-	bool named = group < files.count;
-	struct table_writer *table =
-		table_create(shared.output, columns, COUNT_OF(columns) - !named);
-	for (size_t at = 0; at < files.count; at += group) {
-		struct texts some = {group, files.item + at};
-		struct record record = record_measure(some, MEASURE_ENERGY, &shared.input);
-		for (size_t i = 0; i < record.count; i++) {
-			double row[] = {(double)record.frame[i], record.mixing[i].time,
-					record.kinetic[i], record.released[i]};
-			table_put_numbers(table, row, COUNT_OF(row));
-			if (named)
-				table_put_text(table, record.name);
-		}
-		record_free(&record);
-	}
-	table_finish(table);
+	const struct texts files = parse_options(argc, argv, &tool);
+	parse_window(&window_options, summary);
+	report_files(files, mean, summary ? LAYOUT(summary_columns, 0) : LAYOUT(frame_columns, 2),
+		     put_rows);
 	return 0;
 }

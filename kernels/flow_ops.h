@@ -12,6 +12,7 @@
 	X(mirror_walls) \
 	X(advance_flow) \
 	X(crossing_rate) \
+	X(budget_sums) \
 	X(fold_divergence) \
 	X(sweep_modes) \
 	X(join_halves) \
@@ -90,6 +91,27 @@ struct crossing_rate {
 	struct slab slab;
 	struct fluid fluid;
 	float *peak;
+};
+
+/*
+ * Sums for the budgets of energy and variance, over each column of cells within each of `layers`
+ * layers of nearly equal depth. `sums` is dense: [sum][layer][y][x].
+ */
+enum budget_sum {
+	SUM_SPEED, /* + axis: that velocity squared */
+	SUM_STRAIN = SUM_SPEED + AXES, /* |grad u|^2, by the differences that viscosity uses */
+	SUM_GRADIENT, /* |grad c|^2, likewise */
+	SUM_RISE, /* c in the cell above, less c */
+	SUM_C,
+	SUM_MIXED, /* c (1 - c) */
+	SUM_MOMENT, /* (c - 1/2) times the height above the middle, in cells */
+	BUDGET_SUMS
+};
+struct budget_sums {
+	struct slab slab;
+	struct fluid fluid;
+	int layers;
+	float *sums;
 };
 
 /*

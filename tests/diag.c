@@ -1,7 +1,12 @@
 /* Diagnostics against closed forms. */
+#include <gsl/gsl_randist.h>
+#include <gsl/gsl_sort_float.h>
 #include <math.h>
+#include <stdlib.h>
 
+#include "cli/error.h"
 #include "diag/energy.h"
+#include "diag/gradient.h"
 #include "diag/growth.h"
 #include "tests/suite.h"
 
@@ -12,7 +17,7 @@ static struct flow ramp_flow(void)
 {
 	struct flow flow = flow_blank();
 	flow.n[AXIS_X] = NX, flow.n[AXIS_Y] = NY, flow.n[AXIS_Z] = NZ;
-	flow.cell[AXIS_Z] = 1.0 / NZ;
+	flow.cell[AXIS_X] = 1.0 / NX, flow.cell[AXIS_Y] = 1.0 / NY, flow.cell[AXIS_Z] = 1.0 / NZ;
 	flow.origin[AXIS_Z] = 3;
 	flow.has[FIELD_C] = flow.has[FIELD_U] = flow.has[FIELD_W] = true;
 	flow.atwood = 0.25, flow.gravity = 8, flow.height = 1;
@@ -61,6 +66,149 @@ START_TEST(a_ramp_has_released_its_energy)
 }
 END_TEST
 
+static struct energies energies_of(const struct flow *flow, const struct frame *frame)
+{
+	struct level *c = mean_profile(flow, frame->field[FIELD_C]);
+	const struct energies energies = measure_energies(flow, frame, c);
+	free(c);
+	return energies;
+}
+
+static void stratify(const struct flow *flow, struct frame *frame)
+{
+	for (size_t i = 0; i < flow_cells(flow); i++)
+		frame->field[FIELD_C][i] -=
+			(float)(flow->stratification * level_height(flow, i / NX / NY));
+}
+
+/* A ramp as wide as 1 / gradient, less that gradient, is perfectly mixed. */
+START_TEST(perfect_mixing_has_its_width_and_efficiency)
+{
+	static const struct {
+		double gradient, span, efficiency;
+	} cases[] = {{0, 1e9, 0.5}, {2, 0.5, 0.75}, {4, 0.25, 0.75}};
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct flow flow = ramp_flow();
+		flow.stratification = cases[i].gradient;
+		struct frame step = ramp(&flow, 1e-9, 0), mixed = ramp(&flow, cases[i].span, 0);
+		stratify(&flow, &step);
+		stratify(&flow, &mixed);
+		ck_assert_double_eq_tol(measure_mixing(&flow, &step).h, 0, 1e-6);
+		ck_assert_double_eq_tol(measure_mixing(&flow, &mixed).h, i ? cases[i].span : 1.5,
+					1e-5);
+		const struct energies start = energies_of(&flow, &step),
+				      end = energies_of(&flow, &mixed);
+		ck_assert_double_eq_tol((end.background - start.background) /
+						(start.potential - start.background),
+					cases[i].efficiency, 1e-4);
+		frame_free(&step);
+		frame_free(&mixed);
+	}
+}
+END_TEST
+
+START_TEST(binning_is_as_good_as_sorting)
+{
+	struct flow flow = ramp_flow();
+	struct frame frame = frame_allocate(&flow);
+	const size_t cells = flow_cells(&flow);
+	float *c = frame.field[FIELD_C];
+	gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
+	for (size_t i = 0; i < cells;
+	     i++) /* mostly near the pure fluids, and on both sides of them */
+		c[i] = (float)((double)(i % 3 == 0) + 0.3 * pow(gsl_ran_ugaussian(random), 3));
+	const double binned = energies_of(&flow, &frame).background;
+
+	gsl_sort_float(c, 1, cells);
+	double moment = 0;
+	for (size_t i = 0; i < cells; i++)
+		moment += c[i] * (0.5 - ((double)i + 0.5) / (double)cells) / (double)cells;
+	ck_assert_double_eq_tol(binned, 2 * flow_ag(&flow) * moment, 1e-6);
+	gsl_rng_free(random);
+	frame_free(&frame);
+}
+END_TEST
+
+START_TEST(holes_and_missing_levels_do_not_count)
+{
+	struct flow flow = ramp_flow();
+	struct frame frame = ramp(&flow, width, 0);
+	const struct energies whole = energies_of(&flow, &frame);
+	for (size_t i = 0; i < flow_cells(&flow); i++) {
+		const size_t z = i / NX / NY;
+		if (i % 7 == 0 || z < 3 || (z >= 900 && z < 950) || z == NZ - 1)
+			frame.field[FIELD_C][i] = frame.field[FIELD_U][i] = NAN;
+	}
+	const struct energies holed = energies_of(&flow, &frame);
+	ck_assert_double_eq_tol(measure_mixing(&flow, &frame).h, width, 1e-6);
+	ck_assert_double_eq_tol(holed.kinetic[AXIS_X], 4.5, 1e-9);
+	ck_assert_double_eq_tol(holed.potential, whole.potential, 1e-7);
+	ck_assert_double_eq_tol(holed.background, whole.background, 1e-7);
+	frame_free(&frame);
+}
+END_TEST
+
+/* Cells that are three times as wide at one end as at the other. */
+static void stretch(struct flow *flow, int axis)
+{
+	const size_t places = 2 * flow->n[axis] + 1;
+	double *place = allocate(places, sizeof *place);
+	for (size_t i = 0; i < places; i++) {
+		const double even = (double)i / (double)(places - 1);
+		place[i] = flow->origin[axis] + even * (1 + even) / 2;
+	}
+	flow_set_uneven(flow, axis, place);
+}
+
+START_TEST(uneven_cells_count_by_their_size)
+{
+	struct flow flow = ramp_flow();
+	stretch(&flow, AXIS_X);
+	stretch(&flow, AXIS_Z);
+	struct frame frame = ramp(&flow, width, 0);
+	for (size_t i = 0; i < flow_cells(&flow); i++)
+		frame.field[FIELD_U][i] = i % NX < NX / 2 ? 2 : 0; /* in 3/8 of the box */
+	const struct mixing mixing = measure_mixing(&flow, &frame);
+	const struct energies energies = energies_of(&flow, &frame);
+	ck_assert_double_eq_tol(mixing.h, width, 1e-5);
+	ck_assert_double_eq_tol(mixing.bubble, 0.49 * width, 1e-6);
+	ck_assert_double_eq_tol(energies.kinetic[AXIS_X], 0.75, 1e-9);
+	ck_assert_double_eq_tol(energies.potential, 0.5 - 2 * width * width / 12, 1e-5);
+	ck_assert_double_eq_tol(energies.background, -energies.potential, 1e-5);
+	ck_assert_double_eq_tol(energies.budget.term[TERM_GRADIENT], 1 / width, 5e-3);
+	frame_free(&frame);
+	flow_free(&flow);
+}
+END_TEST
+
+/* A difference of a wave has the wavenumber 2 sin(k dx / 2) / dx. */
+START_TEST(waves_have_their_gradients)
+{
+	struct flow flow = ramp_flow();
+	struct frame frame = frame_allocate(&flow);
+	for (size_t i = 0; i < flow_cells(&flow); i++) {
+		const size_t x = i % NX, y = i / NX % NY;
+		frame.field[FIELD_C][i] =
+			(float)cos(2 * M_PI * ((double)x / NX + 2.0 * (double)y / NY));
+	}
+	const double kx = 2 * NX * sin(M_PI / NX), ky = 2 * NY * sin(2 * M_PI / NY);
+	ck_assert_double_eq_tol(squared_gradient(&flow, frame.field[FIELD_C]),
+				(kx * kx + ky * ky) / 2, 1e-4);
+	frame_free(&frame);
+}
+END_TEST
+
+START_TEST(a_parabola_is_integrated_exactly)
+{
+	struct budget at[3] = {{.time = 0.5}, {.time = 1}, {.time = 3}};
+	for (int i = 0; i < 3; i++)
+		at[i].term[TERM_GRADIENT] = 3 * at[i].time * at[i].time;
+	at[1].term[TERM_GRADIENT_SUM] = 1;
+	budget_integrate(&at[2], &at[1], &at[0]);
+	ck_assert_double_eq_tol(at[2].term[TERM_GRADIENT_SUM], 27, 1e-12);
+}
+END_TEST
+
 static struct mixing record[FRAMES];
 
 /* Slightly uneven times, from 0 to about 3. */
@@ -68,8 +216,12 @@ static void make_record(double (*h)(double time), double theta)
 {
 	for (int i = 0; i < FRAMES; i++) {
 		double time = 0.03 * (i + 0.2 * sin(i));
-		record[i] = (struct mixing){
-			.time = time, .h = h(time), .theta = theta, .clearance = 0.3};
+		record[i] = (struct mixing){.time = time,
+					    .h = h(time),
+					    .bubble = h(time),
+					    .spike = 2 * h(time),
+					    .theta = theta,
+					    .clearance = 0.3};
 	}
 }
 
@@ -95,12 +247,16 @@ START_TEST(self_similar_growth_is_exact)
 {
 	make_record(self_similar, 0.8);
 	for (size_t i = 0; i < FRAMES; i++)
-		ck_assert_double_eq_tol(local_alpha(record, FRAMES, i, 3), 0.02, 1e-12);
+		ck_assert_double_eq_tol(local_alpha(record, FRAMES, i, 3, BY_INTEGRAL), 0.02,
+					1e-12);
 	struct window window;
 	ck_assert_ptr_null(choose_window(record, FRAMES, &window));
 	ck_assert(window.first == 0 && window.last == FRAMES - 1);
 	struct growth fit = fit_growth(record, window, 3);
 	ck_assert_double_eq_tol(fit.alpha, 0.02, 1e-12);
+	ck_assert_double_eq_tol(fit_alpha(record, window, 3, BY_BUBBLES), 0.04, 1e-12);
+	ck_assert_double_eq_tol(fit_alpha(record, window, 3, BY_SPIKES), 0.08, 1e-12);
+	ck_assert_double_eq_tol(fit_alpha(record, window, 3, BY_THRESHOLDS), 0.06, 1e-12);
 	ck_assert_double_eq_tol(fit.origin, -0.5, 1e-12);
 	ck_assert_double_eq_tol(fit.theta, 0.8, 1e-12);
 }
@@ -153,6 +309,9 @@ END_TEST
 Suite *test_suite(void)
 {
 	return SUITE_OF("diag", a_ramp_has_its_width, a_ramp_has_released_its_energy,
+			perfect_mixing_has_its_width_and_efficiency, binning_is_as_good_as_sorting,
+			holes_and_missing_levels_do_not_count, uneven_cells_count_by_their_size,
+			waves_have_their_gradients, a_parabola_is_integrated_exactly,
 			self_similar_growth_is_exact, the_window_avoids_the_peak_and_the_walls,
 			an_early_wall_moves_the_window_back, some_records_have_no_window);
 }

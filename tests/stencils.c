@@ -6,6 +6,7 @@
 
 #include "cli/error.h"
 #include "dns/fields.h"
+#include "dns/ledger.h"
 #include "tests/devices.h"
 #include "tests/staggered.h"
 
@@ -281,6 +282,39 @@ static void check_projection(struct bench *bench)
 	state_free(curl);
 }
 
+/* Summed by parts, the square of a gradient is minus the field times its Laplacian. */
+static void check_budget(struct bench *bench)
+{
+	struct flow flow = bench->flow;
+	flow.viscosity = VISCOSITY, flow.diffusivity = DIFFUSIVITY;
+	const size_t cells = flow_cells(&flow), area = cells / flow.n[AXIS_Z];
+	const double share = flow.cell[AXIS_Z] / (double)area;
+	double wanted[TERMS] = {0}, heavy = 0;
+	for (size_t at = 0; at < cells; at++) {
+		const struct index cell = index_of(&flow, at);
+		const double c = bench->state.c[at], spread = laplacian(bench, FIELD_C, cell);
+		const double height = flow_centre(&flow, AXIS_Z, at / area) - flow_midplane(&flow);
+		heavy += share * c;
+		wanted[TERM_MOMENT] += share * c * height;
+		wanted[TERM_VARIANCE] += share * c * c;
+		wanted[TERM_GRADIENT] -= share * c * spread;
+		wanted[TERM_SINKING] -= share * DIFFUSIVITY * height * spread;
+		for (int axis = 0; axis < AXIS_COUNT; axis++) {
+			const double u = bench->state.face[axis][at];
+			wanted[TERM_KINETIC + axis] += share * u * u / 2;
+			wanted[TERM_DISSIPATION] -=
+				share * VISCOSITY * u * laplacian(bench, FIELD_U + axis, cell);
+		}
+	}
+	wanted[TERM_VARIANCE] -= heavy * heavy / flow_length(&flow, AXIS_Z);
+
+	struct ledger ledger = ledger_open(&bench->solver, &flow);
+	for (int term = 0; term < TERMS; term++)
+		expect_near(bench, ledger.now.term[term], wanted[term], 1e-4,
+			    flow.scalar[term].name);
+	ledger_close(&ledger);
+}
+
 #define GRID_TEST(name, check) \
 	START_TEST(name) \
 	{ \
@@ -292,6 +326,7 @@ GRID_TEST(crossing_rate_finds_the_peak_and_any_nan, check_crossing_rate)
 GRID_TEST(a_stage_follows_the_equations, check_stage)
 GRID_TEST(a_wave_is_one_mode, check_fourier)
 GRID_TEST(projection_removes_just_the_gradient, check_projection)
+GRID_TEST(the_ledger_has_the_terms_of_the_equations, check_budget)
 
 Suite *test_suite(void)
 {
@@ -301,5 +336,6 @@ Suite *test_suite(void)
 	add_device_test(suite, a_stage_follows_the_equations, EVERY_DEVICE);
 	add_device_test(suite, a_wave_is_one_mode, MAIN_DEVICES);
 	add_device_test(suite, projection_removes_just_the_gradient, EVERY_DEVICE);
+	add_device_test(suite, the_ledger_has_the_terms_of_the_equations, EVERY_DEVICE);
 	return suite;
 }

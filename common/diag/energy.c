@@ -1,29 +1,82 @@
 #include "diag/energy.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-#include "diag/profile.h"
+#include "diag/background.h"
+#include "diag/gradient.h"
+
+bool has_velocity(const struct flow *flow)
+{
+	return flow->has[FIELD_U] && flow->has[FIELD_W] &&
+	       (flow->has[FIELD_V] || flow_is_plane(flow));
+}
+
+static double kinetic_along(const struct flow *flow, const struct frame *frame, int axis)
+{
+	if (!flow->has[FIELD_U + axis])
+		return 0;
+	struct level *velocity = mean_profile(flow, frame->field[FIELD_U + axis]);
+	const double energy = box_mean(flow, velocity).mean_square / 2 * flow_length(flow, AXIS_Z);
+	free(velocity);
+	return energy;
+}
 
 double kinetic_energy(const struct flow *flow, const struct frame *frame)
 {
+	return kinetic_along(flow, frame, AXIS_X) + kinetic_along(flow, frame, AXIS_Y) +
+	       kinetic_along(flow, frame, AXIS_Z);
+}
+
+static double moment_of(const struct flow *flow, const struct level *c)
+{
+	const double midplane = flow_midplane(flow);
 	double sum = 0;
-	for (int f = FIELD_U; f < FIELD_COUNT; f++) {
-		if (!flow->has[f])
-			continue;
-		struct level *velocity = mean_profile(flow, frame->field[f]);
-		for (size_t z = 0; z < flow->n[AXIS_Z]; z++)
-			sum += velocity[z].mean_square;
-		free(velocity);
+	for (size_t z = 0; z < flow->n[AXIS_Z]; z++) {
+		const double dz = flow_width(flow, AXIS_Z, z);
+		sum += c[z].mean * (flow_edge(flow, AXIS_Z, z) + dz / 2 - midplane) * dz;
 	}
-	return sum / 2 * flow->cell[AXIS_Z];
+	return sum;
 }
 
 double potential_energy(const struct flow *flow, const struct frame *frame)
 {
-	double sum = 0, midplane = flow_midplane(flow);
 	struct level *c = mean_profile(flow, frame->field[FIELD_C]);
-	for (size_t z = 0; z < flow->n[AXIS_Z]; z++)
-		sum += c[z].mean * (flow_centre(flow, AXIS_Z, z) - midplane);
+	const double moment = moment_of(flow, c);
 	free(c);
-	return 2 * flow_ag(flow) * sum * flow->cell[AXIS_Z];
+	return 2 * flow_ag(flow) * moment;
+}
+
+/* An unknown viscosity or diffusivity leaves its terms NAN. */
+static struct budget estimate_budget(const struct flow *flow, const struct frame *frame,
+				     const struct level *c, const double kinetic[AXIS_COUNT])
+{
+	struct budget budget = {.time = frame->time};
+	double *term = budget.term, strain = 0;
+	for (int axis = 0; axis < AXIS_COUNT; axis++) {
+		term[TERM_KINETIC + axis] = kinetic[axis];
+		if (flow->has[FIELD_U + axis] && !isnan(flow->viscosity))
+			strain += squared_gradient(flow, frame->field[FIELD_U + axis]);
+	}
+	term[TERM_MOMENT] = moment_of(flow, c);
+	term[TERM_VARIANCE] = level_variance(box_mean(flow, c)) * flow_length(flow, AXIS_Z);
+	term[TERM_DISSIPATION] = flow->viscosity * strain;
+	term[TERM_SINKING] = flow->diffusivity * (c[flow->n[AXIS_Z] - 1].mean - c[0].mean);
+	term[TERM_GRADIENT] = squared_gradient(flow, frame->field[FIELD_C]);
+	return budget;
+}
+
+struct energies measure_energies(const struct flow *flow, const struct frame *frame,
+				 const struct level *c)
+{
+	const double buoyancy = 2 * flow_ag(flow);
+	struct energies energies = {.potential = buoyancy * moment_of(flow, c),
+				    .background = buoyancy *
+						  sorted_moment(flow, frame->field[FIELD_C], c)};
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
+		energies.kinetic[axis] = kinetic_along(flow, frame, axis);
+	energies.budget = budget_is_recorded(flow)
+				  ? budget_load(flow, frame)
+				  : estimate_budget(flow, frame, c, energies.kinetic);
+	return energies;
 }

@@ -15,35 +15,46 @@ struct line {
 	double slope, time, root; /* of sqrt(h), and a point on it */
 };
 
-static double root_of_h(const struct mixing *sample)
+/* Each is a full width, so that all grow as 2 alpha A g (t - t0)^2. */
+static double root_of_width(const struct mixing *sample, enum convention convention)
 {
-	return sqrt(fmax(sample->h, 0));
+	const double widths[CONVENTIONS] = {sample->h, 2 * sample->bubble, 2 * sample->spike,
+					    sample->bubble + sample->spike};
+	return widths[convention] < 0 ? 0 : sqrt(widths[convention]);
 }
 
-static struct line fit_line(const struct mixing *record, struct window window)
+static struct line fit_line(const struct mixing *record, struct window window,
+			    enum convention convention)
 {
 	struct line line = {0};
 	double count = (double)(window.last - window.first + 1), covariance = 0, variance = 0;
 	for (size_t i = window.first; i <= window.last; i++) {
 		line.time += record[i].time / count;
-		line.root += root_of_h(&record[i]) / count;
+		line.root += root_of_width(&record[i], convention) / count;
 	}
 	for (size_t i = window.first; i <= window.last; i++) {
 		double lag = record[i].time - line.time;
-		covariance += lag * (root_of_h(&record[i]) - line.root);
+		covariance += lag * (root_of_width(&record[i], convention) - line.root);
 		variance += lag * lag;
 	}
 	line.slope = covariance / variance;
 	return line;
 }
 
+double fit_alpha(const struct mixing *record, struct window window, double ag,
+		 enum convention convention)
+{
+	const double slope = fit_line(record, window, convention).slope;
+	return slope * fabs(slope) / (2 * ag);
+}
+
 struct growth fit_growth(const struct mixing *record, struct window window, double ag)
 {
-	struct line line = fit_line(record, window);
+	struct line line = fit_line(record, window, BY_INTEGRAL);
 	double theta = 0;
 	for (size_t i = window.first; i <= window.last; i++)
 		theta += record[i].theta / (double)(window.last - window.first + 1);
-	return (struct growth){.alpha = line.slope * fabs(line.slope) / (2 * ag),
+	return (struct growth){.alpha = fit_alpha(record, window, ag, BY_INTEGRAL),
 			       .origin = line.slope != 0 ? line.time - line.root / line.slope : NAN,
 			       .theta = theta};
 }
@@ -58,21 +69,22 @@ static struct window sliding_window(size_t count, size_t position)
 	return (struct window){first, first + 2 * half};
 }
 
-double local_alpha(const struct mixing *record, size_t count, size_t position, double ag)
+double local_alpha(const struct mixing *record, size_t count, size_t position, double ag,
+		   enum convention convention)
 {
 	if (count < GROWTH_MIN_FRAMES)
 		return NAN;
-	return fit_growth(record, sliding_window(count, position), ag).alpha;
+	return fit_alpha(record, sliding_window(count, position), ag, convention);
 }
 
 static double slope_at(const struct mixing *record, size_t count, size_t position)
 {
-	return fit_line(record, sliding_window(count, position)).slope;
+	return fit_line(record, sliding_window(count, position), BY_INTEGRAL).slope;
 }
 
 static bool is_steady(const struct mixing *record, size_t count)
 {
-	double overall = fit_line(record, (struct window){0, count - 1}).slope;
+	double overall = fit_line(record, (struct window){0, count - 1}, BY_INTEGRAL).slope;
 	for (size_t i = 0; i < count; i++)
 		if (!(fabs(slope_at(record, count, i) - overall) < no_change * overall))
 			return false;

@@ -15,6 +15,9 @@ struct window {
 	size_t first, last;
 };
 
+/* What stands for h: itself, twice the height of bubbles, twice that of spikes, or their sum. */
+enum convention { BY_INTEGRAL, BY_BUBBLES, BY_SPIKES, BY_THRESHOLDS, CONVENTIONS };
+
 struct growth {
 	double alpha; /* negative if the layer shrinks */
 	double origin; /* t0 */
@@ -23,9 +26,12 @@ struct growth {
 
 /* The least-squares fit over a window of at least two frames. */
 struct growth fit_growth(const struct mixing *record, struct window window, double ag);
+double fit_alpha(const struct mixing *record, struct window window, double ag,
+		 enum convention convention);
 
 /* alpha(t) at one position, from a sliding window; NAN if the record is too short. */
-double local_alpha(const struct mixing *record, size_t count, size_t position, double ag);
+double local_alpha(const struct mixing *record, size_t count, size_t position, double ag,
+		   enum convention convention);
 
 /*
  * Chooses the late-time window: after the early peak of alpha(t), and before an edge comes within

@@ -3,62 +3,89 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "diag/profile.h"
+#include "cli/error.h"
 
-static const double edge_level = 0.01, beyond_noise = 0.1;
+static const double beyond_noise = 0.1;
 static const double erf_reach = 0.69; /* of h, from the middle of an erf profile to its edge */
 
-/*
- * How many cells from one wall the fraction of the far side's fluid first reaches `level`,
- * interpolated between centres. NAN if it never does.
- */
-static double depth_of_edge(const struct level *profile, size_t n, bool from_top, double level)
+bool is_stratified(const struct flow *flow)
 {
-	double outer = 0;
+	return fabs(flow->stratification) > 0;
+}
+
+/* The layer as seen from one wall. */
+struct view {
+	const struct flow *flow;
+	const double *heavy; /* C, from the bottom up */
+	bool from_top;
+};
+
+/* How far from the wall the far side's fluid first reaches this fraction; NAN if it never does. */
+static double depth_of_edge(struct view view, double threshold)
+{
+	const size_t n = view.flow->n[AXIS_Z];
+	const double wall = flow_edge(view.flow, AXIS_Z, view.from_top ? n : 0);
+	double outer = 0, outer_depth = 0;
 	for (size_t i = 0; i < n; i++) {
-		double fraction = from_top ? 1 - profile[n - 1 - i].mean : profile[i].mean;
-		if (fraction >= level)
-			return i ? (double)i - 0.5 + (level - outer) / (fraction - outer) : 0;
-		outer = fraction;
+		const size_t z = view.from_top ? n - 1 - i : i;
+		const double fraction = view.from_top ? 1 - view.heavy[z] : view.heavy[z];
+		const double depth = fabs(flow_centre(view.flow, AXIS_Z, z) - wall);
+		if (fraction >= threshold) {
+			const double part = (threshold - outer) / (fraction - outer);
+			return i ? outer_depth + part * (depth - outer_depth) : 0;
+		}
+		outer = fraction, outer_depth = depth;
 	}
 	return NAN;
 }
 
 /*
- * Cells from one wall to the layer. Measurements and predictions are off by a few percent in the
- * pure fluid, so that much counts as the layer only as far out as a width of `h` cells would reach.
+ * From the wall to the layer. Measurements and predictions are off by a few percent in the pure
+ * fluid, so that much counts as the layer only as far from its middle as a width of `h` would
+ * reach.
  */
-static double depth_of_layer(const struct level *profile, size_t n, bool from_top, double h)
+static double depth_of_layer(struct view view, double middle, double h)
 {
-	double middle = 0;
-	for (size_t z = 0; z < n; z++)
-		middle += from_top ? profile[z].mean : 1 - profile[z].mean;
-	return fmin(fmax(depth_of_edge(profile, n, from_top, edge_level), middle - erf_reach * h),
-		    depth_of_edge(profile, n, from_top, beyond_noise));
+	return fmin(fmax(depth_of_edge(view, USUAL_THRESHOLD), middle - erf_reach * h),
+		    depth_of_edge(view, beyond_noise));
+}
+
+struct mixing mixing_of_profile(const struct flow *flow, const struct level *c, double time,
+				double threshold)
+{
+	double *heavy = allocate(flow->n[AXIS_Z], sizeof *heavy);
+	double stirred = 0, unmixed = 0, heavy_depth = 0;
+	for (size_t z = 0; z < flow->n[AXIS_Z]; z++) {
+		const double dz = flow_width(flow, AXIS_Z, z);
+		heavy[z] = c[z].mean;
+		if (is_stratified(flow))
+			heavy[z] += flow->stratification * level_height(flow, z);
+		stirred += heavy[z] * (1 - heavy[z]) * dz;
+		unmixed += level_variance(c[z]) * dz;
+		heavy_depth += heavy[z] * dz;
+	}
+
+	const struct view top = {flow, heavy, true}, bottom = {flow, heavy, false};
+	const double h = 6 * stirred, length = flow_length(flow, AXIS_Z);
+	const double midplane = flow_midplane(flow) - flow->origin[AXIS_Z];
+	const double clear = fmin(depth_of_layer(top, heavy_depth, h),
+				  depth_of_layer(bottom, length - heavy_depth, h));
+	const struct mixing mixing = {.time = time,
+				      .h = h,
+				      .theta = stirred > 0 ? 1 - unmixed / stirred : NAN,
+				      .bubble = length - depth_of_edge(top, threshold) - midplane,
+				      .spike = midplane - depth_of_edge(bottom, threshold),
+				      .clearance = clear / flow->height};
+	free(heavy);
+	return mixing;
 }
 
 struct mixing measure_mixing(const struct flow *flow, const struct frame *frame)
 {
-	size_t n = flow->n[AXIS_Z];
-	double dz = flow->cell[AXIS_Z], stirred = 0, mixed = 0;
 	struct level *c = mean_profile(flow, frame->field[FIELD_C]);
-	for (size_t z = 0; z < n; z++) {
-		stirred += c[z].mean * (1 - c[z].mean);
-		mixed += c[z].mean - c[z].mean_square;
-	}
-	double above = dz * depth_of_edge(c, n, true, edge_level),
-	       below = dz * depth_of_edge(c, n, false, edge_level);
-	double clear = dz * fmin(depth_of_layer(c, n, true, 6 * stirred),
-				 depth_of_layer(c, n, false, 6 * stirred));
+	const struct mixing mixing = mixing_of_profile(flow, c, frame->time, USUAL_THRESHOLD);
 	free(c);
-
-	double midplane = flow_midplane(flow) - flow->origin[AXIS_Z];
-	return (struct mixing){.time = frame->time,
-			       .h = 6 * stirred * dz,
-			       .theta = stirred > 0 ? mixed / stirred : NAN,
-			       .bubble = flow_length(flow, AXIS_Z) - above - midplane,
-			       .spike = midplane - below,
-			       .clearance = clear / flow->height};
+	return mixing;
 }
 
 void mixing_average(struct mixing *mean, const struct mixing *record, size_t count)

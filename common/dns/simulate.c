@@ -7,6 +7,7 @@
 #include "cli/error.h"
 #include "cli/memory.h"
 #include "cli/progress.h"
+#include "dns/ledger.h"
 #include "dns/start.h"
 
 #define DEFAULT_TIME_SCALES 3
@@ -87,22 +88,25 @@ static struct frame staging_frame(const struct backend *device, const struct flo
 }
 
 /* Writes every frame and then the faces. Returns the seconds spent stepping. */
-static double run(struct solver *solver, const struct schedule *schedule,
+static double run(struct solver *solver, struct ledger *ledger, const struct schedule *schedule,
 		  struct flow_writer *writer, struct frame frames[2])
 {
 	struct progress progress = progress_begin("frames", (double)schedule->frames - 1);
 	double seconds = 0;
+	ledger_store(ledger, &frames[0]);
 	flow_write_behind(writer, &frames[0]);
 	for (size_t n = 1; n < schedule->frames; n++) {
 		const double from = solver->time, to = frame_time(schedule, n),
 			     began = seconds_now();
 		while (solver->time < to) {
 			solver_step_towards(solver, to);
+			ledger_follow(ledger, solver->time >= to);
 			progress_update(&progress, (double)n - (to - solver->time) / (to - from),
 					NULL);
 		}
 		seconds += seconds_now() - began;
 		solver_frame(solver, &frames[n % 2]);
+		ledger_store(ledger, &frames[n % 2]);
 		flow_write_behind(writer, &frames[n % 2]);
 	}
 	struct staggered last = staggered_in(&frames[schedule->frames % 2]);
@@ -122,17 +126,20 @@ void simulate(const struct backend *device, struct flow_reader *reader, struct s
 	struct solver solver = solver_create(device, &flow);
 	solver.fixed_dt = isnan(settings.dt) ? 0 : settings.dt;
 	start_from(reader, &solver, &frames[0], &frames[1]);
+	struct ledger ledger = ledger_open(&solver, &flow);
+	ledger_carry_on(&ledger, flow_of(reader), &frames[0]);
 
 	const struct schedule schedule =
 		plan_frames(&flow, solver.time, settings.until, settings.every);
 	flow.frames = schedule.frames;
 	struct flow_writer *writer = flow_create(settings.output, &flow, settings.compress);
 	flow_close(reader);
-	const double seconds = run(&solver, &schedule, writer, frames);
+	const double seconds = run(&solver, &ledger, &schedule, writer, frames);
 	flow_finish(writer);
 	note("%ld steps in %.3f s: %.3f ns a cell a step", solver.steps, seconds,
 	     1e9 * seconds / (double)solver.steps / (double)flow_cells(&flow));
 
+	ledger_close(&ledger);
 	solver_free(&solver);
 	device->release_staging(frames[0].field[FIELD_C]);
 	device->release_staging(frames[1].field[FIELD_C]);

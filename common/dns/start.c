@@ -99,6 +99,7 @@ void start_from(struct flow_reader *reader, struct solver *solver, struct frame 
 	}
 	flow_read_last(reader, &wanted);
 	first->time = wanted.time;
+	memcpy(first->scalar, wanted.scalar, sizeof first->scalar);
 
 	struct staggered state = staggered_in(spare);
 	state.c = first->field[FIELD_C];

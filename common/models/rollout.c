@@ -102,6 +102,8 @@ static void roll_out(struct job *job, struct context *context, const char *outpu
 	const struct rollouts *settings = job->settings;
 	struct emulator *e = job->emulator;
 	const struct flow *flow = &context->flow;
+	attribute_set_number(&context->flow.attributes, "context_end",
+			     context->times[job->model->schooling.context - 1]);
 	struct flow_writer *writer = create_output(job, &context->flow, output, seed);
 	gsl_rng *random = random_stream(seed, MODEL_STREAM);
 	begin(e, context, writer);

@@ -34,7 +34,7 @@ test_summary() {
 test_windows_count_the_frames_of_the_file() {
 	rti-alpha --summary --frames 1:7:2 --window 2:7 "$FLOWS/2d/clean.nc" >by_frame.csv
 	rti-alpha --summary --frames 1:7:2 --window-time 0.6:1.4 "$FLOWS/2d/clean.nc" >by_time.csv
-	equal "$(tail -n 1 by_frame.csv | cut -d, -f5-)" 3,7,0.6,1.4,given
+	equal "$(tail -n 1 by_frame.csv | cut -d, -f5-9)" 3,7,0.6,1.4,given
 	cmp by_frame.csv by_time.csv
 	refuses 1 "holds 2 of its frames" rti-alpha --summary --window 6:50 "$FLOWS/2d/clean.nc"
 	refuses 2 "only to --summary" rti-alpha --window 0:7 "$FLOWS/2d/clean.nc"
@@ -68,6 +68,55 @@ test_the_mean_of_all_planes() {
 	all_near "$(rti-alpha --mean --frames 5 ./?.nc | column h)" \
 		"$(rti-alpha --frames 5 ./?.nc | column h | awk '{ sum += $1 } END { print sum / NR }')" 1e-5
 	refuses 1 "cannot be averaged" rti-alpha --mean "$FLOWS"/2d/{clean,time_uneven}.nc
+}
+
+test_uneven_cells_and_holes() {
+	for case in 2d/stretched_z:1e-2 refuse/stretched_x:2e-2 2d/holes_missing_value:2e-2; do
+		all_near "$(rti-alpha "$FLOWS/${case%:*}.nc" 2>notes | column h)" "$(expected 2d h)" "${case#*:}"
+	done
+	grep -q hole notes
+	refuses 1 "frame 6" rti-alpha "$FLOWS/refuse/blown_up.nc"
+	refuses 1 "frame 7" rti-alpha --profiles "$FLOWS/refuse/unwritten_frame.nc"
+}
+
+test_the_spread_between_files() {
+	rti-slice --quiet --count 2 -o %d.nc "$FLOWS/3d/clean.nc"
+	spread() { awk 'NR == 1 { a = $1 } END { print sqrt((a - $1) ^ 2 / 2) }'; }
+	for quantity in h alpha; do
+		near "$(rti-alpha --mean ./?.nc | column ${quantity}_sd | tail -n 1)" \
+			"$(rti-alpha ./?.nc | column $quantity | sed -n '6p; 12p' | spread)" 1e-4
+	done
+	near "$(rti-alpha --summary --mean --window 0:5 ./?.nc | column alpha_sd)" \
+		"$(rti-alpha --summary --window 0:5 ./?.nc | column alpha | spread)" 1e-4
+}
+
+test_more_files_than_may_be_open() {
+	mapfile -t files < <(yes "$FLOWS/2d/c_only.nc" | head -n 300)
+	ulimit -n 500
+	near "$(rti-alpha --summary --mean --frames 0:2 "${files[@]}" | column alpha)" 0.03 1e-5
+}
+
+test_profiles_give_the_width() {
+	rti-alpha --profiles "$FLOWS/3d/clean.nc" >table.csv
+	all_near "$(awk -F, 'NR > 1 { h[$1] += 6 * $4 * (1 - $4) * 0.05 }
+		END { for (i = 0; i in h; i++) print h[i] }' table.csv)" "$(expected 3d h)" 1e-5
+	rti-slice --quiet --count 8 -o %d.nc "$FLOWS/3d/clean.nc"
+	all_near "$(rti-alpha --profiles --mean --frames 5 ./?.nc | column c)" \
+		"$(column c table.csv | tail -n 18)" 1e-8
+}
+
+test_a_window_of_widths() {
+	rti-alpha --summary --window-h 0.07:0.15 "$FLOWS/2d/clean.nc" >table.csv
+	equal "$(tail -n 1 table.csv | cut -d, -f5,6)" 2,5
+	near "$(column alpha table.csv)" 0.03 1e-5
+	rti-alpha --summary --window-h 0.07:0.4 "$FLOWS/2d/clean.nc" >table.csv
+	equal "$(column alpha table.csv)" ""
+	equal "$(column window table.csv)" "the layer never grows as wide as the window"
+}
+
+test_a_stratified_flow_starts_as_thin_as_any() {
+	near "$(rti-gen-ic --quiet --grid 64x64 --stratification 2 | rti-alpha | column h)" \
+		"$(rti-gen-ic --quiet --grid 64x64 | rti-alpha | column h)" 1e-4
 }
 
 test_tables_as_netcdf() {

@@ -1,0 +1,95 @@
+/* Dynamic mode decomposition, a row a mode. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "cli/error.h"
+#include "cli/output.h"
+#include "diag/decomposition.h"
+#include "io/table.h"
+
+static struct observation what = {.quantity = QUANTITY_VORTICITY};
+static struct dmd_settings settings = {.energy = 0.999};
+static const char *modes_name, *reference;
+static int count = 3;
+
+static const struct flag flags[] = {
+	OPT_CHOICE("field", &what.quantity, QUANTITY_CHOICES, "what to decompose"),
+	OPT_RANGE("crop-x", &what.crop_x, "A:B",
+		  "use these cells in x: from 0, both ends included"),
+	OPT_RANGE("crop-z", &what.crop_z, "A:B", "use these cells in z, counted from the bottom"),
+	OPT_INTEGER("rank", &settings.rank, 1, DMD_MAX_FRAMES, "R", "keep R singular values"),
+	OPT_REAL("energy", &settings.energy, DBL_MIN, 1, "SHARE",
+		 "or keep this share of the sum of their squares"),
+	OPT_INTEGER("delays", &settings.delays, 0, DMD_MAX_FRAMES, "N",
+		    "stack the next N frames under each"),
+	OPT_TEXT("modes", &modes_name, "FILE", "write the leading modes' fields, as netCDF"),
+	OPT_TEXT("reference", &reference, "FILE",
+		 "give their overlap with this run's leading mode"),
+	OPT_INTEGER("count", &count, 1, DMD_MAX_FRAMES, "N", "how many modes those two take"),
+	OPT_TABLE_OUTPUT,
+	OPT_FRAMES,
+	OPT_BOUNDARY,
+	OPT_END,
+};
+
+static const struct tool tool = {
+	.summary =
+		"Prints the frequency, growth rate and energy of a flow's dynamic modes, the most\n"
+		"energetic first.",
+	.operands = "[FILE]",
+	.max_operands = 1,
+	.example = "rti-dmd --frames 0:30 --crop-z 48:79 --modes modes.nc run3/00.nc",
+	.flags = flags,
+};
+
+static const struct column columns[] = {
+	{"mode", "1"},      {"frequency", "s-1"}, {"growth_rate", "s-1"}, {"energy", "1"},
+	{"amplitude", "1"}, {"lambda_re", "1"},   {"lambda_im", "1"},     {"rank", "1"},
+	{"error", "1"},     {"overlap", "1"},
+};
+
+static void put_mode(struct table_writer *table, const struct decomposition *modes, size_t i,
+		     double overlap)
+{
+	const struct dmd_mode *mode = &modes->dmd.mode[i];
+	const double complex rate = mode_rate(modes, i);
+	const double row[] = {(double)i,
+			      cimag(rate) / (2 * M_PI),
+			      creal(rate),
+			      mode->energy,
+			      mode->norm / sqrt((double)flow_cells(&modes->observable.flow)),
+			      creal(mode->eigenvalue),
+			      cimag(mode->eigenvalue),
+			      (double)modes->dmd.rank,
+			      modes->dmd.error,
+			      overlap};
+	table_put_numbers(table, row, COUNT_OF(row));
+}
+
+int main(int argc, char **argv)
+{
+	const struct texts files = parse_options(argc, argv, &tool);
+	if (settings.rank && option_given(&settings.energy))
+		usage_error("give --rank or --energy, not both");
+	struct output *fields = modes_name ? output_begin(modes_name) : NULL;
+	if (fields && output_is_stream(fields) && !shared.output)
+		usage_error("the table goes to standard output, so --modes needs a file");
+	struct table_writer *table = table_create(shared.output, columns, COUNT_OF(columns));
+
+	struct decomposition modes = decompose(files.item[0], what, settings, &shared.input);
+	const size_t leading = (size_t)count < modes.dmd.count ? (size_t)count : modes.dmd.count;
+	double *overlaps = allocate(leading, sizeof *overlaps);
+	if (reference) {
+		struct decomposition other = decompose(reference, what, settings, &shared.input);
+		overlap_modes(&modes, leading, &other, overlaps);
+		decomposition_free(&other);
+	}
+	if (fields)
+		write_modes(&modes, leading, fields);
+	for (size_t i = 0; i < modes.dmd.count; i++)
+		put_mode(table, &modes, i, reference && i < leading ? overlaps[i] : NAN);
+	table_finish(table);
+	free(overlaps);
+	decomposition_free(&modes);
+	return 0;
+}

@@ -1,0 +1,252 @@
+#include "diag/comparison.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/error.h"
+#include "cli/vectorised.h"
+#include "diag/gradient.h"
+
+static const double well_epsilon = 1e-7; /* added to the variance, whatever its units */
+
+struct pair {
+	struct flow_reader *prediction, *reference;
+	struct flow flow; /* the reference's, with the fields that both have */
+	struct analyser *analyser;
+	struct frame frame[CONTENDERS];
+	struct mixing mixing[CONTENDERS];
+	double *measures[CONTENDERS], *spectra;
+	double first_potential, context_end;
+	bool holding; /* whether the frame to repeat has been read */
+};
+
+static size_t measure_count(const struct comparison *comparison)
+{
+	return MEASURE_SHELLS + 2 * comparison->shells.count;
+}
+
+double *measures_of(const struct comparison *comparison, enum contender who, size_t row)
+{
+	return comparison->measures[who] + row * measure_count(comparison);
+}
+
+static struct flow shared_flow(const struct flow *prediction, const struct flow *reference)
+{
+	struct flow flow = *reference;
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
+		require_same_axis(prediction, reference, axis);
+	for (int f = 0; f < FIELD_COUNT; f++) {
+		flow.has[f] &= prediction->has[f];
+		if (!flow.has[f] && (f != FIELD_V || !flow_is_plane(&flow)))
+			note("%s has no %s, so the scores that need it are empty",
+			     (prediction->has[f] ? reference : prediction)->name, field_names[f]);
+	}
+	return flow;
+}
+
+static void start(struct comparison *c, const struct pair *pair)
+{
+	c->whole = record_create("the reference", &pair->flow);
+	c->shells = analyser_bins(pair->analyser);
+	memcpy(c->has, pair->flow.has, sizeof c->has);
+	c->rows = flow_of(pair->prediction)->frames;
+	c->position = allocate(c->rows, sizeof *c->position);
+	for (int who = 0; who < CONTENDERS; who++) {
+		c->mixing[who] = allocate(c->rows, sizeof(struct mixing));
+		c->measures[who] = allocate(c->rows * measure_count(c), sizeof(double));
+	}
+}
+
+static void require_alike(const struct comparison *c, const struct pair *pair)
+{
+	const struct bins shells = analyser_bins(pair->analyser);
+	require_same_buoyancy(&c->whole, &pair->flow);
+	if (shells.count != c->shells.count || fabs(shells.step / c->shells.step - 1) > 1e-3 ||
+	    memcmp(c->has, pair->flow.has, sizeof c->has) != 0)
+		fail("%s has another grid or other fields than the first file: they cannot be "
+		     "averaged",
+		     flow_of(pair->prediction)->name);
+}
+
+/* Follows the reference's layer from its start, which a late window is chosen by. */
+static void survey_reference(struct comparison *c, struct pair *pair)
+{
+	struct record *whole = &c->whole;
+	struct frame frame = {.field = {pair->frame[REFERENCE].field[FIELD_C]}};
+	whole->count = pair->flow.frames < whole->count ? pair->flow.frames : whole->count;
+	for (size_t i = 0; i < whole->count; i++) {
+		flow_read_at(pair->reference, i, &frame);
+		if (i == 0)
+			pair->first_potential = potential_energy(&pair->flow, &frame);
+		if (c->files > 1 && !agree(frame.time, whole->mixing[i].time))
+			fail("%s has frame %zu at %.9g s, but the first reference at %.9g s: they "
+			     "cannot be averaged",
+			     pair->flow.name, frame.index, frame.time, whole->mixing[i].time);
+		const struct mixing mixing = measure_mixing(&pair->flow, &frame);
+		mixing_average(&whole->mixing[i], &mixing, c->files);
+		whole->frame[i] = frame.index;
+	}
+}
+
+static struct level mean_over_box(const struct flow *flow, const float *field)
+{
+	struct level *profile = mean_profile(flow, field);
+	const struct level box = box_mean(flow, profile);
+	free(profile);
+	return box;
+}
+
+static void measure(struct pair *pair, enum contender who)
+{
+	const struct flow *flow = &pair->flow;
+	const struct frame *frame = &pair->frame[who];
+	const size_t shells = analyser_bins(pair->analyser).count;
+	double *measures = pair->measures[who];
+	pair->mixing[who] = measure_mixing(flow, frame);
+	measures[MEASURE_KINETIC] = has_velocity(flow) ? kinetic_energy(flow, frame) : NAN;
+	measures[MEASURE_RELEASED] = pair->first_potential - potential_energy(flow, frame);
+	measures[MEASURE_MASS] = mean_over_box(flow, frame->field[FIELD_C]).mean;
+	measures[MEASURE_DIVERGENCE] = has_velocity(flow) ? divergence_ratio(flow, frame) : NAN;
+	analyse_frame(pair->analyser, frame, pair->spectra);
+	memcpy(measures + MEASURE_SHELLS, pair->spectra + FIELD_C * shells,
+	       shells * sizeof(double));
+	memcpy(measures + MEASURE_SHELLS + shells, pair->spectra + SPECTRUM_KE * shells,
+	       shells * sizeof(double));
+}
+
+VECTORISED static double mean_squared_miss(const float *guess, const float *truth, size_t count)
+{
+	double sum = 0;
+#pragma omp simd reduction(+ : sum) simdlen(16)
+	for (size_t i = 0; i < count; i++) {
+		const double miss = (double)guess[i] - truth[i];
+		sum += miss * miss;
+	}
+	return sum / (double)count;
+}
+
+static void measure_vrmse(struct pair *pair, int field, enum contender last)
+{
+	const size_t cells = flow_cells(&pair->flow);
+	const float *truth = pair->frame[REFERENCE].field[field];
+	const double variance = truth ? level_variance(mean_over_box(&pair->flow, truth)) *
+						(double)cells / (double)(cells - 1)
+				      : NAN;
+	for (enum contender who = PREDICTION; who <= last; who++) {
+		const float *guess = pair->frame[who].field[field];
+		const double miss = truth ? mean_squared_miss(guess, truth, cells) : NAN;
+		pair->measures[who][MEASURE_VRMSE + field] = sqrt(miss / (variance + well_epsilon));
+	}
+}
+
+/* Reads the reference's last frame within the context, or failing that its first. */
+static void hold(struct pair *pair, size_t first_predicted)
+{
+	const double *times = flow_times(pair->reference);
+	const long exact = position_at(pair->reference, pair->context_end);
+	size_t position = first_predicted;
+	while (position > 0 && times[position] > pair->context_end && (long)position != exact)
+		position--;
+	flow_read_at(pair->reference, position, &pair->frame[REPETITION]);
+	measure(pair, REPETITION);
+	pair->holding = true;
+}
+
+static void enter_row(struct comparison *c, struct pair *pair, size_t row, size_t position)
+{
+	const struct frame *frame = &pair->frame[PREDICTION];
+	if (c->files > 1 && c->position[row] != position)
+		fail("%s has frame %zu at %g s, but the first prediction's is at %g s: they cannot "
+		     "be averaged",
+		     flow_of(pair->prediction)->name, frame->index, frame->time,
+		     c->mixing[REFERENCE][row].time);
+	c->position[row] = position;
+	const bool given = frame->time <= pair->context_end;
+	if (given && row >= c->context_rows)
+		c->context_rows = row + 1;
+	if (!given && !pair->holding)
+		hold(pair, position);
+
+	const enum contender last = given ? PREDICTION : REPETITION;
+	flow_read_at(pair->reference, position, &pair->frame[REFERENCE]);
+	measure(pair, REFERENCE);
+	measure(pair, PREDICTION);
+	for (int f = 0; f < FIELD_COUNT; f++)
+		measure_vrmse(pair, f, last);
+	for (enum contender who = REFERENCE; who <= last; who++) {
+		pair->mixing[who].time = pair->frame[REFERENCE].time;
+		mixing_average(&c->mixing[who][row], &pair->mixing[who], c->files);
+		double *mean = measures_of(c, who, row);
+		for (size_t i = 0; i < measure_count(c); i++)
+			mean[i] += (pair->measures[who][i] - mean[i]) / (double)c->files;
+	}
+}
+
+static void follow_prediction(struct comparison *c, struct pair *pair, int context)
+{
+	const struct flow *flow = flow_of(pair->prediction);
+	const double mark = context ? NAN : attribute_number(&flow->attributes, "context_end");
+	struct frame *frame = &pair->frame[PREDICTION];
+	size_t pairs = 0, rows = 0;
+	double before = NAN;
+	pair->context_end = mark;
+	while (flow_read(pair->prediction, frame)) {
+		if (isnan(mark) && (frame->index == 0 || frame->index < (size_t)context))
+			pair->context_end = frame->time;
+		c->reach[c->files - 1] = frame->time + (isnan(before) ? 0 : frame->time - before);
+		before = frame->time;
+		const long position = position_at(pair->reference, frame->time);
+		if (position < 0 || (rows && (size_t)position == c->position[rows - 1]))
+			continue;
+		pairs++;
+		if (rows < c->rows)
+			enter_row(c, pair, rows++, (size_t)position);
+	}
+	report_pairs(pairs, flow, pair->reference);
+	c->rows = rows;
+}
+
+void comparison_add(struct comparison *comparison, const char *prediction, const char *reference,
+		    int context, const struct input_options *options)
+{
+	const unsigned request = READ_VELOCITY_IF_ANY;
+	struct pair pair = {0};
+	pair.prediction =
+		flow_open(prediction, request | READ_ANY_BOUNDARY | READ_WITH_PROGRESS, options);
+	pair.reference = flow_open(reference, request | READ_SEEKABLE, options);
+	pair.flow = shared_flow(flow_of(pair.prediction), flow_of(pair.reference));
+	pair.analyser = analyser_create(&pair.flow, IN_SHELLS);
+	if (++comparison->files == 1)
+		start(comparison, &pair);
+	require_alike(comparison, &pair);
+	comparison->reach = reallocate(comparison->reach, comparison->files, sizeof(double));
+	pair.spectra = allocate(SPECTRA * comparison->shells.count, sizeof(double));
+	for (int who = 0; who < CONTENDERS; who++) {
+		pair.frame[who] = frame_allocate(&pair.flow);
+		pair.measures[who] = allocate(measure_count(comparison), sizeof(double));
+	}
+
+	survey_reference(comparison, &pair);
+	follow_prediction(comparison, &pair, context);
+
+	for (int who = 0; who < CONTENDERS; who++) {
+		frame_free(&pair.frame[who]);
+		free(pair.measures[who]);
+	}
+	free(pair.spectra);
+	analyser_free(pair.analyser);
+	flow_close(pair.prediction);
+	flow_close(pair.reference);
+}
+
+void comparison_free(struct comparison *comparison)
+{
+	record_free(&comparison->whole);
+	free(comparison->reach);
+	free(comparison->position);
+	for (int who = 0; who < CONTENDERS; who++) {
+		free(comparison->mixing[who]);
+		free(comparison->measures[who]);
+	}
+}

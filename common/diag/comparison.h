@@ -1,0 +1,44 @@
+/* Predictions and their references, measured frame by frame and averaged over the files. */
+#ifndef DIAG_COMPARISON_H
+#define DIAG_COMPARISON_H
+#include "diag/record.h"
+#include "diag/spectrum.h"
+
+/* One frame's measures. What needs a velocity that is missing is NAN. */
+enum measure {
+	MEASURE_KINETIC,
+	MEASURE_RELEASED,
+	MEASURE_MASS,
+	MEASURE_DIVERGENCE,
+	MEASURE_VRMSE, /* + field: against the reference */
+	MEASURE_SHELLS = MEASURE_VRMSE + FIELD_COUNT, /* those of c, and then those of KE */
+};
+
+/* The last of these holds the reference's last context frame for ever. */
+enum contender { REFERENCE, PREDICTION, REPETITION, CONTENDERS };
+
+struct comparison {
+	struct record whole; /* the references, at all of their times */
+	struct bins shells;
+	bool has[FIELD_COUNT];
+	size_t files;
+	double *reach; /* for each prediction, the time of the frame that would follow its last */
+
+	size_t rows; /* the times at which every prediction is paired */
+	size_t context_rows; /* how many of them were given rather than predicted */
+	size_t *position; /* each row's in the references */
+	struct mixing *mixing[CONTENDERS];
+	double *measures[CONTENDERS]; /* see measures_of */
+};
+
+double *measures_of(const struct comparison *comparison, enum contender who, size_t row);
+
+/*
+ * Adds a pair of files to a comparison, which starts as all zero. `context` counts the prediction's
+ * frames that were given; with 0, its own mark is used, or else 1.
+ */
+void comparison_add(struct comparison *comparison, const char *prediction, const char *reference,
+		    int context, const struct input_options *options);
+void comparison_free(struct comparison *comparison);
+
+#endif

@@ -1,0 +1,20 @@
+/* Differences of fields that lie at the cells' centres. z is never taken to be periodic. */
+#ifndef DIAG_GRADIENT_H
+#define DIAG_GRADIENT_H
+#include "io/flow.h"
+
+/*
+ * On an even grid: the derivative along an axis, for row number y + z ny. It is centred, but
+ * one-sided at an edge that is not periodic.
+ */
+void differentiate_row(const struct flow *flow, const float *field, int axis, size_t row,
+		       float *derivative);
+
+/* On an even grid: the rms of div u over that of its terms, from 0 to sqrt(3). NAN at rest. */
+double divergence_ratio(const struct flow *flow, const struct frame *frame);
+
+/* int <|grad f|^2> dz, from neighbouring cells. Those beside holes are taken to be like the rest.
+ */
+double squared_gradient(const struct flow *flow, const float *field);
+
+#endif

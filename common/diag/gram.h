@@ -1,0 +1,10 @@
+/* The products of long vectors with one another, in double. */
+#ifndef DIAG_GRAM_H
+#define DIAG_GRAM_H
+#include <stddef.h>
+
+/* products[i][j] += vectors[i] . vectors[j], for vectors[count][length] and products[count][count].
+ */
+void add_products(const float *vectors, size_t count, size_t length, double *products);
+
+#endif

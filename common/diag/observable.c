@@ -1,0 +1,142 @@
+#include "diag/observable.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/error.h"
+#include "cli/memory.h"
+#include "diag/gradient.h"
+
+/* A slab is deep enough that its neighbours add little to the reading, if the memory allows. */
+static const double small_slab = 8e6, large_slab = 768e6, enough_levels = 8;
+
+static double time_step(const struct flow_reader *reader)
+{
+	const struct flow *flow = flow_of(reader);
+	const double *times = flow_times(reader);
+	if (flow->frames < 2)
+		fail("%s: too few frames: a decomposition needs 2", flow->name);
+	const double dt = (times[flow->frames - 1] - times[0]) / (double)(flow->frames - 1);
+	double shortest = dt, longest = dt;
+	for (size_t i = 1; i < flow->frames; i++) {
+		shortest = fmin(shortest, times[i] - times[i - 1]);
+		longest = fmax(longest, times[i] - times[i - 1]);
+	}
+	if (longest - shortest > 0.01 * dt)
+		fail("%s: its time steps are uneven, from %g to %g s, but a decomposition needs "
+		     "one "
+		     "step; --frames can pick a stretch that has",
+		     flow->name, shortest, longest);
+	return dt;
+}
+
+static struct region crop_of(const struct flow *flow, struct observation what)
+{
+	const struct range x =
+		range_within(what.crop_x, flow->n[AXIS_X], "--crop-x", flow->name, "cells in x");
+	const struct range z =
+		range_within(what.crop_z, flow->n[AXIS_Z], "--crop-z", flow->name, "cells in z");
+	return (struct region){{(size_t)x.first, 0, (size_t)z.first},
+			       {range_count(x), flow->n[AXIS_Y], range_count(z)}};
+}
+
+/* Lists the components, and marks in `needs` the fields that they are made from. */
+static void list_components(struct observable *o, const struct flow *flow, bool needs[FIELD_COUNT])
+{
+	for (int f = 0; f < FIELD_COUNT; f++) {
+		const bool in_plane = f != FIELD_V || !flow_is_plane(flow);
+		needs[f] = o->quantity < FIELD_COUNT ? f == (int)o->quantity
+						     : f != FIELD_C && in_plane;
+		if (needs[f] && !flow->has[f])
+			fail("%s has no %s; --field names what to decompose", flow->name,
+			     field_names[f]);
+		if (needs[f] && o->quantity != QUANTITY_VORTICITY)
+			o->part[o->components++] = f;
+	}
+	for (int axis = 0; o->quantity == QUANTITY_VORTICITY && axis < AXIS_COUNT; axis++)
+		if (axis == AXIS_Y || !flow_is_plane(flow))
+			o->part[o->components++] = axis;
+}
+
+struct observable observable_open(const char *name, struct observation what,
+				  const struct input_options *options)
+{
+	const unsigned fields = what.quantity == FIELD_C ? 0 : READ_VELOCITY_IF_ANY | READ_C_IF_ANY;
+	const unsigned sides = what.quantity == QUANTITY_VORTICITY ? 0 : READ_ANY_BOUNDARY;
+	struct observable o = {.reader = flow_open(name, fields | sides | READ_SEEKABLE, options),
+			       .quantity = what.quantity};
+	struct flow rows = *flow_of(o.reader);
+	list_components(&o, flow_of(o.reader), rows.has);
+	o.dt = time_step(o.reader);
+	o.region = crop_of(&rows, what);
+	o.flow = region_flow(flow_of(o.reader), o.region);
+
+	const size_t *n = o.region.n, level = rows.frames * o.components * n[AXIS_Y] * n[AXIS_X];
+	const double bytes = (double)level * sizeof(float);
+	const double depth = fmax(small_slab / bytes, fmin(enough_levels, large_slab / bytes));
+	o.depth = (size_t)fmax(fmin(depth, (double)n[AXIS_Z]), 1);
+	require_memory(bytes * (double)o.depth, "one level of every frame");
+	o.values = allocate(level * o.depth, sizeof(float));
+	rows.n[AXIS_Z] = o.depth + 2;
+	o.rows = frame_allocate(&rows);
+	return o;
+}
+
+void observable_close(struct observable *observable)
+{
+	free(observable->values);
+	frame_free(&observable->rows);
+	flow_free(&observable->flow);
+	flow_close(observable->reader);
+}
+
+/* Returns one row of a component, which may lie in `spare`, two rows long. */
+static const float *row_of(const struct observable *o, const struct flow *rows, int part,
+			   size_t row, float *spare)
+{
+	const size_t nx = rows->n[AXIS_X];
+	if (o->quantity != QUANTITY_VORTICITY)
+		return o->rows.field[part] + row * nx;
+	const int next = (part + 1) % AXIS_COUNT, last = (part + 2) % AXIS_COUNT;
+	differentiate_row(rows, o->rows.field[FIELD_U + last], next, row, spare);
+	differentiate_row(rows, o->rows.field[FIELD_U + next], last, row, spare + nx);
+	for (size_t x = 0; x < nx; x++)
+		spare[x] -= spare[nx + x];
+	return spare;
+}
+
+struct slab_extent observable_read(struct observable *observable, size_t first)
+{
+	struct observable *o = observable;
+	const size_t *n = o->region.n, left = n[AXIS_Z] - first;
+	const size_t levels = left < o->depth ? left : o->depth,
+		     from = o->region.first[AXIS_Z] + first;
+	struct flow rows = *flow_of(o->reader);
+	const bool halo = o->quantity == QUANTITY_VORTICITY;
+	const size_t below = halo && from > 0, above = halo && from + levels < rows.n[AXIS_Z];
+	rows.n[AXIS_Z] = below + levels + above;
+	flow_narrow(o->reader, AXIS_Z, from - below, rows.n[AXIS_Z]);
+
+	float *spare = allocate(2 * rows.n[AXIS_X], sizeof *spare), *to = o->values;
+	for (size_t frame = 0; frame < rows.frames; frame++) {
+		flow_read_at(o->reader, frame, &o->rows);
+		for (int component = 0; component < o->components; component++)
+			for (size_t row = 0; row < levels * n[AXIS_Y]; row++, to += n[AXIS_X]) {
+				const float *whole = row_of(o, &rows, o->part[component],
+							    below * n[AXIS_Y] + row, spare);
+				memcpy(to, whole + o->region.first[AXIS_X], n[AXIS_X] * sizeof *to);
+			}
+	}
+	free(spare);
+	return (struct slab_extent){first, levels, levels * n[AXIS_Y] * n[AXIS_X]};
+}
+
+const char *component_name(const struct observable *observable, int component)
+{
+	static const char *const curl[] = {"vorticity_x", "vorticity_y", "vorticity_z"};
+	const int part = observable->part[component];
+	if (observable->quantity != QUANTITY_VORTICITY)
+		return field_names[part];
+	return observable->components > 1 ? curl[part] : "vorticity";
+}

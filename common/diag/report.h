@@ -1,0 +1,36 @@
+/* Tables of several files: each file's rows in turn and named, or the rows of their mean. */
+#ifndef DIAG_REPORT_H
+#define DIAG_REPORT_H
+#include "cli/options.h"
+#include "io/table.h"
+
+struct layout {
+	const struct column *columns;
+	size_t count;
+	size_t spreads; /* how many of them, at the end, exist only for a mean */
+};
+
+#define LAYOUT(columns, spreads) \
+	(struct layout) \
+	{ \
+		columns, sizeof(columns) / sizeof *(columns), spreads \
+	}
+
+struct report {
+	struct table_writer *table;
+	bool mean, named;
+};
+
+/* Ends a row: with the spreads if the report is of a mean, or with the name if it has that column.
+ */
+void report_end_row(const struct report *report, const char *name, const double *spreads,
+		    size_t count);
+
+/*
+ * Writes shared.output, calling `put_rows` for each file, or once for all. Several files get a last
+ * column with their names, unless that is the first.
+ */
+void report_files(struct texts files, bool mean, struct layout layout,
+		  void (*put_rows)(const struct report *report, struct texts files));
+
+#endif

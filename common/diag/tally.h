@@ -1,0 +1,31 @@
+/* A running mean and spread. All zero is the empty tally. */
+#ifndef DIAG_TALLY_H
+#define DIAG_TALLY_H
+#include <math.h>
+
+struct tally {
+	double count, mean, scatter;
+};
+
+/* NAN, a value that does not exist, is left out. */
+static inline void tally_add(struct tally *tally, double value)
+{
+	if (isnan(value))
+		return;
+	const double surprise = value - tally->mean;
+	tally->mean += surprise / ++tally->count;
+	tally->scatter += surprise * (value - tally->mean);
+}
+
+/* Each is NAN if there are too few values. */
+static inline double tally_mean(struct tally tally)
+{
+	return tally.count > 0 ? tally.mean : NAN;
+}
+
+static inline double tally_deviation(struct tally tally)
+{
+	return tally.count > 1 ? sqrt(tally.scatter / (tally.count - 1)) : NAN;
+}
+
+#endif

@@ -1,0 +1,89 @@
+#include "diag/window.h"
+
+#include <math.h>
+
+#include "cli/error.h"
+
+void parse_window(struct window_options *options, bool summary)
+{
+	const int ways = option_given(&options->frames) + !!options->times + !!options->widths;
+	if (ways > 1)
+		usage_error("give --window, --window-time or --window-h, not several");
+	if (ways && !summary)
+		usage_error("a window applies only to --summary");
+	if (options->times)
+		parse_interval("--window-time", options->times, options->interval);
+	if (options->widths)
+		parse_interval("--window-h", options->widths, options->interval);
+	options->given = ways;
+}
+
+static const char *window_by_width(const struct record *record, const double widths[2],
+				   struct window *window)
+{
+	size_t first = 0, end = 0;
+	for (; end < record->count && record->mixing[end].h <= widths[1]; end++)
+		if (record->mixing[end].h < widths[0])
+			first = end + 1;
+	if (first == record->count || (end == record->count && isfinite(widths[1])))
+		return "the layer never grows as wide as the window";
+	if (end < first + GROWTH_MIN_FRAMES)
+		return "too few frames lie between those widths";
+	*window = (struct window){first, end - 1};
+	return NULL;
+}
+
+static struct window window_by_time(const struct record *record,
+				    const struct window_options *options)
+{
+	const struct mixing *m = record->mixing;
+	const size_t last = record->count - 1;
+	const double slack = 1e-4 * (m[last].time - m[0].time) / (double)last; /* for rounding */
+	struct window window = {0};
+	size_t taken = 0;
+	for (size_t i = 0; i <= last; i++) {
+		const long frame = (long)record->frame[i];
+		if (options->times
+			    ? m[i].time >= options->interval[0] - slack &&
+				      m[i].time <= options->interval[1] + slack
+			    : frame >= options->frames.first && frame <= options->frames.last)
+			window = (struct window){i - taken++, i};
+	}
+	if (taken < GROWTH_MIN_FRAMES)
+		fail("%s: the window holds %zu of its frames (%zu to %zu, %g to %g s); a fit needs "
+		     "%d",
+		     record->name, taken, record->frame[0], record->frame[last], m[0].time,
+		     m[last].time, GROWTH_MIN_FRAMES);
+	return window;
+}
+
+static const char *seek_window(const struct record *record, const struct window_options *options,
+			       struct window *window)
+{
+	if (options->widths)
+		return window_by_width(record, options->interval, window);
+	if (options->given) {
+		*window = window_by_time(record, options);
+		return NULL;
+	}
+	if (record->stratified)
+		return "a stratified layer does not grow self-similarly";
+	return choose_window(record->mixing, record->count, window);
+}
+
+const char *find_window(const struct record *record, const struct window_options *options,
+			struct window *window)
+{
+	struct window found = {0};
+	const char *reason = seek_window(record, options, &found);
+	if (reason)
+		note("%s: no late-time window: %s; --window fits regardless", record->name, reason);
+	else
+		*window = found;
+	return reason;
+}
+
+const char *window_status(const struct window_options *options, const char *reason)
+{
+	return reason ? reason : options->given ? "given" : "chosen";
+}

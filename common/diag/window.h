@@ -1,0 +1,35 @@
+/* The window of a summary: as the command line gives it, or else chosen from the data. */
+#ifndef DIAG_WINDOW_H
+#define DIAG_WINDOW_H
+#include "diag/growth.h"
+#include "diag/record.h"
+
+struct window_options {
+	struct range frames;
+	const char *times, *widths;
+	double interval[2]; /* whichever of those two is given, parsed */
+	bool given;
+};
+
+#define OPT_WINDOW(p) \
+	OPT_RANGE("window", &(p)->frames, "A:B", \
+		  "summarise these frames (default: chosen from the data)"), \
+		OPT_TEXT("window-time", &(p)->times, "T0:T1", \
+			 "summarise the frames between these times, in s"), \
+		OPT_TEXT("window-h", &(p)->widths, "H0:H1", \
+			 "summarise the frames in which h grows from H0 to H1, in m")
+
+/* Call after parse_options. */
+void parse_window(struct window_options *options, bool summary);
+
+/*
+ * Returns NULL; or notes and returns the reason why the record has no such window, and leaves
+ * `window` alone. Frames or times that the record lacks are an error.
+ */
+const char *find_window(const struct record *record, const struct window_options *options,
+			struct window *window);
+
+/* For a table: "given", "chosen", or that reason. */
+const char *window_status(const struct window_options *options, const char *reason);
+
+#endif

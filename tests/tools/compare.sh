@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# rti-compare, against the other tools and plain arithmetic.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+planes() {
+	mkdir truth guess
+	rti-slice --quiet --count 4 -o %d.nc "$FLOWS/3d/clean.nc"
+	cp 0.nc truth/a.nc && cp 1.nc truth/b.nc && cp 2.nc guess/a.nc && cp 3.nc guess/b.nc
+}
+
+# vrmse FIELD FILE FRAME REFERENCE FRAME
+vrmse() {
+	rti-slice --frames "$3" -o x.nc "$2"
+	rti-slice --frames "$5" -o y.nc "$4"
+	paste <(values "$1" x.nc) <(values "$1" y.nc) | awk '{ miss += ($1 - $2) ^ 2; sum += $2; squares += $2 ^ 2 }
+		END { print sqrt(miss / NR / ((squares - sum ^ 2 / NR) / (NR - 1) + 1e-7)) }'
+}
+
+test_a_flow_matches_itself() {
+	rti-compare --summary "$FLOWS/3d/cdf5_txyz.nc" "$FLOWS/3d/clean.nc" >table.csv
+	for score in {h,alpha,ke,dpe}_error vrmse band_mid_c {mass,divergence}_drift ended_early; do
+		equal "$(column "$score" table.csv)" 0
+	done
+	near "$(column alpha table.csv)" 0.02 1e-5
+	equal "$(column repeat_alpha_error table.csv)" 1
+}
+
+test_frames_are_paired_by_time() {
+	planes
+	rti-slice --frames 1:5:2 2.nc | rti-compare --context 2 --reference 0.nc >table.csv
+	equal "$(column frame table.csv | xargs)" "1 3 5"
+	near "$(column vrmse_w table.csv | tail -n 1)" "$(vrmse w 2.nc 5 0.nc 5)" 1e-5
+	near "$(column repeat_vrmse_c table.csv | xargs)" "$(vrmse c 0.nc 3 0.nc 5)" 1e-5
+	all_near "$(column dpe_ref table.csv)" "$(rti-energy 0.nc | column dpe | sed -n '2~2p')" 1e-8
+	near "$(column band_high_ke table.csv | tail -n 1)" \
+		"$(rti-spectra --frames 5 --reference 0.nc 2.nc | column ke | tail -n 1)" 1e-8
+}
+
+test_curves_are_averaged_before_their_errors() {
+	planes
+	rti-compare --summary --window 3:5 --reference truth guess/*.nc >table.csv
+	near "$(column alpha table.csv)" "$(rti-alpha --summary --window 3:5 --mean guess/*.nc | column alpha)" 1e-8
+	paste <(rti-energy --mean --frames 3:5 guess/*.nc | column ke) <(rti-energy --mean --frames 3:5 truth/*.nc | column ke) |
+		awk '{ printf "%.9f\n", sqrt(($1 / $2 - 1) ^ 2) }' | sort -g >errors
+	near "$(column worst_ke_error table.csv)" "$(tail -n 1 errors)" 1e-5
+	near "$(column ke_error table.csv)" "$(awk '{ sum += $1 } END { print sum / NR }' errors)" 1e-5
+	rti-compare --summary --window 3:5 --reference 0.nc --reference 1.nc 2.nc 3.nc | cmp - table.csv
+}
+
+test_a_prediction_that_stops_early() {
+	planes
+	rti-slice --frames 0:3 -o guess/b.nc 3.nc
+	rti-compare --summary --window 1:5 --reference truth guess/*.nc >table.csv
+	equal "$(tail -n 1 table.csv | cut -d, -f1-5)" 2,1,3,0.125,0.375
+	rti-slice --frames 0 -o guess/a.nc 2.nc
+	equal "$(rti-compare --summary --reference truth guess/*.nc | tail -n 1 | tr -s ,)" 2,2,0,
+}
+
+test_the_context_of_a_rollout_is_not_scored() {
+	rti-gen-ic --quiet --grid 32x32 | rti-dns --quiet --device cpu --until 0.5 --every 0.1 -o run.nc
+	ncdump run.nc | sed 's/^\t\t:atwood/:context_end = 0.2 ;\n&/' | ncgen -4 -o rollout.nc
+	near "$(rti-compare --summary rollout.nc run.nc | column first_time)" 0.3 1e-9
+}
+
+test_awkward_inputs() {
+	rti-compare "$FLOWS"/2d/{c_only,clean}.nc 2>notes >table.csv
+	grep -q "c_only.nc has no u" notes
+	equal "$(column ke_error table.csv | sort -u)" ""
+	refuses 1 "grids differ in x" rti-compare "$FLOWS"/{2d,3d}/clean.nc
+	rti-slice --frames 0:1 -o early.nc "$FLOWS/2d/clean.nc"
+	rti-slice --frames 2:3 -o late.nc "$FLOWS/2d/clean.nc"
+	refuses 1 "no frame at any of the times" rti-compare early.nc late.nc
+	refuses 2 "its reference" rti-compare early.nc
+}
+
+run_tests
