@@ -120,7 +120,7 @@ static size_t length_of(struct file file, int role, int stagger)
 }
 
 /* Defined, with its coordinate, on first use. Each file counts time from its own first frame. */
-static int dimension_of(struct file file, int role, int stagger)
+static int dimension_of(struct file file, unsigned role, int stagger)
 {
 	const struct variation *v = file.v;
 	char name[16], units[64];
@@ -139,7 +139,7 @@ static int dimension_of(struct file file, int role, int stagger)
 
 	double place[64];
 	for (size_t i = 0; i < length; i++)
-		if (role == TIME)
+		if (role >= AXIS_COUNT)
 			place[i] = 1000 * (double)i;
 		else
 			place[v->descends[role] ? length - 1 - i : i] =

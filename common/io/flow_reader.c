@@ -207,7 +207,7 @@ struct flow_reader *flow_open_all(struct texts names, unsigned request,
 		layout->options = *options;
 	open_archives(reader, names);
 	layout_describe(layout, &reader->flow);
-	if (layout->inferred)
+	if (layout->inferred && !(request & READ_OWN_FIELDS))
 		note("%s: %s", reader->name, layout->inferred);
 
 	reader->window = whole_window(&reader->flow);
