@@ -1,6 +1,5 @@
 /* Spectra and correlations against closed forms. */
 #include <gsl/gsl_rng.h>
-#include <gsl/gsl_sf_bessel.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -112,7 +111,18 @@ START_TEST(open_sides_leak_nothing)
 }
 END_TEST
 
-/* Along a line it is cos(k r). A ring's mean is J0(k r), as far as its few cells allow. */
+/* Of cos(k x), over the separations in a ring, or at its one separation along a line. */
+static double ring_mean(double k, int ring, bool line)
+{
+	double sum = 0, count = 0;
+	for (int y = line ? 0 : -63; y <= (line ? 0 : 64); y++)
+		for (int x = -63; x <= 64; x++)
+			if (lround(hypot(x, y)) == ring)
+				sum += cos(k * x), count++;
+	return sum / count;
+}
+
+/* Between open sides, the pairs at a separation do not span whole waves. */
 START_TEST(a_wave_has_its_correlation)
 {
 	static const struct {
@@ -121,19 +131,16 @@ START_TEST(a_wave_has_its_correlation)
 		double waves, tolerance;
 	} cases[] = {{1, FLOW_PERIODIC, 3, 1e-6},
 		     {1, FLOW_OPEN, 10.5, 0.03},
-		     {128, FLOW_PERIODIC, 1, 0.01}};
+		     {128, FLOW_PERIODIC, 3, 1e-6}};
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		struct analysis a = box(128, cases[i].ny, cases[i].sides);
 		add_wave(&a, cases[i].waves, 0, 0);
 		analyse(&a, IN_RINGS);
 		ck_assert_uint_eq(a.bins.count, 65);
-		for (size_t ring = 0; ring < a.bins.count; ring++) {
-			const double kr =
-				2 * M_PI * cases[i].waves / 12.8 * a.bins.step * (double)ring;
-			ck_assert_double_eq_tol(a.value[ring],
-						cases[i].ny > 1 ? gsl_sf_bessel_J0(kr) : cos(kr),
+		const double k = 2 * M_PI * cases[i].waves / 128;
+		for (int ring = 0; ring < 65; ring++)
+			ck_assert_double_eq_tol(a.value[ring], ring_mean(k, ring, cases[i].ny == 1),
 						cases[i].tolerance);
-		}
 		discard(a);
 	}
 }
