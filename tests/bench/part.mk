@@ -1,4 +1,5 @@
 EXTRA_DIST += tests/bench/lib.sh
+EXTRA_DIST += tests/bench/measure.sh tests/bench/measure_peers.py
 EXTRA_DIST += tests/bench/import.sh tests/bench/import_peer.py
 EXTRA_DIST += tests/bench/bench.sh tests/bench/tools.sh tests/bench/walrus_torch.py tests/gpu-kit
 EXTRA_DIST += tests/bench/lab.sh tests/bench/piv_openpiv.py
@@ -9,6 +10,7 @@ CLEANFILES += gpu-kit.tar.xz
 bench: all
 	@$(srcdir)/tests/bench/bench.sh '$(DEVICE)' '$(ONLY)'
 	@$(srcdir)/tests/bench/tools.sh '$(ONLY)'
+	@$(srcdir)/tests/bench/measure.sh '$(ONLY)'
 	@$(srcdir)/tests/bench/import.sh '$(ONLY)'
 	@$(srcdir)/tests/bench/lab.sh '$(ONLY)'
 
