@@ -61,6 +61,11 @@ START_TEST(median_test_takes_wild_vectors_and_leaves_shear)
 	replace_missing(&field);
 	ck_assert_float_eq_tol(field.d[0][30], 2.4F, 0.15F);
 	ck_assert_float_eq(field.d[1][31], 0);
+
+	for (int i = 0; i < 63; i++) /* a chance match, alone in a blank region */
+		if (i != 10 && i % 9 < 3)
+			field.d[0][i] = field.d[1][i] = NAN;
+	ck_assert_int_eq(reject_outliers(&field, 100), 21);
 	vectors_free(&field);
 }
 
@@ -111,12 +116,12 @@ START_TEST(plif_finds_source_absorption_and_dye)
 	photograph("grid.tif", 0.8, 1, true);
 	photograph("run.tif", NAN, 0.9, false);
 	struct plif_options options = {.camera.background = ONE("dark.tif"),
-					     .fill = ONE("fill.tif"),
-					     .weak_fill = ONE("weak.tif"),
-					     .grid = ONE("grid.tif"),
-					     .dilution = 0.3,
-					     .absorption = NAN,
-					     .base = true};
+				       .fill = ONE("fill.tif"),
+				       .weak_fill = ONE("weak.tif"),
+				       .grid = ONE("grid.tif"),
+				       .dilution = 0.3,
+				       .absorption = NAN,
+				       .base = true};
 	plif_recover(ONE("run.tif"), &options);
 	struct frame frame;
 	struct flow_reader *reader = open_result(READ_C_ONLY, &frame);

@@ -63,6 +63,9 @@ size_t reject_outliers(struct vectors *field, double threshold)
 	struct vectors whole = vectors_create(nx, nz, 0, 0, 1);
 	memcpy(whole.d[0], field->d[0], 2 * nx * nz * sizeof(float));
 	replace_missing(&whole);
+	bool *absent = allocate(nx * nz, sizeof *absent);
+	for (size_t i = 0; i < nx * nz; i++)
+		absent[i] = isnan(field->d[0][i]);
 	size_t missing = 0;
 	for (size_t j = 0, own = 0; j < nz; j++)
 		for (size_t i = 0; i < nx; i++, own++) {
@@ -70,11 +73,15 @@ size_t reject_outliers(struct vectors *field, double threshold)
 			neighbours(field, i, j, at);
 			const float x = oddness(whole.d[0], field->d[0][own], at),
 				    z = oddness(whole.d[1], field->d[1][own], at);
-			if (x * x + z * z <= threshold * threshold)
+			int support = 0;
+			for (int k = 0; k < AROUND; k++)
+				support += at[k] == own ? 0 : absent[at[k]] ? -1 : 1;
+			if (x * x + z * z <= threshold * threshold && support > 0)
 				continue;
 			field->d[0][own] = field->d[1][own] = NAN;
 			missing++;
 		}
+	free(absent);
 	vectors_free(&whole);
 	return missing;
 }

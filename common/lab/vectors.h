@@ -15,7 +15,8 @@ void vectors_free(struct vectors *field);
 /*
  * The normalised median test of Westerweel and Scarano (2005): removes a vector that is further
  * from the median of its eight neighbours than `threshold` times (their own median distance + 0.1
- * pixel). Returns how many vectors are now missing.
+ * pixel). Also removes one that lacks half of those neighbours, since the test then means little.
+ * Returns how many vectors are now missing.
  */
 size_t reject_outliers(struct vectors *field, double threshold);
 

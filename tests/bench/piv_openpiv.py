@@ -45,7 +45,7 @@ def main() -> None:
         overlap=tuple(side // 2 for side in sides),
         num_iterations=len(sides),
     )
-    stacks = [imageio.imread(name).astype(np.float32) for name in names]
+    stacks: list[np.ndarray] = [imageio.imread(name).astype(np.float32) for name in names]
     frames = [frame for stack in stacks for frame in stack.reshape(-1, *stack.shape[-2:])]
     start = time.perf_counter()
     fields = [measure(a, b, settings) for a, b in zip(frames[::2], frames[1::2], strict=True)]
