@@ -141,7 +141,7 @@ static void remove_stratification(struct run *run)
 	const struct flow *flow = &run->flow;
 	size_t area = flow->n[AXIS_X] * flow->n[AXIS_Y];
 	for (size_t k = 0; is_stratified(flow) && k < flow->n[AXIS_Z]; k++) {
-		double height = (flow_centre(flow, AXIS_Z, k) - flow_midplane(flow)) / flow->height;
+		double height = flow_centre(flow, AXIS_Z, k) - flow_midplane(flow);
 		for (size_t i = 0; i < area; i++)
 			run->value[k * area + i] += (float)(flow->stratification * height);
 	}
