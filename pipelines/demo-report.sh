@@ -35,6 +35,7 @@ predicts all the rest from its own output.
 <tr><td>Growth coefficient α, fitted from 2.1 to 3 s$(compare fit alpha '')
 <tr><td>Width h at 3 s, in m; error from 1.2 s on$(compare growth h 1.2)
 <tr><td>Kinetic energy at 3 s, in m³/s²; error from 2.1 s on$(compare energy ke 2.1)
+<tr><td>Released potential energy at 3 s, in m³/s²; error from 2.1 s on$(compare energy dpe 2.1)
 </table>
 <p>The mixed layer's width grows in the end as h = 2αAg(t − t₀)², where Ag, here 1 m/s², is the
 buoyancy that drives it. So α says how fast the fluids mix, whatever the size of the tank. Simulations
@@ -53,10 +54,19 @@ figure animation.gif 'The same slice in motion.'
 heading 'Growth'
 paragraph 'α(t) is the coefficient that h has at each moment. Its early peak comes from diffusion and' \
 	'the first exponential growth, and is not the α above, which is fitted over the shaded time.'
-figure growth.svg 'The width h and the growth coefficient against time.'
+figure growth.svg 'The width h and the growth coefficient against time. Here and below, the band' \
+	'around a curve is one standard deviation between slices.'
 
 heading 'Energy'
 paragraph 'Falling heavy fluid releases potential energy, and part of it becomes motion. The kinetic' \
 	'energy counts only the two velocities that lie in a slice.'
-figure energy.svg 'Kinetic and released potential energy against time.'
+figure energy.svg 'Kinetic and released potential energy against time; below, the vertical and' \
+	'horizontal parts of the kinetic energy.'
+
+heading 'Spectra'
+paragraph 'A spectrum says how much of a field lies in waves of each length, with the short ones on' \
+	'the right. Where the emulator lies below the simulation it has smoothed them away, and where' \
+	'it lies above it has added noise. Developed turbulence would follow the slope of −5/3, but a' \
+	'flow this small has no room for that.'
+figure spectra.svg 'Spectra along x of concentration and kinetic energy, averaged from 2.1 to 3 s.'
 page_end

@@ -69,6 +69,10 @@ $(OUT)/%-fit.csv: $(OUT)/rollouts.done
 $(OUT)/%-energy.csv: $(OUT)/rollouts.done
 	rti-energy --mean -o $@ $($*)/*.nc
 
+# Frames 23 to 33 are those from 2.1 to 3 s.
+$(OUT)/%-spectra.csv: $(OUT)/rollouts.done
+	rti-spectra --mean --average --frames 23:33 -o $@ $($*)/*.nc
+
 PLOT = rti-plot --label simulation --label emulator -o $@
 
 $(OUT)/snapshots.png $(OUT)/animation.gif: $(OUT)/rollouts.done
@@ -78,8 +82,11 @@ $(OUT)/growth.svg: $(OUT)/simulation-growth.csv $(OUT)/emulator-growth.csv
 	$(PLOT) --columns h,alpha --shade 2.1:3 $^
 
 $(OUT)/energy.svg: $(OUT)/simulation-energy.csv $(OUT)/emulator-energy.csv
-	$(PLOT) --columns ke,dpe --shade 2.1:3 $^
+	$(PLOT) --columns ke,dpe,ke_z,ke_x --shade 2.1:3 $^
+
+$(OUT)/spectra.svg: $(OUT)/simulation-spectra.csv $(OUT)/emulator-spectra.csv
+	$(PLOT) $^
 
 $(OUT)/report.html: $(here)demo-report.sh $(here)report-lib.sh $(addprefix $(OUT)/,simulation-fit.csv emulator-fit.csv \
-		snapshots.png animation.gif growth.svg energy.svg)
+		snapshots.png animation.gif growth.svg energy.svg spectra.svg)
 	$< $(OUT) >$@

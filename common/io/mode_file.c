@@ -4,6 +4,7 @@
 
 #include "cli/error.h"
 #include "io/dataset.h"
+#include "io/modes_reader.h"
 
 struct mode_file {
 	struct output *output;
@@ -54,7 +55,7 @@ struct mode_file *mode_file_create(struct output *output, struct mode_layout lay
 		free(name);
 	}
 	dataset_put_globals(dataset, &layout.flow->attributes);
-	dataset_put_text(dataset, NC_GLOBAL, "dmd_field", layout.names[layout.drawn]);
+	dataset_put_text(dataset, NC_GLOBAL, MODES_FIELD, layout.names[layout.drawn]);
 	return file;
 }
 

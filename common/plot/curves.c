@@ -58,6 +58,14 @@ static void choose_moments(struct plan *plan)
 		fail("%s: --times needs a table with a curve for each time; --frames or --x-range "
 		     "may serve",
 		     first->table->name);
+	for (size_t i = 0; i < figure->times; i++) {
+		bool found = false;
+		for (size_t k = 0, position = 0; k < plan->sets.count; k++)
+			found |= moments_find(first[k].moments, figure->time[i], &position);
+		if (!found)
+			fail("--times: no table has a frame at %g; %s ends at %g", figure->time[i],
+			     first->table->name, last_moment(first));
+	}
 	struct moments all =
 		figure->times ? (struct moments){figure->times, figure->time} : first->moments;
 	bool several = plan->sets.count > 1;

@@ -194,12 +194,13 @@ static void send_picture(const struct gnuplot *gnuplot, const struct picture *pi
 	FILE *script = gnuplot->script;
 	struct samples x = sample_evenly(picture->x, picture->nx),
 		       z = sample_evenly(picture->z, picture->nz);
-	if (!picture->rgba) /* what shows through holes */
+	if (!picture->rgba) /* what shows through holes, a little within the edges */
 		fprintf(script,
 			"set object rectangle from %.15g,%.15g to %.15g,%.15g behind "
 			"fillcolor '#999999' fillstyle solid noborder\n",
-			x.first, z.first, x.first + (double)(x.count - 1) * x.step,
-			z.first + (double)(z.count - 1) * z.step);
+			x.first - 0.45 * x.step, z.first - 0.45 * z.step,
+			x.first + ((double)x.count - 0.55) * x.step,
+			z.first + ((double)z.count - 0.55) * z.step);
 	fputs("plot '-' ", script);
 	if (gnuplot->format != FIGURE_SCRIPT)
 		fprintf(script,

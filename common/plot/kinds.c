@@ -33,7 +33,7 @@ static const struct kind kinds[] = {
 	{"spectra", "n,k", "k", "c,ke", .log = true, .log_x = true, .moments = 1,
 	 .guide = GUIDE_KOLMOGOROV},
 	{"correlation", "frame,r", "r", "c,w", .moments = 1},
-	{"bands", "first_n,last_n", "first_n", "c,ke", .points = true},
+	{"bands", "first_n,last_n", "first_n", "c,ke", .points = true, .unrelated = true},
 	{"modes", "lambda_re,lambda_im", "lambda_re", "lambda_im", .points = true,
 	 .unrelated = true, .guide = GUIDE_UNIT_CIRCLE, .more = &mode_energies},
 	{"history", "time", "time", NULL, .log = false},

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cli/error.h"
+#include "diag/gradient.h"
 
 const char *field_label(int field, bool nondimensional)
 {
@@ -51,9 +52,9 @@ static void set_coordinates(struct run *run, bool nondimensional)
 struct run run_open(const char *name, const struct figure *figure)
 {
 	int field = figure->flows.field;
-	unsigned request = READ_SEEKABLE | READ_UNEVEN | READ_HOLES |
+	unsigned request = READ_SEEKABLE | READ_HOLES |
 			   (field == FIELD_C ? READ_C_ONLY : READ_VELOCITY_IF_ANY | READ_C_IF_ANY) |
-			   (field == FIELD_VORTICITY ? 0 : READ_ANY_BOUNDARY);
+			   (field == FIELD_VORTICITY ? 0 : READ_ANY_BOUNDARY | READ_UNEVEN);
 	struct run run = {.reader = flow_open(name, request, figure->input), .field = field};
 	run.flow = *flow_of(run.reader);
 	for (int f = 0; f < FIELD_COUNT; f++) {
@@ -79,39 +80,30 @@ void run_take_plane(struct run *run, int y)
 	range_within((struct range){plane, plane, 1}, flow->n[AXIS_Y], "--y", flow->name, "planes");
 	flow_narrow(run->reader, AXIS_Y, (size_t)plane, 1);
 	flow->n[AXIS_Y] = 1;
+	flow->uneven[AXIS_Y] = NULL;
 	run_take_all(run);
 }
 
-/* Centred, and one-sided at an edge that is not periodic. `at` is the cell `index` along the axis.
- */
-static double derivative(const struct flow *flow, int axis, const float *at, size_t index)
+/* That of the x-z planes: du/dz - dw/dx. */
+static void find_vorticity(const struct flow *flow, const struct frame *frame, float *vorticity)
 {
-	size_t last = flow->n[axis] - 1;
-	bool wraps = flow->boundary[axis] == FLOW_PERIODIC;
-	size_t before = index   ? index - 1
-			: wraps ? last
-				: 0,
-	       after = index < last ? index + 1
-		       : wraps      ? 0
-				    : last;
-	double distance = flow_centre(flow, axis, after) - flow_centre(flow, axis, before);
-	if (wraps && (!index || index == last))
-		distance += flow_length(flow, axis);
-	size_t stride = axis == AXIS_X ? 1 : flow->n[AXIS_X] * flow->n[AXIS_Y];
-	const float *line = at - index * stride;
-	return (double)(line[after * stride] - line[before * stride]) / distance;
+	size_t nx = flow->n[AXIS_X];
+	float *dw_dx = allocate(nx, sizeof *dw_dx);
+	for (size_t row = 0; row < flow->n[AXIS_Y] * flow->n[AXIS_Z]; row++) {
+		differentiate_row(flow, frame->field[FIELD_U], AXIS_Z, row, vorticity + row * nx);
+		differentiate_row(flow, frame->field[FIELD_W], AXIS_X, row, dw_dx);
+		for (size_t x = 0; x < nx; x++)
+			vorticity[row * nx + x] -= dw_dx[x];
+	}
+	free(dw_dx);
 }
 
 void run_load(struct run *run, size_t position)
 {
-	const struct flow *flow = &run->flow;
 	flow_read_at(run->reader, position, &run->frame);
-	size_t nx = flow->n[AXIS_X], area = nx * flow->n[AXIS_Y], cells = flow_cells(flow);
-	for (size_t i = 0; run->field == FIELD_VORTICITY && i < cells; i++)
-		run->value[i] =
-			(float)(derivative(flow, AXIS_Z, run->frame.field[FIELD_U] + i, i / area) -
-				derivative(flow, AXIS_X, run->frame.field[FIELD_W] + i, i % nx));
-	for (size_t i = 0; run->unit != 1 && i < cells; i++)
+	if (run->field == FIELD_VORTICITY)
+		find_vorticity(&run->flow, &run->frame, run->value);
+	for (size_t i = run->unit == 1 ? 0 : flow_cells(&run->flow); i--;)
 		run->value[i] /= (float)run->unit;
 }
 

@@ -17,7 +17,9 @@ test_it_leaves_a_model_test_slices_and_a_report_that_quotes_their_alpha() {
 	near "$(awk '/^alpha, simulation/ { print $3 }' printed)" "$alpha" 0 1e-4
 	near "$(sed -n 's/.*fitted from 2.1 to 3 s<td>\([^<]*\).*/\1/p' out/report.html)" "$alpha" 0.01
 	equal "$(tail -n 1 printed)" "report: out/report.html"
-	equal "$(grep -c '<img' out/report.html)" 4
+	equal "$(grep -c '<img' out/report.html)" 5
+	grep -q 'spectrum of kinetic energy' out/spectra.svg
+	near "$(rti-alpha --frames 23 out/test/00.nc | column time)" 2.1 1e-9
 	while read -r image; do [[ -s out/$image ]]; done < <(sed -n 's/.*src="\([^"]*\)".*/\1/p' out/report.html)
 	demo --question out/report.html
 }

@@ -90,26 +90,32 @@ test_vorticity_and_maps_match_their_formulae() {
 	equal "$(first_picture table.gp)" "$(first_picture flow.gp)"
 }
 
-test_tables_are_known_by_their_columns() {
-	local header label
-	while read -r header label; do
-		awk -F, -v header="$header" 'BEGIN { print header; n = split(header, names)
-			for (row = 1; row < 4; row++) for (i = 1; i <= n; i++)
-				printf "%s%s", names[i] ~ /^(frame|time)$/ && header ~ /,[kzr],/ ? 0 : row, i < n ? "," : "\n"
-		}' | rti-plot -o figure.svg
+test_the_measuring_tools_outputs_need_no_flags() {
+	local label line command
+	ln -s "$FLOWS/2d/clean.nc" flow.nc
+	while IFS=: read -r label line; do
+		read -ra command <<<"$line"
+		"${command[@]}" --quiet flow.nc | rti-plot -o figure.svg
 		svg_says figure.svg "$label"
-	done <<-END
-		frame,time,h,alpha,theta α of experiments
-		frame,time,z,c,c_rms mean c (1 is heavy fluid)
-		frame,time,ke,dpe released potential energy (m³/s²)
-		frame,n,k,c,ke slope −5/3
-		frame,r,c,w correlation C(r) of c
-		mode,frequency,energy,lambda_re,lambda_im |λ| = 1
-		frame,time,h,h_ref,vrmse,repeat_vrmse last frame repeated
-		step,rate,loss,validation_loss validation
-		file,alpha,t0 growth coefficient α
-		barrier,yield yield
+	done <<-'END'
+		α of experiments:rti-alpha
+		α of simulations:rti-alpha --summary
+		mean c (1 is heavy fluid):rti-alpha --profiles
+		mixing efficiency:rti-energy
+		slope −5/3:rti-spectra
+		correlation C(r) of c:rti-spectra --correlation
+		band error of c:rti-spectra --reference flow.nc
+		|λ| = 1:rti-dmd --modes modes.nc
+		last frame repeated:rti-compare flow.nc
+		relative error of h:rti-compare --summary flow.nc
 	END
+	rti-plot -o modes.svg modes.nc modes.nc
+	svg_says modes.svg "vorticity / its peak"
+	rti-plot -o modes.gp modes.nc
+	near "$(first_picture modes.gp | awk '$3 ^ 2 > peak { peak = $3 ^ 2 } END { print peak }')" 1 1e-6
+
+	printf '%s\n' step,loss,validation_loss 1,2, 2,1,1.5 | rti-plot -o log.svg
+	svg_says log.svg validation
 }
 
 test_series_means_and_spreads() {
