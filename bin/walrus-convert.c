@@ -1,4 +1,4 @@
-/* walrus-convert: the PyTorch Walrus's weights to a checkpoint, and back. */
+/* walrus-convert: PyTorch's weights to a checkpoint, and back. */
 #include <fnmatch.h>
 #include <string.h>
 
@@ -18,12 +18,15 @@ static const struct flag flags[] = {
 };
 
 static const struct tool tool = {
-	.summary = "Converts Walrus weights from .pt, .pth or .safetensors to a checkpoint.\n"
-		   "With -o NAME.safetensors it converts a checkpoint back, and then writes the\n"
-		   "files that --config and --stats name.",
+	.summary =
+		"Converts the weights of Walrus, or of a baseline from The Well, from .pt, .pth\n"
+		"or .safetensors to a checkpoint.\n"
+		"With -o NAME.safetensors it converts Walrus back, and then writes the\n"
+		"files that --config and --stats name.",
 	.operands = "[FILE]",
 	.max_operands = 1,
 	.example = "walrus-convert --config extended_config.yaml -o walrus.nc walrus.pt\n"
+		   "walrus-convert --stats stats.yaml --field density -o fno.nc best.pt\n"
 		   "walrus-convert --config tuned.yaml -o tuned.safetensors tuned.nc",
 	.flags = flags,
 };
@@ -42,7 +45,7 @@ int main(int argc, char **argv)
 {
 	files.input = parse_options(argc, argv, &tool).item[0];
 	files.output = shared.output;
-	if (!files.config)
+	if (!files.config && output_matches("*.safetensors"))
 		usage_error("--config must name the model's extended_config.yaml");
 	if (same_name(files.config, files.output) || same_name(files.stats, files.output) ||
 	    same_name(files.config, files.stats))

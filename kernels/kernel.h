@@ -68,6 +68,12 @@ struct shape {
 #define FORESEE(array, at) FORESEE_AS(storage, array, at) /* a hint that it is wanted soon */
 #define EXISTING(value, otherwise) first_values(whole ? PACK : span, value, otherwise)
 
+#ifdef __CUDACC__
+#define UNROLL PRAGMA(unroll)
+#else
+#define UNROLL PRAGMA(GCC unroll 16)
+#endif
+
 #if defined __CUDACC__
 #include "cuda/loops.h"
 #elif defined PLAY_LANES

@@ -7,6 +7,9 @@ noinst_HEADERS += kernels/model_ops.h kernels/attention_ops.h kernels/field_ops.
 	kernels/cuda/blas_call.h kernels/cuda/fused_attention.h kernels/cuda/fused_plans.h \
 	kernels/cuda/hopper.h kernels/cuda/hopper_attention.h
 
+KERNELS += kernels/cells.c kernels/depthwise.c kernels/modes.c kernels/stacking.c
+noinst_HEADERS += kernels/cell_ops.h kernels/mode_ops.h
+
 CPU_KERNELS += kernels/cpu/attention.c
 libcommon_a_SOURCES += kernels/cpu/product.c
 
@@ -23,7 +26,8 @@ CUDA_LIBS += -lcudnn
 endif
 
 check_PROGRAMS += tests/operations
-tests_operations_SOURCES = tests/operations.c tests/operations.h tests/operation_cases.c
+tests_operations_SOURCES = tests/operations.c tests/operations.h tests/operation_cases.c \
+	tests/baseline_cases.c
 tests_operations_LDADD = $(DEVICE_SUITE_LIBS)
 TESTS += tests/operations
 

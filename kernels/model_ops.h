@@ -2,10 +2,13 @@
 #ifndef KERNELS_MODEL_OPS_H
 #define KERNELS_MODEL_OPS_H
 #include "attention_ops.h"
+#include "cell_ops.h"
 #include "field_ops.h"
 #include "matrix_ops.h"
+#include "mode_ops.h"
 #include "patch_ops.h"
 
-#define MODEL_OPS(X) MATRIX_OPS(X) ATTENTION_OPS(X) PATCH_OPS(X) FIELD_OPS(X)
+#define MODEL_OPS(X) \
+	MATRIX_OPS(X) ATTENTION_OPS(X) PATCH_OPS(X) FIELD_OPS(X) CELL_OPS(X) MODE_OPS(X)
 
 #endif

@@ -1,4 +1,4 @@
-/* Between our checkpoints and the files of the PyTorch Walrus. */
+/* Between our checkpoints and the files of the PyTorch Walrus, or from those of a baseline. */
 #ifndef CONVERT_CONVERT_H
 #define CONVERT_CONVERT_H
 
@@ -8,7 +8,7 @@
 /* File names. `config` and `stats` are read on import and written on export. */
 struct conversion {
 	const char *input, *output;
-	const char *config;
+	const char *config; /* may be NULL for a baseline */
 	const char *stats; /* may be NULL */
 };
 

@@ -2,14 +2,18 @@
 
 #include "cli/error.h"
 #include "cli/memory.h"
+#include "convert/baselines.h"
 #include "convert/convert.h"
 #include "convert/hydra.h"
 #include "convert/state_dict.h"
 #include "convert/well_stats.h"
 #include "io/yaml_tree.h"
+#include "models/extension.h"
 
-static struct model *described_model(const struct conversion *files, const char *scalar)
+static struct model *described_walrus(const struct conversion *files, const char *scalar)
 {
+	if (!files->config)
+		usage_error("--config must name the model's extended_config.yaml");
 	char *text = yaml_file_text(files->config);
 	struct model *model = hydra_read(text, files->config);
 	attribute_set_text(&model->attributes, ORIGINAL_CONFIGURATION, text);
@@ -19,7 +23,20 @@ static struct model *described_model(const struct conversion *files, const char 
 		usage_error("%s has no field '%s'; give --field one of: %s", files->config, scalar,
 			    model->config.fields);
 	model_set_scalar(model, scalar);
+	return model;
+}
 
+static struct model *described_model(const struct conversion *files, const struct state_dict *dict,
+				     const char *scalar)
+{
+	struct model *model = baseline_described(dict);
+	if (!model) {
+		model = described_walrus(files, scalar);
+	} else {
+		extend_fields(model, scalar);
+		if (files->config)
+			baseline_require_defaults(files->config);
+	}
 	well_stats_require(model, files->stats);
 	if (files->stats)
 		well_stats_read(model, files->stats);
@@ -28,10 +45,11 @@ static struct model *described_model(const struct conversion *files, const char 
 
 void import_model(const struct conversion *files, const char *scalar)
 {
-	struct model *model = described_model(files, scalar);
-	struct weights *weights = weights_declare(&model->config, 3);
 	struct state_dict *dict = state_dict_open(files->input);
-	state_dict_require(dict, &weights->all, files->config);
+	struct model *model = described_model(files, dict, scalar);
+	struct weights *weights = weights_declare(&model->config, BOTH_RANKS);
+	state_dict_require(dict, &weights->all,
+			   is_baseline(&model->config) ? "its architecture" : files->config);
 	require_memory((double)parameters_largest(&weights->all) * sizeof(float),
 		       "the largest tensor");
 

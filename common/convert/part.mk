@@ -1,4 +1,5 @@
 libcommon_a_SOURCES += \
+	common/convert/baselines.c common/convert/baselines.h \
 	common/convert/convert.h \
 	common/convert/export.c \
 	common/convert/hydra.c common/convert/hydra.h \

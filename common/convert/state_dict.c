@@ -85,9 +85,49 @@ struct state_dict *state_dict_open(const char *name)
 	return dict;
 }
 
-static size_t position_of(const struct state_dict *dict, const struct parameter *p)
+const char *state_dict_name(const struct state_dict *dict)
 {
-	return (size_t)json_integer_value(json_object_get(dict->positions, p->name));
+	return dict->name;
+}
+
+static size_t position_of(const struct state_dict *dict, const char *tensor)
+{
+	return (size_t)json_integer_value(json_object_get(dict->positions, tensor));
+}
+
+struct extents state_dict_shape(const struct state_dict *dict, const char *tensor)
+{
+	const size_t at = position_of(dict, tensor);
+	if (!json_object_get(dict->positions, tensor))
+		return (struct extents){0};
+	return dict->torch ? torch_shape(dict->torch, at)
+			   : safetensors_shape(dict->safetensors, stored_name(dict, at));
+}
+
+static struct extents their_shape(const struct parameter *p)
+{
+	struct extents shape = p->shape;
+	for (int i = 0; p->order && i < shape.rank; i++)
+		shape.size[p->order[i] - '0'] = p->shape.size[i];
+	return shape;
+}
+
+/* Copies our dimensions from `dimension` on, and returns the end of what it wrote. */
+static float *rearrange(const struct parameter *p, const long strides[], int dimension,
+			const float *theirs, float *ours)
+{
+	const bool innermost = dimension == p->shape.rank - 1;
+	const bool backward = p->turned && dimension > 0 && !innermost;
+	const long size = (long)p->shape.size[dimension],
+		   stride = strides[p->order[dimension] - '0'];
+	for (long i = 0; i < size; i++) {
+		const float *from = theirs + (backward ? size - 1 - i : i) * stride;
+		if (innermost)
+			*ours++ = *from;
+		else
+			ours = rearrange(p, strides, dimension + 1, from, ours);
+	}
+	return ours;
 }
 
 void state_dict_require(const struct state_dict *dict, const struct parameters *wanted,
@@ -98,11 +138,8 @@ void state_dict_require(const struct state_dict *dict, const struct parameters *
 		if (json_object_del(unclaimed, p->name))
 			fail("%s: has no tensor %s, which %s calls for", dict->name, p->name,
 			     config);
-		const size_t at = position_of(dict, p);
-		extents_require(
-			dict->torch ? torch_shape(dict->torch, at)
-				    : safetensors_shape(dict->safetensors, stored_name(dict, at)),
-			p->shape, dict->name, p->name);
+		extents_require(state_dict_shape(dict, p->name), their_shape(p), dict->name,
+				p->name);
 	}
 	if (json_object_size(unclaimed))
 		fail("%s: has a tensor %s, for which %s has no place (%zu such in all)", dict->name,
@@ -114,11 +151,20 @@ void state_dict_require(const struct state_dict *dict, const struct parameters *
 static void read_weights(const void *context, const struct parameter *p, float *values)
 {
 	const struct state_dict *dict = context;
-	const size_t at = position_of(dict, p);
+	const size_t at = position_of(dict, p->name);
+	const struct extents shape = their_shape(p);
+	float *theirs = p->order ? allocate(extents_count(shape), sizeof *theirs) : values;
 	if (dict->torch)
-		torch_read(dict->torch, at, values);
+		torch_read(dict->torch, at, theirs);
 	else
-		safetensors_read(dict->safetensors, stored_name(dict, at), p->shape, values);
+		safetensors_read(dict->safetensors, stored_name(dict, at), shape, theirs);
+	if (p->order) {
+		long strides[EXTENTS_MAX_RANK] = {0};
+		for (long i = shape.rank - 1, stride = 1; i >= 0; stride *= (long)shape.size[i--])
+			strides[i] = stride;
+		rearrange(p, strides, 0, theirs, values);
+		free(theirs);
+	}
 
 	int finite = true;
 	for (size_t i = 0, count = extents_count(p->shape); i < count; i++)

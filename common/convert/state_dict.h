@@ -1,4 +1,4 @@
-/* A PyTorch Walrus's weights, from a file of torch.save or of safetensors. */
+/* A PyTorch model's weights, from a file of torch.save or of safetensors. */
 #ifndef CONVERT_STATE_DICT_H
 #define CONVERT_STATE_DICT_H
 #include "nn/parameters.h"
@@ -8,7 +8,12 @@ struct state_dict;
 /* Tells the format by the content. "-" is standard input. */
 struct state_dict *state_dict_open(const char *name);
 
-/* Fails unless the names and shapes are exactly these, which the file `config` describes. */
+const char *state_dict_name(const struct state_dict *dict);
+struct extents state_dict_shape(const struct state_dict *dict,
+				const char *tensor); /* rank 0 if absent */
+
+/* Fails unless the names and shapes are exactly these, in PyTorch's order; `config` is what
+ * describes them. */
 void state_dict_require(const struct state_dict *dict, const struct parameters *wanted,
 			const char *config);
 

@@ -1,4 +1,4 @@
-/* The velocities share one scale, sqrt(sum of their squared RMS / 3), even on a plane. */
+/* In Walrus the velocities share one scale, sqrt(sum of their squared RMS / 3), even on a plane. */
 #include "convert/well_stats.h"
 
 #include <float.h>
@@ -53,12 +53,50 @@ static void read_section(const json_t *stats, const char *section, const char *s
 					   section, "velocity", "2 or 3 numbers, not all zero");
 }
 
+/* A plane's last channel is left as it is. */
+static void read_each(const json_t *stats, const char *section, const struct model *model,
+		      const char *file, float values[FIELD_COUNT])
+{
+	const json_t *fields = json_object_get(stats, section),
+		     *velocity = json_object_get(fields, "velocity");
+	const int rank = model->config.rank;
+	for (int c = 0; c <= rank; c++) {
+		const json_t *value = c ? json_array_get(velocity, c - 1)
+					: json_object_get(fields, model_scalar(model));
+		const bool fits =
+			json_is_number(value) && fabs(json_number_value(value)) <= FLT_MAX;
+		if (!c && !fits)
+			fail("%s: %s.%s must be a number (see --field)", file, section,
+			     model_scalar(model));
+		if (!fits || json_array_size(velocity) != (size_t)rank)
+			fail("%s: %s.velocity must be %d numbers", file, section, rank);
+		values[c] = (float)json_number_value(value);
+	}
+}
+
+static void read_z_scores(const json_t *stats, struct model *model, const char *file)
+{
+	struct normalisation *n = &model->normalisation;
+	read_each(stats, "mean", model, file, n->mean);
+	read_each(stats, "std", model, file, n->size);
+	for (int c = 0; c < FIELD_COUNT; c++) {
+		if (n->size[c] < 0)
+			fail("%s: std has a negative number", file);
+		n->size[c] = n->change[c] = fmaxf(n->size[c], n->floor);
+	}
+}
+
 void well_stats_read(struct model *model, const char *file)
 {
 	char *text = yaml_file_text(file);
 	json_t *stats = yaml_tree(text, file);
-	read_section(stats, "rms", model_scalar(model), file, model->normalisation.size);
-	read_section(stats, "rms_delta", model_scalar(model), file, model->normalisation.change);
+	if (model->normalisation.z_scores) {
+		read_z_scores(stats, model, file);
+	} else {
+		read_section(stats, "rms", model_scalar(model), file, model->normalisation.size);
+		read_section(stats, "rms_delta", model_scalar(model), file,
+			     model->normalisation.change);
+	}
 	json_decref(stats);
 	free(text);
 }

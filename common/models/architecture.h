@@ -19,7 +19,7 @@ struct architecture {
 	void (*prepare)(const struct network *network);
 };
 
-extern const struct architecture walrus_architecture;
+extern const struct architecture walrus_architecture, fno_architecture, convnext_architecture;
 
 const struct architecture *architecture_of(const struct config *config);
 

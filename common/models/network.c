@@ -7,9 +7,12 @@
 
 const struct architecture *architecture_of(const struct config *config)
 {
-	if (config->family != WALRUS)
-		fail("only Walrus can be built so far");
-	return &walrus_architecture;
+	static const struct architecture *const architectures[] = {[WALRUS] = &walrus_architecture,
+								   [FNO] = &fno_architecture,
+								   [TFNO] = &fno_architecture,
+								   [CONVNEXT_UNET] =
+									   &convnext_architecture};
+	return architectures[config->family];
 }
 
 static const struct architecture *own(const struct network *network)

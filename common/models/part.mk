@@ -1,5 +1,7 @@
 libcommon_a_SOURCES += \
 	common/models/architecture.h \
+	common/models/baseline.c common/models/baseline.h \
+	common/models/convnext.c common/models/fno.c \
 	common/models/canvas.c common/models/canvas.h \
 	common/models/config.c common/models/config.h \
 	common/models/context.c common/models/context.h \
@@ -34,3 +36,8 @@ tests_gradients_LDADD = $(DEVICE_SUITE_LIBS)
 tests_released_LDADD = $(SUITE_LDADD)
 TESTS += tests/golden tests/gradients tests/released tests/tools/walrus.sh
 EXTRA_DIST += tests/tools/walrus.sh
+
+check_PROGRAMS += tests/baselines
+tests_baselines_LDADD = $(DEVICE_SUITE_LIBS)
+TESTS += tests/baselines tests/tools/baselines.sh
+EXTRA_DIST += tests/tools/baselines.sh

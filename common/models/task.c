@@ -39,9 +39,12 @@ static float *for_each_sample(const struct task *task, struct tape *tape, const 
 
 void task_place(struct task *task, struct tape *tape)
 {
-	float live[MAX_CHANNELS] = {0};
-	for (int c = 0; c < task->channels; c++)
+	float live[MAX_CHANNELS] = {0}, means[MAX_CHANNELS] = {0};
+	for (int c = 0; c < task->channels; c++) {
 		live[c] = task->roles[c] == PREDICTED;
+		means[c] = task->normalisation.z_scores ? task->normalisation.mean[c] : 0;
+	}
+	task->means = tape_constant(tape, means, sizeof means);
 	task->live = tape_constant(tape, live, sizeof live);
 	task->sizes = for_each_sample(task, tape, task->normalisation.size);
 	task->changes = for_each_sample(task, tape, task->normalisation.change);

@@ -36,6 +36,7 @@ struct task {
 
 	/* On the device. */
 	const float *live; /* [channel]: 1 if predicted, else 0 */
+	const float *means; /* [channel]: 0 without z-scores */
 	float *sizes, *changes; /* [sample, channel] */
 };
 

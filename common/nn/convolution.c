@@ -87,7 +87,8 @@ static void multiply_patches(struct tape *tape, const struct convolution *c, voi
 	const long width = c->rows->width, depth = c->kernel->width;
 	const enum storage storage = tape->operands,
 			   result = to.weights ? c->rows->gradient_storage : c->rows->storage;
-	float *dkernel = to.weights ? tensor_gradient(tape, c->kernel).data : NULL;
+	const struct gradient dkernel =
+		to.weights ? tensor_gradient(tape, c->kernel) : (struct gradient){0};
 	const struct tensor *mark = tape->newest;
 	void *patches = room_for_patches(tape, c);
 	EACH_SLAB (s, tape, c) {
@@ -99,13 +100,14 @@ static void multiply_patches(struct tape *tape, const struct convolution *c, voi
 						 .b = {c->kernel->data, depth, .transposed = true},
 						 .c = element(result, to.rows, s.first_row * width),
 						 .c_stride = width});
-		if (dkernel)
+		if (dkernel.data)
 			tape->device->product((struct product){
 				storage, F32, width, depth, s.rows,
 				.a = {element(storage, to.weights, s.first_row * width), width,
 				      .transposed = true},
-				.b = {patches, .stride = depth}, .c = dkernel, .c_stride = depth,
-				.accumulate = s.first_row > 0});
+				.b = {patches, .stride = depth}, .c = dkernel.data,
+				.c_stride = depth,
+				.accumulate = dkernel.accumulate || s.first_row > 0});
 	}
 	tape_release(tape, mark, NULL);
 }

@@ -119,6 +119,13 @@ struct tensor *linear(struct tape *tape, struct tensor *x, struct linear map)
 	return apply(tape, narrow, (struct linear){.weight = map.up}, y, true);
 }
 
+struct tensor *linear_to_float(struct tape *tape, struct tensor *x, struct linear map)
+{
+	struct tensor *y = tape_tensor(tape, F32, x->images, x->positions, map.weight->positions);
+	y->gradient_storage = tape->operands;
+	return apply(tape, x, map, y, false);
+}
+
 struct norm_saved {
 	struct tensor *x, *y, *gain;
 	struct rms_norm op;

@@ -13,6 +13,9 @@ struct linear {
 /* x and the result are in the storage of operands. */
 struct tensor *linear(struct tape *tape, struct tensor *x, struct linear map);
 
+/* The same to float, with a float bias and no low-rank term. The gradient stays an operand. */
+struct tensor *linear_to_float(struct tape *tape, struct tensor *x, struct linear map);
+
 /* A float tensor in the storage that linear() takes. Its gradient stays float, and is x's. */
 struct tensor *as_operand(struct tape *tape, struct tensor *x);
 

@@ -158,7 +158,7 @@ void parameters_pack(const struct parameters *set, const struct tape *tape)
 {
 	EACH_PARAMETER (p, set) {
 		struct tensor *t = &p->tensor;
-		if (p->use == OPERAND && p->shape.rank > 1 && !p->beside &&
+		if (p->use == OPERAND && p->shape.rank > 1 && !p->order && !p->beside &&
 		    tape->device->pack_factor)
 			t->packed = tape->device->pack_factor(
 				(struct product){t->storage, .n = t->positions, .k = t->width,

@@ -26,6 +26,13 @@ struct parameter {
 	bool is_adapter; /* it is in no checkpoint: it starts anew, and ends merged into its matrix
 			  */
 	struct initial initial;
+
+	/* One that is not laid out as in PyTorch is no linear map's. Its dimension i is PyTorch's
+	 * order[i], a digit; and if it is turned, all but the first and last of those run backward.
+	 */
+	const char *order;
+	bool turned;
+
 	struct parameter *beside; /* whose matrix this one extends by more columns, or NULL */
 
 	struct parameter *down, *up; /* a frozen matrix counts as itself plus up x down; or NULL */

@@ -3,3 +3,4 @@ libcommon_a_SOURCES += common/nn/arena.c common/nn/arena.h common/nn/attention.c
 	common/nn/layers.h common/nn/optimiser.c common/nn/optimiser.h common/nn/parameters.c \
 	common/nn/parameters.h common/nn/random.c common/nn/random.h \
 	common/nn/selection.c common/nn/selection.h common/nn/tape.c common/nn/tape.h
+libcommon_a_SOURCES += common/nn/cells.c common/nn/cells.h common/nn/spectral.c common/nn/spectral.h

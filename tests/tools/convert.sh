@@ -123,7 +123,7 @@ test_bad_yaml_is_refused_with_its_line() {
 	refuses_edit 's/^name: .*/---/' 'line 2: a second document'
 	refuses_edit d 'is empty'
 	refuses_edit 's/^model:/other:/' 'not a Walrus configuration'
-	refuses 1 'not UTF-8 text' walrus-convert --config "$GOLDEN/weights.pt" -o a.nc "$CONFIG"
+	refuses 1 'not UTF-8 text' walrus-convert --config "$GOLDEN/weights.pt" -o a.nc "$GOLDEN/weights.pt"
 }
 
 test_scales_are_never_guessed() {

@@ -1,0 +1,13 @@
+/* The Well's baselines, whose tensors alone tell the architecture and its sizes. */
+#ifndef CONVERT_BASELINES_H
+#define CONVERT_BASELINES_H
+#include "convert/state_dict.h"
+#include "models/model.h"
+
+/* The model that these weights belong to, yet without its scales; NULL if it is no baseline. */
+struct model *baseline_described(const struct state_dict *dict);
+
+/* Fails unless this configuration of a training run has z-scores, and the next frame as target. */
+void baseline_require_defaults(const char *file);
+
+#endif

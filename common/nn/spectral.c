@@ -1,0 +1,268 @@
+#include "nn/spectral.h"
+
+#include <complex.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "cli/error.h"
+#include "nn/layers.h"
+
+/* y[outer, m, inner] (+)= matrix[m, k] x[outer, k, inner]. */
+struct axis_product {
+	struct tensor *matrix, *x, *y;
+	long inner;
+	bool accumulate;
+};
+
+static long values_in(const struct tensor *x)
+{
+	return tensor_rows(x) * x->width;
+}
+
+static long outer_count(const struct axis_product *p)
+{
+	return values_in(p->x) / (p->matrix->width * p->inner);
+}
+
+/* The shape of the product, or of its adjoint, which takes `from` to c. */
+static struct product along_axis(const struct axis_product *p, const void *from, bool adjoint)
+{
+	const struct tensor *matrix = p->matrix;
+	const long m = adjoint ? matrix->width : matrix->positions;
+	const long k = adjoint ? matrix->positions : matrix->width;
+	return (struct product){matrix->storage,
+				matrix->storage,
+				m,
+				p->inner,
+				k,
+				outer_count(p),
+				.a = {matrix->data, matrix->width, .transposed = adjoint},
+				.b = {from, p->inner, .batch_stride = k * p->inner},
+				.c_stride = p->inner,
+				.c_batch_stride = m * p->inner};
+}
+
+static void matrix_gradient(struct tape *tape, const struct axis_product *p)
+{
+	const long m = p->matrix->positions, k = p->matrix->width, outer = outer_count(p);
+	const struct gradient gradient = tensor_gradient(tape, p->matrix);
+	float *terms = tape_floats(tape, outer * m * k);
+	tape->device->product((struct product){
+		tape->operands, F32, m, k, p->inner, outer,
+		.a = {p->y->gradient, p->inner, .batch_stride = m * p->inner},
+		.b = {p->x->data, p->inner, .transposed = true, .batch_stride = k * p->inner},
+		.c = terms, .c_stride = k, .c_batch_stride = m * k});
+	tape->device->column_sums((struct column_sums){.rows = outer,
+						       .width = m * k,
+						       .x = terms,
+						       .sums = gradient.data,
+						       .accumulate = gradient.accumulate});
+}
+
+static void axis_backward(struct tape *tape, const void *saved)
+{
+	const struct axis_product *p = saved;
+	const struct gradient dx = tensor_gradient(tape, p->x);
+	struct product adjoint = along_axis(p, p->y->gradient, true);
+	adjoint.result = p->x->gradient_storage;
+	adjoint.c = dx.data;
+	adjoint.accumulate = dx.accumulate;
+	tape->device->product(adjoint);
+	if (!p->matrix->constant)
+		matrix_gradient(tape, p);
+}
+
+/* Without a y, it makes one whose rows are `width` long. */
+static struct tensor *multiply_axis(struct tape *tape, struct axis_product p, long width)
+{
+	const long values = outer_count(&p) * p.matrix->positions * p.inner, images = p.x->images;
+	if (!p.y)
+		p.y = tape_tensor(tape, tape->operands, images, values / images / width, width);
+	struct product product = along_axis(&p, p.x->data, false);
+	product.c = p.y->data;
+	product.accumulate = p.accumulate;
+	tape->device->product(product);
+	TAPE_RECORD(tape, axis_backward, p);
+	return p.y;
+}
+
+/* The factor that takes a cell's value into a mode, and the one that brings it back. */
+struct wave {
+	double complex there, back;
+};
+
+/* Modes that the grid lacks are idle. */
+static struct wave wave_at(const struct fourier_basis *basis, int axis, int mode, int cell)
+{
+	const int n = basis->cells[axis], modes = basis->modes[axis], kept = SMALLER(modes, n);
+	const double complex turn = 2 * M_PI * I * cell / n;
+	if (axis == basis->rank - 1) {
+		const double twins = mode == 0 || 2 * mode == n ? 1 : 2;
+		return 2 * mode > n
+			       ? (struct wave){0, 0}
+			       : (struct wave){cexp(-turn * mode) / n, twins * cexp(turn * mode)};
+	}
+	const int index = mode - (modes - kept) / 2, waves = index + (n - kept) / 2 - n / 2;
+	if (index < 0 || index >= kept)
+		return (struct wave){0, 0};
+	/* The package undoes fftshift by another, which on an odd axis moves each mode down by one.
+	 */
+	return (struct wave){cexp(-turn * waves) / n, cexp(turn * (waves - n % 2))};
+}
+
+/* Frees the values. */
+static struct tensor *constant_operand(struct tape *tape, long rows, long width, float *values)
+{
+	struct tensor *matrix = tape_tensor(tape, tape->operands, 1, rows, width);
+	matrix->constant = true;
+	tape->device->convert((struct convert){
+		.storage = matrix->storage,
+		.rows = 1,
+		.width = rows * width,
+		.to = matrix->data,
+		.from = tape_constant(tape, values, rows * width * sizeof *values)});
+	tape_release(tape, matrix, NULL);
+	free(values);
+	return matrix;
+}
+
+void fourier_place(struct fourier_basis *basis, struct tape *tape)
+{
+	for (int axis = 0; axis < basis->rank; axis++) {
+		const long n = basis->cells[axis], parts = axis == basis->rank - 1 ? 1 : 2;
+		const long rows = 2L * basis->modes[axis], width = parts * n;
+		float *there = allocate(rows * width, sizeof *there),
+		      *back = allocate(rows * width, sizeof *back);
+		for (long row = 0; row < rows; row++) {
+			for (long column = 0; column < width; column++) {
+				const struct wave w =
+					wave_at(basis, axis, (int)row / 2, (int)(column % n));
+				const double complex of_mode = row % 2 ? I : 1,
+						     of_cell = column < n ? 1 : I;
+				there[row * width + column] =
+					(float)creal(w.there * of_cell * conj(of_mode));
+				back[column * rows + row] =
+					(float)creal(w.back * of_mode * conj(of_cell));
+			}
+		}
+		basis->analysis[axis] = constant_operand(tape, rows, width, there);
+		basis->synthesis[axis] = constant_operand(tape, width, rows, back);
+	}
+}
+
+struct tensor *fourier_analyse(struct tape *tape, const struct fourier_basis *basis,
+			       struct tensor *x)
+{
+	const long width = 2 * x->width;
+	long inner = x->positions * x->width;
+	for (int axis = basis->rank - 1; axis >= 0; axis--) {
+		inner /= basis->cells[axis];
+		x = multiply_axis(tape,
+				  (struct axis_product){basis->analysis[axis], x, .inner = inner},
+				  width);
+	}
+	return x;
+}
+
+void fourier_synthesise(struct tape *tape, const struct fourier_basis *basis,
+			struct tensor *spectrum, struct tensor *y)
+{
+	long inner = y->width;
+	for (int axis = 0; axis < basis->rank; inner *= basis->cells[axis++]) {
+		const bool last = axis == basis->rank - 1;
+		spectrum = multiply_axis(tape,
+					 (struct axis_product){basis->synthesis[axis], spectrum,
+							       last ? y : NULL, inner, last},
+					 y->width);
+	}
+}
+
+struct mix_saved {
+	struct tensor *x, *y, *matrices;
+	struct mix_modes op;
+};
+
+static void mix_backward(struct tape *tape, const void *saved)
+{
+	const struct mix_saved *s = saved;
+	const struct gradient dmatrices = tensor_gradient(tape, s->matrices);
+	tape->device->mix_modes_backward((struct mix_modes_backward){
+		s->op, s->y->gradient, tensor_gradient(tape, s->x).data});
+	tape->device->mix_modes_sums((struct mix_modes_sums){s->op, s->y->gradient,
+							     s->matrices->gradient_storage,
+							     dmatrices.data, dmatrices.accumulate});
+}
+
+struct tensor *mix_modes(struct tape *tape, struct tensor *spectrum, const struct mode_matrices *m)
+{
+	const long size = m->in * m->out, modes = spectrum->positions;
+	struct tensor *x =
+		m->before ? linear(tape, spectrum, (struct linear){.weight = m->before}) : spectrum;
+	struct tensor *y = tape_tensor(tape, x->storage, x->images, modes, 2 * m->out);
+	const struct mix_saved s = {x, y, m->values,
+				    .op = {x->storage, x->images, modes, m->in, m->out,
+					   .mode_stride = m->paired ? 2 * size : size,
+					   .part_stride = m->paired ? size : modes * size,
+					   .x = x->data, .matrices = m->values->data,
+					   .y = y->data}};
+	tape->device->mix_modes(s.op);
+	TAPE_RECORD(tape, mix_backward, s);
+	return m->after ? linear(tape, y, (struct linear){.weight = m->after}) : y;
+}
+
+struct real_saved {
+	struct tensor *factor, *matrix;
+	struct real_form op;
+};
+
+static void real_form_backward(struct tape *tape, const void *saved)
+{
+	const struct real_saved *s = saved;
+	struct real_form op = s->op;
+	op.storage = F32;
+	op.entries = tensor_gradient(tape, s->factor).data;
+	op.matrix = s->matrix->gradient;
+	op.backward = true;
+	tape->device->real_form(op);
+}
+
+/* What a factor's real matrix takes to what. Its own indices are [whole, core]. */
+enum factor_use {
+	INTO_CORE, /* [part, whole] to [part, core] */
+	OUT_OF_CORE, /* [part, core] to [part, whole] */
+	ALONG_AXIS, /* [part, core] to [whole, part] */
+};
+
+static struct tensor *real_form(struct tape *tape, struct tensor *factor, enum factor_use use)
+{
+	const long whole = factor->positions, core = factor->width / 2;
+	const long width = 2 * (use == INTO_CORE ? whole : core);
+	const struct real_strides strides[] = {[INTO_CORE] = {1, width, core * width, whole},
+					       [OUT_OF_CORE] = {width, 1, whole * width, core},
+					       [ALONG_AXIS] = {2 * width, 1, width, core}};
+	struct tensor *matrix =
+		tape_tensor(tape, tape->operands, 1, 4 * whole * core / width, width);
+	matrix->gradient_storage = F32;
+	const struct real_saved s = {factor, matrix,
+				     .op = {matrix->storage, whole, core, strides[use],
+					    factor->data, .matrix = matrix->data}};
+	tape->device->real_form(s.op);
+	TAPE_RECORD(tape, real_form_backward, s);
+	return matrix;
+}
+
+struct mode_matrices tucker_expand(struct tape *tape, const struct tucker *t, int rank)
+{
+	struct mode_matrices m = {t->core, t->in->width / 2, t->out->width / 2, .paired = true};
+	m.before = real_form(tape, t->in, INTO_CORE);
+	m.after = real_form(tape, t->out, OUT_OF_CORE);
+	long inner = values_in(t->core) / 2;
+	for (int axis = rank - 1; axis >= 0; axis--) {
+		inner /= t->axes[axis]->width / 2;
+		struct tensor *matrix = real_form(tape, t->axes[axis], ALONG_AXIS);
+		m.values = multiply_axis(
+			tape, (struct axis_product){matrix, m.values, .inner = inner}, m.out);
+		tape_tidy(tape, m.after, m.values);
+	}
+	return m;
+}

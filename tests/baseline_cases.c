@@ -1,0 +1,169 @@
+#include "tests/operations.h"
+
+#define ROWS (s.groups * s.rows)
+#define COUNT (ROWS * s.width)
+
+CASE(add_rows)
+{
+	for (int i = 0; i < 2; i++)
+		device->add_rows((struct add_rows){ROWS, s.width, 2 * s.width, i * s.width,
+						   floats(2 * COUNT), floats(COUNT), !i});
+}
+
+CASE(gelu)
+{
+	for (int backward = 0; backward < 2; backward++)
+		device->gelu((struct gelu){s.storage, ROWS, s.width, values(s.storage, COUNT),
+					   values(s.storage, COUNT), backward});
+}
+
+static struct add_scaled scaled(struct size s)
+{
+	return (struct add_scaled){s.storage,       ROWS,
+				   s.width,         floats(COUNT),
+				   floats(s.width), values(s.storage, COUNT),
+				   floats(COUNT)};
+}
+
+CASE(add_scaled)
+{
+	device->add_scaled(scaled(s));
+}
+
+CASE(add_scaled_backward)
+{
+	device->add_scaled_backward((struct add_scaled_backward){
+		scaled(s), floats(COUNT), values(s.storage, COUNT), floats(s.width)});
+}
+
+static struct cell_norm normed(struct size s, bool centred)
+{
+	return (struct cell_norm){s.storage,
+				  ROWS,
+				  s.width,
+				  floats(COUNT),
+				  floats(s.width),
+				  centred ? floats(s.width) : NULL,
+				  (void *)positives(2 * ROWS),
+				  values(s.storage, COUNT)};
+}
+
+CASE(cell_norm)
+{
+	for (int centred = 0; centred < 2; centred++)
+		device->cell_norm(normed(s, centred));
+}
+
+CASE(cell_norm_sums)
+{
+	for (int centred = 0; centred < 2; centred++)
+		device->cell_norm_sums(
+			(struct cell_norm_sums){normed(s, centred), values(s.storage, COUNT),
+						floats(s.width), centred ? floats(s.width) : NULL});
+}
+
+CASE(cell_norm_backward)
+{
+	for (int centred = 0; centred < 2; centred++)
+		device->cell_norm_backward((struct cell_norm_backward){
+			normed(s, centred), values(s.storage, COUNT), floats(COUNT)});
+}
+
+/* Its first axis has more taps than a run, and its last fewer cells than taps. */
+static struct filtering filtering(struct size s)
+{
+	return (struct filtering){s.groups, s.width, {11, 4, 2}, {9, 3, 5}};
+}
+#define FILTERED (s.groups * 11 * 4 * 2 * s.width)
+#define TAPS (s.width * 9 * 3 * 5)
+
+CASE(depthwise)
+{
+	for (int i = 0; i < 2; i++)
+		device->depthwise((struct depthwise){filtering(s), floats(FILTERED), floats(TAPS),
+						     i ? NULL : floats(s.width), floats(FILTERED),
+						     i, i});
+}
+
+CASE(depthwise_sums)
+{
+	device->depthwise_sums((struct depthwise_sums){filtering(s), 7, floats(FILTERED),
+						       floats(FILTERED),
+						       floats(DIVIDE_UP(8 * s.groups, 7) * TAPS)});
+}
+
+static struct stacking stacking(struct size s)
+{
+	return (struct stacking){s.storage,
+				 2,
+				 4,
+				 3,
+				 {(int)s.width, 2, 3},
+				 {1, 1, 0},
+				 floats(4),
+				 positives(8),
+				 values(s.storage, (s.width + 2) * 2 * 4 * 3 * 6)};
+}
+#define FRAME (s.width * 2 * 4 * 2 * 3)
+
+CASE(stack_frames)
+{
+	device->stack_frames((struct stack_frames){stacking(s), 2, floats(2 * FRAME)});
+}
+
+CASE(unstack_frame)
+{
+	for (int i = 0; i < 3; i++)
+		device->unstack_frame((struct unstack_frame){stacking(s), i ? NULL : floats(FRAME),
+							     floats(FRAME), i == 2});
+}
+
+/* Three modes of five inputs. */
+#define SPECTRA(width) values(s.storage, s.groups * 3 * 2 * (width))
+#define MATRICES (s.width * 3 * 2 * 5)
+
+static struct mix_modes mixing(struct size s)
+{
+	return (struct mix_modes){s.storage,
+				  s.groups,
+				  3,
+				  5,
+				  s.width,
+				  5 * s.width,
+				  15 * s.width,
+				  SPECTRA(5L),
+				  values(s.storage, MATRICES),
+				  SPECTRA(s.width)};
+}
+
+CASE(mix_modes)
+{
+	device->mix_modes(mixing(s));
+}
+
+CASE(mix_modes_backward)
+{
+	device->mix_modes_backward(
+		(struct mix_modes_backward){mixing(s), SPECTRA(s.width), SPECTRA(5L)});
+}
+
+CASE(mix_modes_sums)
+{
+	for (int i = 0; i < 2; i++) {
+		const enum storage result = i ? F32 : s.storage;
+		device->mix_modes_sums((struct mix_modes_sums){mixing(s), SPECTRA(s.width), result,
+							       values(result, MATRICES), i});
+	}
+}
+
+CASE(real_form)
+{
+	for (int backward = 0; backward < 2; backward++)
+		device->real_form((struct real_form){s.storage,
+						     3,
+						     s.width,
+						     {4 * s.width, 1, 2 * s.width, s.width},
+						     floats(6 * s.width),
+						     values(s.storage, 12 * s.width),
+						     backward});
+}
