@@ -106,10 +106,10 @@ static struct problem pose(const char *name, const double *products, size_t fram
 	return p;
 }
 
-/* With <complex.h> included first, GSL's complex numbers are C's own. */
+/* GSL's complex numbers are laid out as C's own. */
 static double complex *element(gsl_matrix_complex *matrix, size_t row, size_t column)
 {
-	return gsl_matrix_complex_ptr(matrix, row, column);
+	return (double complex *)gsl_matrix_complex_ptr(matrix, row, column);
 }
 
 /* Each mode as a column of coefficients of Y basis, w / lambda, and its eigenvalue. */
@@ -175,10 +175,10 @@ static double complex *fit_amplitudes(struct coordinates in)
 	gsl_vector_complex_view b = gsl_vector_complex_view_array((double *)amplitudes, count);
 	gsl_matrix_complex *factors = gsl_matrix_complex_alloc(axes, count);
 	gsl_vector_complex *tau = gsl_vector_complex_alloc(count);
-	gsl_vector_complex *first = gsl_vector_complex_alloc(axes);
+	gsl_vector_complex *first = gsl_vector_complex_calloc(axes);
 	gsl_vector_complex *residual = gsl_vector_complex_alloc(axes);
 	for (size_t i = 0; i < axes; i++)
-		gsl_vector_complex_set(first, i, gsl_matrix_get(in.frames, i, 0));
+		first->data[2 * i] = gsl_matrix_get(in.frames, i, 0);
 	gsl_matrix_complex_memcpy(factors, in.modes);
 	gsl_linalg_complex_QR_decomp(factors, tau);
 	gsl_linalg_complex_QR_lssolve(factors, tau, first, &b.vector, residual);
