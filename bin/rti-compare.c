@@ -37,13 +37,16 @@ static const struct tool tool = {
 	.flags = flags,
 };
 
-/* For free(). A folder without a file of that name is taken for one flow, a file a frame. */
+/* For free(). */
 static char *reference_of(const char *prediction, const char *given)
 {
 	const char *slash = strrchr(prediction, '/');
 	char *namesake = format_text("%s/%s", given, slash ? slash + 1 : prediction);
-	if (stat(namesake, &(struct stat){0}) == 0)
+	struct stat status;
+	if (stat(namesake, &status) == 0)
 		return namesake;
+	if (stat(given, &status) == 0 && S_ISDIR(status.st_mode))
+		note("there is no %s, so the folder is taken for one flow", namesake);
 	free(namesake);
 	return format_text("%s", given);
 }
@@ -60,13 +63,11 @@ int main(int argc, char **argv)
 		usage_error("give --reference once, or once for each of the %zu predictions",
 			    files.count);
 
-	struct input_options whole = shared.input;
-	whole.frames = (struct range){0};
 	struct comparison comparison = {0};
 	for (size_t i = 0; i < files.count; i++) {
 		char *reference =
 			reference_of(files.item[i], references.item[i % references.count]);
-		comparison_add(&comparison, files.item[i], reference, context, &whole);
+		comparison_add(&comparison, files.item[i], reference, context, &shared.input);
 		free(reference);
 	}
 	if (summary)

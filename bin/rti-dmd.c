@@ -42,12 +42,6 @@ static const struct tool tool = {
 	.flags = flags,
 };
 
-static const struct column columns[] = {
-	{"mode", "1"},      {"frequency", "s-1"}, {"growth_rate", "s-1"}, {"energy", "1"},
-	{"amplitude", "1"}, {"lambda_re", "1"},   {"lambda_im", "1"},     {"rank", "1"},
-	{"error", "1"},     {"overlap", "1"},
-};
-
 static void put_mode(struct table_writer *table, const struct decomposition *modes, size_t i,
 		     double overlap)
 {
@@ -74,6 +68,18 @@ int main(int argc, char **argv)
 	struct output *fields = modes_name ? output_begin(modes_name) : NULL;
 	if (fields && output_is_stream(fields) && !shared.output)
 		usage_error("the table goes to standard output, so --modes needs a file");
+	const struct column columns[] = {
+		{"mode", "1"},
+		{"frequency", "s-1"},
+		{"growth_rate", "s-1"},
+		{"energy", "1"},
+		{"amplitude", quantity_units(what.quantity)},
+		{"lambda_re", "1"},
+		{"lambda_im", "1"},
+		{"rank", "1"},
+		{"error", "1"},
+		{"overlap", "1"},
+	};
 	struct table_writer *table = table_create(shared.output, columns, COUNT_OF(columns));
 
 	struct decomposition modes = decompose(files.item[0], what, settings, &shared.input);

@@ -188,22 +188,22 @@ static void follow_prediction(struct comparison *c, struct pair *pair, int conte
 	const struct flow *flow = flow_of(pair->prediction);
 	const double mark = context ? NAN : attribute_number(&flow->attributes, "context_end");
 	struct frame *frame = &pair->frame[PREDICTION];
-	size_t pairs = 0, rows = 0;
+	size_t strays = 0, rows = 0;
+	long position = -1;
 	double before = NAN;
 	pair->context_end = mark;
-	while (flow_read(pair->prediction, frame)) {
+	while (position + 1 < (long)pair->flow.frames && flow_read(pair->prediction, frame)) {
 		if (isnan(mark) && (frame->index == 0 || frame->index < (size_t)context))
 			pair->context_end = frame->time;
 		c->reach[c->files - 1] = frame->time + (isnan(before) ? 0 : frame->time - before);
 		before = frame->time;
-		const long position = position_at(pair->reference, frame->time);
+		position = position_at(pair->reference, frame->time);
 		if (position < 0 || (rows && (size_t)position == c->position[rows - 1]))
-			continue;
-		pairs++;
-		if (rows < c->rows)
+			strays++;
+		else if (rows < c->rows)
 			enter_row(c, pair, rows++, (size_t)position);
 	}
-	report_pairs(pairs, flow, pair->reference);
+	report_pairs(rows, strays, flow, pair->reference);
 	c->rows = rows;
 }
 
@@ -211,10 +211,13 @@ void comparison_add(struct comparison *comparison, const char *prediction, const
 		    int context, const struct input_options *options)
 {
 	const unsigned request = READ_VELOCITY_IF_ANY;
+	struct input_options all = *options, until_last = *options;
+	all.frames = (struct range){0};
+	until_last.frames = (struct range){0, options->frames.last, options->frames.step > 0};
 	struct pair pair = {0};
 	pair.prediction =
-		flow_open(prediction, request | READ_ANY_BOUNDARY | READ_WITH_PROGRESS, options);
-	pair.reference = flow_open(reference, request | READ_SEEKABLE, options);
+		flow_open(prediction, request | READ_ANY_BOUNDARY | READ_WITH_PROGRESS, &all);
+	pair.reference = flow_open(reference, request | READ_SEEKABLE, &until_last);
 	pair.flow = shared_flow(flow_of(pair.prediction), flow_of(pair.reference));
 	pair.analyser = analyser_create(&pair.flow, IN_SHELLS);
 	if (++comparison->files == 1)

@@ -35,7 +35,8 @@ double *measures_of(const struct comparison *comparison, enum contender who, siz
 
 /*
  * Adds a pair of files to a comparison, which starts as all zero. `context` counts the prediction's
- * frames that were given; with 0, its own mark is used, or else 1.
+ * frames that were given; with 0, its own mark is used, or else 1. Of the options' frames only
+ * the last matters: nothing is read beyond that frame of the reference.
  */
 void comparison_add(struct comparison *comparison, const char *prediction, const char *reference,
 		    int context, const struct input_options *options);

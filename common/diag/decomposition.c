@@ -80,9 +80,7 @@ static struct mode_layout layout_of(const struct observable *o, size_t count)
 				     .modes = count,
 				     .components = o->components,
 				     .drawn = curl ? o->components / 2 : o->components - 1,
-				     .units = curl                     ? "s-1"
-					      : o->quantity == FIELD_C ? "1"
-								       : "m s-1"};
+				     .units = quantity_units(o->quantity)};
 	for (int component = 0; component < o->components; component++)
 		layout.names[component] = component_name(o, component);
 	return layout;

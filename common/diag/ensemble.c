@@ -113,14 +113,15 @@ long position_at(const struct flow_reader *reader, double time)
 										: -1;
 }
 
-void report_pairs(size_t pairs, const struct flow *flow, const struct flow_reader *reference)
+void report_pairs(size_t pairs, size_t strays, const struct flow *flow,
+		  const struct flow_reader *reference)
 {
 	const struct flow *other = flow_of(reference);
 	if (pairs == 0)
 		fail("%s has no frame at any of the times of %s, which run from %g to %g s",
 		     flow->name, other->name, flow_times(reference)[0],
 		     flow_times(reference)[other->frames - 1]);
-	if (pairs < flow->frames)
+	if (strays)
 		note("%s: %zu of its %zu frames are left out, since %s has none at their times",
-		     flow->name, flow->frames - pairs, flow->frames, other->name);
+		     flow->name, strays, flow->frames, other->name);
 }

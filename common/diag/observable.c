@@ -132,6 +132,11 @@ struct slab_extent observable_read(struct observable *observable, size_t first)
 	return (struct slab_extent){first, levels, levels * n[AXIS_Y] * n[AXIS_X]};
 }
 
+const char *quantity_units(unsigned quantity)
+{
+	return quantity == QUANTITY_VORTICITY ? "s-1" : quantity == FIELD_C ? "1" : "m s-1";
+}
+
 const char *component_name(const struct observable *observable, int component)
 {
 	static const char *const curl[] = {"vorticity_x", "vorticity_y", "vorticity_z"};

@@ -37,6 +37,9 @@ void observable_close(struct observable *observable);
 /* Fills `values` with the slab that starts at this level. */
 struct slab_extent observable_read(struct observable *observable, size_t first);
 
+/* As UDUNITS spells them. */
+const char *quantity_units(unsigned quantity);
+
 /* Such as "vorticity_x". */
 const char *component_name(const struct observable *observable, int component);
 

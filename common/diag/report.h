@@ -1,6 +1,7 @@
 /* Tables of several files: each file's rows in turn and named, or the rows of their mean. */
 #ifndef DIAG_REPORT_H
 #define DIAG_REPORT_H
+#include "cli/error.h"
 #include "cli/options.h"
 #include "io/table.h"
 
@@ -10,11 +11,7 @@ struct layout {
 	size_t spreads; /* how many of them, at the end, exist only for a mean */
 };
 
-#define LAYOUT(columns, spreads) \
-	(struct layout) \
-	{ \
-		columns, sizeof(columns) / sizeof *(columns), spreads \
-	}
+#define LAYOUT(columns, spreads) ((struct layout){columns, COUNT_OF(columns), spreads})
 
 struct report {
 	struct table_writer *table;

@@ -105,6 +105,7 @@ size_t score_bands(struct spectra *spectra, struct spectra *reference, struct ba
 						     reference->value + s * reference->bins.count,
 						     bands[band].shells));
 	}
-	report_pairs(pairs, spectra->ensemble.flow, reference->ensemble.reader[0]);
+	report_pairs(pairs, spectra->ensemble.frames - pairs, spectra->ensemble.flow,
+		     reference->ensemble.reader[0]);
 	return pairs;
 }

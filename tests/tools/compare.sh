@@ -67,6 +67,8 @@ test_awkward_inputs() {
 	rti-compare "$FLOWS"/2d/{c_only,clean}.nc 2>notes >table.csv
 	grep -q "c_only.nc has no u" notes
 	equal "$(column ke_error table.csv | sort -u)" ""
+	refuses 1 "frame 6" rti-compare "$FLOWS/refuse/blown_up.nc" "$FLOWS/2d/clean.nc"
+	equal "$(rti-compare --frames 1:5:2 "$FLOWS"/refuse/{blown_up,unwritten_frame}.nc | column frame | xargs)" "1 3 5"
 	refuses 1 "grids differ in x" rti-compare "$FLOWS"/{2d,3d}/clean.nc
 	rti-slice --frames 0:1 -o early.nc "$FLOWS/2d/clean.nc"
 	rti-slice --frames 2:3 -o late.nc "$FLOWS/2d/clean.nc"
