@@ -45,16 +45,16 @@ COLUMN_KERNEL(add_scaled_backward, 1, AS_FORWARD, .sums = {a.dgain}, .accumulate
 ROW_KERNEL(cell_norm, .storage = a.storage, .rows = a.rows, .width = a.width)
 {
 	const float *x = a.x + row * width;
+	const float origin = a.bias ? x[0] : 0, share = 1 / (float)width;
 	pack sum = splat(0), squares = splat(0);
-	EACH (col)
-		sum += LOAD_FLOATS(x, col);
-	const float mean = a.bias ? row_sum(sum) / (float)width : 0;
-	EACH (col) {
-		const pack deviation = EXISTING(LOAD_FLOATS(x, col) - mean, 0);
+	EACH (col) { /* about one of the values, so that the variance does not cancel */
+		const pack deviation = EXISTING(LOAD_FLOATS(x, col) - origin, 0);
+		sum += deviation;
 		squares += deviation * deviation;
 	}
-	const float total = row_sum(squares);
-	const float square = a.bias ? total / (float)width + NORM_EPSILON
+	const float offset = a.bias ? row_sum(sum) * share : 0, total = row_sum(squares);
+	const float mean = origin + offset;
+	const float square = a.bias ? total * share - offset * offset + NORM_EPSILON
 				    : LARGER(NORM_EPSILON * NORM_EPSILON, total);
 	const struct row_scale scale = {mean, 1 / sqrtf(square)};
 	EACH (col) {

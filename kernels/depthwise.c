@@ -2,7 +2,7 @@
  * load serves RUN products. */
 #include "kernel.h"
 
-enum { RUN = 8 };
+enum { RUN = 8, TAPS = 8 };
 
 #define EACH_IN_RUN(j) UNROLL for (int j = 0; j < RUN; j++)
 #define LINES(f) ((f).images * (f).cells[2] * (f).cells[1])
@@ -16,15 +16,18 @@ INLINE void slide(const enum storage storage, const bool whole, const struct fil
 		  int span, const float *line, int first, const float *factors, long step,
 		  int count, pack sums[RUN])
 {
-	pack window[RUN];
-	EACH_IN_RUN (j)
-		window[j] = j ? PADDED(line, first + j - 1) : splat(0);
-	for (int t = 0; t < count; t++) {
-		const pack factor = LOAD(factors, t * step + col);
-		EACH_IN_RUN (j) {
-			window[j] =
-				j < RUN - 1 ? window[(j + 1) % RUN] : PADDED(line, first + t + j);
-			sums[j] += factor * window[j];
+	for (int start = 0; start < count; start += TAPS) {
+		pack window[RUN + TAPS - 1];
+		UNROLL for (int j = 0; j < RUN - 1; j++) window[j] =
+			PADDED(line, first + start + j);
+		UNROLL for (int t = 0; t < TAPS; t++)
+		{
+			if (start + t == count)
+				break;
+			const pack factor = LOAD(factors, (start + t) * step + col);
+			window[t + RUN - 1] = PADDED(line, first + start + t + RUN - 1);
+			EACH_IN_RUN (j)
+				sums[j] += factor * window[t + j];
 		}
 	}
 }

@@ -9,11 +9,11 @@ MAP_KERNEL(mix_modes, .storage = a.storage, .rows = a.modes * a.samples, .width 
 	pack real = splat(0), imaginary = splat(0), crossed[2] = {splat(0), splat(0)};
 	for (long i = 0; i < a.in; i++) {
 		const long at = mode * a.mode_stride + i * a.out + col;
-		const long next = mode * a.mode_stride + a.mode_stride + col * a.in + i * span;
+		UNUSED const long next = (mode + 1) * a.mode_stride + col * a.in + i * span;
 		const pack w[2] = {LOAD(a.matrices, at), LOAD(a.matrices, at + a.part_stride)};
 		const float x[2] = {load_one(storage, a.x, vector * a.in + i),
 				    load_one(storage, a.x, (vector + 1) * a.in + i)};
-		FORESEE(a.matrices, next);
+		FORESEE(a.matrices, next); /* the next mode's, in the order stored */
 		FORESEE(a.matrices, next + a.part_stride);
 		real += w[0] * x[0];
 		imaginary += w[0] * x[1];

@@ -24,14 +24,14 @@ struct trial {
 
 static struct trial trial_of(const char *name)
 {
-	const char *results =
-		strdup(testdata(format_text("baselines/%s-results.safetensors", name)));
+	const char *folder = testdata("baselines");
+	const char *results = format_text("%s/%s-results.safetensors", folder, name);
 	const struct state_dict *dict =
-		state_dict_open(strdup(testdata(format_text("baselines/%s.safetensors", name))));
+		state_dict_open(format_text("%s/%s.safetensors", folder, name));
 	struct trial t = {baseline_described(dict), .vectors = safetensors_open(results),
 			  .gradients = state_dict_source(state_dict_open(results))};
 	const int rank = t.model->config.rank;
-	well_stats_read(t.model, testdata(format_text("baselines/stats-%dd.yaml", rank)));
+	well_stats_read(t.model, format_text("%s/stats-%dd.yaml", folder, rank));
 	t.model->source = state_dict_source(dict);
 	t.weights = weights_declare(&t.model->config, rank);
 	state_dict_require(dict, &t.weights->all, "the test");

@@ -112,22 +112,24 @@ static struct extents their_shape(const struct parameter *p)
 	return shape;
 }
 
-/* Copies our dimensions from `dimension` on, and returns the end of what it wrote. */
-static float *rearrange(const struct parameter *p, const long strides[], int dimension,
-			const float *theirs, float *ours)
+static void rearrange(const struct parameter *p, const float *theirs, float *ours)
 {
-	const bool innermost = dimension == p->shape.rank - 1;
-	const bool backward = p->turned && dimension > 0 && !innermost;
-	const long size = (long)p->shape.size[dimension],
-		   stride = strides[p->order[dimension] - '0'];
-	for (long i = 0; i < size; i++) {
-		const float *from = theirs + (backward ? size - 1 - i : i) * stride;
-		if (innermost)
-			*ours++ = *from;
-		else
-			ours = rearrange(p, strides, dimension + 1, from, ours);
+	const struct extents shape = their_shape(p);
+	const int last = shape.rank - 1;
+	size_t strides[EXTENTS_MAX_RANK] = {0}, count = 1;
+	for (int i = last; i >= 0; count *= shape.size[i--])
+		strides[i] = count;
+	const size_t width = p->shape.size[last], step = strides[p->order[last] - '0'];
+	for (size_t row = 0; row * width < count; row++) {
+		size_t first = 0, rest = row;
+		for (int i = last - 1; i >= 0; rest /= p->shape.size[i--]) {
+			const size_t size = p->shape.size[i], index = rest % size;
+			first += (p->turned && i > 0 ? size - 1 - index : index) *
+				 strides[p->order[i] - '0'];
+		}
+		for (size_t i = 0; i < width; i++)
+			*ours++ = theirs[first + i * step];
 	}
-	return ours;
 }
 
 void state_dict_require(const struct state_dict *dict, const struct parameters *wanted,
@@ -159,10 +161,7 @@ static void read_weights(const void *context, const struct parameter *p, float *
 	else
 		safetensors_read(dict->safetensors, stored_name(dict, at), shape, theirs);
 	if (p->order) {
-		long strides[EXTENTS_MAX_RANK] = {0};
-		for (long i = shape.rank - 1, stride = 1; i >= 0; stride *= (long)shape.size[i--])
-			strides[i] = stride;
-		rearrange(p, strides, 0, theirs, values);
+		rearrange(p, theirs, values);
 		free(theirs);
 	}
 

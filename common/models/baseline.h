@@ -11,9 +11,9 @@ int baseline_fields(const struct config *config); /* c and the velocities */
  */
 struct extents with_axes(const struct config *config, int count, const long sizes[], int side);
 
-/* Takes a description with PyTorch's shape, and adds the parameter in the order that it gives. */
+/* Adds p, whose shape is given as PyTorch's, in its own order. */
 __attribute__((format(printf, 3, 4))) struct tensor *
-add_tensor(struct weights *weights, struct parameter description, const char *format, ...);
+add_tensor(struct weights *weights, struct parameter p, const char *format, ...);
 
 /* NAME.weight and NAME.bias, drawn as PyTorch draws them. The weight's first dimension is its
  * `outputs`, but for a transposed convolution. */

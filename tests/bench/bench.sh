@@ -29,11 +29,13 @@ figure() {
 	sed -n "s/.* \([0-9.e+]*\) $1.*/\1/p" messages | tail -n 1
 }
 
-# A few frames of a flow that has begun to mix.
+# flow GRID [LAST]: a few frames, from 2 to 5 or LAST, of a flow that has begun to mix.
 flow() {
-	[[ -f $1.nc ]] || rti-gen-ic --quiet --grid "$1" --steepness 1 |
-		rti-dns --quiet --device "$device" --until 0.25 --every 0.05 | rti-slice --frames 2:5 -o "$1.nc"
-	echo "$1.nc"
+	local last=${2:-5}
+	[[ -f $1-$last.nc ]] || rti-gen-ic --quiet --grid "$1" --steepness 1 |
+		rti-dns --quiet --device "$device" --until "$((5 * last))e-2" --every 0.05 |
+		rti-slice --frames "2:$last" -o "$1-$last.nc"
+	echo "$1-$last.nc"
 }
 
 solver() {
@@ -92,6 +94,28 @@ model() {
 	esac
 }
 
+# baseline rollout|train MODEL HIDDEN GRID STEPS: beside The Well's package at its fastest setting.
+baseline() {
+	local what=$1 grid=$4 name="$1 $2 of $3, $4 L=4" sizes=(--model "$2" --hidden "$3") best setting
+	wanted "$name" || return 0
+	local options=(--device "$device" --steps "$5" -o out.nc "$(flow "$grid" 6)")
+	local settings=('--precision fp32' '--precision bf16')
+	[[ $2 == convnext-unet ]] && settings+=('--precision bf16 --channels-last')
+	if [[ $what == rollout ]]; then
+		walrus-train --quiet "${sizes[@]}" --steps 0 -o baseline.nc "$(flow "$grid" 6)"
+		in_time walrus-rollout --checkpoint baseline.nc "${options[@]}" 2>messages
+	else
+		in_time walrus-train "${sizes[@]}" "${options[@]}" 2>messages
+	fi
+	rm -f out.nc baseline.nc
+	python_has the_well,tltorch >>table && read -r best setting < <(for setting in "${settings[@]}"; do
+		# shellcheck disable=SC2086 # a setting is several words
+		in_time "${python[@]}" "$here/well_baselines.py" time --what "$what" "${sizes[@]}" \
+			--grid "$grid" $setting 2>>peer-messages | sed "s/$/ ${setting#* }/"
+	done | sort -g)
+	row "$name, a step" ms "$(figure 'ms a step')" "${best:-}" "${setting:-}"
+}
+
 "${python[@]}" -c 'import torch' 2>/dev/null && have_peer=true || have_peer=false
 touch table messages peer-messages
 if [[ $device == cuda ]]; then
@@ -126,6 +150,14 @@ else
 	model rollout released4 128x256 2 5 fp32
 	model rollout released2 128x128x128 3 5 bf16
 	model rollout released 128x256 2 5 bf16
+	for what in rollout train; do
+		baseline $what fno 128 128x128 20
+		baseline $what tfno 128 128x128 20
+		baseline $what convnext-unet 42 128x128 20
+		baseline $what fno 32 64x64x64 8
+		baseline $what tfno 32 64x64x64 8
+		baseline $what convnext-unet 42 32x32x32 8
+	done
 fi
 
 printf '\n%-46s %9s %-5s %9s %6s  %s\n' "Work on $device" Ours '' PyTorch Ratio 'at its setting'

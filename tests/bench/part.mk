@@ -3,6 +3,7 @@ EXTRA_DIST += tests/bench/measure.sh tests/bench/measure_peers.py
 EXTRA_DIST += tests/bench/import.sh tests/bench/import_peer.py
 EXTRA_DIST += tests/bench/bench.sh tests/bench/tools.sh tests/bench/walrus_torch.py tests/gpu-kit
 EXTRA_DIST += tests/bench/lab.sh tests/bench/piv_openpiv.py
+EXTRA_DIST += tests/bench/well_baselines.py
 CLEANFILES += gpu-kit.tar.xz
 .PHONY: bench gpu-kit
 
@@ -14,6 +15,6 @@ bench: all
 	@$(srcdir)/tests/bench/import.sh '$(ONLY)'
 	@$(srcdir)/tests/bench/lab.sh '$(ONLY)'
 
-KIT_TESTS = tests/operations tests/golden tests/gradients tests/stencils tests/solver tests/solutions
+KIT_TESTS = tests/operations tests/golden tests/baselines tests/gradients tests/stencils tests/solver tests/solutions
 gpu-kit: all $(KIT_TESTS)
 	@$(srcdir)/tests/gpu-kit/pack.sh $(srcdir) $(bin_PROGRAMS) $(module_PROGRAMS) $(KIT_TESTS)

@@ -138,7 +138,7 @@ def write_rollout(testdata, model):
 
 def golden(args):
     torch.manual_seed(1)
-    cases = {
+    cases: dict[str, tuple] = {
         "fno_2d": ("fno", (9, 12), 2, 5, {"modes": (4, 6, 1)}),
         "fno_3d": ("fno", (3, 8, 4), 1, 3, {"modes": (6, 3, 8)}),
         "tfno_2d": ("tfno", (10, 7), 3, 6, {"modes": (6, 5, 1)}),
