@@ -3,9 +3,12 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "cli/descriptor.h"
 #include "cli/error.h"
 #include "cli/memory.h"
+#include "cli/temporary.h"
 #include "diag/gradient.h"
 
 /* A slab is deep enough that its neighbours add little to the reading, if the memory allows. */
@@ -59,6 +62,55 @@ static void list_components(struct observable *o, const struct flow *flow, bool 
 			o->part[o->components++] = axis;
 }
 
+/* Returns one row of a component, which may lie in `spare`, two rows long. */
+static const float *row_of(const struct observable *o, const struct flow *rows, int part,
+			   size_t row, float *spare)
+{
+	const size_t nx = rows->n[AXIS_X];
+	if (o->quantity != QUANTITY_VORTICITY)
+		return o->rows.field[part] + row * nx;
+	const int next = (part + 1) % AXIS_COUNT, last = (part + 2) % AXIS_COUNT;
+	differentiate_row(rows, o->rows.field[FIELD_U + last], next, row, spare);
+	differentiate_row(rows, o->rows.field[FIELD_U + next], last, row, spare + nx);
+	for (size_t x = 0; x < nx; x++)
+		spare[x] -= spare[nx + x];
+	return spare;
+}
+
+/* Some levels of one frame, as [component][z][y][x]. */
+static void observe(struct observable *o, size_t frame, size_t first, size_t levels, float *to)
+{
+	const size_t *n = o->region.n, from = o->region.first[AXIS_Z] + first;
+	struct flow rows = *flow_of(o->reader);
+	const bool halo = o->quantity == QUANTITY_VORTICITY;
+	const size_t below = halo && from > 0, above = halo && from + levels < rows.n[AXIS_Z];
+	rows.n[AXIS_Z] = below + levels + above;
+	flow_narrow(o->reader, AXIS_Z, from - below, rows.n[AXIS_Z]);
+	flow_read_at(o->reader, frame, &o->rows);
+
+	float *spare = allocate(2 * rows.n[AXIS_X], sizeof *spare);
+	for (int component = 0; component < o->components; component++)
+		for (size_t row = 0; row < levels * n[AXIS_Y]; row++, to += n[AXIS_X]) {
+			const float *whole = row_of(o, &rows, o->part[component],
+						    below * n[AXIS_Y] + row, spare);
+			memcpy(to, whole + o->region.first[AXIS_X], n[AXIS_X] * sizeof *to);
+		}
+	free(spare);
+}
+
+static void spool_record(struct observable *o)
+{
+	const size_t count = o->components * flow_cells(&o->flow);
+	float *values = allocate(count, sizeof *values);
+	o->spool = temporary_create(NULL);
+	for (size_t frame = 0; frame < o->flow.frames; frame++) {
+		observe(o, frame, 0, o->region.n[AXIS_Z], values);
+		write_all(temporary_descriptor(o->spool), temporary_path(o->spool), values,
+			  count * sizeof *values);
+	}
+	free(values);
+}
+
 struct observable observable_open(const char *name, struct observation what,
 				  const struct input_options *options)
 {
@@ -78,58 +130,39 @@ struct observable observable_open(const char *name, struct observation what,
 	o.depth = (size_t)fmax(fmin(depth, (double)n[AXIS_Z]), 1);
 	require_memory(bytes * (double)o.depth, "one level of every frame");
 	o.values = allocate(level * o.depth, sizeof(float));
-	rows.n[AXIS_Z] = o.depth + 2;
+	const bool spooling = o.depth < n[AXIS_Z] && !flow_narrows_cheaply(o.reader);
+	rows.n[AXIS_Z] = (spooling ? n[AXIS_Z] : o.depth) + 2;
 	o.rows = frame_allocate(&rows);
+	if (spooling)
+		spool_record(&o);
 	return o;
 }
 
 void observable_close(struct observable *observable)
 {
+	if (observable->spool)
+		temporary_remove(observable->spool);
 	free(observable->values);
 	frame_free(&observable->rows);
 	flow_free(&observable->flow);
 	flow_close(observable->reader);
 }
 
-/* Returns one row of a component, which may lie in `spare`, two rows long. */
-static const float *row_of(const struct observable *o, const struct flow *rows, int part,
-			   size_t row, float *spare)
-{
-	const size_t nx = rows->n[AXIS_X];
-	if (o->quantity != QUANTITY_VORTICITY)
-		return o->rows.field[part] + row * nx;
-	const int next = (part + 1) % AXIS_COUNT, last = (part + 2) % AXIS_COUNT;
-	differentiate_row(rows, o->rows.field[FIELD_U + last], next, row, spare);
-	differentiate_row(rows, o->rows.field[FIELD_U + next], last, row, spare + nx);
-	for (size_t x = 0; x < nx; x++)
-		spare[x] -= spare[nx + x];
-	return spare;
-}
-
 struct slab_extent observable_read(struct observable *observable, size_t first)
 {
 	struct observable *o = observable;
-	const size_t *n = o->region.n, left = n[AXIS_Z] - first;
-	const size_t levels = left < o->depth ? left : o->depth,
-		     from = o->region.first[AXIS_Z] + first;
-	struct flow rows = *flow_of(o->reader);
-	const bool halo = o->quantity == QUANTITY_VORTICITY;
-	const size_t below = halo && from > 0, above = halo && from + levels < rows.n[AXIS_Z];
-	rows.n[AXIS_Z] = below + levels + above;
-	flow_narrow(o->reader, AXIS_Z, from - below, rows.n[AXIS_Z]);
-
-	float *spare = allocate(2 * rows.n[AXIS_X], sizeof *spare), *to = o->values;
-	for (size_t frame = 0; frame < rows.frames; frame++) {
-		flow_read_at(o->reader, frame, &o->rows);
-		for (int component = 0; component < o->components; component++)
-			for (size_t row = 0; row < levels * n[AXIS_Y]; row++, to += n[AXIS_X]) {
-				const float *whole = row_of(o, &rows, o->part[component],
-							    below * n[AXIS_Y] + row, spare);
-				memcpy(to, whole + o->region.first[AXIS_X], n[AXIS_X] * sizeof *to);
-			}
+	const size_t *n = o->region.n, left = n[AXIS_Z] - first, area = n[AXIS_Y] * n[AXIS_X];
+	const size_t levels = left < o->depth ? left : o->depth, cells = levels * area;
+	const size_t parts = o->flow.frames * o->components, bytes = cells * sizeof(float);
+	for (size_t frame = 0; !o->spool && frame < o->flow.frames; frame++)
+		observe(o, frame, first, levels, o->values + frame * o->components * cells);
+	for (size_t part = 0; o->spool && part < parts; part++) {
+		const size_t offset = (part * n[AXIS_Z] + first) * area * sizeof(float);
+		if (pread(temporary_descriptor(o->spool), o->values + part * cells, bytes,
+			  (off_t)offset) != (ssize_t)bytes)
+			fail("%s: cannot be read back", temporary_path(o->spool));
 	}
-	free(spare);
-	return (struct slab_extent){first, levels, levels * n[AXIS_Y] * n[AXIS_X]};
+	return (struct slab_extent){first, levels, cells};
 }
 
 const char *quantity_units(unsigned quantity)

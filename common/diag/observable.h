@@ -22,6 +22,8 @@ struct observable {
 	size_t depth; /* levels in a slab; it may be lowered between passes */
 	float *values; /* [frame][component][z][y][x] */
 	struct frame rows; /* the levels that a slab is made from */
+	struct temporary
+		*spool; /* all of `values`, if the file would be read whole for each slab */
 };
 
 struct slab_extent {

@@ -24,6 +24,7 @@ struct array {
 	int rank;
 	size_t length[ARRAY_MAX_RANK];
 	size_t chunk[ARRAY_MAX_RANK]; /* zeros if it is stored in one piece */
+	bool filtered; /* compressed, say, so that a chunk can only be read whole */
 	char *dimension[ARRAY_MAX_RANK]; /* names, or NULL */
 	bool column_major; /* its author lists the dimensions the other way round */
 	bool components_as_dimensions; /* a vector's come in their order, not as x, y, z */

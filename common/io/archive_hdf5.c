@@ -117,6 +117,7 @@ static void take_storage(struct array *array, hid_t dataset)
 		H5Pget_chunk(settings, ARRAY_MAX_RANK, chunk);
 	for (int d = 0; d < array->rank; d++)
 		array->chunk[d] = chunk[d];
+	array->filtered = H5Pget_nfilters(settings) > 0;
 	double fill = 0;
 	if (H5Pget_fill_value(settings, H5T_NATIVE_DOUBLE, &fill) >= 0 && fill != 0)
 		array->default_fill = fill;

@@ -11,6 +11,7 @@
 #include "io/archive.h"
 #include "io/dataset.h"
 
+#include <netcdf_filter.h>
 #include <netcdf_mem.h>
 
 static const struct {
@@ -47,6 +48,9 @@ static void locate(struct dataset dataset, struct array *array)
 	NC(nc_inq_var_chunking, dataset, array->id, &storage, array->chunk);
 	if (storage != NC_CHUNKED)
 		memset(array->chunk, 0, sizeof array->chunk);
+	size_t filters = 0;
+	NC(nc_inq_var_filter_ids, dataset, array->id, &filters, NULL);
+	array->filtered = filters > 0;
 }
 
 static void add_variable(struct archive *archive, struct dataset dataset, int id)

@@ -150,6 +150,9 @@ bool flow_read(struct flow_reader *reader, struct frame *frame);
  */
 void flow_narrow(struct flow_reader *reader, int axis, size_t first, size_t count);
 
+/* Whether a few levels in z cost only their share of a frame to read. */
+bool flow_narrows_cheaply(const struct flow_reader *reader);
+
 /* The last selected frame, passing over the others. */
 void flow_read_last(struct flow_reader *reader, struct frame *frame);
 

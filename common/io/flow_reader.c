@@ -246,6 +246,13 @@ void flow_narrow(struct flow_reader *reader, int axis, size_t first, size_t coun
 	reader->window.n[axis] = count;
 }
 
+bool flow_narrows_cheaply(const struct flow_reader *reader)
+{
+	const struct field_map *map = reader->layout.main;
+	const int *along = reader->layout.along;
+	return !map->array->filtered && map->place[along[AXIS_Z]] < map->place[along[AXIS_X]];
+}
+
 const double *flow_times(const struct flow_reader *reader)
 {
 	assert(reader->times);

@@ -30,6 +30,12 @@ test_a_mode_is_written_as_a_field() {
 	ncdump -h modes.nc | grep -F 'float vorticity_z_im(mode, z, y, x)'
 }
 
+test_a_compressed_record_of_several_slabs_gives_the_same() {
+	rti-gen-ic --quiet --grid 32x32x64 --k0 4 | rti-dns --quiet --device cpu --until 0.14 --every 0.01 -o run.nc
+	rti-slice --compress -o packed.nc run.nc
+	equal "$(rti-dmd --crop-z 2:60 packed.nc)" "$(rti-dmd --crop-z 2:60 run.nc)"
+}
+
 test_refusals_name_their_cause() {
 	refuses 1 "time steps are uneven" rti-dmd "$FLOWS/2d/time_uneven.nc"
 	refuses 1 "has no u" rti-dmd "$FLOWS/2d/c_only.nc"
