@@ -41,6 +41,13 @@ INLINE int point_of(const struct canvas_axis axis, int cell, int jitter)
 					 : modulo(cell + axis.margin + jitter, axis.length);
 }
 
+/* The line that comes two after this one. */
+INLINE void foresee_line(UNUSED const float *line, long length)
+{
+	for (long at = 0; at < length; at += PACK)
+		FORESEE_AS(F32, line, 2 * length + at);
+}
+
 #define CELLS(a) ((long)(a).axis[0].cells * (a).axis[1].cells * (a).axis[2].cells)
 
 /* A row is a line of the canvas along axis 0. */
@@ -55,22 +62,41 @@ ROW_KERNEL(paint_canvas, .storage = a.storage,
 			  ((long)c2.cell * a.axis[1].cells + c1.cell) * a.axis[0].cells;
 	const float *scales = a.scales + image % a.samples * a.channels;
 	const int jitter = a.jitter[0];
+	const long channels = ROUND_UP(a.channels, CHANNEL_GROUP);
 
+	for (long first = 0; first < channels; first += CHANNEL_GROUP) {
+		const float *fields[CHANNEL_GROUP]; /* NULL for zeros */
+		float factors[CHANNEL_GROUP];
+		UNROLL for (int c = 0; c < CHANNEL_GROUP; c++)
+		{
+			const bool exists = first + c < a.channels && (c1.cell | c2.cell) >= 0;
+			fields[c] = exists ? a.fields + line + (first + c) * CELLS(a) : NULL;
+			factors[c] = exists ? 1 / scales[first + c] : 0;
+			if (exists)
+				foresee_line(fields[c], a.axis[0].cells);
+		}
+		EACH_ONE (point, width) {
+			const int cell = content_at(a.axis[0], point, jitter).cell;
+			UNROLL for (int c = 0; c < CHANNEL_GROUP; c++) store_one(
+				storage, a.canvas, (row * width + point) * channels + first + c,
+				fields[c] && cell >= 0 ? fields[c][cell] * factors[c] : 0);
+		}
+	}
+}
+
+ROW_KERNEL(paint_sides, .storage = a.storage, .rows = (long)a.axis[2].length * a.axis[1].length,
+	   .width = a.axis[0].length, .unpacked = true)
+{
+	const struct content c1 = content_at(a.axis[1], (int)(row % a.axis[1].length), a.jitter[1]);
+	const struct content c2 = content_at(a.axis[2], (int)(row / a.axis[1].length), a.jitter[2]);
 	EACH_ONE (point, width) {
-		const struct content c0 = content_at(a.axis[0], point, jitter);
-		const bool inside = (c0.cell | c1.cell | c2.cell) >= 0;
+		const struct content c0 = content_at(a.axis[0], point, a.jitter[0]);
 		const int walls = c0.walls + c1.walls + c2.walls;
 		const int openings = c0.openings + c1.openings + c2.openings;
-		const long first = (row * width + point) * a.canvas_channels;
-		long at = first;
-		for (long c = 0; c < a.channels; c++)
-			store_one(storage, a.canvas, at++,
-				  inside ? a.fields[line + c * CELLS(a) + c0.cell] / scales[c] : 0);
-		store_one(storage, a.canvas, at++, (float)(walls + openings == 0));
-		store_one(storage, a.canvas, at++, (float)walls);
-		store_one(storage, a.canvas, at++, (float)openings);
-		while (at < first + a.canvas_channels)
-			store_one(storage, a.canvas, at++, 0);
+		const int values[CHANNEL_GROUP] = {walls, openings, walls + openings == 0, 0};
+		for (int c = 0; c < CHANNEL_GROUP; c++)
+			store_one(storage, a.canvas, (row * width + point) * CHANNEL_GROUP + c,
+				  (float)values[c]);
 	}
 }
 
@@ -87,6 +113,9 @@ ROW_KERNEL(crop_canvas, .storage = F32, .rows = a.images * a.axis[2].cells * a.a
 	float *fields = a.fields + row * width + image * (a.channels - 1) * CELLS(a);
 	const int jitter = a.jitter[0];
 
+	foresee_line(a.canvas + line * a.channels, a.axis[0].length * a.channels);
+	for (long c = 0; c < a.channels; c++)
+		foresee_line(fields + c * CELLS(a), width);
 	EACH_ONE (cell, width) {
 		float *point = a.canvas + (line + point_of(a.axis[0], cell, jitter)) * a.channels;
 		for (long c = 0; c < a.channels; c++) {

@@ -10,8 +10,9 @@
 
 /* clang-format off */
 #define FIELD_OPS(X) \
-	X(paint_canvas) X(crop_canvas) X(level_moments) X(series_rms) X(advance) X(add_noise) \
-	X(level_errors) X(series_losses) X(error_gradient) X(profile_losses) X(profile_gradient)
+	X(paint_canvas) X(paint_sides) X(crop_canvas) X(level_moments) X(series_rms) X(advance) \
+	X(add_noise) X(level_errors) X(series_losses) X(error_gradient) X(profile_losses) \
+	X(profile_gradient)
 /* clang-format on */
 
 /* The numbers are the released model's. */
@@ -23,13 +24,23 @@ struct canvas_axis {
 	enum side low, high;
 };
 
-/* The fields over their scales, padded and shifted; then the interior, wall and open channels. */
+enum { CHANNEL_GROUP = 4 }; /* a canvas has a multiple of this many, and the spare ones are zero */
+
+/* The fields over their scales, padded and shifted. */
 struct paint_canvas {
 	enum storage storage;
-	long images, samples, channels, canvas_channels; /* the spare ones are zero */
+	long images, samples, channels;
 	struct canvas_axis axis[3];
 	const int *jitter; /* [axis] */
 	const float *fields, *scales; /* scales are [series] */
+	void *canvas;
+};
+
+/* One image, whose channels count the walls and the openings at a point, and mark the interior. */
+struct paint_sides {
+	enum storage storage;
+	struct canvas_axis axis[3];
+	const int *jitter;
 	void *canvas;
 };
 

@@ -20,7 +20,8 @@ COLUMN_KERNEL(add_branch, 1, .storage = a.storage, .groups = a.groups, .rows = a
 	      .width = a.width, .sums = {a.squares})
 {
 	const long at = row * a.width + col;
-	const pack branch = LOAD(a.branch, a.shared ? at - group * a.rows * a.width : at);
+	const long source = a.run ? (unsigned)(row - group * a.rows) / (unsigned)a.run : row;
+	const pack branch = LOAD(a.branch, source * a.width + col);
 	const pack y = LOAD_FLOATS(a.x, at) + branch * (a.scale ? a.scale[group] : 1.0F);
 	STORE_FLOATS(a.y, at, y);
 	sum[0] += y * y;

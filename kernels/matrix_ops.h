@@ -59,7 +59,7 @@ struct add_branch {
 	const float *x;
 	const void *branch;
 	const float *scale; /* or NULL */
-	bool shared; /* one branch [rows, width] serves all groups */
+	long run; /* if not 0, one branch [rows / run, width] serves all groups */
 };
 
 /* y = value silu(gate), where a row of x starts with `width` values and then as many gates. */

@@ -1,6 +1,6 @@
 KERNELS += kernels/canvas.c kernels/fields.c kernels/frame_attention.c kernels/head_norm.c \
 	kernels/losses.c kernels/matrices.c kernels/patches.c kernels/rms_norm.c kernels/rotation.c \
-	kernels/softmax.c
+	kernels/shifts.c kernels/softmax.c
 noinst_HEADERS += kernels/model_ops.h kernels/attention_ops.h kernels/field_ops.h \
 	kernels/matrix_ops.h kernels/patch_ops.h kernels/fields.h kernels/heads.h \
 	kernels/attention_by_products.h kernels/product_key.h kernels/cpu/tiles.h kernels/cpu/head_layouts.h \

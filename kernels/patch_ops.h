@@ -5,7 +5,11 @@
 
 #include "storage.h"
 
-#define PATCH_OPS(X) X(unfold) X(fold) X(wrap) X(gather_kernel) X(scatter_kernel)
+/* clang-format off */
+#define PATCH_OPS(X) \
+	X(unfold) X(fold) X(stack_shifts) X(sum_shifts) X(split_kernel) X(wrap) X(gather_kernel) \
+	X(scatter_kernel)
+/* clang-format on */
 
 /* count[a] patches of size[a] points, stride[a] apart, span (count - 1) stride + size points. */
 struct patching {
@@ -29,6 +33,29 @@ struct fold {
 	bool accumulate; /* add to the images */
 };
 
+/* stacked[image, block, shift, channel] = image[image, block - shift, channel], or 0 outside it.
+ * The image has shifts.count points, the shifts are a box of shifts.size, and strides are 1. */
+struct stack_shifts {
+	enum storage storage, image_storage;
+	long images, channels;
+	struct patching shifts;
+	void *image, *stacked;
+};
+
+/* Its adjoint. */
+struct sum_shifts {
+	struct stack_shifts adjoint;
+};
+
+/* split[shift, row, tap, channel] = kernel[row, shift x block + tap, channel]; or the other way. */
+struct split_kernel {
+	enum storage storage;
+	long rows, channels;
+	int shifts[3], block[3];
+	void *kernel, *split;
+	bool backward, accumulate; /* add to the kernel */
+};
+
 /* In x[outer, length, inner], indices a period apart all get their sum. It is its own adjoint. */
 struct wrap {
 	long outer, length, period, inner;
@@ -36,13 +63,14 @@ struct wrap {
 };
 
 /*
- * kernel[row, tap, channel] = factors[channel] times the sum over `depth` values, `depth_stride`
- * apart, from stored[row, sources[channel], taps[tap]]. A source of -1 gives zero.
+ * kernel[row, tap, channel] = factors[channel] times the sum over d < depth of
+ * stored[row, sources[channel], stored_of[d, tap]]. A source of -1 gives zero.
  */
 struct gather_kernel {
 	enum storage storage;
-	long rows, tap_count, channels, stored_channels, stored_taps, depth, depth_stride;
-	const int *taps, *sources;
+	long rows, tap_count, channels, stored_channels, depth;
+	const int *stored_of, *tap_of; /* tap_of[stored tap] is the reverse */
+	const int *sources;
 	const float *factors;
 	const float *gain; /* one more factor for the first `gained` channels */
 	long gained;

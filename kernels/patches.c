@@ -1,6 +1,8 @@
 /* Between images and their patches, and between stored convolution kernels and matrices. */
 #include "kernel.h"
 
+enum { AHEAD = 1024 }; /* values of an image: a CPU does not foresee so many short runs */
+
 /* A row is a patch, which is copied in runs along axis 0. */
 ROW_KERNEL(unfold, .storage = a.storage, .rows = a.images * VOLUME(a.patching.count),
 	   .width = a.patching.size[0] * a.channels, .strides = a.patching.stride[0] * a.channels)
@@ -15,10 +17,12 @@ ROW_KERNEL(unfold, .storage = a.storage, .rows = a.images * VOLUME(a.patching.co
 	for (long u2 = first2; u2 < first2 + p.size[2]; u2++) {
 		for (long u1 = first1; u1 < first1 + p.size[1]; u1++, to += width) {
 			const long point = (u2 * POINTS(p, 1) + u1) * POINTS(p, 0) + first0;
-			EACH (col)
+			EACH (col) {
+				const long at = point * a.channels + col;
+				FORESEE_AS(a.image_storage, a.image, at + AHEAD);
 				STORE(a.patches, to + col,
-				      load(a.image_storage, whole, a.image,
-					   point * a.channels + col, span));
+				      load(a.image_storage, whole, a.image, at, span));
+			}
 		}
 	}
 }
@@ -30,9 +34,9 @@ struct cover {
 
 INLINE struct cover cover_of(int point, int count, int size, int stride)
 {
-	const int first = point < size ? 0 : (point - size) / stride + 1;
-	const struct cover cover = {first, SMALLER(point / stride, count - 1),
-				    point - first * stride};
+	const int last = stride == 1 ? point : point / stride;
+	const int first = size == stride ? last : point < size ? 0 : (point - size) / stride + 1;
+	const struct cover cover = {first, SMALLER(last, count - 1), point - first * stride};
 	return cover;
 }
 #define COVER(p, axis, point) \
@@ -88,9 +92,8 @@ MAP_KERNEL(wrap, .storage = F32, .rows = a.outer, .width = OVERHANG(a) * a.inner
 }
 
 /* A row is one channel of a row of the kernel, so that the larger, stored side is contiguous. */
-#define KERNEL_SHAPE(g) \
-	.storage = (g).storage, .rows = (g).rows * (g).channels, .width = (g).tap_count, \
-	.unpacked = true
+#define KERNEL_SHAPE(g) .storage = (g).storage, .rows = (g).rows * (g).channels, .unpacked = true
+#define STORED_TAPS(g) ((g).depth * (g).tap_count)
 
 struct slice {
 	float *stored; /* NULL if the channel has no source */
@@ -102,32 +105,30 @@ INLINE struct slice slice_of(const struct gather_kernel g, long row)
 {
 	const long outer = (unsigned)row / (unsigned)g.channels, channel = row - outer * g.channels;
 	const int source = g.sources[channel];
-	const struct slice slice = {
-		source < 0 ? NULL : g.stored + (outer * g.stored_channels + source) * g.stored_taps,
-		outer * g.tap_count * g.channels + channel,
-		g.factors[channel] * (channel < g.gained ? *g.gain : 1.0F)};
+	const struct slice slice = {source < 0 ? NULL
+					       : g.stored + (outer * g.stored_channels + source) *
+								    STORED_TAPS(g),
+				    outer * g.tap_count * g.channels + channel,
+				    g.factors[channel] * (channel < g.gained ? *g.gain : 1.0F)};
 	return slice;
 }
 
-ROW_KERNEL(gather_kernel, KERNEL_SHAPE(a))
+ROW_KERNEL(gather_kernel, KERNEL_SHAPE(a), .width = a.tap_count)
 {
 	const struct slice slice = slice_of(a, row);
 	EACH_ONE (tap, width) {
 		float sum = 0;
 		for (long i = 0; slice.stored && i < a.depth; i++)
-			sum += slice.stored[a.taps[tap] + i * a.depth_stride];
+			sum += slice.stored[a.stored_of[i * width + tap]];
 		store_one(storage, a.kernel, slice.first + tap * a.channels, sum * slice.factor);
 	}
 }
 
-ROW_KERNEL(scatter_kernel, KERNEL_SHAPE(a.adjoint))
+ROW_KERNEL(scatter_kernel, KERNEL_SHAPE(a.adjoint), .width = STORED_TAPS(a.adjoint))
 {
 	const struct gather_kernel g = a.adjoint;
 	const struct slice slice = slice_of(g, row);
-	EACH_ONE (tap, slice.stored ? width : 0) {
-		const float share =
-			load_one(storage, g.kernel, slice.first + tap * g.channels) * slice.factor;
-		for (long i = 0; i < g.depth; i++)
-			slice.stored[g.taps[tap] + i * g.depth_stride] += share;
-	}
+	EACH_ONE (i, slice.stored ? width : 0)
+		slice.stored[i] += slice.factor * load_one(storage, g.kernel,
+							   slice.first + g.tap_of[i] * g.channels);
 }

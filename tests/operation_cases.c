@@ -22,11 +22,11 @@ CASE(column_sums)
 
 CASE(add_branch)
 {
-	for (int shared = 0; shared < 2; shared++)
+	for (int run = 0; run < 4; run++)
 		device->add_branch((struct add_branch){s.storage, s.groups, s.rows, s.width,
 						       floats(COUNT), floats(s.groups * s.width),
 						       floats(COUNT), values(s.storage, COUNT),
-						       floats(s.groups), shared});
+						       floats(s.groups), run});
 }
 
 static struct swiglu gated(struct size s)
@@ -260,6 +260,45 @@ CASE(fold)
 	device->fold((struct fold){patches(s), s.rows % 2});
 }
 
+static struct stack_shifts shifts(struct size s)
+{
+	const struct patching p = {{4, 3, 1}, {2, 4, 3}, {1, 1, 1}}; /* of 5 x 6 x 3 blocks */
+	const long channels = SMALLER(s.width, 40);
+	const enum storage image = s.groups % 2 ? F32 : s.storage;
+	return (struct stack_shifts){s.storage,
+				     image,
+				     s.groups,
+				     channels,
+				     p,
+				     values(image, s.groups * 12 * channels),
+				     values(s.storage, s.groups * 90 * 24 * channels)};
+}
+
+CASE(stack_shifts)
+{
+	device->stack_shifts(shifts(s));
+}
+
+CASE(sum_shifts)
+{
+	device->sum_shifts((struct sum_shifts){shifts(s)});
+}
+
+CASE(split_kernel)
+{
+	const long channels = SMALLER(s.width, 40), count = s.groups * 144 * channels;
+	for (int way = 0; way < 3; way++)
+		device->split_kernel((struct split_kernel){s.storage,
+							   s.groups,
+							   channels,
+							   {2, 3, 2},
+							   {3, 2, 2},
+							   values(s.storage, count),
+							   values(s.storage, count),
+							   way > 0,
+							   way > 1});
+}
+
 CASE(wrap)
 {
 	device->wrap((struct wrap){s.rows, 9, 7, s.width, floats(s.rows * 9 * s.width)});
@@ -273,10 +312,9 @@ static struct gather_kernel selection(struct size s)
 				      6,
 				      4,
 				      5,
-				      12,
 				      2,
-				      2,
-				      INTS(0, 4, 8, 1, 5, 9),
+				      INTS(0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11),
+				      INTS(0, 3, 0, 3, 1, 4, 1, 4, 2, 5, 2, 5),
 				      INTS(3, 0, -1, 4),
 				      floats(4),
 				      floats(1),
@@ -310,9 +348,15 @@ CASE(scatter_kernel)
 
 CASE(paint_canvas)
 {
-	device->paint_canvas((struct paint_canvas){s.storage, 2 * s.groups, 2, 3, 8, CANVAS,
+	device->paint_canvas((struct paint_canvas){s.storage, 2 * s.groups, 2, 3, CANVAS,
 						   INTS(-1, 2, 0), floats(3 * CELLS), positives(6),
-						   values(s.storage, 8 * CANVAS_POINTS)});
+						   values(s.storage, 4 * CANVAS_POINTS)});
+}
+
+CASE(paint_sides)
+{
+	device->paint_sides((struct paint_sides){s.storage, CANVAS, INTS(-1, 2, 0),
+						 values(s.storage, 4 * CANVAS_POINTS)});
 }
 
 CASE(crop_canvas)

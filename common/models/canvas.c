@@ -1,7 +1,5 @@
 #include "models/canvas.h"
 
-#include "models/config.h"
-
 long canvas_points(const struct geometry *g)
 {
 	return (long)g->canvas[0].length * g->canvas[1].length * g->canvas[2].length;
@@ -9,7 +7,7 @@ long canvas_points(const struct geometry *g)
 
 long canvas_channels(const struct task *task)
 {
-	return ROUND_UP(task->channels + BOUNDARY_FIELDS, 8L);
+	return ROUND_UP((long)task->channels, CHANNEL_GROUP);
 }
 
 struct tensor *paint_canvas(struct tape *tape, const struct task *task, const struct geometry *g,
@@ -24,12 +22,21 @@ struct tensor *paint_canvas(struct tape *tape, const struct task *task, const st
 				      .images = canvas->images,
 				      .samples = task->samples,
 				      .channels = task->channels,
-				      .canvas_channels = canvas->width,
 				      .axis = {g->canvas[0], g->canvas[1], g->canvas[2]},
 				      .jitter = jitter,
 				      .fields = context,
 				      .scales = task->sizes,
 				      .canvas = canvas->data});
+	return canvas;
+}
+
+struct tensor *paint_sides(struct tape *tape, const struct geometry *g, const int *jitter)
+{
+	struct tensor *canvas =
+		tape_tensor(tape, tape->operands, 1, canvas_points(g), CHANNEL_GROUP);
+	canvas->constant = true;
+	tape->device->paint_sides((struct paint_sides){
+		canvas->storage, {g->canvas[0], g->canvas[1], g->canvas[2]}, jitter, canvas->data});
 	return canvas;
 }
 
@@ -48,10 +55,18 @@ static void crop_backward(struct tape *tape, const void *saved)
 	op.canvas = tensor_gradient(tape, s->canvas).data;
 	tape_clear(tape, op.canvas, points * op.channels * sizeof(float));
 	tape->device->crop_canvas(op);
+
+	/* Whole lines first, since a point's few channels would not fill a pack. */
+	const long length = op.axis[0].length;
+	float *line = tape_floats(tape, length * op.channels);
+	tape->device->column_sums((struct column_sums){.rows = points / length,
+						       .width = length * op.channels,
+						       .x = op.canvas,
+						       .sums = line});
 	tape->device->column_sums(
-		(struct column_sums){.rows = points,
+		(struct column_sums){.rows = length,
 				     .width = op.channels,
-				     .x = op.canvas,
+				     .x = line,
 				     .sums = tensor_gradient(tape, s->bias).data});
 }
 

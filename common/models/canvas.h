@@ -4,12 +4,13 @@
 #include "models/geometry.h"
 
 long canvas_points(const struct geometry *geometry);
-long canvas_channels(const struct task *task); /* the fields' and three more, in whole packs */
+long canvas_channels(const struct task *task); /* the fields', in whole groups */
 
 /* `jitter` is on the device. */
 struct tensor *paint_canvas(struct tape *tape, const struct task *task,
 			    const struct geometry *geometry, const int *jitter,
 			    const float *context);
+struct tensor *paint_sides(struct tape *tape, const struct geometry *geometry, const int *jitter);
 struct tensor *crop_canvas(struct tape *tape, struct tensor *canvas,
 			   const struct geometry *geometry, const int *jitter, struct tensor *bias);
 

@@ -58,18 +58,30 @@ static void plan_axis(struct geometry *g, const struct task *task, int axis, int
 	g->rolls[axis] = task->jitter && periodic;
 }
 
+static void collapse_axis(struct geometry *g, int axis)
+{
+	g->canvas[axis] = (struct canvas_axis){1, 1, 0, SIDE_PERIODIC, SIDE_PERIODIC};
+	g->outer.count[axis] = g->outer.size[axis] = g->outer.stride[axis] = 1;
+	g->inner.count[axis] = g->inner.size[axis] = g->inner.stride[axis] = 1;
+}
+
 struct geometry plan_geometry(const struct task *task, int tokens)
 {
-	const struct patching single = {{1, 1, 1}, {1, 1, 1}, {1, 1, 1}};
-	struct geometry g = {.outer = single, .inner = single, .flat = -1};
+	struct geometry g = {.flat = -1};
 	for (int axis = 0; axis < 3; axis++) {
 		if (task->cells[axis] > 1) {
 			plan_axis(&g, task, axis, tokens);
 		} else {
-			g.canvas[axis] =
-				(struct canvas_axis){1, 1, 0, SIDE_PERIODIC, SIDE_PERIODIC};
+			collapse_axis(&g, axis);
 			g.flat = axis;
 		}
 	}
+	return g;
+}
+
+struct geometry geometry_of_sides(struct geometry g)
+{
+	for (int axis = 0; axis < 3 && g.canvas[axis].low == SIDE_PERIODIC; axis++)
+		collapse_axis(&g, axis);
 	return g;
 }

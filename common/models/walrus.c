@@ -36,35 +36,46 @@ static void *bind_task(const struct network *network)
 
 static struct selection cube(const struct walrus *w, long rows, long channels, int side)
 {
+	const int flat = w->geometry.flat;
 	return (struct selection){.rows = rows,
 				  .stored_channels = channels,
 				  .stored_size = {side, side, side},
-				  .collapsed = w->geometry.flat,
+				  .collapsed = {flat == 0, flat == 1, flat == 2},
 				  .channels = channels,
 				  .factor = 1};
 }
 
-/* The task's fields, then the canvas's own channels. As in training, the factor that makes up for
- * the table's absent fields falls on the interior channel too. */
-static struct selector place_outer_encoder(const struct walrus *w)
+/* It makes up for the table's absent fields. */
+static float field_factor(const struct walrus *w)
 {
-	const struct task *task = w->task;
-	const int table = field_count(w->config), own = task->channels;
-	const int boundary[] = {INTERIOR_FIELD, WALL_FIELD, OPEN_FIELD};
-	int sources[MAX_CHANNELS + 8];
-	float factors[MAX_CHANNELS + 8];
-	struct selection s = cube(w, w->config->inner, table, OUTER_KERNEL);
-	s.channels = canvas_channels(task);
-	for (int c = 0; c < s.channels; c++) {
-		sources[c] = c < own                     ? task->fields[c]
-			     : c < own + BOUNDARY_FIELDS ? boundary[c - own]
-							 : -1;
-		factors[c] = c <= own ? sqrtf((float)(table - BOUNDARY_FIELDS) / (float)own) : 1;
-	}
+	return sqrtf((float)(field_count(w->config) - BOUNDARY_FIELDS) / (float)w->task->channels);
+}
+
+static struct selector place_field_encoder(const struct walrus *w)
+{
+	int sources[MAX_CHANNELS + CHANNEL_GROUP];
+	struct selection s = cube(w, w->config->inner, field_count(w->config), OUTER_KERNEL);
+	s.channels = canvas_channels(w->task);
+	for (int c = 0; c < s.channels; c++)
+		sources[c] = c < w->task->channels ? w->task->fields[c] : -1;
+	s.sources = sources;
+	s.factor = field_factor(w);
+	s.gain = w->weights->field_gain;
+	s.gained = w->task->channels;
+	return selector_place(w->tape, w->ends->encoder.outer, s);
+}
+
+/* The same convolution's channels for the sides. As in training, the interior counts as a field. */
+static struct selector place_side_encoder(const struct walrus *w)
+{
+	const int sources[CHANNEL_GROUP] = {WALL_FIELD, OPEN_FIELD, INTERIOR_FIELD, -1};
+	const float factors[CHANNEL_GROUP] = {1, 1, field_factor(w)};
+	struct selection s = cube(w, w->config->inner, field_count(w->config), OUTER_KERNEL);
+	for (int axis = 0; axis < 3; axis++)
+		s.collapsed[axis] = geometry_of_sides(w->geometry).outer.size[axis] == 1;
+	s.channels = CHANNEL_GROUP;
 	s.sources = sources;
 	s.factors = factors;
-	s.gain = w->weights->field_gain;
-	s.gained = own;
 	return selector_place(w->tape, w->ends->encoder.outer, s);
 }
 
@@ -74,7 +85,8 @@ static void place_selectors(struct walrus *w)
 	const struct walrus_weights *weights = w->weights;
 	const struct config *config = w->config;
 	const bool plane = w->geometry.flat >= 0;
-	w->selectors[ENCODE_OUTER] = place_outer_encoder(w);
+	w->selectors[ENCODE_OUTER] = place_field_encoder(w);
+	w->selectors[ENCODE_SIDES] = place_side_encoder(w);
 
 	struct selection inner = cube(w, config->hidden, config->inner, INNER_KERNEL);
 	w->selectors[ENCODE_INNER] = selector_place(w->tape, w->ends->encoder.inner, inner);
@@ -126,11 +138,24 @@ static void select_kernels(const struct network *network)
 					      i == DECODE_BIAS ? F32 : w->tape->operands);
 }
 
+/* The sides are the same in every frame, and along a periodic axis, so they are convolved apart. */
+static struct tensor *encode_outer(const struct walrus *w, const float *context)
+{
+	struct tape *tape = w->tape;
+	const struct geometry *g = &w->geometry, thin = geometry_of_sides(*g);
+	struct tensor *sides = paint_sides(tape, &thin, w->draws.jitter);
+	sides = convolve(tape, sides, w->kernels[ENCODE_SIDES], thin.outer);
+	struct tensor *fields = paint_canvas(tape, w->task, g, w->draws.jitter, context);
+	fields = convolve(tape, fields, w->kernels[ENCODE_OUTER], g->outer);
+	struct tensor *sum = add_branch(tape, fields, sides, NULL);
+	tensor_drop(tape, fields);
+	return sum;
+}
+
 static struct tensor *encode(const struct walrus *w, const float *context)
 {
 	struct tape *tape = w->tape;
-	struct tensor *x = paint_canvas(tape, w->task, &w->geometry, w->draws.jitter, context);
-	x = convolve(tape, x, w->kernels[ENCODE_OUTER], w->geometry.outer);
+	struct tensor *x = encode_outer(w, context);
 	x = rms_norm(tape, x, w->ends->encoder.outer_norm, SILU, tape->operands);
 	x = convolve(tape, x, w->kernels[ENCODE_INNER], w->geometry.inner);
 	x = rms_norm(tape, x, w->ends->encoder.inner_norm, SILU, F32);

@@ -8,7 +8,7 @@
 #include "models/walrus_weights.h"
 #include "nn/selection.h"
 
-enum { ENCODE_OUTER, ENCODE_INNER, DECODE_INNER, DECODE_OUTER, DECODE_BIAS, KERNELS };
+enum { ENCODE_OUTER, ENCODE_SIDES, ENCODE_INNER, DECODE_INNER, DECODE_OUTER, DECODE_BIAS, KERNELS };
 
 /* A network's state. */
 struct walrus {

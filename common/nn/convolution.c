@@ -1,6 +1,7 @@
 #include "nn/convolution.h"
 
 #include "nn/layers.h"
+#include "nn/splitting.h"
 
 /*
  * A convolution and its transpose are the same three things: an image, a matrix with a row for each
@@ -10,7 +11,7 @@
 struct convolution {
 	struct tensor *image, *rows, *kernel;
 	struct patching patching;
-	bool wraps[3];
+	int periods[3]; /* of the image, or 0 */
 };
 
 /* Some layers of patches along the slowest axis of one image, or some whole images. */
@@ -21,7 +22,7 @@ struct slab_of_patches {
 
 static int slowest_axis(struct patching p)
 {
-	return p.size[2] > 1 ? 2 : 1;
+	return POINTS(p, 2) > 1 ? 2 : 1;
 }
 
 /* Points along axis 0 that always move together count as one with more channels: longer runs. */
@@ -45,8 +46,9 @@ static struct slab_of_patches slab_from(const struct tape *tape, const struct co
 	const int axis = slowest_axis(p);
 	const long in_image = VOLUME(p.count), in_layer = in_image / p.count[axis];
 	const long image = first_row / in_image, layer = first_row % in_image / in_layer;
-	const long fitting =
+	const long cached =
 		(long)(tape->slab_bytes / (c->kernel->width * storage_size(tape->operands)));
+	const long fitting = LARGER(cached, c->kernel->positions); /* each slab reads the kernel */
 	const long first_point = (image * POINTS(p, axis) + layer * p.stride[axis]) *
 				 (c->image->positions / POINTS(p, axis));
 	const long images = SMALLER(LARGER(fitting / in_image, 1), c->image->images - image);
@@ -144,15 +146,25 @@ static void convolve_backward(struct tape *tape, const void *saved)
 		sum_patches(tape, c, dy, tensor_gradient(tape, c->image).data);
 }
 
-struct tensor *convolve(struct tape *tape, struct tensor *x, struct tensor *kernel,
-			struct patching patching)
+static struct tensor *convolve_to(struct tape *tape, enum storage result, struct tensor *x,
+				  struct tensor *kernel, struct patching patching)
 {
 	struct tensor *y =
-		tape_tensor(tape, F32, x->images, VOLUME(patching.count), kernel->positions);
+		tape_tensor(tape, result, x->images, VOLUME(patching.count), kernel->positions);
 	const struct convolution c = {x, y, kernel, .patching = patching};
 	multiply_patches(tape, &c, x->data, (struct patch_products){.rows = y->data});
 	TAPE_RECORD(tape, convolve_backward, c);
 	return y;
+}
+
+struct tensor *convolve(struct tape *tape, struct tensor *x, struct tensor *kernel,
+			struct patching patching)
+{
+	const struct splitting s = choose_splitting(patching, kernel);
+	if (!is_split(s))
+		return convolve_to(tape, F32, x, kernel, patching);
+	kernel = split_kernel(tape, kernel, s);
+	return sum_shifts(tape, convolve_to(tape, tape->operands, x, kernel, s.blocks), s);
 }
 
 static void wrap_ends(struct tape *tape, const struct convolution *c, float *values)
@@ -160,9 +172,9 @@ static void wrap_ends(struct tape *tape, const struct convolution *c, float *val
 	long inner = c->image->width, outer = tensor_rows(c->image);
 	for (int axis = 0; axis < 3; axis++) {
 		const long length = POINTS(c->patching, axis);
-		const long period = (long)c->patching.count[axis] * c->patching.stride[axis];
+		const long period = c->periods[axis];
 		outer /= length;
-		if (c->wraps[axis] && length > period)
+		if (period && length > period)
 			tape->device->wrap((struct wrap){outer, length, period, inner, values});
 		inner *= length;
 	}
@@ -180,11 +192,18 @@ static void spread_backward(struct tape *tape, const void *saved)
 struct tensor *spread(struct tape *tape, struct tensor *x, struct tensor *kernel,
 		      struct patching patching, const bool wraps[3])
 {
+	const struct splitting s = choose_splitting(patching, kernel);
+	if (is_split(s)) {
+		kernel = split_kernel(tape, kernel, s);
+		x = stack_shifts(tape, x, s);
+	}
 	struct tensor *y =
 		tape_tensor(tape, F32, x->images,
 			    (long)POINTS(patching, 0) * POINTS(patching, 1) * POINTS(patching, 2),
-			    kernel->width / VOLUME(patching.size));
-	const struct convolution c = {y, x, kernel, patching, {wraps[0], wraps[1], wraps[2]}};
+			    kernel->width / VOLUME(s.blocks.size));
+	struct convolution c = {y, x, kernel, .patching = s.blocks};
+	for (int axis = 0; axis < 3; axis++)
+		c.periods[axis] = wraps[axis] * patching.count[axis] * patching.stride[axis];
 	sum_patches(tape, &c, x->data, y->data);
 	wrap_ends(tape, &c, y->data);
 	TAPE_RECORD(tape, spread_backward, c);

@@ -20,7 +20,8 @@ static struct tensor *rounded(struct tape *tape, const struct tensor *like, cons
 
 const void *gradient_as_operand(struct tape *tape, const struct tensor *y)
 {
-	return tape->operands == F32 ? y->gradient : rounded(tape, y, y->gradient)->data;
+	return y->gradient_storage == tape->operands ? y->gradient
+						     : rounded(tape, y, y->gradient)->data;
 }
 
 struct pair_saved {
@@ -185,16 +186,34 @@ struct branch_saved {
 	const float *scales;
 };
 
+/* How many of x's rows the branch has values for. */
+static long rows_in(const struct tensor *branch, const struct tensor *x)
+{
+	return tensor_rows(branch) * branch->width / x->width;
+}
+
+/* y's gradient, summed over its images and then over `runs` equal runs of positions. */
+static void sum_sharers(struct tape *tape, const struct tensor *y, long runs, float *sums)
+{
+	const long image = y->positions * y->width;
+	float *over_images = runs < y->positions ? tape_floats(tape, image) : sums;
+	tape->device->column_sums((struct column_sums){
+		.rows = y->images, .width = image, .x = y->gradient, .sums = over_images});
+	if (runs < y->positions)
+		tape->device->column_sums((struct column_sums){.groups = runs,
+							       .rows = y->positions / runs,
+							       .width = y->width,
+							       .x = over_images,
+							       .sums = sums});
+}
+
 static void add_branch_backward(struct tape *tape, const void *saved)
 {
 	const struct branch_saved *s = saved;
 	struct tensor *x = s->x, *y = s->y;
 	void *dbranch = tensor_gradient(tape, s->branch).data;
-	if (s->branch->images < y->images)
-		tape->device->column_sums((struct column_sums){.rows = y->images,
-							       .width = y->positions * y->width,
-							       .x = y->gradient,
-							       .sums = dbranch});
+	if (rows_in(s->branch, y) < tensor_rows(y))
+		sum_sharers(tape, y, rows_in(s->branch, y), dbranch);
 	else
 		tape->device->convert((struct convert){.storage = s->branch->gradient_storage,
 						       .groups = y->images,
@@ -211,16 +230,18 @@ struct tensor *add_branch(struct tape *tape, struct tensor *x, struct tensor *br
 			  const float *scales)
 {
 	struct tensor *y = tape_tensor(tape, F32, x->images, x->positions, x->width);
-	tape->device->add_branch((struct add_branch){.storage = branch->storage,
-						     .groups = x->images,
-						     .rows = x->positions,
-						     .width = x->width,
-						     .y = y->data,
-						     .squares = tensor_squares(tape, y),
-						     .x = x->data,
-						     .branch = branch->data,
-						     .scale = scales,
-						     .shared = branch->images < x->images});
+	const long rows = rows_in(branch, x);
+	tape->device->add_branch(
+		(struct add_branch){.storage = branch->storage,
+				    .groups = x->images,
+				    .rows = x->positions,
+				    .width = x->width,
+				    .y = y->data,
+				    .squares = tensor_squares(tape, y),
+				    .x = x->data,
+				    .branch = branch->data,
+				    .scale = scales,
+				    .run = rows < tensor_rows(x) ? x->positions / rows : 0});
 	tensor_drop(tape, branch);
 	const struct branch_saved s = {x, y, branch, scales};
 	TAPE_RECORD(tape, add_branch_backward, s);

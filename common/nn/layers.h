@@ -19,7 +19,7 @@ struct tensor *linear_to_float(struct tape *tape, struct tensor *x, struct linea
 /* A float tensor in the storage that linear() takes. Its gradient stays float, and is x's. */
 struct tensor *as_operand(struct tape *tape, struct tensor *x);
 
-const void *gradient_as_operand(struct tape *tape, const struct tensor *y); /* of a float y */
+const void *gradient_as_operand(struct tape *tape, const struct tensor *y);
 
 enum activation { PLAIN, SILU };
 
@@ -27,8 +27,9 @@ enum activation { PLAIN, SILU };
 struct tensor *rms_norm(struct tape *tape, struct tensor *x, struct tensor *gain,
 			enum activation activation, enum storage result);
 
-/* x + scales[image] branch, for float x. A branch of one image is added to all. The branch's values
- * are used up. `scales` is on the device, and may be NULL. */
+/* x + scales[image] branch, for float x. A branch of one image is added to all, and with fewer
+ * positions than x, each to as many in a row. The branch's values are used up. `scales` is on the
+ * device, and may be NULL. */
 struct tensor *add_branch(struct tape *tape, struct tensor *x, struct tensor *branch,
 			  const float *scales);
 

@@ -5,24 +5,30 @@
 #include "cli/error.h"
 #include "nn/layers.h"
 
-/* Where each tap starts in a stored slice, in which axis 2 runs fastest. */
+/* Axis 2 runs fastest in a stored slice, and axis 0 among the taps. */
 static void place_taps(struct tape *tape, struct selection s, struct gather_kernel *op)
 {
-	const int strides[3] = {s.stored_size[1] * s.stored_size[2], s.stored_size[2], 1};
-	int size[3];
+	const int *n = s.stored_size, count = (int)VOLUME(n);
+	op->tap_count = 1;
 	for (int axis = 0; axis < 3; axis++)
-		size[axis] = axis == s.collapsed ? 1 : s.stored_size[axis];
-	op->tap_count = VOLUME(size);
-	op->stored_taps = VOLUME(s.stored_size);
-	op->depth = op->stored_taps / op->tap_count;
-	op->depth_stride = s.collapsed < 0 ? 0 : strides[s.collapsed];
+		op->tap_count *= s.collapsed[axis] ? 1 : n[axis];
+	op->depth = count / op->tap_count;
 
-	int *taps = allocate(op->tap_count, sizeof *taps);
-	for (int tap = 0; tap < op->tap_count; tap++)
-		taps[tap] = tap % size[0] * strides[0] + tap / size[0] % size[1] * strides[1] +
-			    tap / size[0] / size[1] * strides[2];
-	op->taps = tape_constant(tape, taps, op->tap_count * sizeof *taps);
-	free(taps);
+	int *stored_of = allocate(count, sizeof(int)), *tap_of = allocate(count, sizeof(int));
+	for (int i = 0; i < count; i++) {
+		const int along[] = {i / n[2] / n[1], i / n[2] % n[1], i % n[2]};
+		int tap = 0, layer = 0;
+		for (int axis = 2; axis >= 0; axis--) {
+			int *index = s.collapsed[axis] ? &layer : &tap;
+			*index = *index * n[axis] + along[axis];
+		}
+		stored_of[layer * op->tap_count + tap] = i;
+		tap_of[i] = tap;
+	}
+	op->stored_of = tape_constant(tape, stored_of, count * sizeof(int));
+	op->tap_of = tape_constant(tape, tap_of, count * sizeof(int));
+	free(stored_of);
+	free(tap_of);
 }
 
 struct selector selector_place(struct tape *tape, struct tensor *stored, struct selection s)

@@ -7,7 +7,7 @@
 struct selection {
 	long rows, stored_channels;
 	int stored_size[3];
-	int collapsed; /* an axis to sum over, or -1 */
+	bool collapsed[3]; /* the axes to sum over */
 	long channels;
 	const int *sources; /* [channels]: a stored channel, or -1 for zeros; NULL takes each in
 			       turn */

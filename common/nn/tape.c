@@ -41,7 +41,7 @@ struct tape *tape_create(const struct backend *device, enum storage operands)
 		.device = &tape->idle_device,
 		.operands = operands,
 		/* A CPU's should stay in its last cache, and a GPU's fill it with work. */
-		.slab_bytes = device->is_host ? 10 << 20 : 1 << 30,
+		.slab_bytes = device->is_host ? 2 << 20 : 1 << 30,
 		.real_device = device,
 		.idle_device = *device,
 		.memory = (char *)tape, /* any address will do: none is touched */
