@@ -159,7 +159,9 @@ def time_steps(args):
     model = build(args.model, grid, args.context, args.hidden, blocks_per_stage=2)
     if args.channels_last:
         layout = torch.channels_last if len(grid) == 2 else torch.channels_last_3d
-        model = model.to(memory_format=layout)
+        for weight in model.parameters():
+            if weight.dim() == 2 + len(grid):
+                weight.data = weight.data.to(memory_format=layout)
     emulator = Emulator(model)
     frames = torch.randn(1, args.context + 1, *grid, 1 + len(grid))
     optimizer = torch.optim.AdamW(model.parameters(), weight_decay=1e-4, fused=True)
