@@ -5,3 +5,7 @@ libcommon_a_SOURCES += common/nn/arena.c common/nn/arena.h common/nn/attention.c
 	common/nn/selection.c common/nn/selection.h common/nn/tape.c common/nn/tape.h
 libcommon_a_SOURCES += common/nn/cells.c common/nn/cells.h common/nn/spectral.c common/nn/spectral.h
 libcommon_a_SOURCES += common/nn/splitting.c common/nn/splitting.h
+
+check_PROGRAMS += tests/convolutions
+tests_convolutions_LDADD = $(DEVICE_SUITE_LIBS)
+TESTS += tests/convolutions

@@ -80,6 +80,7 @@ model() {
 	rm -f out.nc
 
 	case $size in
+	tiny) sizes=(--hidden 96 --inner 24 --blocks 3 --heads 4 --reps 20 --tokens "$([[ $grid == *x*x* ]] && echo 8 || echo 16)") ;;
 	small) sizes=(--hidden 128 --inner 32 --blocks 4 --heads 4 --reps 10) ;;
 	medium) sizes=(--hidden 256 --inner 64 --blocks 8 --heads 8 --reps 5) ;;
 	*) sizes=(--blocks "${blocks:-40}" --warmup 1 --reps "$((steps < 40 ? 2 : 40))") ;;
@@ -133,6 +134,10 @@ else
 	solver 96x96x96 100
 	solver 200x200x300 10
 	solver 1024x2048 60
+	model rollout tiny 64x128 2 500 auto
+	model train tiny 64x128 2 300 auto
+	model rollout tiny 64x64x64 3 60 auto
+	model train tiny 64x64x64 3 30 auto
 	model rollout small 128x128 2 200 auto
 	model train small 128x128 2 100 auto
 	model rollout small 64x64x64 3 12 auto

@@ -15,6 +15,6 @@ bench: all
 	@$(srcdir)/tests/bench/import.sh '$(ONLY)'
 	@$(srcdir)/tests/bench/lab.sh '$(ONLY)'
 
-KIT_TESTS = tests/operations tests/golden tests/baselines tests/gradients tests/stencils tests/solver tests/solutions
+KIT_TESTS = tests/operations tests/convolutions tests/golden tests/baselines tests/gradients tests/stencils tests/solver tests/solutions
 gpu-kit: all $(KIT_TESTS)
 	@$(srcdir)/tests/gpu-kit/pack.sh $(srcdir) $(bin_PROGRAMS) $(module_PROGRAMS) $(KIT_TESTS)
