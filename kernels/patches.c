@@ -92,7 +92,8 @@ MAP_KERNEL(wrap, .storage = F32, .rows = a.outer, .width = OVERHANG(a) * a.inner
 }
 
 /* A row is one channel of a row of the kernel, so that the larger, stored side is contiguous. */
-#define KERNEL_SHAPE(g) .storage = (g).storage, .rows = (g).rows * (g).channels, .unpacked = true
+#define KERNEL_SHAPE(g, taps) \
+	.storage = (g).storage, .rows = (g).rows * (g).channels, .width = (taps), .unpacked = true
 #define STORED_TAPS(g) ((g).depth * (g).tap_count)
 
 struct slice {
@@ -113,7 +114,7 @@ INLINE struct slice slice_of(const struct gather_kernel g, long row)
 	return slice;
 }
 
-ROW_KERNEL(gather_kernel, KERNEL_SHAPE(a), .width = a.tap_count)
+ROW_KERNEL(gather_kernel, KERNEL_SHAPE(a, a.tap_count))
 {
 	const struct slice slice = slice_of(a, row);
 	EACH_ONE (tap, width) {
@@ -124,7 +125,7 @@ ROW_KERNEL(gather_kernel, KERNEL_SHAPE(a), .width = a.tap_count)
 	}
 }
 
-ROW_KERNEL(scatter_kernel, KERNEL_SHAPE(a.adjoint), .width = STORED_TAPS(a.adjoint))
+ROW_KERNEL(scatter_kernel, KERNEL_SHAPE(a.adjoint, STORED_TAPS(a.adjoint)))
 {
 	const struct gather_kernel g = a.adjoint;
 	const struct slice slice = slice_of(g, row);
