@@ -10,7 +10,7 @@
 
 static struct training run = {.normalisation = -1,
 			      .steps = 10000,
-			      .stride = 1,
+			      .strides = {1, 1, 1},
 			      .seed = 1,
 			      .batch = 1,
 			      .accumulate = 1,
@@ -49,8 +49,12 @@ static const struct flag flags[] = {
 		    "leave the encoder and the first N blocks as they are"),
 	OPT_INTEGER("adapter-rank", &run.economy.adapter_rank, 1, 1024, "R",
 		    "change the blocks' matrices only by terms of this rank"),
-	OPT_INTEGER("stride", &run.stride, 1, 1000000, "N",
-		    "frames of the files in one step of the model"),
+	OPT_TEXTS("mix", &run.data.flows, "FILE|DIR[:WEIGHT]",
+		  "another set of flows, on any grid; repeatable"),
+	OPT_TEXTS("mix-fields", &run.data.own_fields, "FILE|DIR[:WEIGHT]",
+		  "a set of Well files, with their own fields; repeatable"),
+	OPT_RANGE("stride", &run.strides, "N|A:B",
+		  "frames of the files in a step: 1, or drawn from A to B"),
 	OPT_INTEGER("steps", &run.steps, 0, 1000000000, "N",
 		    "optimiser steps; 0 writes the initial weights"),
 	OPT_INTEGER("batch", &run.batch, 1, MAX_BATCH, "N", "samples in a pass"),
@@ -90,6 +94,7 @@ static const struct flag flags[] = {
 		 "the most noise on the context, as a share of its latest change"),
 	OPT_CHOICE("mirror", &run.recipe.mirrors, MIRROR_NAMES,
 		   "axes along which samples are mirrored"),
+	OPT_SWITCH("rotate", &run.recipe.rotate, "turn samples by the 24 rotations of a cube"),
 	OPT_TOGGLE("jitter", &jitter, "shift the grid at random at each step"),
 	OPT_REAL("drop-path", &run.recipe.drop_path, 0, 0.9, "CHANCE",
 		 "of dropping the last block's branches"),
@@ -131,6 +136,8 @@ static void refuse_foreign_options(enum family family)
 		{"--freeze", run.economy.frozen_blocks, walrus},
 		{"--adapter-rank", run.economy.adapter_rank, walrus},
 		{"--jitter", jitter && option_given(&jitter), walrus},
+		{"--rotate", recipe->rotate, walrus},
+		{"--mix-fields", run.data.own_fields.count, walrus},
 		{"--drop-path", recipe->drop_path > 0, walrus},
 		{"--inner", inner, !unet},
 		{"--modes", modes, !walrus && !unet},
@@ -179,8 +186,10 @@ static struct model *starting_model(void)
 	if (run.economy.frozen_blocks && adds_weights)
 		usage_error("--freeze would keep a new field's or the positions' weights random");
 	model->seed = run.seed;
-	if (field)
+	if (field) {
 		extend_fields(model, field);
+		model_set_scalar(model, field);
+	}
 	if (rotation >= 0)
 		extend_rotation(model, rotation);
 	if (option_given(&floor_of_scales))
@@ -197,12 +206,15 @@ static struct model *starting_model(void)
 int main(int argc, char **argv)
 {
 	run.recipe = recipe_unset();
-	run.files = parse_options(argc, argv, &tool);
+	run.data.files = parse_options(argc, argv, &tool);
 	run.output = shared.output;
 	run.memory = option_given(&gigabytes) ? 1e9 * gigabytes : INFINITY;
-	if (run.steps == 0 && !operands_given())
-		run.files.count = 0;
-	if ((run.normalisation > SAMPLE_SCALES || run.learn_positions) && !run.files.count)
+	if (!operands_given() &&
+	    (run.steps == 0 || run.data.flows.count || run.data.own_fields.count))
+		run.data.files.count = 0;
+	if (run.strides.first < 1 || run.strides.last > 1000000 || run.strides.step > 1)
+		usage_error("--stride must be N or A:B, from 1 to 1000000");
+	if ((run.normalisation > SAMPLE_SCALES || run.learn_positions) && !has_data(run.data))
 		usage_error(
 			"--normalisation global or z-score and --learn-positions need flow files");
 
@@ -215,7 +227,7 @@ int main(int argc, char **argv)
 		recipe->profile_weight = 0.1;
 	recipe_complete(recipe, model->config.hidden);
 	if (run.normalisation < 0 && recipe->name != PAPER_RECIPE && !model->normalisation.global &&
-	    run.files.count)
+	    has_data(run.data))
 		run.normalisation = recipe->name == WELL_RECIPE ? Z_SCORES : GLOBAL_SCALES;
 
 	const struct backend *device = run.steps ? device_open(device_choice) : NULL;

@@ -357,7 +357,7 @@ static void check_training(const struct backend *device, enum storage operands)
 
 	for (size_t step = 0; step < losses.count; step++) {
 		take_draws(model, (long)step);
-		optimiser_prepare(&optimiser, 2e-4);
+		optimiser_prepare(&optimiser, 2e-4, weights_part(model->weights->rank));
 		learner_start(learner, false);
 		assert_within(fabs(learner_loss(learner) / losses.value[step] - 1), limit, "loss");
 		if (step ==
@@ -371,7 +371,7 @@ static void check_training(const struct backend *device, enum storage operands)
 	if (norms && operands == F32)
 		check_weights_after(model);
 	learner_free(learner);
-	device->forget(&optimiser.routine);
+	optimiser_forget(&optimiser);
 	tape_destroy(tape);
 }
 

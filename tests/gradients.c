@@ -180,7 +180,7 @@ START_TEST(weights_decay)
 		parameters_place(&set, tape, true);
 		parameters_load(&set, tape, initial_weights(&(long){1}), 0);
 		optimiser_place(&optimiser, tape, &set);
-		optimiser_prepare(&optimiser, 0.5);
+		optimiser_prepare(&optimiser, 0.5, 0);
 		optimiser_step(&optimiser);
 	}
 	float after = 0;

@@ -8,19 +8,33 @@
 
 #include "cli/error.h"
 
-static void add_file(struct corpus *set, const char *name)
+static const struct flow *add_clip(struct corpus *set, const char *name,
+				   struct input_options options)
 {
-	struct flow_reader *reader = flow_open(name, READ_VELOCITY | READ_SEEKABLE, &shared.input);
+	const bool own = set->sampling.own_fields;
+	struct flow_reader *reader =
+		flow_open(name, own ? READ_OWN_FIELDS : READ_VELOCITY | READ_SEEKABLE, &options);
 	const struct flow *flow = flow_of(reader);
+	const struct channels channels = own ? own_channels(reader) : flow_channels;
+	if (set->count && memcmp(&channels, &set->channels, sizeof channels) != 0)
+		fail("%s and %s must have the same fields", name, corpus_flow(set)->name);
+	set->channels = channels;
 	set->clips = reallocate(set->clips, set->count + 1, sizeof *set->clips);
 	set->clips[set->count++] = (struct clip){reader, flow, (long)flow->frames,
 						 .kept = allocate(flow->frames, sizeof(float *))};
 	flow_sleep(reader);
+	return flow;
+}
+
+static void add_file(struct corpus *set, const char *name)
+{
+	add_clip(set, name, shared.input);
 }
 
 static int is_flow_name(const struct dirent *entry)
 {
-	return fnmatch("*.nc", entry->d_name, FNM_PERIOD | FNM_CASEFOLD) == 0;
+	return fnmatch("*.@(nc|h5|hdf5)", entry->d_name,
+		       FNM_PERIOD | FNM_CASEFOLD | FNM_EXTMATCH) == 0;
 }
 
 static void add_name(struct corpus *set, const char *name)
@@ -28,7 +42,7 @@ static void add_name(struct corpus *set, const char *name)
 	struct dirent **entries = NULL;
 	const int count = scandir(name, &entries, is_flow_name, versionsort);
 	if (count == 0)
-		fail("%s: the folder holds no .nc files", name);
+		fail("%s: the folder holds no .nc, .h5 or .hdf5 files", name);
 	if (count < 0) /* not a folder; if not a file either, opening it will say why */
 		add_file(set, name);
 	for (int i = 0; i < count; i++) {
@@ -40,8 +54,7 @@ static void add_name(struct corpus *set, const char *name)
 	free(entries);
 }
 
-/* Nondimensional. */
-static double frame_spacing(const struct clip *clip)
+static double frame_spacing(const struct corpus *set, const struct clip *clip)
 {
 	const double *times = flow_times(clip->reader);
 	if (clip->frames < 2)
@@ -54,7 +67,7 @@ static double frame_spacing(const struct clip *clip)
 			     "--frames can pick an even stretch",
 			     clip->flow->name, usual, times[i] - times[i - 1], i - 1);
 	return (times[clip->frames - 1] - times[0]) / (double)(clip->frames - 1) /
-	       flow_time_scale(clip->flow);
+	       (set->sampling.own_fields ? 1 : flow_time_scale(clip->flow));
 }
 
 static void fit_clip(struct clip *clip, const struct corpus *like, int steps)
@@ -64,7 +77,9 @@ static void fit_clip(struct clip *clip, const struct corpus *like, int steps)
 		fail("%s (%zux%zux%zu) and %s (%zux%zux%zu) must have the same grid and boundaries",
 		     flow->name, flow->n[0], flow->n[1], flow->n[2], first->name, first->n[0],
 		     first->n[1], first->n[2]);
-	const double own = frame_spacing(clip), ratio = like->spacing / own;
+	const double own = frame_spacing(like, clip);
+	const double ratio = like->sampling.own_fields ? (double)like->sampling.strides.first
+						       : like->spacing / own;
 	if (fabs(round(ratio) / ratio - 1) > SPACING_TOLERANCE)
 		fail("%s: its frames are %.4g apart in units of sqrt(H / A g), which does not "
 		     "divide the "
@@ -76,14 +91,16 @@ static void fit_clip(struct clip *clip, const struct corpus *like, int steps)
 	clip->stride = lround(ratio);
 }
 
-struct corpus *corpus_open(struct texts names, long stride, const struct corpus *like, int steps)
+struct corpus *corpus_open(struct texts names, struct sampling sampling, const struct corpus *like)
 {
 	struct corpus *set = allocate(1, sizeof *set);
+	set->sampling = sampling;
 	for (size_t i = 0; i < names.count; i++)
 		add_name(set, names.item[i]);
-	set->spacing = like ? like->spacing : (double)stride * frame_spacing(set->clips);
+	set->spacing = like ? like->spacing
+			    : (double)sampling.strides.first * frame_spacing(set, set->clips);
 	for (long i = 0; i < set->count; i++)
-		fit_clip(&set->clips[i], like ? like : set, steps);
+		fit_clip(&set->clips[i], like ? like : set, sampling.steps);
 	return set;
 }
 
@@ -120,7 +137,15 @@ const struct flow *corpus_flow(const struct corpus *set)
 
 long corpus_frame_size(const struct corpus *set)
 {
-	return FIELD_COUNT * (long)flow_cells(corpus_flow(set));
+	return set->channels.count * (long)flow_cells(corpus_flow(set));
+}
+
+double corpus_bytes(const struct corpus *set)
+{
+	double frames = 0;
+	for (long i = 0; i < set->count; i++)
+		frames += (double)set->clips[i].frames;
+	return frames * (double)corpus_frame_size(set) * sizeof(float);
 }
 
 long clip_length(const struct clip *clip)
@@ -147,11 +172,16 @@ const float *corpus_frame(struct corpus *set, const struct clip *clip, long posi
 	if (!*channels)
 		*channels = allocate(bytes, 1);
 
-	struct frame frame = frame_within(clip->flow, *channels);
-	flow_read_at(clip->reader, position, &frame);
+	if (set->sampling.own_fields) {
+		flow_read_components(clip->reader, position, *channels);
+		spread_own_channels(clip->flow, &set->channels, *channels);
+	} else {
+		struct frame frame = frame_within(clip->flow, *channels);
+		flow_read_at(clip->reader, position, &frame);
+		to_model_units(clip->flow, *channels);
+	}
 	if (clip != set->awake && set->awake)
 		flow_sleep(set->awake->reader);
 	set->awake = clip;
-	to_model_units(clip->flow, *channels);
 	return *channels;
 }

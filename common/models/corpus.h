@@ -11,21 +11,27 @@ struct clip {
 	float **kept; /* for each frame; NULL until read */
 };
 
+struct sampling {
+	struct range
+		strides; /* frames of the first file in a step; samples may take up to `last` */
+	int steps; /* for which each file must have room */
+	bool own_fields; /* as they stand, from every trajectory, and not as a flow */
+};
+
 struct corpus {
+	struct sampling sampling;
+	struct channels channels;
 	long count;
 	struct clip *clips;
-	double spacing; /* nondimensional, of a model's step */
+	double spacing; /* of a model's step; nondimensional, but for own fields */
 	size_t cache_bytes, cache_limit;
 	float *passing[2];
 	int turn;
 	const struct clip *awake; /* only one file is open at a time */
 };
 
-/*
- * A name is a file, or a folder of .nc files. A step is `stride` frames of the first file or, given
- * `like`, that set's step, on its grid. Each file must have room for `steps` steps.
- */
-struct corpus *corpus_open(struct texts names, long stride, const struct corpus *like, int steps);
+/* A name is a file, or a folder of netCDF or HDF5 files. `like` imposes its grid and step. */
+struct corpus *corpus_open(struct texts names, struct sampling sampling, const struct corpus *like);
 void corpus_close(struct corpus *set);
 
 /* It starts at 0. Frames kept beyond a new limit are dropped. */
@@ -33,6 +39,7 @@ void corpus_limit_cache(struct corpus *set, size_t bytes);
 
 const struct flow *corpus_flow(const struct corpus *set); /* the first file's */
 long corpus_frame_size(const struct corpus *set); /* values */
+double corpus_bytes(const struct corpus *set); /* of all its frames */
 long clip_length(const struct clip *clip); /* frames a step apart, from the first */
 long corpus_length(const struct corpus *set); /* of its shortest clip */
 

@@ -1,5 +1,5 @@
 /*
- * The lessons of a training run. Most are samples from the files, mirrored at random. With profile
+ * The lessons of a training run. Most are samples from the files, turned at random. With profile
  * terms, some later ones instead advance the model's own rollouts by a frame, and hold only their
  * profiles to the training set's mean growth.
  */
@@ -11,9 +11,16 @@
 
 struct curriculum;
 
-/* The arguments must outlive it. The losses of a step's `batches` add up to their mean. */
-struct curriculum *curriculum_create(struct corpus *set, const struct task *task,
-				     const struct recipe *recipe, int batches, long seed);
+struct teaching {
+	const struct recipe *recipe;
+	int batches; /* of a step; their losses add up to their mean */
+	long seed;
+};
+
+/* `task` is the set's own, and the lessons have its axes in `order`. The pointers must outlive it.
+ */
+struct curriculum *curriculum_create(struct corpus *set, struct task task, int order,
+				     struct teaching teaching, gsl_rng *random);
 void curriculum_free(struct curriculum *curriculum);
 
 struct objective curriculum_objective(const struct curriculum *curriculum);

@@ -57,7 +57,7 @@ static void begin_extension(struct model *model)
 
 void extend_fields(struct model *model, const char *field)
 {
-	model_set_scalar(model, field);
+
 	if (field_index(&model->config, field) >= 0)
 		return;
 	if (model->checkpoint)

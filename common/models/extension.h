@@ -3,7 +3,7 @@
 #define MODELS_EXTENSION_H
 #include "models/model.h"
 
-/* Makes c stand for this field, which is added to the table if need be. */
+/* Adds this field to the table, unless it is there. */
 void extend_fields(struct model *model, const char *field);
 
 void extend_rotation(struct model *model, enum rotation rotation);

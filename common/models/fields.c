@@ -1,6 +1,7 @@
 #include "models/fields.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "cli/error.h"
@@ -18,24 +19,82 @@ static int field_of(const struct flow *flow, int channel)
 	return flow_is_plane(flow) && channel == FIELD_V ? FIELD_W : channel;
 }
 
+bool same_spacing(double a, double b)
+{
+	return fabs(a - b) <= SPACING_TOLERANCE * b;
+}
+
+const struct channels flow_channels = {
+	FIELD_COUNT, {{"", -1}, {"velocity_x", 0}, {"velocity_y", 1}, {"velocity_z", 2}}};
+
+static bool is_filler(const struct flow *flow, const struct channel *channel)
+{
+	return flow_is_plane(flow) && channel->axis == 2;
+}
+
+struct channels own_channels(const struct flow_reader *reader)
+{
+	const struct flow *flow = flow_of(reader);
+	const struct component *list = NULL;
+	const int count = flow_components(reader, &list);
+	struct channels all = {0};
+	for (int i = 0; i < count; i++) {
+		const int added = list[i].axis < 0 ? 1 : list[i].axis == AXIS_X ? 3 : 0;
+		if (all.count + added > MAX_CHANNELS)
+			fail("%s: a model takes at most %d channels, and each vector counts as "
+			     "three",
+			     flow->name, MAX_CHANNELS);
+		if (strpbrk(list[i].name, " \t\n"))
+			fail("%s: the field '%s' needs a name without spaces", flow->name,
+			     list[i].name);
+		for (int axis = 0; axis < added; axis++) {
+			struct channel *channel = &all.at[all.count++];
+			channel->axis = added > 1 ? axis : -1;
+			snprintf(channel->field, sizeof channel->field, "%s%s%s", list[i].name,
+				 added > 1 ? "_" : "", added > 1 ? axis_names[axis] : "");
+		}
+	}
+	return all;
+}
+
+void spread_own_channels(const struct flow *flow, const struct channels *channels, float *values)
+{
+	const size_t cells = flow_cells(flow);
+	for (int c = 0; c < channels->count; c++) {
+		if (!is_filler(flow, &channels->at[c]))
+			continue;
+		float *filler = values + c * cells;
+		memmove(filler + cells, filler, (channels->count - c - 1) * cells * sizeof *values);
+		memset(filler, 0, cells * sizeof *values);
+	}
+}
+
 struct task flow_task(const struct flow *flow, const struct model *model)
+{
+	return channels_task(flow, &flow_channels, model);
+}
+
+struct task channels_task(const struct flow *flow, const struct channels *channels,
+			  const struct model *model)
 {
 	static const enum side sides[] = {
 		[FLOW_PERIODIC] = SIDE_PERIODIC, [FLOW_WALL] = SIDE_WALL, [FLOW_OPEN] = SIDE_OPEN};
-	const char *names[] = {model_scalar(model), "velocity_x", "velocity_y", "velocity_z"};
-	struct task task = {.channels = FIELD_COUNT,
+
+	struct task task = {.channels = channels->count,
 			    .context = model->schooling.context,
 			    .samples = 1,
 			    .jitter = model->config.jitter,
 			    .normalisation = model->normalisation};
-	for (int c = 0; c < FIELD_COUNT; c++) {
-		task.fields[c] = field_index(&model->config, names[c]);
-		task.roles[c] = c < real_channels(flow) ? PREDICTED : FILLER;
+	for (int c = 0; c < channels->count; c++) {
+		const char *name =
+			*channels->at[c].field ? channels->at[c].field : model_scalar(model);
+		task.fields[c] = field_index(&model->config, name);
+		task.roles[c] = is_filler(flow, &channels->at[c]) ? FILLER : PREDICTED;
 		if (task.fields[c] < BOUNDARY_FIELDS)
-			fail("%s has no field '%s'; its fields are: %s", model->name, names[c],
+			fail("%s has no field '%s'; its fields are: %s", model->name, name,
 			     model->config.fields);
 		if (c > 0 && task.fields[c] == task.fields[0])
-			fail("c cannot be the model's field '%s', which is a velocity", names[0]);
+			fail("c cannot be the model's field '%s', which is a velocity", name);
 	}
 	for (int axis = 0; axis < 3; axis++) {
 		const bool exists = axis + 1 < real_channels(flow);

@@ -10,8 +10,25 @@
 
 /* Two nondimensional spacings closer than this, relatively, are the same. */
 #define SPACING_TOLERANCE 0.005
+bool same_spacing(double a, double b);
+
+/* A vector's three components follow one another. */
+struct channels {
+	int count;
+	struct channel {
+		char field[72]; /* in the model's table; "" for whichever c stands for */
+		int axis; /* the model's, along which a component points; -1 for a scalar */
+	} at[MAX_CHANNELS];
+};
+extern const struct channels flow_channels;
+
+/* Instead, a file's own fields. Reading leaves them end to end, and they are then spread out. */
+struct channels own_channels(const struct flow_reader *reader);
+void spread_own_channels(const struct flow *flow, const struct channels *channels, float *values);
 
 /* For one sample, with the model's context length and jitter. */
+struct task channels_task(const struct flow *flow, const struct channels *channels,
+			  const struct model *model);
 struct task flow_task(const struct flow *flow, const struct model *model);
 
 /* Whether a model can take both flows as one task. */

@@ -26,6 +26,8 @@ libcommon_a_SOURCES += \
 	common/models/walrus.c common/models/walrus.h \
 	common/models/walrus_weights.c common/models/walrus_weights.h \
 	common/models/weights.c common/models/weights.h
+libcommon_a_SOURCES += common/models/courses.c common/models/courses.h common/models/mixture.c \
+	common/models/mixture.h common/models/orientation.c common/models/orientation.h
 bin_PROGRAMS += bin/walrus-train bin/walrus-rollout
 
 dist_man_MANS += man/walrus-train.1 man/walrus-rollout.1

@@ -59,6 +59,9 @@ void recipe_complete(struct recipe *recipe, int hidden)
 #define COMPLETE(part, ...) recipe->part = recipe->part < 0 ? usual.part : recipe->part;
 	CHOICES(COMPLETE)
 	NUMBERS(COMPLETE)
+	if (recipe->rotate && recipe->profile_weight > 0)
+		usage_error(
+			"profile terms need the vertical to stay where it is: leave out --rotate");
 	if (recipe->warm_up + recipe->cool_down > recipe->epochs)
 		usage_error("--warm-up and --cool-down together must not exceed --epochs");
 }
@@ -91,6 +94,7 @@ void recipe_write(const struct recipe *recipe, struct attributes *attributes)
 #define WRITE_CHOICE(part, names) write_choice(attributes, "recipe_" #part, names, recipe->part);
 #define WRITE_NUMBER(part) attribute_set_number(attributes, "recipe_" #part, recipe->part);
 	write_choice(attributes, "recipe", RECIPE_NAMES, recipe->name);
+	WRITE_NUMBER(rotate)
 	CHOICES(WRITE_CHOICE)
 	NUMBERS(WRITE_NUMBER)
 }

@@ -1,6 +1,8 @@
 /* How a model is trained. A part that is -1 is yet to be set by the named recipe. */
 #ifndef MODELS_RECIPE_H
 #define MODELS_RECIPE_H
+#include <stdbool.h>
+
 #include "io/attributes.h"
 
 #define RECIPE_NAMES "paper|scratch|well"
@@ -15,6 +17,7 @@ enum { NO_MIRRORS, SIDE_MIRRORS, ALL_MIRRORS };
 
 struct recipe {
 	int name, loss, schedule, mirrors;
+	bool rotate; /* samples, by the 24 rotations of a cube */
 	double loss_factor, rate, clip, weight_decay, drop_path;
 	int epochs, warm_up, cool_down; /* of the inverse square root schedule */
 	double warm_start; /* its first rate, as a share of the peak */

@@ -20,20 +20,24 @@ static double mean_square(const float *x, const float *minus, long count)
 	return sum / (double)count;
 }
 
-void measure_scales(struct corpus *set, struct normalisation *normalisation)
+void add_squares(struct corpus *set, double weight, struct squares *squares)
 {
-	const long cells = corpus_frame_size(set) / FIELD_COUNT;
-	double sizes[2] = {0}, changes[2] = {0}, pairs = 0; /* of c, and of velocity */
+	const struct channels *channels = &set->channels;
+	const long cells = corpus_frame_size(set) / channels->count;
+	double sizes[MAX_CHANNELS] = {0}, changes[MAX_CHANNELS] = {0}, pairs = 0;
 	struct progress progress = progress_begin("files measured", (double)set->count);
 	for (long i = 0; i < set->count; i++) {
 		const struct clip *clip = &set->clips[i];
 		const float *before = corpus_frame(set, clip, 0);
 		for (long step = 1; step < clip_length(clip); step++, pairs++) {
 			const float *after = corpus_frame(set, clip, step * clip->stride);
-			for (int kind = 0; kind < 2; kind++) {
-				const long first = kind * cells, count = kind ? 3 * cells : cells;
-				sizes[kind] += mean_square(after + first, NULL, count);
-				changes[kind] += mean_square(after + first, before + first, count);
+			for (int c = 0; c < channels->count; c++) {
+				const long first = c * cells,
+					   count = channels->at[c].axis ? cells : 3 * cells;
+				if (channels->at[c].axis > 0)
+					continue;
+				sizes[c] += mean_square(after + first, NULL, count);
+				changes[c] += mean_square(after + first, before + first, count);
 			}
 			before = after;
 		}
@@ -41,13 +45,22 @@ void measure_scales(struct corpus *set, struct normalisation *normalisation)
 	}
 	progress_end(&progress);
 
-	normalisation->global = true;
-	normalisation->z_scores = false;
-	for (int c = 0; c < FIELD_COUNT; c++) {
-		normalisation->size[c] =
-			fmaxf(sqrtf((float)(sizes[c > 0] / pairs)), normalisation->floor);
+	squares->weight += weight;
+	for (int c = 0; c < channels->count; c++) {
+		const int field = c - LARGER(channels->at[c].axis, 0);
+		squares->sizes[c] += weight * sizes[field] / pairs;
+		squares->changes[c] += weight * changes[field] / pairs;
+	}
+}
+
+void set_scales(const struct squares *squares, struct normalisation *normalisation)
+{
+	for (int c = 0; c < MAX_CHANNELS; c++) {
+		normalisation->size[c] = fmaxf(sqrtf((float)(squares->sizes[c] / squares->weight)),
+					       normalisation->floor);
 		normalisation->change[c] =
-			fmaxf(sqrtf((float)(changes[c > 0] / pairs)), normalisation->floor);
+			fmaxf(sqrtf((float)(squares->changes[c] / squares->weight)),
+			      normalisation->floor);
 	}
 }
 

@@ -3,8 +3,14 @@
 #define MODELS_STATISTICS_H
 #include "models/corpus.h"
 
-/* Sets the RMS of each field and of its change in one step. The velocities share theirs. */
-void measure_scales(struct corpus *set, struct normalisation *normalisation);
+/* Weighted sums of each channel's mean square, and of its change's in one step. */
+struct squares {
+	double weight, sizes[MAX_CHANNELS], changes[MAX_CHANNELS];
+};
+
+/* A vector's components share their mean. */
+void add_squares(struct corpus *set, double weight, struct squares *squares);
+void set_scales(const struct squares *squares, struct normalisation *normalisation);
 
 /* Sets the mean and standard deviation of each field over all frames, as The Well has them. */
 void measure_z_scores(struct corpus *set, struct normalisation *normalisation);

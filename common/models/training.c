@@ -8,7 +8,7 @@
 #include "cli/error.h"
 #include "cli/memory.h"
 #include "cli/progress.h"
-#include "models/curriculum.h"
+#include "models/courses.h"
 #include "models/extension.h"
 #include "models/geometry.h"
 #include "models/logbook.h"
@@ -20,13 +20,14 @@ struct run {
 	const struct training *settings;
 	struct model *model;
 	struct weights *weights;
-	struct corpus *set, *held_out;
+	struct mixture *mixture;
+	struct corpus *held_out;
 	struct logbook book;
 
 	struct tape *tape;
-	struct curriculum *curriculum;
-	struct learner *learner;
-	bool of_rollouts; /* the lesson that waits in the learner is */
+	struct courses courses;
+	struct course *course; /* whose learner holds the next lesson */
+	bool of_rollouts; /* that lesson is */
 	struct optimiser optimiser;
 	struct forecast forecast; /* its model is NULL without validation */
 	struct validation *validation;
@@ -40,7 +41,7 @@ static void limit_caches(struct run *run, size_t model_bytes)
 {
 	const size_t limit = (size_t)fmin((double)memory_limit(), run->settings->memory);
 	const size_t spare = limit - SMALLER(model_bytes, limit);
-	corpus_limit_cache(run->set, spare / 5 * 2);
+	mixture_limit_cache(run->mixture, spare / 5 * 2);
 	if (run->held_out)
 		corpus_limit_cache(run->held_out, spare / 10);
 }
@@ -51,24 +52,23 @@ static void take_data(struct run *run)
 	const struct training *t = run->settings;
 	struct model *model = run->model;
 	struct schooling *schooling = &model->schooling;
-	run->set = corpus_open(t->files, t->stride, NULL, schooling->context);
+	run->mixture = mixture_open(t->data, t->strides, schooling->context);
+	const struct corpus *flows = mixture_first_flows(run->mixture);
+	if (t->validation_files.count && !flows)
+		usage_error("--validate needs a set of flows to train on, not only --mix-fields");
 	if (t->validation_files.count)
-		run->held_out = corpus_open(t->validation_files, 0, run->set, schooling->context);
-
+		run->held_out = corpus_open(t->validation_files, flows->sampling, flows);
 	if (t->steps)
 		limit_caches(run, 0);
 
-	const struct flow *flow = corpus_flow(run->set);
-	const bool same_step =
-		fabs(schooling->spacing / run->set->spacing - 1) <= SPACING_TOLERANCE;
-	if (t->steps && schooling->spacing > 0 && !same_step)
+	const double spacing = schooling->spacing;
+	if (t->steps || spacing == 0)
+		mixture_describe(run->mixture, schooling);
+	if (spacing > 0 && schooling->spacing > 0 && !same_spacing(spacing, schooling->spacing))
 		note("the model's step changes from %.4g to %.4g, in units of sqrt(H / A g)",
-		     schooling->spacing, run->set->spacing);
-	if (t->steps || schooling->spacing == 0) {
-		schooling->spacing = run->set->spacing;
-		nondimensional_cell(flow, schooling->cell);
-	}
-	const struct task task = flow_task(flow, model);
+		     spacing, schooling->spacing);
+	mixture_extend(run->mixture, model);
+	const struct task task = ingredient_task(run->mixture->at, model);
 	if (t->learn_positions)
 		extend_positions(model,
 				 plan_geometry(&task, model->config.tokens[task_rank(&task) - 2])
@@ -80,7 +80,8 @@ static void place(struct run *run)
 	parameters_place(&run->weights->all, run->tape, true);
 	parameters_load(&run->weights->all, run->tape, run->model->source, run->settings->seed);
 	optimiser_place(&run->optimiser, run->tape, &run->weights->all);
-	learner_place(run->learner, run->tape);
+	for (int i = 0; i < run->courses.count; i++)
+		learner_place(run->courses.at[i].learner, run->tape);
 	if (run->forecast.model)
 		forecast_place(&run->forecast, run->forecast.model, run->tape);
 }
@@ -88,7 +89,8 @@ static void place(struct run *run)
 static void rehearse(struct run *run)
 {
 	place(run);
-	learner_start(run->learner, false);
+	for (int i = 0; i < run->courses.count; i++)
+		learner_start(run->courses.at[i].learner, false);
 	optimiser_step(&run->optimiser);
 	if (run->forecast.model) {
 		network_prepare(run->forecast.model);
@@ -140,17 +142,14 @@ static void fit_memory(struct run *run, const struct backend *device)
 static void set_up(struct run *run, const struct backend *device, enum storage operands)
 {
 	const struct training *t = run->settings;
-	const struct task single = flow_task(corpus_flow(run->set), run->model);
-	struct task task = single;
-	task.samples = t->batch;
-	struct network *network = network_create(run->weights, &task);
-	run->curriculum =
-		curriculum_create(run->set, &network->task, &t->recipe, t->accumulate, t->seed);
-	run->learner = learner_create(network, curriculum_objective(run->curriculum));
+	run->courses = courses_create(run->mixture, run->model, run->weights, t->batch,
+				      (struct teaching){&t->recipe, t->accumulate, t->seed});
 	run->optimiser =
 		(struct optimiser){.clip = t->recipe.clip, .weight_decay = t->recipe.weight_decay};
-	if (run->held_out)
+	if (run->held_out) {
+		const struct task single = flow_task(corpus_flow(run->held_out), run->model);
 		run->forecast.model = network_create(run->weights, &single);
+	}
 
 	run->tape = tape_create(device, operands);
 	fit_memory(run, device);
@@ -166,16 +165,14 @@ static void set_up(struct run *run, const struct backend *device, enum storage o
 static void tear_down(struct run *run)
 {
 	const struct backend *device = run->tape->device;
-	struct network *network = run->learner->model;
+
 	if (run->validation) {
 		validation_free(run->validation);
 		device->forget(&run->forecast.routine);
 		network_free(run->forecast.model);
 	}
-	device->forget(&run->optimiser.routine);
-	learner_free(run->learner);
-	curriculum_free(run->curriculum);
-	network_free(network);
+	optimiser_forget(&run->optimiser);
+	courses_free(&run->courses);
 	tape_destroy(run->tape);
 }
 
@@ -186,8 +183,9 @@ static void keep_weights(struct run *run)
 
 static void prepare_lesson(struct run *run, long steps_done)
 {
-	run->of_rollouts = curriculum_prepare(run->curriculum, &run->learner->lesson,
-					      (double)steps_done / (double)run->settings->steps);
+	run->of_rollouts =
+		curriculum_prepare(run->course->curriculum, &run->course->learner->lesson,
+				   (double)steps_done / (double)run->settings->steps);
 }
 
 /* The host prepares each lesson while the device works on the one before. */
@@ -197,18 +195,23 @@ static struct step_result take_step(struct run *run, long number, gsl_rng *rando
 	struct step_result step = {number, recipe_rate(&t->recipe, number - 1, t->steps),
 				   .scores = {NAN, NAN, NAN, NAN}};
 	double counts[2] = {0, 0};
-	optimiser_prepare(&run->optimiser, step.rate);
+	const struct course *course = run->course;
+	struct learner *learner = course->learner;
+	optimiser_prepare(&run->optimiser, step.rate,
+			  weights_part(task_rank(&learner->model->task)));
 	for (int batch = 1; batch <= t->accumulate; batch++) {
 		const bool of_rollouts = run->of_rollouts, last = batch == t->accumulate;
-		network_draw(run->learner->model, t->recipe.drop_path, random);
-		learner_start(run->learner, batch > 1);
-		if (last)
+		network_draw(learner->model, t->recipe.drop_path, random);
+		learner_start(learner, batch > 1);
+		if (last) {
 			optimiser_step(&run->optimiser);
+			run->course = courses_draw(&run->courses);
+		}
 		prepare_lesson(run, number - !last);
-		step.losses[of_rollouts] += learner_loss(run->learner);
+		step.losses[of_rollouts] += learner_loss(learner);
 		counts[of_rollouts]++;
 		if (of_rollouts)
-			curriculum_advance(run->curriculum, run->learner);
+			curriculum_advance(course->curriculum, learner);
 	}
 	for (int kind = 0; kind < 2; kind++)
 		step.losses[kind] *= counts[kind] ? t->accumulate / counts[kind] : NAN;
@@ -223,6 +226,7 @@ static void take_steps(struct run *run)
 	gsl_rng *random = random_stream(t->seed, MODEL_STREAM);
 	struct progress progress = progress_begin("steps", (double)t->steps);
 	struct pace pace = {0};
+	run->course = courses_draw(&run->courses);
 	prepare_lesson(run, 0);
 	for (long number = 1; number <= t->steps && !run->diverged_at; number++) {
 		struct step_result step = take_step(run, number, random);
@@ -260,7 +264,7 @@ static void learn(struct run *run, const struct backend *device, enum storage op
 		keep_weights(run);
 	if (has_result(run))
 		logbook_conclude(&run->book, t->steps, &run->model->attributes);
-	schooling->rank = task_rank(&run->learner->model->task);
+	schooling->rank = run->weights->rank;
 	schooling->profile_weight = fmax(schooling->profile_weight, t->recipe.profile_weight);
 	recipe_write(&t->recipe, &run->model->attributes);
 	attribute_set_number(&run->model->attributes, "batch", t->batch * t->accumulate);
@@ -271,18 +275,16 @@ void train(struct model *model, const struct training *t, const struct backend *
 	   enum storage operands)
 {
 	struct run run = {.settings = t, .model = model};
-	if (t->files.count)
+	if (has_data(t->data))
 		take_data(&run);
 	struct checkpoint_writer *writer = checkpoint_create(t->output);
 	run.book = logbook_open(t->log, t->select);
-	if (t->normalisation == GLOBAL_SCALES)
-		measure_scales(run.set, &model->normalisation);
-	else if (t->normalisation == Z_SCORES)
-		measure_z_scores(run.set, &model->normalisation);
+	if (run.mixture)
+		mixture_normalise(run.mixture, t->normalisation, model);
 	else if (t->normalisation == SAMPLE_SCALES)
 		model->normalisation.global = model->normalisation.z_scores = false;
 
-	const int rank = !run.set ? BOTH_RANKS : flow_is_plane(corpus_flow(run.set)) ? 2 : 3;
+	const int rank = run.mixture ? mixture_rank(run.mixture) : BOTH_RANKS;
 	run.weights = model_weights(model, rank, t->economy);
 	if (t->steps)
 		learn(&run, device, operands);
@@ -298,8 +300,8 @@ void train(struct model *model, const struct training *t, const struct backend *
 
 	if (run.held_out)
 		corpus_close(run.held_out);
-	if (run.set)
-		corpus_close(run.set);
+	if (run.mixture)
+		mixture_close(run.mixture);
 	free(run.best);
 	weights_free(run.weights);
 }

@@ -2,7 +2,7 @@
 #ifndef MODELS_TRAINING_H
 #define MODELS_TRAINING_H
 #include "cli/options.h"
-#include "models/model.h"
+#include "models/mixture.h"
 #include "models/recipe.h"
 #include "models/validation.h"
 
@@ -10,10 +10,12 @@
 enum recomputation { RECOMPUTE_IF_NEEDED, RECOMPUTE_ALWAYS, RECOMPUTE_NEVER };
 
 struct training {
-	struct texts files, validation_files; /* with no steps, there need be none */
+	struct data_names data; /* with no steps, there need be none */
+	struct texts validation_files;
+	struct range strides;
 	struct recipe recipe; /* complete */
 	int normalisation; /* one of NORMALISATION_NAMES, or -1 to keep the model's */
-	long steps, stride, seed;
+	long steps, seed;
 	long validate_every; /* steps; 0 for twenty times in all */
 	long validate_after; /* steps */
 	int batch, accumulate; /* a step has `accumulate` batches of `batch` samples */

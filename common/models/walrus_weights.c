@@ -16,7 +16,7 @@ struct section {
 	char *prefix;
 	enum parameter_use use; /* of all but the linear maps */
 	bool frozen;
-	int adapter_rank;
+	int adapter_rank, part;
 };
 
 static struct parameter *add(struct section s, const char *layer, const char *part,
@@ -24,6 +24,7 @@ static struct parameter *add(struct section s, const char *layer, const char *pa
 {
 	description.name = format_text("%s%s%s", s.prefix, layer, part);
 	description.frozen |= s.frozen;
+	description.part = s.part;
 	return parameters_add(s.set, description);
 }
 
@@ -133,7 +134,8 @@ static void add_block(struct weights *w, int number, struct block_weights *b)
 	const size_t hidden = c->hidden;
 
 	struct section s = {&w->all, format_text("blocks.%d.space_mixing.", number), EXACT,
-			    number < w->economy.frozen_blocks, w->economy.adapter_rank};
+			    number < w->economy.frozen_blocks,
+			    .adapter_rank = w->economy.adapter_rank};
 	b->space.norm = add_exact(s, "norm1.weight", SHAPE(hidden), ones);
 	b->space.in =
 		add_linear(s, "fused_ff_qkv", SHAPE(c->mlp + 3 * hidden, hidden), ENTRY_MAP, NULL);
@@ -164,14 +166,14 @@ static struct end_weights add_ends(struct weights *w, int rank)
 	struct end_weights ends;
 
 	struct section s = {&w->all, format_text("embed.%d.", rank), use,
-			    .frozen = w->economy.frozen_blocks > 0};
+			    .frozen = w->economy.frozen_blocks > 0, .part = weights_part(rank)};
 	ends.encoder.outer = add_by_field(s, "proj1.weight", outer, outer);
 	ends.encoder.outer_norm = add_exact(s, "norm1.weight", SHAPE(c->inner), ones);
 	ends.encoder.inner = add_kernel(s, "proj2.weight", inner);
 	ends.encoder.inner_norm = add_exact(s, "norm2.weight", SHAPE(c->hidden), ones);
 	free(s.prefix);
 
-	s = (struct section){&w->all, format_text("debed.%d.", rank), .use = use};
+	s = (struct section){&w->all, format_text("debed.%d.", rank), .use = use, .part = s.part};
 	ends.decoder.inner = add_kernel(s, "proj1.weight", inner);
 	ends.decoder.inner_norm = add_exact(s, "norm1.weight", SHAPE(c->inner), ones);
 	ends.decoder.outer = add_by_field(s, "proj2.weight", outer, outer);

@@ -12,6 +12,12 @@ struct economy {
 
 enum { BOTH_RANKS = 0 };
 
+/* The part of the parameters that only tasks of this rank use. */
+static inline int weights_part(int rank)
+{
+	return rank - 1;
+}
+
 struct weights {
 	const struct config *config;
 	int rank; /* of the tasks that they will serve: 2, 3 or, for Walrus, BOTH_RANKS */

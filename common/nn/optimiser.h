@@ -10,17 +10,22 @@ struct optimiser {
 	const struct parameters *parameters;
 	float *first, *second; /* moments */
 	float *norm_squared;
-	struct adamw_step *step;
-	long steps;
-	struct routine routine;
+	struct adamw_step *step; /* of the common weights, and of the part in use */
+	int part;
+	long steps[PARAMETER_PARTS];
+	struct routine routines[PARAMETER_PARTS];
 };
 
 void optimiser_place(struct optimiser *optimiser, struct tape *tape,
 		     const struct parameters *parameters);
 
-/* Sets the rate of the next step. It waits for the device, so call it before the gradient's work.
+void optimiser_forget(struct optimiser *optimiser);
+
+/*
+ * Sets the next step's rate, and the part of the weights that it uses beside part 0. The others
+ * rest: they neither decay nor age. It waits for the device, so call it before the gradient's work.
  */
-void optimiser_prepare(struct optimiser *optimiser, double rate);
+void optimiser_prepare(struct optimiser *optimiser, double rate, int part);
 void optimiser_step(struct optimiser *optimiser);
 
 /* Waits for the step, and gives its gradient's norm before clipping. */

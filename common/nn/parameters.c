@@ -47,10 +47,11 @@ bool parameter_is_learned(const struct parameter *p)
 	return p->use != UNUSED && !p->frozen;
 }
 
-static long assign_offsets(const struct parameters *set, enum parameter_use use, long offset)
+static long assign_offsets(const struct parameters *set, enum parameter_use use, int part,
+			   long offset)
 {
 	EACH_PARAMETER (p, set) {
-		if (p->use != use)
+		if (p->use != use || p->part != part)
 			continue;
 		p->stride = (p->beside ? p->beside : p)->tensor.width;
 		p->offset = p->beside ? p->beside->offset + p->beside->columns : offset;
@@ -69,8 +70,10 @@ static void *cleared(struct tape *tape, enum storage storage, long count)
 
 void parameters_place(struct parameters *set, struct tape *tape, bool learning)
 {
-	set->operand_count = assign_offsets(set, OPERAND, 0);
-	set->learned_count = assign_offsets(set, EXACT, set->operand_count);
+	set->learned_count = set->operand_count = assign_offsets(set, OPERAND, 0, 0);
+	for (int part = 0; part < PARAMETER_PARTS; part++)
+		set->learned_count = set->part_end[part] =
+			assign_offsets(set, EXACT, part, set->learned_count);
 	if (learning) {
 		set->values = cleared(tape, F32, set->learned_count);
 		set->gradients = cleared(tape, F32, set->learned_count);

@@ -21,6 +21,8 @@ struct parameter {
 	char *name;
 	struct extents shape;
 	enum parameter_use use;
+	int part; /* of an EXACT one: 0 if every step uses it, else which of the alternatives it is
+		     in */
 	bool frozen;
 	bool by_field; /* it has a slice for each entry of the field table */
 	bool is_adapter; /* it is in no checkpoint: it starts anew, and ends merged into its matrix
@@ -44,11 +46,12 @@ struct parameter {
 };
 
 /* The learned part of the array is rows of this many; padding stays zero. */
-enum { PARAMETER_ROW = 1024 };
+enum { PARAMETER_ROW = 1024, PARAMETER_PARTS = 3 };
 
 struct parameters {
 	struct parameter *first, *last;
 	long operand_count, learned_count; /* the operands come first */
+	long part_end[PARAMETER_PARTS]; /* and then each part */
 	float *values, *gradients; /* of the learned ones, while training */
 	void *rounded; /* the operands as bf16, or NULL */
 };
