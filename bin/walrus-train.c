@@ -7,6 +7,7 @@
 #include "cli/parse.h"
 #include "models/extension.h"
 #include "models/training.h"
+#include "nn/optimiser.h"
 
 static struct training run = {.normalisation = -1,
 			      .steps = 10000,
@@ -75,6 +76,7 @@ static const struct flag flags[] = {
 	OPT_CHOICE("recipe", &run.recipe.name, RECIPE_NAMES,
 		   "sets the options below (default: well for a baseline, paper with --init, else "
 		   "scratch)"),
+	OPT_CHOICE("optimiser", &run.recipe.optimiser, OPTIMISER_NAMES, "for the matrices"),
 	OPT_REAL("lr", &run.recipe.rate, DBL_MIN, 1e3, "RATE", "the peak learning rate"),
 	OPT_CHOICE("schedule", &run.recipe.schedule, SCHEDULE_NAMES, "of the rate"),
 	OPT_INTEGER("epochs", &run.recipe.epochs, 1, 1000000, "N",
@@ -84,7 +86,7 @@ static const struct flag flags[] = {
 	OPT_REAL("warm-start", &run.recipe.warm_start, 0, 1, "SHARE",
 		 "its first rate, as a share of the peak"),
 	OPT_REAL("clip", &run.recipe.clip, DBL_MIN, 1e30, "NORM", "the gradient's largest norm"),
-	OPT_REAL("weight-decay", &run.recipe.weight_decay, 0, 1, "DECAY", "AdamW's"),
+	OPT_REAL("weight-decay", &run.recipe.weight_decay, 0, 1, "DECAY", "the optimiser's"),
 	OPT_CHOICE("loss", &run.recipe.loss, LOSS_NAMES, "mean absolute, RMS or mean square error"),
 	OPT_CHOICE("normalisation", &run.normalisation, NORMALISATION_NAMES,
 		   "scale fields by each sample, or by the whole set"),

@@ -47,22 +47,3 @@ MAP_KERNEL(swiglu_backward, SWIGLU_SHAPE(a.forward))
 	STORE(a.dx, at, dvalue);
 	STORE(a.dx, at + f.width, dgate);
 }
-
-MAP_KERNEL(adamw, .storage = BF16, .rows = a.rows, .width = a.width)
-{
-	const long at = row * a.width + col;
-	const struct adamw_step step = *a.step;
-	const float clipping = a.clip / (sqrtf(*a.norm_squared) + 1e-6F);
-	const pack gradient = LOAD_FLOATS(a.gradient, at) * SMALLER(clipping, 1.0F);
-	const pack first = LOAD_FLOATS(a.first, at) * a.beta1 + gradient * (1 - a.beta1);
-	const pack second =
-		LOAD_FLOATS(a.second, at) * a.beta2 + gradient * gradient * (1 - a.beta2);
-	const pack weights =
-		LOAD_FLOATS(a.weights, at) * step.decay -
-		first * step.rate / (square_root(second) * step.second_correction + a.epsilon);
-	STORE_FLOATS(a.first, at, first);
-	STORE_FLOATS(a.second, at, second);
-	STORE_FLOATS(a.weights, at, weights);
-	if (a.rounded)
-		STORE(a.rounded, at, weights);
-}

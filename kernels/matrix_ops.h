@@ -7,7 +7,7 @@
 
 /* clang-format off */
 #define MATRIX_OPS(X) \
-	X(convert) X(column_sums) X(add_branch) X(swiglu) X(swiglu_backward) X(adamw) \
+	X(convert) X(column_sums) X(add_branch) X(swiglu) X(swiglu_backward)  \
 	X(inverse_rms) X(rms_norm) X(rms_norm_moments) X(rms_norm_backward)
 /* clang-format on */
 
@@ -74,23 +74,6 @@ struct swiglu_backward {
 	struct swiglu forward;
 	const void *dy;
 	void *dx;
-};
-
-/* What changes from one step of AdamW to the next. */
-struct adamw_step {
-	float decay; /* 1 - rate x weight decay */
-	float rate; /* over 1 - beta1^step */
-	float second_correction; /* 1 / sqrt(1 - beta2^step) */
-};
-
-/* One step, with the gradient scaled down to a norm of at most `clip`. */
-struct adamw {
-	long rows, width;
-	float *weights, *first, *second;
-	void *rounded; /* bf16 copy of the weights to keep up to date, or NULL */
-	const float *gradient, *norm_squared;
-	const struct adamw_step *step;
-	float beta1, beta2, epsilon, clip;
 };
 
 /* inverse[group, col] = 1 / sqrt(squares / count + 2^-23). */

@@ -9,6 +9,8 @@ noinst_HEADERS += kernels/model_ops.h kernels/attention_ops.h kernels/field_ops.
 
 KERNELS += kernels/cells.c kernels/depthwise.c kernels/modes.c kernels/stacking.c
 noinst_HEADERS += kernels/cell_ops.h kernels/mode_ops.h
+KERNELS += kernels/optimisers.c
+noinst_HEADERS += kernels/optimiser_ops.h
 
 CPU_KERNELS += kernels/cpu/attention.c
 libcommon_a_SOURCES += kernels/cpu/product.c

@@ -7,6 +7,7 @@
 #include "cli/error.h"
 #include "models/learner.h"
 #include "nn/optimiser.h"
+#include "nn/orthogonalise.h"
 #include "nn/random.h"
 #include "tests/devices.h"
 
@@ -165,27 +166,60 @@ START_TEST(the_schedule_is_the_authors)
 }
 END_TEST
 
-/* With no gradient, a step of AdamW is the decay alone, which the golden steps are too small to
- * show. */
-START_TEST(weights_decay)
+/* With no gradient, a step is the decay alone, which the golden steps are too small to show. Here
+ * it takes a quarter off each weight in use. */
+START_TEST(weights_decay_unless_their_part_rests)
 {
-	struct parameters set = {0};
-	parameters_add(&set,
-		       (struct parameter){.shape = {1, {3}}, .use = EXACT, .initial.offset = 2});
-	struct optimiser optimiser = {.clip = 1, .weight_decay = 0.5};
-	struct tape *tape = tape_create(test_device(_i), F32);
-	for (int pass = 0; pass < 2; pass++) {
-		if (pass)
-			tape_commit(tape, "the test", "another machine");
-		parameters_place(&set, tape, true);
-		parameters_load(&set, tape, initial_weights(&(long){1}), 0);
-		optimiser_place(&optimiser, tape, &set);
-		optimiser_prepare(&optimiser, 0.5, 0);
-		optimiser_step(&optimiser);
+	for (enum method method = ADAMW; method <= MUON; method++) {
+		struct parameters set = {0};
+		for (int part = 0; part < PARAMETER_PARTS; part++)
+			parameters_add(&set, (struct parameter){.shape = {2, {16, 64}},
+								.use = EXACT,
+								.part = part,
+								.initial.offset = 2});
+		struct optimiser optimiser = {method, .clip = 1, .weight_decay = 0.5};
+		struct tape *tape = tape_create(test_device(_i), F32);
+		for (int pass = 0; pass < 2; pass++) {
+			if (pass)
+				tape_commit(tape, "the test", "another machine");
+			parameters_place(&set, tape, true);
+			parameters_load(&set, tape, initial_weights(&(long){1}), 0);
+			optimiser_place(&optimiser, tape, &set);
+			optimiser_prepare(&optimiser, 0.5, 2);
+			optimiser_step(&optimiser);
+		}
+		EACH_PARAMETER (p, &set) {
+			float after = 0;
+			tape->device->download(&after, set.values + p->offset, sizeof after);
+			ck_assert_float_eq(after, p->part == 1 ? 2 : 1.5F);
+		}
+		optimiser_forget(&optimiser);
+		tape_destroy(tape);
+		parameters_free(&set);
 	}
-	float after = 0;
-	tape->device->download(&after, set.values, sizeof after);
-	ck_assert_float_eq(after, 1.5F);
+}
+END_TEST
+
+/* Three singular values, 1 to 100 apart, set in a matrix that is otherwise zero. */
+START_TEST(orthogonalising_levels_the_singular_values)
+{
+	for (long rows = 16; rows <= 48; rows += 32) {
+		enum { COLUMNS = 32, MOST = 48 * COLUMNS };
+		float matrix[MOST] = {[3] = 50, [COLUMNS + 20] = -4, [15 * COLUMNS] = 0.5F},
+		      got[MOST];
+		const long bytes = rows * COLUMNS * (long)sizeof(float);
+		struct tape *tape = tape_create(test_device(_i), F32);
+		orthogonalised(tape, tape_constant(tape, matrix, bytes), rows, COLUMNS);
+		tape_commit(tape, "the test", "another machine");
+		tape->device->download(
+			got,
+			orthogonalised(tape, tape_constant(tape, matrix, bytes), rows, COLUMNS),
+			bytes);
+		for (long i = 0; i < rows * COLUMNS; i++)
+			ck_assert_float_eq_tol(got[i], matrix[i] ? copysignf(0.9F, matrix[i]) : 0,
+					       matrix[i] ? 0.3 : 1e-6);
+		tape_destroy(tape);
+	}
 }
 END_TEST
 
@@ -194,6 +228,8 @@ Suite *test_suite(void)
 	Suite *suite = SUITE_OF("gradients", the_schedule_is_the_authors);
 	add_device_test(suite, on_a_plane_that_no_stride_divides, MAIN_DEVICES);
 	add_device_test(suite, in_a_volume_smaller_than_the_kernels, REAL_DEVICES);
-	add_device_test(suite, weights_decay, REAL_DEVICES);
+
+	add_device_test(suite, orthogonalising_levels_the_singular_values, REAL_DEVICES);
+	add_device_test(suite, weights_decay_unless_their_part_rests, REAL_DEVICES);
 	return suite;
 }

@@ -51,13 +51,42 @@ CASE(swiglu_backward)
 							 values(s.storage, 3 * COUNT)});
 }
 
+static const struct step_sizes *step_sizes(void)
+{
+	const struct step_sizes step = {0.1F, 0.9F, 1.5F, 2};
+	return copy_of(&step, sizeof step);
+}
+
+static struct clipped clipped(struct size s)
+{
+	return (struct clipped){floats(COUNT), positives(1), 0.5F};
+}
+
 CASE(adamw)
 {
-	const struct adamw_step step = {0.9F, 0.1F, 2};
-	device->adamw((struct adamw){
-		s.groups * s.rows, s.width, floats(COUNT), floats(COUNT), positives(COUNT),
-		s.storage == BF16 ? values(BF16, COUNT) : NULL, floats(COUNT), positives(1),
-		copy_of(&step, sizeof step), 0.9F, 0.99F, 1e-3F, 0.5F});
+	device->adamw((struct adamw){s.groups * s.rows, s.width, floats(COUNT), floats(COUNT),
+				     positives(COUNT),
+				     s.storage == BF16 ? values(BF16, COUNT) : NULL, clipped(s),
+				     step_sizes(), 0.9F, 0.99F, 1e-3F});
+}
+
+CASE(nesterov)
+{
+	device->nesterov((struct nesterov){s.groups * s.rows, s.width, floats(COUNT), floats(COUNT),
+					   clipped(s), 0.9F});
+}
+
+CASE(blend)
+{
+	device->blend((struct blend){s.storage, s.groups * s.rows, s.width,
+				     values(s.storage, COUNT), values(s.storage, COUNT), 0.5F, -2});
+}
+
+CASE(descend)
+{
+	device->descend((struct descend){s.storage, s.groups * s.rows, s.width, floats(COUNT),
+					 s.rows % 2 ? values(s.storage, COUNT) : NULL,
+					 values(s.storage, COUNT), step_sizes(), 3});
 }
 
 CASE(inverse_rms)

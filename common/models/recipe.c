@@ -38,7 +38,9 @@ static const struct recipe recipes[] = {
 			 PAPER_EPOCHS},
 };
 
-#define CHOICES(X) X(loss, LOSS_NAMES) X(schedule, SCHEDULE_NAMES) X(mirrors, MIRROR_NAMES)
+#define CHOICES(X) \
+	X(optimiser, OPTIMISER_NAMES) \
+	X(loss, LOSS_NAMES) X(schedule, SCHEDULE_NAMES) X(mirrors, MIRROR_NAMES)
 /* clang-format off */
 #define NUMBERS(X) \
 	X(loss_factor) X(rate) X(clip) X(weight_decay) X(drop_path) X(epochs) X(warm_up) X(cool_down) \

@@ -16,7 +16,7 @@ enum { INVERSE_ROOT_SCHEDULE, COSINE_SCHEDULE, CONSTANT_SCHEDULE };
 enum { NO_MIRRORS, SIDE_MIRRORS, ALL_MIRRORS };
 
 struct recipe {
-	int name, loss, schedule, mirrors;
+	int name, optimiser, loss, schedule, mirrors;
 	bool rotate; /* samples, by the 24 rotations of a cube */
 	double loss_factor, rate, clip, weight_decay, drop_path;
 	int epochs, warm_up, cool_down; /* of the inverse square root schedule */

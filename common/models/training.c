@@ -144,8 +144,8 @@ static void set_up(struct run *run, const struct backend *device, enum storage o
 	const struct training *t = run->settings;
 	run->courses = courses_create(run->mixture, run->model, run->weights, t->batch,
 				      (struct teaching){&t->recipe, t->accumulate, t->seed});
-	run->optimiser =
-		(struct optimiser){.clip = t->recipe.clip, .weight_decay = t->recipe.weight_decay};
+	run->optimiser = (struct optimiser){t->recipe.optimiser, .clip = t->recipe.clip,
+					    .weight_decay = t->recipe.weight_decay};
 	if (run->held_out) {
 		const struct task single = flow_task(corpus_flow(run->held_out), run->model);
 		run->forecast.model = network_create(run->weights, &single);

@@ -3,27 +3,70 @@
 #include <math.h>
 
 #include "nn/layers.h"
+#include "nn/orthogonalise.h"
 
 #define BETA1 0.9F
 #define BETA2 0.999F
 
-static void update(const struct optimiser *o, long first, long end, void *rounded)
+#define MUON_BETA 0.95F
+#define MUON_GAIN 10 /* its rate over AdamW's */
+enum { LEAST_MATRIX_SIDE = 16 };
+
+static struct clipped clipped_from(const struct optimiser *o, long first)
 {
-	if (first < end)
-		o->tape->device->adamw(
-			(struct adamw){.rows = (end - first) / PARAMETER_ROW,
-				       .width = PARAMETER_ROW,
-				       .weights = o->parameters->values + first,
-				       .first = o->first + first,
-				       .second = o->second + first,
-				       .rounded = rounded,
-				       .gradient = o->parameters->gradients + first,
-				       .norm_squared = o->norm_squared,
-				       .step = o->step + (first >= o->parameters->part_end[0]),
-				       .beta1 = BETA1,
-				       .beta2 = BETA2,
-				       .epsilon = 1e-10F,
-				       .clip = (float)o->clip});
+	return (struct clipped){o->parameters->gradients + first, o->norm_squared, (float)o->clip};
+}
+
+static void *rounded_from(const struct parameters *set, long first)
+{
+	return set->rounded && first < set->operand_count ? element(BF16, set->rounded, first)
+							  : NULL;
+}
+
+static void step_by_adamw(const struct optimiser *o, long first, long rows, long width)
+{
+	const struct parameters *set = o->parameters;
+	if (rows)
+		o->tape->device->adamw((struct adamw){.rows = rows,
+						      .width = width,
+						      .weights = set->values + first,
+						      .first = o->first + first,
+						      .second = o->second + first,
+						      .rounded = rounded_from(set, first),
+						      .clipped = clipped_from(o, first),
+						      .step = o->step + (first >= set->part_end[0]),
+						      .beta1 = BETA1,
+						      .beta2 = BETA2,
+						      .epsilon = 1e-10F});
+}
+
+static void step_by_muon(const struct optimiser *o, long first, long rows, long width)
+{
+	struct tape *tape = o->tape;
+	const struct tensor *mark = tape->newest;
+	float *ahead = tape_floats(tape, rows * width);
+	tape->device->nesterov((struct nesterov){rows, width, o->first + first, ahead,
+						 clipped_from(o, first), MUON_BETA});
+	tape->device->descend((struct descend){
+		tape->operands, rows, width, o->parameters->values + first,
+		rounded_from(o->parameters, first), orthogonalised(tape, ahead, rows, width),
+		o->step, MUON_GAIN * sqrtf(fmaxf(1, (float)rows / (float)width))});
+	tape_release(tape, mark, NULL);
+}
+
+static void step_each(const struct optimiser *o)
+{
+	EACH_PARAMETER (p, o->parameters) {
+		if (!parameter_is_learned(p) || p->beside || (p->part && p->part != o->part))
+			continue;
+		const bool matrix = SMALLER(p->rows, p->stride) >= LEAST_MATRIX_SIDE;
+		(matrix ? step_by_muon : step_by_adamw)(o, p->offset, p->rows, p->stride);
+	}
+}
+
+static void step_between(const struct optimiser *o, long first, long end)
+{
+	step_by_adamw(o, first, (end - first) / PARAMETER_ROW, PARAMETER_ROW);
 }
 
 static void issue_step(void *context)
@@ -32,10 +75,14 @@ static void issue_step(void *context)
 	const struct parameters *p = o->parameters;
 	dot(o->tape, p->gradients, p->gradients, p->learned_count / PARAMETER_ROW, PARAMETER_ROW,
 	    (struct gradient){.data = o->norm_squared});
-	update(o, 0, p->operand_count, p->rounded);
-	update(o, p->operand_count, p->part_end[0], NULL);
+	if (o->method == MUON) {
+		step_each(o);
+		return;
+	}
+	step_between(o, 0, p->operand_count);
+	step_between(o, p->operand_count, p->part_end[0]);
 	if (o->part)
-		update(o, p->part_end[o->part - 1], p->part_end[o->part], NULL);
+		step_between(o, p->part_end[o->part - 1], p->part_end[o->part]);
 }
 
 void optimiser_place(struct optimiser *o, struct tape *tape, const struct parameters *parameters)
@@ -60,10 +107,11 @@ void optimiser_forget(struct optimiser *o)
 		o->tape->device->forget(&o->routines[part]);
 }
 
-static struct adamw_step step_after(const struct optimiser *o, double rate, long steps)
+static struct step_sizes step_after(const struct optimiser *o, double rate, long steps)
 {
-	return (struct adamw_step){.decay = (float)(1 - rate * o->weight_decay),
-				   .rate = (float)(rate / (1 - pow(BETA1, (double)steps))),
+	return (struct step_sizes){.rate = (float)rate,
+				   .decay = (float)(1 - rate * o->weight_decay),
+				   .first_correction = (float)(1 / (1 - pow(BETA1, (double)steps))),
 				   .second_correction =
 					   (float)(1 / sqrt(1 - pow(BETA2, (double)steps)))};
 }
@@ -73,7 +121,7 @@ void optimiser_prepare(struct optimiser *o, double rate, int part)
 	o->part = part;
 	o->steps[0]++;
 	o->steps[part] += part > 0;
-	const struct adamw_step steps[] = {step_after(o, rate, o->steps[0]),
+	const struct step_sizes steps[] = {step_after(o, rate, o->steps[0]),
 					   step_after(o, rate, o->steps[part])};
 	o->tape->device->upload(o->step, steps, sizeof steps);
 }

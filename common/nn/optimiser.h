@@ -1,16 +1,22 @@
-/* AdamW with the gradient's norm clipped, and schedules for its rate. */
+/* AdamW or Muon with the gradient's norm clipped, and schedules for the rate. */
 #ifndef NN_OPTIMISER_H
 #define NN_OPTIMISER_H
 #include "nn/parameters.h"
 
+/* Muon moves each matrix along its orthogonalised momentum, and leaves the other weights to AdamW.
+ */
+#define OPTIMISER_NAMES "adamw|muon"
+enum method { ADAMW, MUON };
+
 struct optimiser {
+	enum method method;
 	double clip, weight_decay;
 
 	struct tape *tape;
 	const struct parameters *parameters;
 	float *first, *second; /* moments */
 	float *norm_squared;
-	struct adamw_step *step; /* of the common weights, and of the part in use */
+	struct step_sizes *step; /* of the common weights, and of the part in use */
 	int part;
 	long steps[PARAMETER_PARTS];
 	struct routine routines[PARAMETER_PARTS];

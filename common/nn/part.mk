@@ -9,3 +9,4 @@ libcommon_a_SOURCES += common/nn/splitting.c common/nn/splitting.h
 check_PROGRAMS += tests/convolutions
 tests_convolutions_LDADD = $(DEVICE_SUITE_LIBS)
 TESTS += tests/convolutions
+libcommon_a_SOURCES += common/nn/orthogonalise.c common/nn/orthogonalise.h

@@ -1,0 +1,13 @@
+/* The nearest matrix with orthonormal rows or columns, roughly, by products alone. */
+#ifndef NN_ORTHOGONALISE_H
+#define NN_ORTHOGONALISE_H
+#include "nn/tape.h"
+
+/*
+ * Keeps the singular vectors of a float matrix, and brings every singular value above a few
+ * thousandths of its norm to between 0.6 and 1.2. The result is on the tape, stored as operands
+ * are.
+ */
+const void *orthogonalised(struct tape *tape, const float *matrix, long rows, long columns);
+
+#endif
