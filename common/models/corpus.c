@@ -8,12 +8,13 @@
 
 #include "cli/error.h"
 
-static const struct flow *add_clip(struct corpus *set, const char *name,
-				   struct input_options options)
+/* Returns how many trajectories the file holds. */
+static size_t add_clip(struct corpus *set, const char *name, struct input_options options)
 {
 	const bool own = set->sampling.own_fields;
 	struct flow_reader *reader =
-		flow_open(name, own ? READ_OWN_FIELDS : READ_VELOCITY | READ_SEEKABLE, &options);
+		flow_open(name, own ? READ_OWN_FIELDS | READ_UNEVEN : READ_VELOCITY | READ_SEEKABLE,
+			  &options);
 	const struct flow *flow = flow_of(reader);
 	const struct channels channels = own ? own_channels(reader) : flow_channels;
 	if (set->count && memcmp(&channels, &set->channels, sizeof channels) != 0)
@@ -23,12 +24,16 @@ static const struct flow *add_clip(struct corpus *set, const char *name,
 	set->clips[set->count++] = (struct clip){reader, flow, (long)flow->frames,
 						 .kept = allocate(flow->frames, sizeof(float *))};
 	flow_sleep(reader);
-	return flow;
+	return flow_trajectories(reader);
 }
 
 static void add_file(struct corpus *set, const char *name)
 {
-	add_clip(set, name, shared.input);
+	struct input_options options = shared.input;
+	const size_t trajectories = add_clip(set, name, options);
+	while (!option_given(&shared.input.trajectory) &&
+	       (size_t)++options.trajectory < trajectories)
+		add_clip(set, name, options);
 }
 
 static int is_flow_name(const struct dirent *entry)

@@ -15,7 +15,7 @@ struct sampling {
 	struct range
 		strides; /* frames of the first file in a step; samples may take up to `last` */
 	int steps; /* for which each file must have room */
-	bool own_fields; /* as they stand, from every trajectory, and not as a flow */
+	bool own_fields; /* as they stand, and not as a flow */
 };
 
 struct corpus {
@@ -30,7 +30,8 @@ struct corpus {
 	const struct clip *awake; /* only one file is open at a time */
 };
 
-/* A name is a file, or a folder of netCDF or HDF5 files. `like` imposes its grid and step. */
+/* A name is a file, or a folder of netCDF or HDF5 files; each trajectory is a clip. `like` imposes
+ * its grid and step. */
 struct corpus *corpus_open(struct texts names, struct sampling sampling, const struct corpus *like);
 void corpus_close(struct corpus *set);
 

@@ -32,11 +32,12 @@ bin_PROGRAMS += bin/walrus-train bin/walrus-rollout
 
 dist_man_MANS += man/walrus-train.1 man/walrus-rollout.1
 
-check_PROGRAMS += tests/golden tests/gradients tests/released
+check_PROGRAMS += tests/orientation tests/golden tests/gradients tests/released
 tests_golden_LDADD = $(DEVICE_SUITE_LIBS)
 tests_gradients_LDADD = $(DEVICE_SUITE_LIBS)
+tests_orientation_LDADD = $(SUITE_LDADD)
 tests_released_LDADD = $(SUITE_LDADD)
-TESTS += tests/golden tests/gradients tests/released tests/tools/walrus.sh
+TESTS += tests/orientation tests/golden tests/gradients tests/released tests/tools/walrus.sh
 EXTRA_DIST += tests/tools/walrus.sh
 
 check_PROGRAMS += tests/baselines

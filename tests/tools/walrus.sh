@@ -224,6 +224,31 @@ test_finetuning_can_add_rotations_positions_and_a_field() {
 	refuses 1 "has learned the positions of" roll lower.nc
 }
 
+test_a_mix_teaches_each_of_its_sets() {
+	local well=$TESTDATA/flows/2d/well.hdf5
+	train --steps 0 -o new.nc
+	train --steps 200 --optimiser muon --mix "$VOLUME:2" --mix-fields "$well:0.5" --stride 1:2 -o model.nc "$PLANE"
+	[[ $(attribute field_names model.nc) == *' density '* ]]
+	equal "$(attribute frame_spacing model.nc) $(attribute trained_dimensions model.nc)" "0. 0."
+	for file in "$PLANE" "$VOLUME"; do
+		for model in new model; do
+			walrus-train --init $model.nc --recipe scratch --normalisation global --steps 20 --lr 1e-9 \
+				--log $model.csv -o /dev/null "$file"
+		done
+		paste -d, new.csv model.csv | awk -F, 'NR > 1 { new += $3; taught += $(NF / 2 + 3) } END { exit !(taught < 0.9 * new) }'
+	done
+	refuses 2 "--mix" train --mix "$PLANE:0" -o model.nc
+	refuses 2 "--stride" train --stride 0:2 -o model.nc "$PLANE"
+}
+
+test_rotated_samples_train_on_planes_and_volumes() {
+	for file in "$PLANE" "$VOLUME"; do
+		train --steps 120 --optimiser muon --rotate --noise 0 --log log.csv -o model.nc "$file"
+		column loss log.csv | awk '{ sum[NR > 60] += $1 } END { exit !(sum[1] < 0.95 * sum[0]) }'
+	done
+	refuses 2 "leave out --rotate" train --rotate --profile-terms -o model.nc "$PLANE"
+}
+
 test_no_steps_give_the_initial_weights() {
 	train --steps 0 --seed 7 -o model.nc
 	all_near "$(values blocks.0.time_mixing.norm1.weight model.nc | sort -u)" 1 0
