@@ -26,6 +26,8 @@ struct job {
 	struct emulator *emulator;
 	struct progress progress;
 	struct pace pace;
+	size_t diverged; /* rollouts */
+	char *divergence; /* how the first of them did */
 };
 
 static void place(struct emulator *e, const struct model *model, struct network *network)
@@ -96,6 +98,18 @@ static void begin(const struct emulator *e, const struct context *context,
 	}
 }
 
+/* With --keep-partial the other rollouts go on, and the job fails at its end. */
+static void note_divergence(struct job *job, const struct flow *flow, const char *field, long step,
+			    double time)
+{
+	if (job->diverged++ == 0)
+		job->divergence = format_text("%s: the rollout diverged at step %ld (t = %g s): %s "
+					      "is not finite or is far past anything physical",
+					      flow->name, step, time, field);
+	if (!job->settings->keep_partial)
+		fail("%s; --keep-partial would keep the frames before it", job->divergence);
+}
+
 /* Each frame is checked and written while the device works on the next. */
 static void roll_out(struct job *job, struct context *context, const char *output, long seed)
 {
@@ -110,7 +124,8 @@ static void roll_out(struct job *job, struct context *context, const char *outpu
 	if (settings->steps)
 		forecast_step(&e->forecast, random);
 
-	for (long step = 1; step <= settings->steps; step++) {
+	long step = 1;
+	for (; step <= settings->steps; step++) {
 		float *channels = e->staged[step % 2];
 		struct frame frame = frame_within(flow, channels);
 		frame.time = context->times[job->model->schooling.context - 1] +
@@ -121,20 +136,15 @@ static void roll_out(struct job *job, struct context *context, const char *outpu
 		pace_mark(&job->pace, step > 1 && step < settings->steps);
 
 		const char *field = diverged_field(flow, channels);
-		if (field && settings->keep_partial)
-			flow_finish_early(writer);
-		if (field)
-			fail("%s: the rollout diverged at step %ld (t = %g s): %s is not finite or "
-			     "is far past "
-			     "anything physical; %s the frames before it",
-			     flow->name, step, frame.time, field,
-			     settings->keep_partial ? "the output has"
-						    : "--keep-partial would keep");
+		if (field) {
+			note_divergence(job, flow, field, step, frame.time);
+			break;
+		}
 		to_flow_units(flow, channels);
 		flow_write_behind(writer, &frame);
 		progress_update(&job->progress, (double)job->pace.steps, NULL);
 	}
-	flow_finish(writer);
+	(step > settings->steps ? flow_finish : flow_finish_early)(writer);
 	gsl_rng_free(random);
 }
 
@@ -168,5 +178,10 @@ void roll_out_files(const struct model *model, const struct rollouts *settings,
 	}
 	progress_end(&job.progress);
 	pace_report(&job.pace);
+	if (job.diverged > 1)
+		fail("%s. In all, %zu of %zu diverged; each output has the frames before that",
+		     job.divergence, job.diverged, outputs);
+	if (job.diverged)
+		fail("%s; the output has the frames before it", job.divergence);
 	emulator_free(job.emulator);
 }
