@@ -1,6 +1,15 @@
-pipelinesdir = $(pkgdatadir)/pipelines
-dist_pipelines_DATA = pipelines/demo.mk pipelines/weights.mk pipelines/report-lib.sh
-dist_pipelines_SCRIPTS = pipelines/demo-report.sh
+nobase_dist_pkgdata_DATA = pipelines/Makefile pipelines/demo.mk pipelines/weights.mk pipelines/report-lib.sh \
+	pipelines/paper/all.mk pipelines/paper/planes.mk pipelines/paper/pretraining.mk \
+	pipelines/paper/simulations.mk pipelines/paper/tank.mk pipelines/paper/volumes.mk \
+	pipelines/paper/experiments/baselines.mk pipelines/paper/experiments/data-size.mk \
+	pipelines/paper/experiments/emulation.mk pipelines/paper/experiments/jitter.mk \
+	pipelines/paper/experiments/laboratory.mk pipelines/paper/experiments/native.mk \
+	pipelines/paper/experiments/stratified.mk pipelines/paper/experiments/sweeps.mk \
+	pipelines/paper/experiments/transfer.mk pipelines/paper/experiments/zero-shot.mk \
+	pipelines/paper/report/results.sh pipelines/paper/report/sections.sh \
+	pipelines/paper/scales/full.mk pipelines/paper/scales/laptop.mk pipelines/paper/scales/smoke.mk
+nobase_dist_pkgdata_SCRIPTS = pipelines/demo-report.sh pipelines/paper/photograph.sh \
+	pipelines/paper/report/page.sh
 
-TESTS += tests/tools/demo.sh
-EXTRA_DIST += tests/tools/demo.sh
+TESTS += tests/tools/demo.sh tests/tools/paper.sh
+EXTRA_DIST += tests/tools/demo.sh tests/tools/paper.sh

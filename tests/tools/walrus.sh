@@ -135,7 +135,7 @@ test_validation_keeps_the_step_with_the_best_score() {
 	roll --steps 8 flow.nc | rti-energy >got.csv
 	rti-energy flow.nc >wanted.csv
 	near "$(column energy_error log.csv | tail -n 1)" "$(paste -d, got.csv wanted.csv | awk -F, 'NR > 1 {
-		for (i = 3; i <= 4; i++) { miss[i] += sqrt(($i - $(i + 4)) ^ 2); size[i] += sqrt($(i + 4) ^ 2) } }
+		for (i = 3; i <= 4; i++) { miss[i] += sqrt(($i - $(i + NF / 2)) ^ 2); size[i] += sqrt($(i + NF / 2) ^ 2) } }
 		END { print (miss[3] / size[3] + miss[4] / size[4]) / 2 }')" 1e-3
 }
 
@@ -228,7 +228,7 @@ test_a_mix_teaches_each_of_its_sets() {
 	local well=$TESTDATA/flows/2d/well.hdf5
 	train --steps 0 -o new.nc
 	train --steps 200 --optimiser muon --mix "$VOLUME:2" --mix-fields "$well:0.5" --stride 1:2 -o model.nc "$PLANE"
-	[[ $(attribute field_names model.nc) == *' density '* ]]
+	[[ $(attribute field_names model.nc) == *' density'* ]]
 	equal "$(attribute frame_spacing model.nc) $(attribute trained_dimensions model.nc)" "0. 0."
 	for file in "$PLANE" "$VOLUME"; do
 		for model in new model; do

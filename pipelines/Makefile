@@ -1,0 +1,35 @@
+# The paper's experiments, from seeds to OUT/report.html. docs/paper.md describes them.
+#
+#     make -C pipelines paper SCALE=smoke|laptop|full OUT=DIR [WEIGHTS=FILE] [LAB=DIR]
+#
+# `plan` only states the cost. An experiment's name, such as `jitter`, makes that one alone. Any setting
+# of paper/scales/ may be given too. Relative paths start from this folder.
+
+SCALE = laptop
+OUT = paper-$(SCALE)
+BIN = $(wildcard ../build/bin)
+
+here := $(dir $(abspath $(lastword $(MAKEFILE_LIST))))
+ifeq ($(wildcard $(here)paper/scales/$(SCALE).mk),)
+$(error SCALE must be one of: $(basename $(notdir $(wildcard $(here)paper/scales/*.mk))))
+endif
+include $(here)paper/scales/$(SCALE).mk
+
+quoted = '$(subst ','\'',$1)'
+absolute = $(if $1,$(if $(filter /%,$(firstword $1)),,$(CURDIR)/)$1)
+export PATH := $(if $(BIN),$(call absolute,$(BIN)):)$(PATH)
+
+goals := $(filter-out plan,$(or $(MAKECMDGOALS),paper))
+.PHONY: $(goals) plan all-goals
+$(goals): all-goals ; @:
+
+# The rules name their files from within OUT.
+all-goals: plan
+	@mkdir -p $(call quoted,$(OUT))
+	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) -C $(call quoted,$(OUT)) \
+		-f $(here)paper/all.mk SCALE=$(SCALE) WEIGHTS=$(call quoted,$(call absolute,$(WEIGHTS))) \
+		LAB=$(call quoted,$(call absolute,$(LAB))) $(goals)
+
+plan:
+	@echo 'At $(SCALE) scale, everything takes $(DISK) of disk and $(TIME).'
+	@echo 'It goes into' $(call quoted,$(call absolute,$(OUT)))

@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# Reads figures from the tables, and adds rows to results.csv. A figure that does not exist is empty.
+
+# cell TABLE COLUMN [CONDITION]: from the first row that meets the awk condition, in which v["name"] is a cell.
+cell() {
+	awk -F, -v wanted="$2" 'NR == 1 { split($0, names); next } { for (i in names) v[names[i]] = $i }
+		'"${3:-1}"' { print v[wanted]; exit }' "tables/$1.csv"
+}
+
+# formula FORMAT EXPRESSION A [B]
+formula() {
+	[[ -z $3 || -z ${4-0} ]] || awk -v a="$3" -v b="${4-}" "BEGIN { printf \"$1\", $2 }"
+}
+
+digits() { formula %.3g a "$1"; }
+percent() { formula '%.1f%%' '100 * a' "$1"; }
+error_of() { formula %g 'a / b - 1' "$1" "$2"; }
+
+# alpha FROM MODEL: fitted to the mean h of its rollouts from those frames.
+alpha() { cell "from-$1-$2-fit" alpha; }
+
+# taught MODEL: a dagger, if its loss ever had profile terms.
+taught() {
+	ncdump -h "models/$1.nc" | awk '$1 == ":profile_terms" && $3 + 0 > 0 { printf "†" }'
+}
+
+# result QUANTITY PAPER OURS [EXPECTED CONDITION A [B]]: the condition is on a and b, as in `formula`.
+result() {
+	local outcome=''
+	if (($# > 3)); then
+		[[ $(formula %d "($5)" "${@:6}") == 1 ]] && outcome=met || outcome=MISSED
+	fi
+	printf '"%s","%s","%s","%s",%s\n' "$1" "$2" "${3:-none}" "${4:-}" "$outcome" >>results.csv
+}
+
+# within QUANTITY PAPER ERROR LIMIT
+within() {
+	result "$1" "$2" "$(percent "$3")" "within $(formula %g%% '100 * a' "$4")" "a * a <= $4 * $4" "$3"
+}
+
+# score TABLE COLUMN: of rti-compare's summary, unless the rollout ended before its window did.
+score() {
+	cell "$1" "$2" 'v["ended_early"] == 0'
+}

@@ -1,0 +1,92 @@
+# 128^3 simulations and tiny models. Times are in s and lengths in m, in a box with H = 1 and A g = 1.
+
+DISK = 12 GB
+TIME = about an hour on two cores
+JOBS = $(shell nproc)
+THREADS = 1
+
+# Simulations. A run has 100 frames after its first.
+CELLS = 128
+PRESET = --preset dns128
+EVERY = 0.03
+UNTIL = 3
+SLICES = 24
+LATE = 2.09:3.01
+SPECTRA_FRAME = 70
+BAND_TIMES = 2.09:2.41
+PICTURE_TIMES = 1.2,2.1,3
+NATIVE_FLOW = --grid 64x64x64 --k0 10
+NATIVE_UNTIL = 2.4
+STRATIFICATION = 2
+
+# A model's step is STRIDE frames. It sees the frames from these on: before them, the ripples are too
+# faint for a small model.
+STRIDE = 3
+VOLUME_FIRST = 31
+PLANE_FIRST = 16
+
+# Pretraining. For each step on a flow's planes, VOLUME_SHARE steps are on its block means.
+OTHER_FLOWS = shear thermals small-thermals current turbulence
+OTHER_shear = --seed 11 --flow shear --shear 0.25 --eddies 0.05 --eddy-size 0.15
+OTHER_thermals = --seed 12 --flow thermals
+OTHER_small-thermals = --seed 13 --flow thermals --k0 35 --reynolds 2.2
+OTHER_current = --seed 14 --flow current --eddies 0.03 --eddy-size 0.15
+OTHER_turbulence = --seed 15 --flow turbulence --eddies 0.2
+OTHER_UNTIL = 2.4
+OTHER_SLICES = 16
+VOLUME_SHARE = 0.2
+PRETRAINING = --model tiny --context 3 --stride $(STRIDE) $(AIDS) --steps 9000
+
+AIDS = --recipe scratch --optimiser muon --normalisation global --noise 0.1
+VOLUME_LENGTH = --context 3 --steps 2000 --validate-after 1500 --validate-every 100
+VOLUME_RECIPE = $(AIDS) --profile-weight 0.2 $(VOLUME_LENGTH)
+PLANE_RECIPE = $(AIDS) --steps 6000 --validate-after 4500 --validate-every 300 --select alpha
+SCRATCH_RECIPE = --model tiny $(PLANE_RECIPE)
+LABORATORY_RECIPE = --recipe scratch --optimiser muon --noise 0 --lr 2e-4 --steps 600 --validate-every 100 --select alpha
+BROAD_RECIPE = $(AIDS) --steps 12000
+JITTER_DRAWS = 10
+
+# The simulated tank: a strength in m2/s for each run, and a Schmidt number of 700.
+BARRIERS = 0.0045 0.0055 0.005 0.004 0.005 0.006
+TANK_EDDIES = 0.002
+TANK_DIFFUSIVITY = 2e-7
+TANK_UNTIL = 1.92
+TANK_LAST = 64
+TANK_SLICES = 8
+TANK_WINDOW = 1.19:1.84
+EARLY_FRAMES = 8
+EARLY_CROP = $(if $(LAB),,--crop-z 40:87)
+
+# Rayleigh-Taylor flows of many spectra, without a barrier or stratification.
+FAMILY = ring wide-ring low-ring lognormal-4 lognormal-8 power-1 power-2 long-waves
+FAMILY_ring = --seed 21
+FAMILY_wide-ring = --seed 22 --bandwidth 1.7 --steepness 0.3
+FAMILY_low-ring = --seed 23 --k0 6 --bandwidth 1.2 --steepness 0.2 --reynolds 30
+FAMILY_lognormal-4 = --seed 24 --spectrum lognormal --k0 4 --sigma 1 --steepness 0.1 --reynolds 56
+FAMILY_lognormal-8 = --seed 25 --spectrum lognormal --k0 8 --sigma 1 --steepness 0.15 --reynolds 20
+FAMILY_power-1 = --seed 26 --spectrum power --slope -1 --steepness 0.4
+FAMILY_power-2 = --seed 27 --spectrum power --slope -2 --steepness 0.8
+FAMILY_long-waves = --seed 28 --long-waves 0.9 --steepness 0.5
+FAMILY_UNTIL = 2.1
+FAMILY_SLICES = 16
+
+# The solver alone, compared while h grows through SWEEP_WIDTHS. The diffusivities are Sc = 0.25, 1 and 700.
+SWEEP_FLOW = --k0 20 --thickness 0.0078125
+SWEEP_UNTIL = 2.55
+SWEEP_WIDTHS = 0.3:0.5
+SWEEP_SEEDS = 31 32 33
+LONG_WAVES = 0 0.05 0.2 0.5
+SWEEP_BARRIERS = 0 0.002 0.005 0.01
+SWEEP_GRIDS = 96 128 160
+DIFFUSIVITIES = 5.68e-4 1.42e-4 2e-7
+
+# The baselines, each about as dear a step as the tiny Walrus. The U-Net works on every cell, and costs more.
+BASELINES = fno tfno convnext-unet
+BASELINE_fno = --model fno --hidden 12 --inner 32
+BASELINE_tfno = --model tfno --hidden 12 --inner 32 --modes 12
+BASELINE_convnext-unet = --model convnext-unet --hidden 4 --blocks 1 --filter 3
+BASELINE_ROWS = plain aided
+BASELINE_plain = --recipe well $(VOLUME_LENGTH)
+BASELINE_aided = $(VOLUME_RECIPE)
+RATES = 1e-4 1e-3 5e-3
+TRIAL = --steps 150 --validate-after 149

@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# The paper's pipeline, at smoke scale.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+paper() {
+	env -u MAKEFLAGS make -C "$SOURCE/pipelines" SCALE=smoke BIN="$BIN" OUT="$PWD/my results" "$@"
+}
+
+# made ARGUMENT...: the models that make would train.
+made() {
+	paper --dry-run "$@" | sed -n 's|^walrus-train .* -o models/\([^ ]*\)\.nc .*|\1|p' | sort | xargs
+}
+
+test_every_experiment_runs_and_only_what_changes_is_remade() {
+	paper paper >log
+	grep -q 'takes 200 MB of disk' <(head -n 2 log)
+	local figure figures
+	figures=$(sed -n 's/.*<img src="\([^"]*\)".*/\1/p' 'my results/report.html')
+	equal "$(sort <<<"$figures")" "$(find 'my results' -maxdepth 1 -name '*.png' -printf '%f\n' -o -name '*.svg' -printf '%f\n' | sort)"
+	for figure in $figures; do [[ -s "my results/$figure" ]]; done
+	for figure in 'my results'/{zero-shot,laboratory,transfer}-*.svg; do grep -q simulated "$figure"; done
+	grep -q '^"3D†: worst error in h","","[0-9.]*%","within 10%",\(met\|MISSED\)$' 'my results/results.csv'
+	grep -q '^"2D, from simulation frames' 'my results/results.csv'
+
+	[[ $(paper paper) == *'Nothing to be done'* ]]
+	equal "$(made paper LABORATORY_RECIPE='--steps 2')" laboratory
+	equal "$(made paper BARRIERS='0.01 0.02 0.01 0.01')" laboratory
+	equal "$(made paper FAMILY_ring='--seed 2')" broad
+	equal "$(made zero-shot jitter WEIGHTS="$PWD/my results/models/broad.nc")" 'plane-1 plane-2 plane-3 volume-3'
+
+	# What an interruption leaves is made again, from the start.
+	mv 'my results/jitter-draws' 'my results/jitter-draws.part'
+	touch 'my results/jitter-draws.part/99.nc'
+	paper jitter >log
+	equal "$(cd 'my results' && echo jitter-draws*/*.nc)" 'jitter-draws/00.nc jitter-draws/01.nc jitter-draws/02.nc'
+
+	# These stand in for a user's own runs.
+	mkdir 'my tank'
+	for run in 1 2 3 4; do cp "my results/tank/$run/00.nc" "my tank/run $run.nc"; done
+	paper paper EXPERIMENTS='zero-shot laboratory' LAB="$PWD/my tank" >log
+	equal "$(grep -c simulated 'my results/report.html')" 0
+	refuses 2 'at least four' paper zero-shot LAB="$PWD"
+}
+
+test_the_full_scale_has_the_papers_settings() {
+	paper --dry-run paper SCALE=full WEIGHTS="$FLOWS/2d/clean.nc" >log
+	grep -q -- '--preset dns256 --grid 256x256x256 --seed 5 |.*--count 10 --crop-x 0:127' log
+	grep -q -- 'volume-3.nc .*--lr 3e-4 .*--accumulate 4 --steps 100000' log
+	equal "$(grep -c -- '--flow shear' log)" 0
+}
+
+run_tests
