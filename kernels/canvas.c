@@ -64,22 +64,27 @@ ROW_KERNEL(paint_canvas, .storage = a.storage,
 	const int jitter = a.jitter[0];
 	const long channels = ROUND_UP(a.channels, CHANNEL_GROUP);
 
+	const bool inside = (c1.cell | c2.cell) >= 0;
+
 	for (long first = 0; first < channels; first += CHANNEL_GROUP) {
-		const float *fields[CHANNEL_GROUP]; /* NULL for zeros */
+		const float *fields[CHANNEL_GROUP];
 		float factors[CHANNEL_GROUP];
-		UNROLL for (int c = 0; c < CHANNEL_GROUP; c++)
-		{
-			const bool exists = first + c < a.channels && (c1.cell | c2.cell) >= 0;
-			fields[c] = exists ? a.fields + line + (first + c) * CELLS(a) : NULL;
-			factors[c] = exists ? 1 / scales[first + c] : 0;
-			if (exists)
-				foresee_line(fields[c], a.axis[0].cells);
+		UNROLL
+		for (int c = 0; c < CHANNEL_GROUP; c++) { /* a spare channel is 0 times the last */
+			const long channel = SMALLER(first + c, a.channels - 1);
+			fields[c] = a.fields + (inside ? line + channel * CELLS(a) : 0);
+			factors[c] = channel == first + c ? 1 / scales[channel] : 0;
+			foresee_line(fields[c], a.axis[0].cells);
 		}
 		EACH_ONE (point, width) {
 			const int cell = content_at(a.axis[0], point, jitter).cell;
-			UNROLL for (int c = 0; c < CHANNEL_GROUP; c++) store_one(
-				storage, a.canvas, (row * width + point) * channels + first + c,
-				fields[c] && cell >= 0 ? fields[c][cell] * factors[c] : 0);
+			const long at = (row * width + point) * channels + first;
+			float values[CHANNEL_GROUP] = {0};
+			if (inside && cell >= 0)
+				for (int c = 0; c < CHANNEL_GROUP; c++)
+					values[c] = fields[c][cell] * factors[c];
+			for (int c = 0; c < CHANNEL_GROUP; c++)
+				store_one(storage, a.canvas, at + c, values[c]);
 		}
 	}
 }

@@ -52,6 +52,9 @@ STENCIL_KERNEL(sweep_modes, .planes = {a.planes.first, 1})
 	const int count = a->planes.count;
 	const long step = a->direction * a->slab.plane;
 	long at = a->direction == ELIMINATE_UP ? cell->at : cell->at + (count - 1) * a->slab.plane;
+	/* The modes j and -j have equal pivots, so one row of them is read from memory for both. */
+	const float *pivots =
+		a->pivots + SMALLER(a->slab.n[ALONG_Y] - 2 * cell->j, 0) * a->slab.row;
 	struct pairs carried = fetch_pairs(a->folded + 2 * (at - step));
 	for (int done = 0; done < count; done += AHEAD, at += AHEAD * step) {
 		struct pairs here[AHEAD];
@@ -60,10 +63,10 @@ STENCIL_KERNEL(sweep_modes, .planes = {a.planes.first, 1})
 			for (int n = 0; n < AHEAD; n++) {
 				const long next = at + SMALLER(n, count - 1 - done) * step;
 				here[n] = fetch_pairs(a->folded + 2 * next);
-				pivot[n] = fetch(a->pivots + next, 0);
+				pivot[n] = fetch(pivots + next, 0);
 				foresee(a->folded + 2 * next);
 				foresee(a->folded + 2 * next + PACK);
-				foresee(a->pivots + next);
+				foresee(pivots + next);
 			}
 		UNROLLED
 			for (int n = 0; n < AHEAD; n++) {
