@@ -56,7 +56,18 @@ INLINE void deposit_dense(float *address, int span, pack x)
 
 INLINE pack fetch(const float *address, int shift)
 {
-	return shift ? fetch_dense(address + shift, PACK) : load(F32, true, address, 0, PACK);
+	const pack here = load(F32, true, address, 0, PACK);
+	if (shift == 0)
+		return here;
+#ifdef __AVX512F__ /* a shifted pack always straddles two cache lines, which a shuffle beats */
+	const pack next = load(F32, true, address, shift < 0 ? -PACK : PACK, PACK);
+	if (shift < 0)
+		return shift == -1 ? SHUFFLE(next, here, IN_ORDER, PACK - 1)
+				   : SHUFFLE(next, here, IN_ORDER, PACK - 2);
+	return shift == 1 ? SHUFFLE(here, next, IN_ORDER, 1) : SHUFFLE(here, next, IN_ORDER, 2);
+#else
+	return fetch_dense(address + shift, PACK);
+#endif
 }
 
 INLINE void deposit(float *address, int span, pack x)
