@@ -25,7 +25,7 @@ $(goals): all-goals ; @:
 
 # The rules name their files from within OUT.
 all-goals: plan
-	@mkdir -p $(call quoted,$(OUT))
+	+@mkdir -p $(call quoted,$(OUT))
 	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) -C $(call quoted,$(OUT)) \
 		-f $(here)paper/all.mk SCALE=$(SCALE) WEIGHTS=$(call quoted,$(call absolute,$(WEIGHTS))) \
 		LAB=$(call quoted,$(call absolute,$(LAB))) $(goals)

@@ -24,9 +24,9 @@ $(addprefix tank/,$(lab_runs)): tank/%: solver-tank/% $(call settings,LAB STRIDE
 else
 # Your own: a flow file a run, in the order of their names. The window is chosen from the data.
 laboratory_name = laboratory
-lab_files = "$$(<settings/LAB)"/*.nc
-LAB_FILES := $(shell cd '$(subst ','\'',$(LAB))' && stat -L -c '%n %s %Y,' -- *.nc)
-lab_runs := $(shell cd '$(subst ','\'',$(LAB))' && set -- *.nc && seq $$\#)
+
+LAB_FILES := $(shell cd '$(subst ','\'',$(LAB))' && stat -L -c '%s-%Y:' -- *.nc)
+lab_runs := $(shell seq $(words $(filter %:,$(LAB_FILES))))
 lab_steps = $$(($$(rti-alpha --quiet from-laboratory/truth/00.nc | wc -l) - 4))
 ifeq ($(word 4,$(lab_runs)),)
 $(error LAB must be a folder of at least four .nc files: two to train on, one to validate and one to test)
@@ -34,7 +34,7 @@ endif
 
 $(addprefix tank/,$(lab_runs)): tank/%: models/plane-2.nc $(call settings,LAB LAB_FILES LAB_IMPORT)
 	$(begin)
-	set -- $(lab_files) && rti-import --checkpoint $< --fill $(LAB_IMPORT) -o $(new)/00.nc "$${$*}"
+	set -- "$$(<settings/LAB)"/*.nc && rti-import --checkpoint $< --fill $(LAB_IMPORT) -o $(new)/00.nc "$${$*}"
 	$(finish)
 endif
 

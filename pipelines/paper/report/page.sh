@@ -19,7 +19,7 @@ paragraph 'The experiments of arXiv:2606.01470, built from seeds. Errors are on 
 	'trained on or chosen by. Lengths are in H, and times in √(H/Ag).'
 [[ $(<settings/SCALE) != smoke ]] || paragraph 'This scale only shows that everything runs. Its numbers mean nothing.'
 [[ $LABORATORY == laboratory ]] ||
-	paragraph 'The paper’s laboratory data is not public. Every laboratory run here is simulated.'
+	paragraph "The paper's laboratory data is not public. Every laboratory run here is simulated."
 
 heading 'What reproduced, and what did not'
 paragraph "$(grep -c ',met$' results.csv) expectations were met, and $(grep -c ',MISSED$' results.csv) were missed." \

@@ -21,7 +21,7 @@ section_emulation() {
 	paragraph "Walrus$(taught volume-3) is finetuned on the block means of three runs, chosen on a fourth, and" \
 		'rolled out from three frames of a fifth. Errors are over the late window, and band errors over frames 70 to 80.'
 	figure emulation-interface.png 'The surface c = ½, coloured by height.'
-	figure emulation-growth.svg 'The width h, α, kinetic energy and released potential energy. The references are the simulation’s.'
+	figure emulation-growth.svg "The width h, α, kinetic energy and released potential energy. The references are the simulation's."
 	figure emulation-spectra.svg 'Shell spectra of the native run, of its block means and of the prediction.'
 	result 'Simulations: late α' 'about 0.02' \
 		"$(digits "$(cell simulations alpha)") ± $(formula %.1g a "$(cell simulations alpha_sd)")"
@@ -32,7 +32,7 @@ section_native() {
 	heading 'Emulation at native resolution'
 	paragraph "Walrus$(taught native) sees every cell of a coarser simulation, in place of block means."
 	figure native-w.png 'The vertical velocity in the middle plane.'
-	figure native-growth.svg 'Growth and energies. The references are the simulation’s.'
+	figure native-growth.svg "Growth and energies. The references are the simulation's."
 	figure native-spectra.svg 'Shell spectra.'
 	emulation_results "Native$(taught native)" native-scores native-bands
 }
@@ -69,7 +69,7 @@ section_stratified() {
 	time=$(cell stratified-truth time 'v["frame"] == 100')
 	stopped=$(cell stratified-emulator h "v[\"time\"] > 0.999 * $time")
 	free=$(cell curves-volume-3 h "v[\"time\"] > 0.999 * $time")
-	result "$name: emulator’s h at frame 100, over its unstratified h" 'growth slows' \
+	result "$name: emulator's h at frame 100, over its unstratified h" 'growth slows' \
 		"$(formula %.2f 'a / b' "$stopped" "$free")" 'below 0.9' 'a < 0.9 * b' "$stopped" "$free"
 	within "$name: error in h at frame 199" '' "$(error_of \
 		"$(cell stratified-emulator h "v[\"time\"] > 1.989 * $time")" "$(cell stratified-truth h 'v["frame"] == 199')")" 0.25
@@ -77,13 +77,13 @@ section_stratified() {
 
 section_baselines() {
 	heading 'FNO, TFNO and ConvNeXt-UNet'
-	paragraph 'Each has the runs, context and number of samples of Walrus’s finetuning, but no pretraining, and' \
-		'the best of three rates on short runs. A plain one follows The Well’s recipe; an aided one has the' \
+	paragraph "Each has the runs, context and number of samples of Walrus's finetuning, but no pretraining, and" \
+		"the best of three rates on short runs. A plain one follows The Well's recipe; an aided one has the" \
 		'recipe of our small Walrus.'
 	figure baselines-frames.png 'c in the middle plane. A rollout that has diverged has no frame.'
 	figure baselines-growth.svg 'Relative errors in h and kinetic energy.'
 	local model column
-	for model in $(cut -d, -f1 tables/baselines.csv | sed 1d); do
+	sed '1d; s/,.*//' tables/baselines.csv | while read -r model; do
 		printf '%s,' "${model/volume-3/Walrus}$(taught "$model")" "$(cat "tables/rate-$model" 2>/dev/null)"
 		for column in alpha_error worst_h_error worst_ke_error worst_dpe_error; do
 			printf '%s,' "$(percent "$(score "scores-$model" $column)")"
@@ -119,7 +119,7 @@ section_zero_shot() {
 	result "Starting weights$(taught start), from $LABORATORY frames: α" '' "$(digits "$(alpha laboratory start)")"
 	result "Zero-shot α from $LABORATORY frames, over that from simulation frames" 'about 3' \
 		"$(formula %.2f 'a / b' "$ours" "$(alpha simulation plane-2)")" 'above 1.5' 'a > 1.5 * b' "$ours" "$(alpha simulation plane-2)"
-	within "Zero-shot α against the $LABORATORY’s" 'agrees' "$(error_of "$ours" "$truth")" 0.25
+	within "Zero-shot α against the $LABORATORY's" 'agrees' "$(error_of "$ours" "$truth")" 0.25
 }
 
 section_laboratory() {
@@ -127,12 +127,12 @@ section_laboratory() {
 	paragraph "The 2D model$(taught laboratory) learns from two runs, is chosen on a third, and is tested on the rest."
 	figure laboratory-growth.svg "Growth of the $LABORATORY runs, and of their rollouts before and after."
 	figure laboratory-early.png "The early vorticity of one $LABORATORY plane."
-	figure laboratory-modes.png "The leading dynamic mode of that $LABORATORY plane’s early vorticity."
+	figure laboratory-modes.png "The leading dynamic mode of that $LABORATORY plane's early vorticity."
 	local before after
 	before=$(cell modes-plane-2 overlap) after=$(cell modes-laboratory overlap)
 	result "Second finetuning$(taught laboratory), on the $LABORATORY: α before; after" '' \
 		"$(digits "$(alpha laboratory plane-2)"); $(digits "$(alpha laboratory laboratory)")"
-	result "Overlap with the $LABORATORY’s leading mode: before; after" '' \
+	result "Overlap with the $LABORATORY's leading mode: before; after" '' \
 		"$(digits "$before"); $(digits "$after")" 'rises' 'b > a' "$before" "$after"
 }
 
@@ -154,15 +154,15 @@ sweep() {
 section_sweeps() {
 	heading 'Beyond the paper: what sets α in the solver'
 	paragraph 'Runs are compared at equal h. The effective diffusivity comes from the variance budget of c, and' \
-		'includes the scheme’s own.'
-	sweep long-waves Share 'α against the share of the ripples’ variance in waves longer than the ring.'
-	sweep barrier Strength 'α against the strength of a simulated barrier’s flow.'
+		"includes the scheme's own."
+	sweep long-waves Share "α against the share of the ripples' variance in waves longer than the ring."
+	sweep barrier Strength "α against the strength of a simulated barrier's flow."
 	sweep diffusion κ 'α against the effective diffusivity, for several κ and grids: a point for each run.'
 }
 
 section_transfer() {
 	heading 'Beyond the paper: zero-shot against a known truth'
-	paragraph 'Three models start from the solver’s own frames of the simulated tank. One learned the paper’s' \
+	paragraph "Three models start from the solver's own frames of the simulated tank. One learned the paper's" \
 		'flow from nothing, one after pretraining, and one learned many spectra. None has seen a barrier.'
 	figure transfer-frames.png 'One plane of the simulated tank.'
 	figure transfer-growth.svg 'Growth in the simulated tank.'
