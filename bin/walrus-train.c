@@ -104,6 +104,8 @@ static const struct flag flags[] = {
 		   "also teach the mean growth: --profile-weight 0.1"),
 	OPT_REAL("profile-weight", &run.recipe.profile_weight, 0, 1e3, "WEIGHT",
 		 "of the profile terms"),
+	OPT_REAL("spectrum-weight", &run.recipe.spectrum_weight, 0, 1e3, "WEIGHT",
+		 "of a further term, on the horizontal spectra"),
 	OPT_REAL("rollout-share", &run.recipe.rollout_share, 0, 1, "SHARE",
 		 "of later steps that apply those terms to the model's own rollouts"),
 	OPT_DEVICE(&device_choice),

@@ -12,7 +12,8 @@
 #define FIELD_OPS(X) \
 	X(paint_canvas) X(paint_sides) X(crop_canvas) X(level_moments) X(series_rms) X(advance) \
 	X(add_noise) X(level_errors) X(series_losses) X(error_gradient) X(profile_losses) \
-	X(profile_gradient)
+	X(profile_gradient) \
+	X(spectrum_losses) X(scale_modes)
 /* clang-format on */
 
 /* The numbers are the released model's. */
@@ -148,6 +149,23 @@ struct profile_gradient {
 	struct increment increment;
 	const float *slopes;
 	float *doutput;
+};
+
+/* losses[series, shell] = weight |ln(power / target)|, with `floor` times a usual change's square
+ * added to both. A mode times its shell's slope is the gradient of the output's mode. */
+struct spectrum_losses {
+	struct increment increment;
+	long shells;
+	const float *powers, *targets;
+	float weight, floor;
+	float *losses, *slopes;
+};
+
+/* modes[series, level, mode] *= factors[series, mode]. */
+struct scale_modes {
+	struct field_size size;
+	const float *factors;
+	float *modes;
 };
 
 #endif

@@ -1,4 +1,4 @@
-/* The training losses and their gradients: pointwise errors, and errors of mean profiles. */
+/* The training losses and their gradients: pointwise errors, and those of profiles and spectra. */
 #include "fields.h"
 
 /* In units of the output; zero in channels that are not predicted. */
@@ -78,4 +78,19 @@ MAP_KERNEL(profile_gradient, CELL_SHAPE(a.increment.size))
 	const long at = row * a.increment.size.width + col;
 	const pack dnext = a.slopes[2 * row] + NEXT(a.increment, at) * a.slopes[2 * row + 1];
 	STORE(a.doutput, at, LOAD(a.doutput, at) + dnext * unit_change(a.increment, group));
+}
+
+ROW_KERNEL(spectrum_losses, .storage = F32, .rows = SERIES(a.increment.size) * a.shells, .width = 1)
+{
+	const float change = unit_change(a.increment, row / a.shells);
+	const float floor = a.floor * change * change + 1e-30F, power = a.powers[row] + floor;
+	const float miss = change > 0 ? logf(power / (a.targets[row] + floor)) : 0;
+	a.losses[row] = a.weight * fabsf(miss);
+	a.slopes[row] = copysignf(2 * a.weight * change, miss) / power;
+}
+
+MAP_KERNEL(scale_modes, CELL_SHAPE(a.size))
+{
+	const long at = row * a.size.width + col;
+	STORE(a.modes, at, LOAD(a.modes, at) * LOAD(a.factors, group * a.size.width + col));
 }

@@ -54,7 +54,7 @@ static struct learner *learner_for(const struct backend *device, struct task tas
 		network_create(weights, &task),
 		(struct objective){RMS_ERROR,
 				   normals(random, count, allocate(count, sizeof(float))), count,
-				   terms});
+				   terms, .spectra.weight = 0.3F});
 	struct tape *tape = tape_create(device, F32);
 	tape->slab_bytes = 40000; /* so that an image takes several */
 	for (int pass = 0; pass < 2; pass++) {

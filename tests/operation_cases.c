@@ -463,6 +463,18 @@ CASE(profile_losses)
 						       floats(ROOM), floats(ROOM)});
 }
 
+CASE(spectrum_losses)
+{
+	device->spectrum_losses((struct spectrum_losses){increment(s), 1, positives(ROOM),
+							 positives(ROOM), 0.5F, 0.1F, floats(ROOM),
+							 floats(ROOM)});
+}
+
+CASE(scale_modes)
+{
+	device->scale_modes((struct scale_modes){increment(s).size, floats(ROOM), floats(ROOM)});
+}
+
 CASE(profile_gradient)
 {
 	device->profile_gradient(

@@ -13,6 +13,7 @@ enum { RUNNING_ROLLOUTS = 16, NOISE_STARTS = 1 << 16 };
 #define ROLLOUTS_BEGIN 0.3 /* of the way through training: before, they are only noise */
 
 struct rollout {
+	const struct clip *clip; /* that it started from */
 	float *context; /* [frame, channel, cell] */
 	long next; /* the step that it predicts; 0 if it must start again */
 };
@@ -94,10 +95,15 @@ void curriculum_free(struct curriculum *c)
 
 struct objective curriculum_objective(const struct curriculum *c)
 {
-	return (struct objective){.measure = c->recipe->loss,
-				  .normals = c->normals,
-				  .normal_count = normal_count(c),
-				  .terms = c->growth.profiles ? c->growth.terms : NULL};
+	return (struct objective){
+		.measure = c->recipe->loss,
+		.normals = c->normals,
+		.normal_count = normal_count(c),
+		.terms = c->growth.profiles ? c->growth.terms : NULL,
+		.spectra.weight = c->growth.profiles
+					  ? (float)(c->loss_factor * c->recipe->spectrum_weight /
+						    (c->task.samples * c->task.channels))
+					  : 0};
 }
 
 /* Only a flow's fluids can be swapped, to stand it on its head. */
@@ -161,6 +167,7 @@ static void restart(struct curriculum *c, struct rollout *rollout)
 	for (long t = 0; t < c->task.context; t++)
 		copy_frame(c, clip, t * clip->stride, mirrors,
 			   rollout->context + t * corpus_frame_size(c->set));
+	rollout->clip = clip;
 	rollout->next = c->task.context;
 }
 
@@ -170,10 +177,12 @@ static void prepare_rollout(struct curriculum *c, const struct lesson *lesson, l
 	struct rollout *rollout = &c->rollouts[c->prepared++ % c->rollout_count];
 	if (rollout->next == 0)
 		restart(c, rollout);
-	for (long t = 0; t <= c->task.context; t++) /* the last is a target that has no weight */
-		memcpy(frame_of(c, lesson, t, sample),
-		       rollout->context + SMALLER(t, c->task.context - 1) * size,
+	for (long t = 0; t < c->task.context; t++)
+		memcpy(frame_of(c, lesson, t, sample), rollout->context + t * size,
 		       size * sizeof(float));
+	/* Of the file's own frame at this stage, only the spectra count. */
+	copy_frame(c, rollout->clip, rollout->next * rollout->clip->stride, (struct orientation){0},
+		   frame_of(c, lesson, c->task.context, sample));
 	memcpy(lesson->profiles + sample * profiles, c->growth.profiles + rollout->next * profiles,
 	       profiles * sizeof(float));
 	lesson->noise_shares[sample] = 0;

@@ -28,12 +28,18 @@ static size_t lay_out(struct lesson *lesson, float *memory, const struct task *t
 	return (weight + 1) * sizeof(float);
 }
 
-/* The pointwise losses, and then those of the profiles. */
-static long loss_count(const struct learner *l)
+/* The pointwise losses, and then those of the profiles. Those of the spectra follow. */
+static long losses_before_spectra(const struct learner *l)
 {
 	const struct task *task = &l->model->task;
 	const long bands = DIVIDE_UP(task_size(task, 1).levels, PROFILE_BAND);
 	return series_count(task) * (scored_frames(task) + (l->objective.terms ? bands : 0));
+}
+
+static long loss_count(const struct learner *l)
+{
+	return losses_before_spectra(l) +
+	       spectrum_term_losses(&l->objective.spectra, &l->model->task);
 }
 
 float mean_error_weight(const struct task *task, double factor)
@@ -107,6 +113,13 @@ static void score_profiles(const struct learner *l, const float *context,
 		.slopes = slopes});
 	tape->device->profile_gradient(
 		(struct profile_gradient){increment, slopes, (float *)output->gradient + last});
+	if (l->objective.spectra.weight > 0)
+		spectrum_term_score(
+			&l->objective.spectra, task, tape,
+			(struct spectrum_score){increment, l->next,
+						l->sent.frames + task->context * task_frame(task),
+						l->losses + losses_before_spectra(l),
+						(float *)output->gradient + last});
 }
 
 static void issue_further(void *learner)
@@ -152,6 +165,8 @@ void learner_place(struct learner *l, struct tape *tape)
 		l->terms = tape_constant(tape, o->terms, task->channels * sizeof *o->terms);
 		l->next = tape_floats(tape, task_frame(task));
 	}
+	if (o->spectra.weight > 0)
+		spectrum_term_place(&l->objective.spectra, task, tape);
 	l->losses = tape_floats(tape, loss_count(l));
 	l->first = (struct routine){.issue = issue_first, .context = l};
 	l->further = (struct routine){.issue = issue_further, .context = l};

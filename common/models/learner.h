@@ -2,6 +2,7 @@
 #ifndef MODELS_LEARNER_H
 #define MODELS_LEARNER_H
 #include "models/network.h"
+#include "models/spectrum_term.h"
 
 /* Every context frame but the first predicts its successor; or, if they are stacked, only the last.
  */
@@ -10,6 +11,7 @@ struct objective {
 	const float *normals; /* for noise on the context: `normal_count` of them, or NULL */
 	long normal_count;
 	const struct profile_term *terms; /* [channel], for the last prediction; or NULL */
+	struct spectrum_term spectra; /* likewise, and only beside those terms */
 };
 
 /* What changes from batch to batch. These arrays lie in one block, on the host or on the device. */

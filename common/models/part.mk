@@ -27,7 +27,8 @@ libcommon_a_SOURCES += \
 	common/models/walrus_weights.c common/models/walrus_weights.h \
 	common/models/weights.c common/models/weights.h
 libcommon_a_SOURCES += common/models/courses.c common/models/courses.h common/models/mixture.c \
-	common/models/mixture.h common/models/orientation.c common/models/orientation.h
+	common/models/mixture.h common/models/orientation.c common/models/orientation.h \
+	common/models/spectrum_term.c common/models/spectrum_term.h
 bin_PROGRAMS += bin/walrus-train bin/walrus-rollout
 
 dist_man_MANS += man/walrus-train.1 man/walrus-rollout.1

@@ -44,7 +44,7 @@ static const struct recipe recipes[] = {
 /* clang-format off */
 #define NUMBERS(X) \
 	X(loss_factor) X(rate) X(clip) X(weight_decay) X(drop_path) X(epochs) X(warm_up) X(cool_down) \
-	X(warm_start) X(noise) X(profile_weight) X(rollout_share)
+	X(warm_start) X(noise) X(profile_weight) X(spectrum_weight) X(rollout_share)
 /* clang-format on */
 
 struct recipe recipe_unset(void)
@@ -61,6 +61,9 @@ void recipe_complete(struct recipe *recipe, int hidden)
 #define COMPLETE(part, ...) recipe->part = recipe->part < 0 ? usual.part : recipe->part;
 	CHOICES(COMPLETE)
 	NUMBERS(COMPLETE)
+	if (recipe->spectrum_weight > 0 && recipe->profile_weight == 0)
+		usage_error(
+			"--spectrum-weight adds to the profile terms: give --profile-terms too");
 	if (recipe->rotate && recipe->profile_weight > 0)
 		usage_error(
 			"profile terms need the vertical to stay where it is: leave out --rotate");

@@ -23,6 +23,7 @@ struct recipe {
 	double warm_start; /* its first rate, as a share of the peak */
 	double noise; /* the most, as a share of a field's latest change */
 	double profile_weight; /* 0 for no profile terms */
+	double spectrum_weight; /* beside them */
 	double rollout_share; /* of the later steps, given profile terms */
 };
 
