@@ -6,6 +6,7 @@
 
 #include "cli/error.h"
 #include "io/checkpoint.h"
+#include "io/checksum.h"
 #include "io/flow.h"
 #include "io/safetensors.h"
 #include "io/table.h"
@@ -40,6 +41,41 @@ START_TEST(checkpoints_round_trip_through_standard_output)
 	checkpoint_read(file, "a_scale", scalar, found);
 	ck_assert(found[0] == -2 && checkpoint_numbers(file, "cell", 2)[1] == 0.2);
 	ck_assert_str_eq(checkpoint_text(file, "recipe"), "paper");
+	checkpoint_close(file);
+}
+END_TEST
+
+START_TEST(checksums_are_crc32_in_any_number_of_pieces)
+{
+	ck_assert_uint_eq(checksum(checksum(0, "1234", 4), "56789", 5), 0xcbf43926);
+	enum { BYTES = 3500000, PART = 100000 };
+	unsigned char *bytes = allocate(BYTES, 1);
+	for (long i = 0; i < BYTES; i++)
+		bytes[i] = (unsigned char)(i * i >> 7);
+	uint32_t by_parts = 0;
+	for (long at = 0; at < BYTES; at += PART)
+		by_parts = checksum(by_parts, bytes + at, PART);
+	ck_assert_uint_eq(checksum(0, bytes, BYTES), by_parts);
+	free(bytes);
+}
+END_TEST
+
+START_TEST(a_flipped_bit_in_a_tensor_is_found)
+{
+	static char bytes[1 << 16];
+	write_checkpoint("model.nc");
+	FILE *stream = fopen("model.nc", "r+");
+	ck_assert_ptr_nonnull(stream);
+	char *stored = memmem(bytes, fread(bytes, 1, sizeof bytes, stream), values, sizeof values);
+	ck_assert_ptr_nonnull(stored);
+	fseek(stream, stored - bytes, SEEK_SET);
+	fputc(*stored ^ 1, stream);
+	fclose(stream);
+
+	float found[12];
+	struct checkpoint *file = checkpoint_open("model.nc");
+	assert_fails(checkpoint_read(file, "blocks.0.norm1.weight", kernel, found),
+		     "model.nc: is damaged: tensor blocks.0.norm1.weight");
 	checkpoint_close(file);
 }
 END_TEST
@@ -194,7 +230,9 @@ END_TEST
 Suite *test_suite(void)
 {
 	return SUITE_OF("storage", checkpoints_round_trip_through_standard_output,
-			checkpoint_errors_name_file_and_tensor, safetensors_convert_to_float,
-			safetensors_are_bounds_checked, tables_round_trip,
-			csv_may_come_from_a_spreadsheet, numbers_read_as_strtod_reads_them);
+			checksums_are_crc32_in_any_number_of_pieces,
+			a_flipped_bit_in_a_tensor_is_found, checkpoint_errors_name_file_and_tensor,
+			safetensors_convert_to_float, safetensors_are_bounds_checked,
+			tables_round_trip, csv_may_come_from_a_spreadsheet,
+			numbers_read_as_strtod_reads_them);
 }

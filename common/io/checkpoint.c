@@ -1,11 +1,15 @@
-/* Each tensor is a contiguous float variable. Dimensions are shared, and named by length: n1408. */
+/* Each tensor is a contiguous variable, whose attribute crc32 is the checksum of its bytes in
+ * memory. Dimensions are shared, and named by length: n1408. */
 #include "io/checkpoint.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "cli/error.h"
+#include "io/checksum.h"
 #include "io/dataset.h"
+
+#define CHECKSUM "crc32"
 
 struct checkpoint_writer {
 	struct output *output;
@@ -35,6 +39,11 @@ struct checkpoint_writer *checkpoint_create(const char *name)
 	return writer;
 }
 
+bool checkpoint_is_stream(const struct checkpoint_writer *writer)
+{
+	return output_is_stream(writer->output);
+}
+
 static int dimension_of_length(struct dataset dataset, size_t length)
 {
 	char name[32];
@@ -45,16 +54,34 @@ static int dimension_of_length(struct dataset dataset, size_t length)
 	return id;
 }
 
-void checkpoint_write(struct checkpoint_writer *writer, const char *tensor, struct extents shape,
-		      const float *values)
+static int define(struct dataset dataset, const char *tensor, nc_type type, struct extents shape,
+		  uint32_t sum)
 {
-	struct dataset dataset = writer->dataset;
 	int id = 0, dimension[EXTENTS_MAX_RANK];
 	for (int d = 0; d < shape.rank; d++)
 		dimension[d] = dimension_of_length(dataset, shape.size[d]);
 	check_tensor(dataset, tensor,
-		     NC_STATUS(nc_def_var, dataset, tensor, NC_FLOAT, shape.rank, dimension, &id));
+		     NC_STATUS(nc_def_var, dataset, tensor, type, shape.rank, dimension, &id));
+	dataset_put_number(dataset, id, CHECKSUM, sum);
+	return id;
+}
+
+void checkpoint_write(struct checkpoint_writer *writer, const char *tensor, struct extents shape,
+		      const float *values)
+{
+	struct dataset dataset = writer->dataset;
+	const int id = define(dataset, tensor, NC_FLOAT, shape,
+			      checksum(0, values, extents_count(shape) * sizeof *values));
 	check_tensor(dataset, tensor, NC_STATUS(nc_put_var_float, dataset, id, values));
+}
+
+void checkpoint_write_doubles(struct checkpoint_writer *writer, const char *tensor,
+			      struct extents shape, const double *values)
+{
+	struct dataset dataset = writer->dataset;
+	const int id = define(dataset, tensor, NC_DOUBLE, shape,
+			      checksum(0, values, extents_count(shape) * sizeof *values));
+	check_tensor(dataset, tensor, NC_STATUS(nc_put_var_double, dataset, id, values));
 }
 
 void checkpoint_finish(struct checkpoint_writer *writer, const struct attributes *attributes)
@@ -151,13 +178,42 @@ struct extents checkpoint_shape(const struct checkpoint *checkpoint, const char 
 	return shape;
 }
 
+static int id_with_shape(const struct checkpoint *checkpoint, const char *tensor,
+			 struct extents shape)
+{
+	extents_require(checkpoint_shape(checkpoint, tensor), shape, checkpoint->dataset.name,
+			tensor);
+	return id_of(checkpoint, tensor);
+}
+
+/* A tensor need not have a checksum. */
+static void verify(const struct checkpoint *checkpoint, int id, const void *values, size_t bytes)
+{
+	struct attributes own = dataset_attributes(checkpoint->dataset, id);
+	if (attribute_find(&own, CHECKSUM) &&
+	    attribute_number(&own, CHECKSUM) != checksum(0, values, bytes))
+		fail("%s: is damaged: tensor %s does not match its checksum (if it was edited on "
+		     "purpose, delete its attribute " CHECKSUM ")",
+		     checkpoint->dataset.name, checkpoint->names[id]);
+	attributes_free(&own);
+}
+
 void checkpoint_read(const struct checkpoint *checkpoint, const char *tensor, struct extents shape,
 		     float *values)
 {
 	struct dataset dataset = checkpoint->dataset;
-	extents_require(checkpoint_shape(checkpoint, tensor), shape, dataset.name, tensor);
-	int id = id_of(checkpoint, tensor);
+	const int id = id_with_shape(checkpoint, tensor, shape);
 	check_tensor(dataset, tensor, NC_STATUS(nc_get_var_float, dataset, id, values));
+	verify(checkpoint, id, values, extents_count(shape) * sizeof *values);
+}
+
+void checkpoint_read_doubles(const struct checkpoint *checkpoint, const char *tensor,
+			     struct extents shape, double *values)
+{
+	struct dataset dataset = checkpoint->dataset;
+	const int id = id_with_shape(checkpoint, tensor, shape);
+	check_tensor(dataset, tensor, NC_STATUS(nc_get_var_double, dataset, id, values));
+	verify(checkpoint, id, values, extents_count(shape) * sizeof *values);
 }
 
 void checkpoint_close(struct checkpoint *checkpoint)

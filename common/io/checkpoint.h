@@ -1,6 +1,6 @@
 /*
- * Checkpoints: named float tensors and attributes in a netCDF-4 file, a tensor at a time. What the
- * names mean is the caller's business. Errors name the file and the tensor.
+ * Checkpoints: named tensors with checksums, and attributes, in a netCDF-4 file, a tensor at a
+ * time. What the names mean is the caller's business. Errors name the file and the tensor.
  */
 #ifndef IO_CHECKPOINT_H
 #define IO_CHECKPOINT_H
@@ -14,9 +14,12 @@ struct checkpoint_writer;
 
 /* NULL or "-" is standard output. Call it before long work: it fails if the name is unusable. */
 struct checkpoint_writer *checkpoint_create(const char *name);
+bool checkpoint_is_stream(const struct checkpoint_writer *writer);
 
 void checkpoint_write(struct checkpoint_writer *writer, const char *tensor, struct extents shape,
 		      const float *values);
+void checkpoint_write_doubles(struct checkpoint_writer *writer, const char *tensor,
+			      struct extents shape, const double *values);
 
 /* Stores the attributes, with this command added to `history`; names the file; frees the writer. */
 void checkpoint_finish(struct checkpoint_writer *writer, const struct attributes *attributes);
@@ -41,9 +44,11 @@ const char *checkpoint_name(const struct checkpoint *checkpoint, size_t index);
 bool checkpoint_has(const struct checkpoint *checkpoint, const char *tensor);
 struct extents checkpoint_shape(const struct checkpoint *checkpoint, const char *tensor);
 
-/* Fails unless the tensor has this shape. */
+/* These fail unless the tensor has this shape, and matches any checksum that it has. */
 void checkpoint_read(const struct checkpoint *checkpoint, const char *tensor, struct extents shape,
 		     float *values);
+void checkpoint_read_doubles(const struct checkpoint *checkpoint, const char *tensor,
+			     struct extents shape, double *values);
 
 void checkpoint_close(struct checkpoint *checkpoint);
 

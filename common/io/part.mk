@@ -6,7 +6,7 @@ libcommon_a_SOURCES += \
 	common/io/archive_well.c \
 	common/io/attributes.c common/io/attributes.h \
 	common/io/big_endian.c common/io/big_endian.h \
-	common/io/checkpoint.c common/io/checkpoint.h \
+	common/io/checkpoint.c common/io/checkpoint.h common/io/checksum.c common/io/checksum.h \
 	common/io/classic.c common/io/classic.h \
 	common/io/contents.c common/io/contents.h \
 	common/io/dataset.c common/io/dataset.h \
