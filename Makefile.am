@@ -5,7 +5,7 @@ AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmis
 if WERROR
 AM_CFLAGS += -Werror
 endif
-# A tool loads only the libraries that it calls, and finds the CUDA module beside its own folder.
+# A tool loads only the libraries that it calls, and finds the modules beside its own folder.
 AM_LDFLAGS = -Wl,--as-needed -Wl,-rpath,'$$ORIGIN/../lib/$(PACKAGE):$(pkglibdir)'
 ARFLAGS = cr
 AM_MAKEFLAGS = --no-print-directory
@@ -14,6 +14,8 @@ EXTRA_DIST = COPYING NEWS.md README.md bootstrap build-aux/install-packages docs
 CLEANFILES =
 
 bin_PROGRAMS =
+moduledir = $(pkglibdir)
+module_PROGRAMS =
 dist_man_MANS =
 noinst_LIBRARIES = libcommon.a
 libcommon_a_SOURCES =
@@ -23,6 +25,7 @@ TESTS =
 
 include kernels/part.mk
 include common/cli/part.mk
+include common/ranks/part.mk
 include common/io/part.mk
 include common/diag/part.mk
 include common/lab/part.mk

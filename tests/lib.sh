@@ -61,6 +61,17 @@ refuses() {
 		die "'${*:3}' gave $status and '$message', wanted $1 and '$2'"
 }
 
+need_mpi() {
+	[[ -f $BIN/../lib/walrus-rti/walrus-rti-mpi.so && $(command -v mpirun) ]] || skip "no MPI"
+}
+
+# launch RANKS COMMAND...: on this host, over loopback and shared memory. A hang ends with 124.
+launch() {
+	timeout 120 mpirun -n "$1" --quiet --allow-run-as-root --oversubscribe --host "localhost:$1" \
+		--mca pml ob1 --mca btl self,vader --mca btl_vader_single_copy_mechanism none \
+		--mca oob_tcp_if_include lo --mca odls_base_sigkill_timeout 0 "${@:2}"
+}
+
 run_tests() {
 	local name status=0 scratch
 	scratch=$(mktemp -d)

@@ -4,11 +4,15 @@
 
 #include "cli/error.h"
 #include "cli/memory.h"
+#include "kernels/links.h"
+#include "ranks/collectives.h"
+#include "ranks/ranks.h"
 
 const struct backend *device_open(enum device_choice choice)
 {
 	static struct backend device;
-	const char *obstacle = choice == DEVICE_CPU ? NULL : open_cuda(&device, fail);
+	const char *obstacle =
+		choice == DEVICE_CPU ? NULL : open_cuda_in_turn(&device, fail, ranks.host_rank);
 	if (obstacle && choice == DEVICE_CUDA)
 		fail("--device cuda: %s", obstacle);
 	if (obstacle || choice == DEVICE_CPU) {
@@ -20,6 +24,7 @@ const struct backend *device_open(enum device_choice choice)
 		note("running on the %s, because %s", device.name, obstacle);
 	else if (choice == DEVICE_AUTO)
 		note("running on the %s", device.name);
+	collectives_open(&device, !device.is_host);
 	return &device;
 }
 

@@ -12,7 +12,8 @@ enum precision { PRECISION_AUTO, PRECISION_FP32, PRECISION_BF16 };
 #define OPT_PRECISION(p) \
 	OPT_CHOICE("precision", p, "auto|fp32|bf16", "of products; auto is bf16 where it is faster")
 
-/* Fails if the device asked for cannot be used. DEVICE_AUTO says what it chose. */
+/* Fails if the device asked for cannot be used. DEVICE_AUTO says what it chose. All ranks call
+ * it together, and those of one machine take its GPUs in turn. */
 const struct backend *device_open(enum device_choice choice);
 
 enum storage device_operands(const struct backend *device, enum precision precision);

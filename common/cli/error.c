@@ -10,13 +10,17 @@
 #define ERASE_LINE "\r\033[K"
 
 bool be_quiet;
+void (*before_failure)(int status, const char *message);
 static bool status_shown;
 
 /* One write, so that the messages of a pipeline's tools do not interleave. */
-__attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments)
+__attribute__((format(printf, 2, 0))) static void say(int status, const char *format,
+						      va_list arguments)
 {
-	char message[4096];
+	char message[MESSAGE_BYTES];
 	vsnprintf(message, sizeof message, format, arguments);
+	if (status && before_failure)
+		before_failure(status, message);
 	fprintf(stderr, "%s%s: %s\n", status_shown ? ERASE_LINE : "", program_invocation_short_name,
 		message);
 	status_shown = false;
@@ -33,7 +37,7 @@ void fail(const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
-	say(format, arguments);
+	say(1, format, arguments);
 	va_end(arguments);
 	leave(1);
 }
@@ -42,7 +46,7 @@ void usage_error(const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
-	say(format, arguments);
+	say(2, format, arguments);
 	va_end(arguments);
 	fprintf(stderr, "Try '%s --help'.\n", program_invocation_short_name);
 	leave(2);
@@ -53,7 +57,7 @@ void note(const char *format, ...)
 	va_list arguments;
 	va_start(arguments, format);
 	if (!be_quiet)
-		say(format, arguments);
+		say(0, format, arguments);
 	va_end(arguments);
 }
 

@@ -17,6 +17,10 @@ void show_status(const char *line);
 
 extern bool be_quiet;
 
+/* If set, it sees a failure's exit status and message before they take effect. */
+extern void (*before_failure)(int status, const char *message);
+enum { MESSAGE_BYTES = 4096 };
+
 /* Zeroed memory, resized memory, and a formatted string; all are for free(). */
 void *allocate(size_t count, size_t size);
 void *reallocate(void *memory, size_t count, size_t size);

@@ -9,6 +9,7 @@
 #include "cli/descriptor.h"
 #include "cli/error.h"
 #include "cli/temporary.h"
+#include "ranks/ranks.h"
 
 enum { SKIP_BYTES = 1 << 16 };
 
@@ -25,6 +26,8 @@ static struct stat open_or_fail(struct input *input, const char *path)
 struct input input_open(const char *name)
 {
 	bool standard = !name || !strcmp(name, "-");
+	if (standard && ranks.rank)
+		usage_error("only the first rank can read standard input; name a file");
 	struct input input = {.name = format_text("%s", standard ? "standard input" : name)};
 	struct stat status = open_or_fail(&input, standard ? NULL : name);
 	if (isatty(input.descriptor))

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "cli/error.h"
+#include "ranks/ranks.h"
 
 /* The number in a control group's file; a missing file, or "max", is no limit. */
 static double limit_in(const char *mount, const char *group, const char *name)
@@ -54,7 +55,7 @@ static double resource_limit(int resource)
 size_t memory_limit(void)
 {
 	double ram = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-	return (size_t)fmin(fmin(ram, control_group_limit()),
+	return (size_t)fmin(fmin(ram, control_group_limit()) / ranks.host_count,
 			    fmin(resource_limit(RLIMIT_AS), resource_limit(RLIMIT_DATA)));
 }
 

@@ -3,7 +3,8 @@
 #define CLI_MEMORY_H
 #include <stddef.h>
 
-/* Bytes: the least of the machine's RAM, the control group's limit and the resource limits. */
+/* Bytes: the least of the machine's RAM, the control group's limit and the resource limits.
+ * Ranks on one machine share the first two. */
 size_t memory_limit(void);
 
 /* Fails with "WHAT needs 12.3 GB of memory, but only 8.0 GB may be used" unless the bytes fit. */

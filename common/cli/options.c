@@ -13,6 +13,7 @@
 #include "cli/error.h"
 #include "cli/help.h"
 #include "config.h"
+#include "ranks/ranks.h"
 
 enum { MAX_FLAGS = 128 };
 
@@ -188,6 +189,7 @@ __attribute__((constructor)) static void shorten_spinning(int argc, char **argv)
 
 struct texts parse_options(int argc, char **argv, const struct tool *tool)
 {
+	ranks_start(tool->scales);
 	record_command(argc, argv);
 	add_flags(tool->flags);
 	add_flags(universal_flags);
@@ -205,6 +207,8 @@ struct texts parse_options(int argc, char **argv, const struct tool *tool)
 		assign(&flags[i], code > MAX_FLAGS, poptGetOptArg(context));
 		given[i] = true;
 		if (wants_help || wants_version) {
+			if (ranks.rank)
+				exit(0);
 			if (wants_help)
 				fputs(help, stdout);
 			else

@@ -13,6 +13,7 @@
 #include "cli/descriptor.h"
 #include "cli/error.h"
 #include "cli/temporary.h"
+#include "ranks/ranks.h"
 
 struct output {
 	char *name;
@@ -64,6 +65,8 @@ struct output *output_begin(const char *name)
 {
 	signal(SIGPIPE, SIG_IGN); /* so that the write fails, with a message */
 	bool standard = !name || !strcmp(name, "-");
+	if (standard && ranks.rank)
+		usage_error("only the first rank can write standard output; give -o");
 	struct output *output = allocate(1, sizeof *output);
 	output->name = format_text("%s", standard ? "standard output" : name);
 
@@ -109,7 +112,8 @@ bool output_has_suffix(const struct output *output, const char *suffix)
 
 void output_refuse_terminal(const struct output *output)
 {
-	if (isatty(output->descriptor))
+	/* mpirun gives a rank a terminal of its own, which passes bytes on unchanged. */
+	if (isatty(output->descriptor) && !ranks.launched)
 		usage_error("will not write binary data to a terminal: give -o FILE, or a pipe");
 }
 

@@ -10,6 +10,7 @@
 #include "cli/error.h"
 #include "cli/options.h"
 #include "io/classic.h"
+#include "ranks/ranks.h"
 
 static pthread_mutex_t library = PTHREAD_MUTEX_INITIALIZER;
 
@@ -161,6 +162,8 @@ void dataset_put_globals(struct dataset dataset, const struct attributes *global
 			NC(nc_put_att_double, dataset, NC_GLOBAL, item->name, NC_DOUBLE,
 			   item->count, item->numbers);
 	}
+	if (ranks.tool_scales)
+		dataset_put_number(dataset, NC_GLOBAL, "ranks", ranks.count);
 	const char *past = attribute_text(globals, "history");
 	char *history = join_text(past ? format_text("%s", past) : NULL, "\n", command_line());
 	dataset_put_text(dataset, NC_GLOBAL, "history", history);

@@ -4,6 +4,7 @@
 #include "runtime.h"
 
 struct cudaDeviceProp cuda_device;
+cudaUUID_t cuda_uuid;
 cudaStream_t cuda_stream;
 struct partial_sums *cuda_partial_sums;
 failure_handler cuda_fail;
@@ -114,8 +115,8 @@ static void forget(struct routine *routine)
 	routine->runs = 0;
 }
 
-/* Takes the first visible device, or says why not. */
-static const char *take_device(struct cudaDeviceProp *device)
+/* Takes one of the visible devices, or says why not. */
+static const char *take_device(struct cudaDeviceProp *device, int turn)
 {
 	static char reason[400];
 	int count = 0;
@@ -128,7 +129,9 @@ static const char *take_device(struct cudaDeviceProp *device)
 		return reason;
 	}
 	if (status == cudaSuccess)
-		status = cudaGetDeviceProperties(device, 0);
+		status = cudaSetDevice(turn % count);
+	if (status == cudaSuccess)
+		status = cudaGetDeviceProperties(device, turn % count);
 	if (status == cudaSuccess && device->major < 8) {
 		snprintf(reason, sizeof reason,
 			 "the %s is too old: it has compute capability %d.%d, and 8.0 is needed",
@@ -146,12 +149,13 @@ static const char *take_device(struct cudaDeviceProp *device)
 	return reason;
 }
 
-const char *cuda_module_open(struct backend *backend, failure_handler fail)
+const char *cuda_module_open(struct backend *backend, failure_handler fail, int turn)
 {
 	cuda_fail = fail;
-	const char *obstacle = cuda_partial_sums ? NULL : take_device(&cuda_device);
+	const char *obstacle = cuda_partial_sums ? NULL : take_device(&cuda_device, turn);
 	if (obstacle)
 		return obstacle;
+	cuda_uuid = cuda_device.uuid;
 	cuda_copy((struct copy){.to = cuda_partial_sums, .bytes = sizeof *cuda_partial_sums});
 	*backend = (struct backend){
 		.name = cuda_device.name,

@@ -18,14 +18,15 @@ struct partial_sums {
 };
 
 extern struct cudaDeviceProp cuda_device;
+extern cudaUUID_t cuda_uuid; /* for cuda_identity() */
 extern cudaStream_t cuda_stream; /* all work is queued here */
 extern struct partial_sums *cuda_partial_sums;
 extern failure_handler cuda_fail;
 
 void cuda_check(cudaError_t status, const char *what);
 
-/* The module's one export: open_cuda() with the module loaded. */
-const char *cuda_module_open(struct backend *backend, failure_handler fail);
+/* open_cuda_in_turn() with the module loaded. */
+const char *cuda_module_open(struct backend *backend, failure_handler fail, int turn);
 
 #ifdef __cplusplus
 }

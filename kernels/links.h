@@ -1,0 +1,31 @@
+/* Direct links between the GPUs of a job's ranks; common/ranks/collectives.h is their one user. */
+#ifndef KERNELS_LINKS_H
+#define KERNELS_LINKS_H
+#include "backend.h"
+#include "message.h"
+
+/* Each operation follows the device's earlier work, and runs beside its later work until `join`. */
+struct links {
+	void (*exchange)(const struct message *messages, int count);
+	/* Rank r's share is from edges[r] to edges[r + 1], in floats and in bytes. */
+	void (*sum_scatter)(float *values, const size_t *edges);
+	void (*gather_all)(void *data, const size_t *edges);
+	void (*join)(void);
+};
+
+struct link_request {
+	int rank, count;
+	void (*broadcast)(void *data, size_t bytes, int from); /* between the hosts */
+	failure_handler fail;
+};
+
+/* As open_cuda, on the visible GPU whose number is `turn`, modulo their count. */
+const char *open_cuda_in_turn(struct backend *backend, failure_handler fail, int turn);
+
+/* These need an open GPU. The first names it uniquely, and the second says what NCCL lacks. */
+const unsigned char *cuda_identity(void);
+enum { CUDA_IDENTITY_BYTES = 16 };
+const char *links_obstacle(void);
+void open_links(struct links *links, struct link_request request); /* on all ranks together */
+
+#endif

@@ -1,0 +1,14 @@
+/* Bytes on their way between two ranks. */
+#ifndef KERNELS_MESSAGE_H
+#define KERNELS_MESSAGE_H
+#include <stddef.h>
+
+/* Between two ranks, the n-th send meets the n-th receive, which must have the same size. */
+struct message {
+	enum { SEND, RECEIVE } direction;
+	int peer;
+	void *data;
+	size_t bytes;
+};
+
+#endif

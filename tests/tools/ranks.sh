@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# What every tool does under a launcher.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+ranked=$BIN/../tests/ranked
+
+test_collectives_are_right_and_counted() {
+	need_mpi
+	unset OMP_NUM_THREADS
+	launch 3 "$ranked" -o out.csv 2>log
+	equal "$(grep -c 'running on' log)" 1
+	# On two devices: two sums and two gathers of 2 + 100003 floats, and an int round the ring.
+	equal "$(column bytes out.csv)" $((2 * (4 * (3 - 1) * 100005 * 4 + 3 * 4)))
+	(($(column threads out.csv) <= $(nproc) || $(column threads out.csv) == 3))
+}
+
+test_one_failure_ends_the_job_with_its_message_and_no_file() {
+	need_mpi
+	refuses 1 "ranked: rank 2: told to fail" launch 3 "$ranked" --fail 2 -o out.csv
+	equal "$(ls -A)" ""
+}
+
+test_a_signal_to_one_rank_stops_all_in_that_step_with_one_message() {
+	need_mpi
+	launch 3 "$ranked" --signal 1 2>log && die "it did not stop"
+	equal "$(grep ranked: log)" "ranked: SIGTERM in step 3"
+}
+
+test_a_tool_that_does_not_scale_refuses_to_be_one_of_several() {
+	export SLURM_STEP_NUM_TASKS=4 SLURM_PROCID=0
+	refuses 2 "started as 4 ranks, but this tool runs as one" rti-alpha "$FLOWS/absent.nc"
+	WALRUS_RTI_ALONE=1 rti-alpha --version
+	SLURM_STEP_NUM_TASKS=1 rti-alpha --version
+}
+
+test_mpi_is_not_loaded_without_a_launcher() {
+	LD_DEBUG=files rti-dns --version 2>log
+	grep -q libnetcdf log
+	equal "$(grep -c libmpi log)" 0
+}
+
+run_tests
