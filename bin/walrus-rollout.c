@@ -46,6 +46,7 @@ static const struct tool tool = {
 	.example =
 		"walrus-rollout --checkpoint model.nc --steps 32 run3/00.nc | rti-alpha --summary",
 	.flags = flags,
+	.scales = true,
 };
 
 int main(int argc, char **argv)

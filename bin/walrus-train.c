@@ -15,6 +15,7 @@ static struct training run = {.normalisation = -1,
 			      .seed = 1,
 			      .batch = 1,
 			      .accumulate = 1,
+			      .save_every = 600,
 			      .select = ENERGY_SCORE};
 static struct recipe *const recipe = &run.recipe;
 static const char *init, *field;
@@ -23,7 +24,6 @@ static int size = -1, rotation = -1, hidden, blocks, heads, inner, tokens, conte
 static int modes, stages, filter;
 static bool jitter = true, profile_terms;
 static enum device_choice device_choice = DEVICE_AUTO;
-static enum precision precision = PRECISION_AUTO;
 
 static const struct flag flags[] = {
 	OPT_TEXT("init", &init, "FILE", "start from this checkpoint"),
@@ -58,7 +58,8 @@ static const struct flag flags[] = {
 		  "frames of the files in a step: 1, or drawn from A to B"),
 	OPT_INTEGER("steps", &run.steps, 0, 1000000000, "N",
 		    "optimiser steps; 0 writes the initial weights"),
-	OPT_INTEGER("batch", &run.batch, 1, MAX_BATCH, "N", "samples in a pass"),
+	OPT_INTEGER("batch", &run.batch, 1, MAX_BATCH, "N",
+		    "samples in a pass, over all the ranks"),
 	OPT_INTEGER("accumulate", &run.accumulate, 1, 100000, "N", "passes in a step"),
 	OPT_CHOICE("recompute", &run.recompute, RECOMPUTE_NAMES,
 		   "run blocks again, instead of keeping their activations"),
@@ -73,6 +74,8 @@ static const struct flag flags[] = {
 	OPT_CHOICE("select", &run.select, SCORE_NAMES,
 		   "what the best weights get most nearly right"),
 	OPT_TEXT("log", &run.log, "FILE", "write each step's loss to this table"),
+	OPT_SWITCH("resume", &run.resume, "carry on from the state beside the output, if any"),
+	OPT_REAL("save-every", &run.save_every, 0, 1e9, "SECONDS", "between saves of that state"),
 	OPT_CHOICE("recipe", &run.recipe.name, RECIPE_NAMES,
 		   "sets the options below (default: well for a baseline, paper with --init, else "
 		   "scratch)"),
@@ -109,7 +112,7 @@ static const struct flag flags[] = {
 	OPT_REAL("rollout-share", &run.recipe.rollout_share, 0, 1, "SHARE",
 		 "of later steps that apply those terms to the model's own rollouts"),
 	OPT_DEVICE(&device_choice),
-	OPT_PRECISION(&precision),
+	OPT_PRECISION(&run.precision),
 	OPT_OUTPUT_AS("write the checkpoint to FILE instead of standard output"),
 	OPT_FRAMES,
 	OPT_SCALES,
@@ -124,6 +127,7 @@ static const struct tool tool = {
 	.example = "walrus-train --model tiny --context 2 --steps 15000 --validate run2 -o "
 		   "model.nc run1",
 	.flags = flags,
+	.scales = true,
 };
 
 static void refuse_foreign_options(enum family family)
@@ -235,7 +239,7 @@ int main(int argc, char **argv)
 		run.normalisation = recipe->name == WELL_RECIPE ? Z_SCORES : GLOBAL_SCALES;
 
 	const struct backend *device = run.steps ? device_open(device_choice) : NULL;
-	train(model, &run, device, device ? device_operands(device, precision) : F32);
+	train(model, &run, device);
 	model_close(model);
 	return 0;
 }

@@ -113,7 +113,7 @@ static void check_gradients(const struct trial *t, struct tape *tape, double lim
 		place_weights(t, tape, true);
 		learner_place(learner, tape);
 		if (pass == 0) {
-			learner_start(learner, false);
+			learner_start(learner, 0);
 			tape_commit(tape, "the case", "another machine");
 		}
 	}
@@ -121,7 +121,7 @@ static void check_gradients(const struct trial *t, struct tape *tape, double lim
 	       (t->task.context + 1) * task_frame(&t->task) * sizeof(float));
 	*learner->lesson.weight = mean_error_weight(&network->task, 0.5);
 	for (int pass = 0; pass < 3; pass++)
-		learner_start(learner, pass == 2);
+		learner_start(learner, pass == 2 ? ADDS : 0);
 	expect("loss", &(float){2 * (float)learner_loss(learner)}, vector(t, "loss"), 1, limit);
 
 	float *gradients = allocate(all->learned_count, sizeof(float));

@@ -346,7 +346,7 @@ static void check_training(const struct backend *device, enum storage operands)
 		learner_place(learner, tape);
 		optimiser_place(&optimiser, tape, &model->weights->all);
 		if (pass == 0) {
-			learner_start(learner, false);
+			learner_start(learner, 0);
 			optimiser_step(&optimiser);
 			tape_commit(tape, "the case", "another machine");
 		}
@@ -358,7 +358,7 @@ static void check_training(const struct backend *device, enum storage operands)
 	for (size_t step = 0; step < losses.count; step++) {
 		take_draws(model, (long)step);
 		optimiser_prepare(&optimiser, 2e-4, weights_part(model->weights->rank));
-		learner_start(learner, false);
+		learner_start(learner, 0);
 		assert_within(fabs(learner_loss(learner) / losses.value[step] - 1), limit, "loss");
 		if (step ==
 		    0) /* in bf16 the signs of small errors flip, and each flip counts in full */

@@ -63,7 +63,7 @@ static struct learner *learner_for(const struct backend *device, struct task tas
 				1);
 		learner_place(learner, tape);
 		if (pass == 0) {
-			learner_start(learner, false);
+			learner_start(learner, 0);
 			tape_commit(tape, "the test", "another machine");
 		}
 	}
@@ -86,7 +86,7 @@ static double loss_at(struct learner *learner, const float *values)
 	const struct parameters *all = &learner->model->weights->all;
 	learner->model->tape->device->upload(all->values, values,
 					     all->learned_count * sizeof(float));
-	learner_start(learner, false);
+	learner_start(learner, 0);
 	return learner_loss(learner);
 }
 
@@ -103,7 +103,7 @@ static void check_slopes(const struct backend *device, struct task task)
 	const size_t bytes = all->learned_count * sizeof(float);
 	float *values = allocate(bytes, 1), *gradient = allocate(bytes, 1),
 	      *moved = allocate(bytes, 1);
-	learner_start(learner, false);
+	learner_start(learner, 0);
 	device->download(values, all->values, bytes);
 	device->download(gradient, all->gradients, bytes);
 

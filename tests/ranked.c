@@ -25,18 +25,22 @@ static void check_sum(const struct backend *device, size_t count)
 	float *host = allocate(bytes, 1), *values = device_allocate(device, bytes);
 	for (size_t i = 0; i < 2 * count; i++)
 		host[i] = (float)((ranks.rank + 1) * i);
+	size_t *edges = allocate(ranks.count + 1, sizeof *edges);
+	for (int rank = 0; rank < ranks.count; rank++)
+		edges[rank + 1] = edges[rank] + ranks_share(count, rank).count;
 	device->upload(values, host, bytes);
-	collective_sum_scatter(values, count);
+	collective_sum_scatter(values, edges);
 	collectives_advance();
-	collective_sum_scatter(values + count, count);
+	collective_sum_scatter(values + count, edges);
 	collectives_finish();
-	collective_gather_all(values, count, sizeof *values);
-	collective_gather_all(values + count, count, sizeof *values);
+	collective_gather_all(values, edges, sizeof *values);
+	collective_gather_all(values + count, edges, sizeof *values);
 	collectives_finish();
 	device->download(host, values, bytes);
 	for (size_t i = 0; i < 2 * count; i++)
 		expect(host[i], 0.5 * ranks.count * (ranks.count + 1) * (double)i, "a sum");
 	device->release(values);
+	free(edges);
 	free(host);
 }
 

@@ -10,19 +10,27 @@
 
 enum { PIPE_BYTES = 1 << 20 };
 
+static struct claim {
+	dev_t device;
+	ino_t inode;
+	struct timespec changed; /* tells a replaced file from a new one on its old inode */
+	enum file_role role;
+} * claims;
+static size_t claim_count;
+
+void release_claim(const char *name)
+{
+	struct stat status;
+	for (size_t i = stat(name, &status) ? 0 : claim_count; i-- > 0;)
+		if (claims[i].device == status.st_dev && claims[i].inode == status.st_ino)
+			claims[i] = claims[--claim_count];
+}
+
 void claim_file(const struct stat *status, enum file_role role, const char *name)
 {
-	static struct claim {
-		dev_t device;
-		ino_t inode;
-		struct timespec changed; /* tells a replaced file from a new one on its old inode */
-		enum file_role role;
-	} * claims;
-	static size_t count;
-
 	if (!S_ISREG(status->st_mode))
 		return;
-	for (const struct claim *old = claims; count && old < claims + count; old++) {
+	for (const struct claim *old = claims; claim_count && old < claims + claim_count; old++) {
 		if (old->device != status->st_dev || old->inode != status->st_ino ||
 		    memcmp(&old->changed, &status->st_ctim, sizeof old->changed) != 0)
 			continue;
@@ -31,8 +39,9 @@ void claim_file(const struct stat *status, enum file_role role, const char *name
 				    name);
 		return;
 	}
-	claims = reallocate(claims, count + 1, sizeof *claims);
-	claims[count++] = (struct claim){status->st_dev, status->st_ino, status->st_ctim, role};
+	claims = reallocate(claims, claim_count + 1, sizeof *claims);
+	claims[claim_count++] =
+		(struct claim){status->st_dev, status->st_ino, status->st_ctim, role};
 }
 
 void widen_pipe(int descriptor)

@@ -129,6 +129,12 @@ const char *output_path(struct output *output)
 	return temporary_path(output->temporary);
 }
 
+void output_sync(const struct output *output)
+{
+	if (output->target && fsync(output->descriptor))
+		fail("%s: cannot write: %s", output->name, strerror(errno));
+}
+
 void output_commit(struct output *output)
 {
 	if (output->target) {

@@ -27,6 +27,9 @@ void output_write(struct output *output, const void *data, size_t size);
 /* ...or let a library write the file at this path. For a stream, that is a spool in $TMPDIR. */
 const char *output_path(struct output *output);
 
+/* Waits until a file is on the disk, so that it will outlast a crash of the machine. */
+void output_sync(const struct output *output);
+
 /* Each ends the output and frees it. */
 void output_commit(struct output *output);
 void output_discard(struct output *output);

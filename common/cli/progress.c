@@ -58,9 +58,10 @@ static void draw_bar(double fraction, const char *report)
 
 void progress_update(struct progress *progress, double done, const char *detail)
 {
-	if (done <= 0 || !progress_due(progress))
+	if (done <= progress->done_before || !progress_due(progress))
 		return;
-	double now = seconds_now(), elapsed = now - progress->start, rate = done / elapsed;
+	double now = seconds_now(), elapsed = now - progress->start,
+	       rate = (done - progress->done_before) / elapsed;
 	char left[32], report[256];
 	spell_duration(left, fmax(progress->total - done, 0) / rate);
 	snprintf(report, sizeof report, "%.10g/%.10g %s, %.*f/s, %s left%s%s", floor(done),
@@ -82,6 +83,7 @@ void progress_end(struct progress *progress)
 	char elapsed[32];
 	spell_duration(elapsed, seconds_now() - progress->start);
 	if (progress->shown)
-		note("%.10g %s in %s", progress->total, progress->unit, elapsed);
+		note("%.10g %s in %s", progress->total - progress->done_before, progress->unit,
+		     elapsed);
 	progress->shown = false;
 }

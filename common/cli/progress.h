@@ -9,6 +9,7 @@
 struct progress {
 	const char *unit;
 	double total, start, next_report;
+	double done_before; /* by an earlier run, which this one carries on */
 	bool shown;
 };
 

@@ -24,6 +24,10 @@ void checkpoint_write_doubles(struct checkpoint_writer *writer, const char *tens
 /* Stores the attributes, with this command added to `history`; names the file; frees the writer. */
 void checkpoint_finish(struct checkpoint_writer *writer, const struct attributes *attributes);
 
+/* The same, but it waits for the disk before it replaces an earlier file. */
+void checkpoint_finish_durably(struct checkpoint_writer *writer,
+			       const struct attributes *attributes);
+
 struct checkpoint;
 
 /* "-" is standard input. */

@@ -19,14 +19,14 @@ struct courses {
 	int count;
 	struct course *at;
 	gsl_ran_discrete_t *chances;
-	gsl_rng *random; /* draws the courses, and their samples */
+	long seed;
 };
 
-/* The pointers must outlive the courses. A pass has `samples`, and a step has teaching.batches. */
+/* The pointers must outlive the courses. */
 struct courses courses_create(const struct mixture *mixture, const struct model *model,
-			      const struct weights *weights, int samples, struct teaching teaching);
+			      const struct weights *weights, struct teaching teaching);
 void courses_free(struct courses *courses);
 
-struct course *courses_draw(const struct courses *courses);
+struct course *course_of_step(const struct courses *courses, long step);
 
 #endif

@@ -12,25 +12,24 @@
 enum { RUNNING_ROLLOUTS = 16, NOISE_STARTS = 1 << 16 };
 #define ROLLOUTS_BEGIN 0.3 /* of the way through training: before, they are only noise */
 
-struct rollout {
-	const struct clip *clip; /* that it started from */
-	float *context; /* [frame, channel, cell] */
-	long next; /* the step that it predicts; 0 if it must start again */
-};
-
 struct curriculum {
 	struct corpus *set;
 	struct task task;
 	int order;
 	const struct recipe *recipe;
-	double loss_factor; /* of one batch */
-	gsl_rng *random;
+	struct portion portion;
+	long seed, steps;
+	double loss_factor; /* of one sample */
+	gsl_rng *random; /* of the sample in hand */
 	long samples; /* in the whole set */
 	float *normals;
 	struct mean_growth growth;
 
-	struct rollout *rollouts;
-	long rollout_count, prepared, advanced; /* they take turns */
+	int turns;
+	struct running_rollout *rollouts; /* [own pass, turn, own sample] */
+	struct tally {
+		long prepared, advanced;
+	} * tallies; /* [own pass]: lessons of rollouts */
 	float *predictions;
 };
 
@@ -45,24 +44,39 @@ static long normal_count(const struct curriculum *c)
 	return task_cells(&c->task) + 8L * NOISE_STARTS;
 }
 
+static long own_rollouts(const struct curriculum *c)
+{
+	return (long)c->portion.own_passes.count * c->turns * c->task.samples;
+}
+
+/* With two turns, a lesson can be prepared while the one before is still under way. */
 static void create_rollouts(struct curriculum *c)
 {
 	const long size = c->task.context * corpus_frame_size(c->set);
-	c->rollout_count = LARGER(RUNNING_ROLLOUTS, 2L * c->task.samples);
-	require_memory((double)(c->rollout_count * size) * sizeof(float), "--rollout-share");
-	c->rollouts = allocate(c->rollout_count, sizeof *c->rollouts);
-	for (long i = 0; i < c->rollout_count; i++)
+	c->turns = LARGER(DIVIDE_UP(RUNNING_ROLLOUTS, c->portion.passes * c->portion.samples), 2);
+	require_memory((double)(own_rollouts(c) * size) * sizeof(float), "--rollout-share");
+	c->rollouts = allocate(own_rollouts(c), sizeof *c->rollouts);
+	for (long i = 0; i < own_rollouts(c); i++)
 		c->rollouts[i].context = allocate(size, sizeof(float));
+	c->tallies = allocate(c->portion.own_passes.count, sizeof *c->tallies);
 	c->predictions = allocate(task_frame(&c->task), sizeof(float));
 }
 
 struct curriculum *curriculum_create(struct corpus *set, struct task task, int order,
-				     struct teaching teaching, gsl_rng *random)
+				     struct teaching teaching)
 {
 	const struct recipe *recipe = teaching.recipe;
+	const struct portion portion = teaching.portion;
 	struct curriculum *c = allocate(1, sizeof *c);
-	*c = (struct curriculum){
-		set, task, order, recipe, recipe->loss_factor / teaching.batches, .random = random};
+	*c = (struct curriculum){set,
+				 task,
+				 order,
+				 recipe,
+				 portion,
+				 teaching.seed,
+				 teaching.steps,
+				 .loss_factor =
+					 recipe->loss_factor / (portion.passes * portion.samples)};
 	for (long i = 0; i < set->count; i++)
 		c->samples += samples_in(c, &set->clips[i]);
 	if (recipe->noise > 0) {
@@ -73,8 +87,7 @@ struct curriculum *curriculum_create(struct corpus *set, struct task task, int o
 		gsl_rng_free(noise);
 	}
 	if (recipe->profile_weight > 0 && !set->sampling.own_fields) {
-		c->growth =
-			measure_growth(set, c->loss_factor * recipe->profile_weight / task.samples);
+		c->growth = measure_growth(set, c->loss_factor * recipe->profile_weight);
 		if (recipe->rollout_share > 0)
 			create_rollouts(c);
 	}
@@ -83,13 +96,13 @@ struct curriculum *curriculum_create(struct corpus *set, struct task task, int o
 
 void curriculum_free(struct curriculum *c)
 {
-	for (long i = 0; i < c->rollout_count; i++)
+	for (long i = 0; i < own_rollouts(c); i++)
 		free(c->rollouts[i].context);
 	free(c->rollouts);
+	free(c->tallies);
 	free(c->predictions);
 	free(c->growth.profiles);
 	free(c->normals);
-
 	free(c);
 }
 
@@ -102,7 +115,7 @@ struct objective curriculum_objective(const struct curriculum *c)
 		.terms = c->growth.profiles ? c->growth.terms : NULL,
 		.spectra.weight = c->growth.profiles
 					  ? (float)(c->loss_factor * c->recipe->spectrum_weight /
-						    (c->task.samples * c->task.channels))
+						    c->task.channels)
 					  : 0};
 }
 
@@ -160,53 +173,93 @@ static void prepare_sample(struct curriculum *c, const struct lesson *lesson, lo
 }
 
 /* Never upside down, since the mean growth need not be symmetric. */
-static void restart(struct curriculum *c, struct rollout *rollout)
+static void restart(struct curriculum *c, struct running_rollout *rollout)
 {
-	const struct clip *clip = &c->set->clips[gsl_rng_uniform_int(c->random, c->set->count)];
+	rollout->clip = (long)gsl_rng_uniform_int(c->random, c->set->count);
+	const struct clip *clip = &c->set->clips[rollout->clip];
 	const struct orientation mirrors = mirrored(c, SMALLER(c->recipe->mirrors, SIDE_MIRRORS));
 	for (long t = 0; t < c->task.context; t++)
 		copy_frame(c, clip, t * clip->stride, mirrors,
 			   rollout->context + t * corpus_frame_size(c->set));
-	rollout->clip = clip;
 	rollout->next = c->task.context;
 }
 
-static void prepare_rollout(struct curriculum *c, const struct lesson *lesson, long sample)
+static void prepare_rollout(struct curriculum *c, const struct lesson *lesson, long sample,
+			    struct running_rollout *rollout)
 {
 	const long size = corpus_frame_size(c->set), profiles = profiles_size(corpus_flow(c->set));
-	struct rollout *rollout = &c->rollouts[c->prepared++ % c->rollout_count];
 	if (rollout->next == 0)
 		restart(c, rollout);
+	const struct clip *clip = &c->set->clips[rollout->clip];
 	for (long t = 0; t < c->task.context; t++)
 		memcpy(frame_of(c, lesson, t, sample), rollout->context + t * size,
 		       size * sizeof(float));
 	/* Of the file's own frame at this stage, only the spectra count. */
-	copy_frame(c, rollout->clip, rollout->next * rollout->clip->stride, (struct orientation){0},
+	copy_frame(c, clip, rollout->next * clip->stride, (struct orientation){0},
 		   frame_of(c, lesson, c->task.context, sample));
 	memcpy(lesson->profiles + sample * profiles, c->growth.profiles + rollout->next * profiles,
 	       profiles * sizeof(float));
 	lesson->noise_shares[sample] = 0;
 }
 
-bool curriculum_prepare(struct curriculum *c, const struct lesson *lesson, double progress)
+static struct tally *tally_of(const struct curriculum *c, int pass)
 {
-	const struct task *task = &c->task;
-	const bool of_rollouts = c->rollouts && progress >= ROLLOUTS_BEGIN &&
-				 gsl_rng_uniform(c->random) < c->recipe->rollout_share;
-	for (long sample = 0; sample < task->samples; sample++)
-		(of_rollouts ? prepare_rollout : prepare_sample)(c, lesson, sample);
-	for (int i = 0; i < task->context * task->samples * task->channels; i++)
-		lesson->noise_starts[i] = 8 * (int)gsl_rng_uniform_int(c->random, NOISE_STARTS);
-	*lesson->weight = of_rollouts ? 0 : mean_error_weight(task, c->loss_factor);
-	return of_rollouts;
+	return &c->tallies[pass - c->portion.own_passes.first];
 }
 
-void curriculum_advance(struct curriculum *c, const struct learner *learner)
+/* This rank's rollouts in the pass's lesson of that number. */
+static struct running_rollout *rollouts_of(const struct curriculum *c, int pass, long lesson)
+{
+	const long own_pass = pass - c->portion.own_passes.first;
+	return c->rollouts + (own_pass * c->turns + lesson % c->turns) * c->task.samples;
+}
+
+static bool draws_rollouts(const struct curriculum *c, long step, int pass)
+{
+	if (!c->turns || (double)step < ROLLOUTS_BEGIN * (double)c->steps)
+		return false;
+	gsl_rng *random = random_stream_at(c->seed, LESSON_STREAM, step, pass);
+	const double drawn = gsl_rng_uniform(random);
+	gsl_rng_free(random);
+	return drawn < c->recipe->rollout_share;
+}
+
+static void draw_noise(const struct curriculum *c, const struct lesson *lesson, long sample)
+{
+	const struct task *task = &c->task;
+	for (long t = 0; t < task->context; t++)
+		for (int i = 0; i < task->channels; i++)
+			lesson->noise_starts[(t * task->samples + sample) * task->channels + i] =
+				8 * (int)gsl_rng_uniform_int(c->random, NOISE_STARTS);
+}
+
+bool curriculum_prepare(struct curriculum *c, const struct lesson *lesson, long step, int pass)
+{
+	const struct task *task = &c->task;
+	const long first = (long)pass * c->portion.samples + c->portion.own_samples.first;
+	struct running_rollout *rollouts =
+		draws_rollouts(c, step, pass) ? rollouts_of(c, pass, tally_of(c, pass)->prepared++)
+					      : NULL;
+	for (long sample = 0; sample < task->samples; sample++) {
+		c->random = random_stream_at(c->seed, SAMPLE_STREAM, step, first + sample);
+		draw_noise(c, lesson, sample);
+		if (rollouts)
+			prepare_rollout(c, lesson, sample, &rollouts[sample]);
+		else
+			prepare_sample(c, lesson, sample);
+		gsl_rng_free(c->random);
+	}
+	*lesson->weight = rollouts ? 0 : mean_error_weight(task, c->loss_factor * task->samples);
+	return rollouts != NULL;
+}
+
+void curriculum_advance(struct curriculum *c, const struct learner *learner, int pass)
 {
 	const long size = corpus_frame_size(c->set), kept = (c->task.context - 1) * size;
+	struct running_rollout *rollouts = rollouts_of(c, pass, tally_of(c, pass)->advanced++);
 	learner_next(learner, c->predictions);
 	for (long sample = 0; sample < c->task.samples; sample++) {
-		struct rollout *rollout = &c->rollouts[c->advanced++ % c->rollout_count];
+		struct running_rollout *rollout = &rollouts[sample];
 		const float *next = c->predictions + sample * size;
 		memmove(rollout->context, rollout->context + size, kept * sizeof(float));
 		memcpy(rollout->context + kept, next, size * sizeof(float));
@@ -214,4 +267,27 @@ void curriculum_advance(struct curriculum *c, const struct learner *learner)
 		    diverged_field(corpus_flow(c->set), next))
 			rollout->next = 0;
 	}
+}
+
+int curriculum_turns(const struct curriculum *c)
+{
+	return c->turns;
+}
+
+struct running_rollout *curriculum_rollout(const struct curriculum *c, int pass, int sample,
+					   int turn)
+{
+	return rollouts_of(c, pass, tally_of(c, pass)->advanced + turn) +
+	       (sample - c->portion.own_samples.first);
+}
+
+bool curriculum_set_stage(const struct curriculum *c, struct running_rollout *rollout, double clip,
+			  double next)
+{
+	if (!(clip >= 0 && clip < (double)c->set->count && next >= 0 &&
+	      next < (double)c->growth.length))
+		return false;
+	rollout->clip = (long)clip;
+	rollout->next = (long)next;
+	return true;
 }

@@ -6,6 +6,7 @@
 #ifndef MODELS_CURRICULUM_H
 #define MODELS_CURRICULUM_H
 #include "models/learner.h"
+#include "models/portion.h"
 #include "models/recipe.h"
 #include "models/statistics.h"
 
@@ -13,24 +14,40 @@ struct curriculum;
 
 struct teaching {
 	const struct recipe *recipe;
-	int batches; /* of a step; their losses add up to their mean */
-	long seed;
+	struct portion portion; /* the losses of all a step's samples add up to their mean */
+	long seed, steps;
 };
 
 /* `task` is the set's own, and the lessons have its axes in `order`. The pointers must outlive it.
  */
 struct curriculum *curriculum_create(struct corpus *set, struct task task, int order,
-				     struct teaching teaching, gsl_rng *random);
+				     struct teaching teaching);
 void curriculum_free(struct curriculum *curriculum);
 
 struct objective curriculum_objective(const struct curriculum *curriculum);
 
-/* Fills the lesson for a step `progress` (0 to 1) into the run. Returns whether it is of rollouts.
- */
-bool curriculum_prepare(struct curriculum *curriculum, const struct lesson *lesson,
-			double progress);
+/* Fills in this rank's samples of a pass. Steps count from 0. Returns whether they are rollouts. */
+bool curriculum_prepare(struct curriculum *curriculum, const struct lesson *lesson, long step,
+			int pass);
 
 /* Follows each lesson of rollouts, before the next lesson but one is prepared. */
-void curriculum_advance(struct curriculum *curriculum, const struct learner *learner);
+void curriculum_advance(struct curriculum *curriculum, const struct learner *learner, int pass);
+
+struct running_rollout {
+	long clip; /* that it started from */
+	long next; /* the step that it predicts; 0 if it must start again */
+	float *context; /* [frame, channel, cell] */
+};
+
+/* Each sample of each pass has this many, which take turns; or none. */
+int curriculum_turns(const struct curriculum *curriculum);
+
+/* One of this rank's. Turn 0 is the next to be advanced. */
+struct running_rollout *curriculum_rollout(const struct curriculum *curriculum, int pass,
+					   int sample, int turn);
+
+/* From a saved state. Returns false if the files have no such clip or step. */
+bool curriculum_set_stage(const struct curriculum *curriculum, struct running_rollout *rollout,
+			  double clip, double next);
 
 #endif

@@ -17,6 +17,22 @@ float *kept(struct draws draws, const struct task *task, int block, int branch)
 	return draws.keep + ((long)block * BRANCHES + branch) * task->context * task->samples;
 }
 
+/* Other ranks' samples take their draws too. In time, a frame's samples share one. */
+static void draw_branch(float *keep, const struct task *task, int branch, double chance,
+			gsl_rng *random)
+{
+	const int first = -task->samples_before, end = task->samples + task->samples_after;
+	for (int frame = 0; frame < task->context; frame++) {
+		bool stays = true;
+		for (int sample = first; sample < end; sample++) {
+			if (branch == IN_SPACE || sample == first)
+				stays = gsl_rng_uniform(random) < chance;
+			if (sample >= 0 && sample < task->samples)
+				*keep++ = stays ? (float)(1 / chance) : 0;
+		}
+	}
+}
+
 void draw_anew(struct draws draws, const struct task *task, const struct geometry *geometry,
 	       int blocks, double drop_path, gsl_rng *random)
 {
@@ -30,16 +46,7 @@ void draw_anew(struct draws draws, const struct task *task, const struct geometr
 	}
 	for (int block = 0; block < blocks; block++) {
 		const double chance = 1 - drop_path * block / LARGER(blocks - 1, 1);
-		for (int branch = 0; branch < BRANCHES; branch++) {
-			float *keep = kept(draws, task, block, branch);
-			for (int image = 0; image < task->context * task->samples; image++) {
-				if (branch == IN_TIME && image % task->samples)
-					keep[image] = keep[image - 1]; /* one draw a frame */
-				else
-					keep[image] = gsl_rng_uniform(random) < chance
-							      ? (float)(1 / chance)
-							      : 0;
-			}
-		}
+		for (int branch = 0; branch < BRANCHES; branch++)
+			draw_branch(kept(draws, task, block, branch), task, branch, chance, random);
 	}
 }

@@ -4,6 +4,7 @@
 
 #include "cli/device.h"
 #include "cli/error.h"
+#include "ranks/collectives.h"
 
 static long series_count(const struct task *task)
 {
@@ -122,9 +123,8 @@ static void score_profiles(const struct learner *l, const float *context,
 						(float *)output->gradient + last});
 }
 
-static void issue_further(void *learner)
+static void work_through(const struct learner *l)
 {
-	const struct learner *l = learner;
 	struct tape *tape = l->model->tape;
 	tape_start(tape);
 	const float *context = l->objective.normals ? noisy_context(l) : l->sent.frames;
@@ -136,11 +136,22 @@ static void issue_further(void *learner)
 	tape_backward(tape);
 }
 
-static void issue_first(void *learner)
+static void issue_pass(void *learner)
 {
-	const struct learner *l = learner;
-	parameters_clear_gradients(&l->model->weights->all, l->model->tape);
-	issue_further(learner);
+	struct learner *l = learner;
+	struct tape *tape = l->model->tape;
+	const struct parameters *set = &l->model->weights->all;
+	if (l->kind & SUMS_OVER_RANKS)
+		reduction_begin(&l->reduction, tape);
+	if (l->kind & WITHOUT_SAMPLES) {
+		tape_clear(tape, set->gradients, set->learned_count * sizeof(float));
+	} else {
+		if (!(l->kind & ADDS))
+			parameters_clear_gradients(set, tape);
+		work_through(l);
+	}
+	if (l->kind & SUMS_OVER_RANKS)
+		reduction_end(&l->reduction);
 }
 
 struct learner *learner_create(struct network *model, struct objective objective)
@@ -168,25 +179,30 @@ void learner_place(struct learner *l, struct tape *tape)
 	if (o->spectra.weight > 0)
 		spectrum_term_place(&l->objective.spectra, task, tape);
 	l->losses = tape_floats(tape, loss_count(l));
-	l->first = (struct routine){.issue = issue_first, .context = l};
-	l->further = (struct routine){.issue = issue_further, .context = l};
+	for (int kind = 0; kind < PASS_KINDS; kind++)
+		l->passes[kind] = (struct routine){.issue = issue_pass, .context = l};
 }
 
 void learner_free(struct learner *l)
 {
 	const struct backend *device = l->model->tape->device;
-	device->forget(&l->first);
-	device->forget(&l->further);
+	for (int kind = 0; kind < PASS_KINDS; kind++)
+		device->forget(&l->passes[kind]);
+	free(l->reduction.last_layers);
 	device->release_staging(l->lesson.frames);
 	free(l);
 }
 
-void learner_start(struct learner *l, bool accumulate)
+void learner_start(struct learner *l, unsigned kind)
 {
 	const struct backend *device = l->model->tape->device;
 	device->upload(l->sent.frames, l->lesson.frames, lay_out(NULL, NULL, &l->model->task));
 	network_send_draws(l->model);
-	device->run(accumulate ? &l->further : &l->first);
+	l->kind = kind;
+	if (kind & SUMS_OVER_RANKS)
+		run_with_collectives(device, &l->passes[kind]);
+	else
+		device->run(&l->passes[kind]);
 }
 
 double learner_loss(const struct learner *l)

@@ -3,6 +3,7 @@
 #define MODELS_LEARNER_H
 #include "models/network.h"
 #include "models/spectrum_term.h"
+#include "nn/reduction.h"
 
 /* Every context frame but the first predicts its successor; or, if they are stacked, only the last.
  */
@@ -23,16 +24,26 @@ struct lesson {
 	float *weight; /* one number, for the error of each field of each frame */
 };
 
+/* A pass's kind is a sum of these. */
+enum {
+	ADDS = 1, /* its gradient to the last one, instead of replacing it */
+	SUMS_OVER_RANKS = 2, /* the gradient, by the learner's reduction */
+	WITHOUT_SAMPLES = 4, /* its gradient is zero, and it has no loss */
+	PASS_KINDS = 8,
+};
+
 struct learner {
 	struct network *model;
 	struct objective objective;
 	struct lesson lesson; /* on the host, for the caller to fill */
+	struct reduction reduction; /* for the caller to set up, if there are several ranks */
 
 	struct lesson sent;
 	const float *normals;
 	const struct profile_term *terms;
 	float *losses, *next;
-	struct routine first, further; /* batches of a step */
+	struct routine passes[PASS_KINDS];
+	unsigned kind; /* of the latest */
 };
 
 struct learner *learner_create(struct network *model, struct objective objective);
@@ -42,9 +53,8 @@ void learner_free(struct learner *learner);
 /* The lesson's weight that makes the pointwise loss `factor` times the mean error. */
 float mean_error_weight(const struct task *task, double factor);
 
-/* Sends the lesson, which may then be refilled, and the model's draws; and starts the work. The
- * gradient replaces the last one, or is added to it. */
-void learner_start(struct learner *learner, bool accumulate);
+/* Sends the lesson, which may then be refilled, and the model's draws; and starts the work. */
+void learner_start(struct learner *learner, unsigned kind);
 
 /* These wait for it. `next` is the last prediction, which only profile terms keep. */
 double learner_loss(const struct learner *learner);

@@ -1,6 +1,7 @@
 #include "models/logbook.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "cli/error.h"
 
@@ -23,18 +24,18 @@ bool has_diverged(const struct step_result *step)
 
 bool logbook_enter(struct logbook *book, const struct step_result *step)
 {
+	if (book->steps == book->room) {
+		book->room = 2 * book->room + 1024;
+		book->entries = reallocate(book->entries, book->room, sizeof *book->entries);
+	}
+	book->entries[book->steps++] = *step;
 	if (!isnan(step->losses[0]))
 		book->recent_loss +=
-			(step->losses[0] - book->recent_loss) / fmin((double)step->number, 100);
-	if (book->table) {
-		table_put_numbers(book->table,
-				  (double[]){(double)step->number, step->rate, step->losses[0],
-					     step->losses[1], step->norm},
-				  5);
-		table_put_numbers(book->table, step->scores, SCORES);
-	}
+			(step->losses[0] - book->recent_loss) / fmin(step->number, 100);
+	if (book->table)
+		table_put_numbers(book->table, (const double *)step, STEP_COLUMNS);
 	const double score = step->scores[book->select];
-	if (isnan(score) || (book->best.number && score > book->best.scores[book->select]))
+	if (isnan(score) || (logbook_has_best(book) && score > book->best.scores[book->select]))
 		return false;
 	book->best = *step;
 	return true;
@@ -44,9 +45,9 @@ void logbook_conclude(const struct logbook *book, long steps, struct attributes 
 {
 	const double *best = book->best.scores;
 	attribute_set_number(attributes, "step",
-			     (double)(book->best.number ? book->best.number : steps));
+			     logbook_has_best(book) ? book->best.number : (double)steps);
 	attribute_remove(attributes, "validation_scores");
-	if (!book->best.number) {
+	if (!logbook_has_best(book)) {
 		note("the loss ended at %.4g", book->recent_loss);
 		return;
 	}
@@ -54,7 +55,7 @@ void logbook_conclude(const struct logbook *book, long steps, struct attributes 
 	if (isinf(best[book->select]))
 		note("every validation diverged, so the last one's weights are kept");
 	else
-		note("kept step %ld: in validation its loss is %.3g, energies are off by %.1f%% "
+		note("kept step %.0f: in validation its loss is %.3g, energies are off by %.1f%% "
 		     "and alpha by %.1f%%",
 		     book->best.number, best[LOSS_SCORE], 100 * best[ENERGY_SCORE],
 		     100 * best[ALPHA_SCORE]);
@@ -64,4 +65,5 @@ void logbook_close(struct logbook *book)
 {
 	if (book->table)
 		table_finish(book->table);
+	free(book->entries);
 }

@@ -4,19 +4,29 @@
 #include "io/table.h"
 #include "models/validation.h"
 
+/* A row of the log. */
 struct step_result {
-	long number; /* from 1 */
-	double rate, norm;
+	double number; /* from 1 */
+	double rate;
 	double losses[2]; /* the means over samples from the files, and over rollouts; or NAN */
+	double norm;
 	double scores[SCORES]; /* NAN unless validated */
 };
+enum { STEP_COLUMNS = sizeof(struct step_result) / sizeof(double) };
 
 struct logbook {
 	enum score select;
 	struct table_writer *table; /* or NULL */
+	long steps, room;
+	struct step_result *entries; /* one for each step so far */
 	double recent_loss;
 	struct step_result best; /* step 0 until one is validated */
 };
+
+static inline bool logbook_has_best(const struct logbook *book)
+{
+	return book->best.number > 0;
+}
 
 struct logbook logbook_open(const char *table, enum score select);
 

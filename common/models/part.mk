@@ -29,6 +29,8 @@ libcommon_a_SOURCES += \
 libcommon_a_SOURCES += common/models/courses.c common/models/courses.h common/models/mixture.c \
 	common/models/mixture.h common/models/orientation.c common/models/orientation.h \
 	common/models/spectrum_term.c common/models/spectrum_term.h
+libcommon_a_SOURCES += common/models/portion.c common/models/portion.h common/models/run.h \
+	common/models/signature.c common/models/state.c common/models/step.c
 bin_PROGRAMS += bin/walrus-train bin/walrus-rollout
 
 dist_man_MANS += man/walrus-train.1 man/walrus-rollout.1
@@ -45,3 +47,6 @@ check_PROGRAMS += tests/baselines
 tests_baselines_LDADD = $(DEVICE_SUITE_LIBS)
 TESTS += tests/baselines tests/tools/baselines.sh
 EXTRA_DIST += tests/tools/baselines.sh
+
+TESTS += tests/tools/resume.sh tests/tools/parallel.sh
+EXTRA_DIST += tests/tools/resume.sh tests/tools/parallel.sh tests/tools/training-lib.sh

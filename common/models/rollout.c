@@ -10,6 +10,7 @@
 #include "models/forecast.h"
 #include "models/pace.h"
 #include "nn/random.h"
+#include "ranks/ranks.h"
 
 /* The model on the device, ready for flows of one grid. */
 struct emulator {
@@ -148,40 +149,65 @@ static void roll_out(struct job *job, struct context *context, const char *outpu
 	gsl_rng_free(random);
 }
 
-void roll_out_files(const struct model *model, const struct rollouts *settings,
-		    const struct backend *device, enum storage operands)
+/* Outputs are numbered by file and then by member. */
+static void roll_out_share(struct job *job, struct share own, const struct backend *device,
+			   enum storage operands)
 {
-	const size_t outputs = settings->files.count * settings->members;
-	struct job job = {
-		model, settings,
-		.progress = progress_begin("steps", (double)outputs * (double)settings->steps)};
-	if (model->schooling.profile_weight > 0)
-		note("%s was trained with profile terms, which taught it the mean growth of its "
-		     "training "
-		     "flows: its alpha is no independent evidence",
-		     model->name);
-
-	for (size_t file = 0; file < settings->files.count; file++) {
+	const struct rollouts *settings = job->settings;
+	const size_t members = settings->members, end = own.first + own.count;
+	for (size_t number = own.first; number < end;) {
+		const size_t file = number / members;
 		struct context context =
-			context_read(settings->files.item[file], settings->start, model);
-		if (!job.emulator || !same_grid(&job.emulator->grid, &context.flow)) {
-			emulator_free(job.emulator);
-			job.emulator = emulator_create(model, &context.flow, device, operands);
+			context_read(settings->files.item[file], settings->start, job->model);
+		if (!job->emulator || !same_grid(&job->emulator->grid, &context.flow)) {
+			emulator_free(job->emulator);
+			job->emulator =
+				emulator_create(job->model, &context.flow, device, operands);
 		}
-		for (int member = 0; member < settings->members; member++) {
-			char *output = numbered_name(
-				settings->output, file * settings->members + member, outputs > 1);
-			roll_out(&job, &context, output, settings->seed + member);
+		for (; number < end && number / members == file; number++) {
+			char *output = numbered_name(settings->output, number,
+						     settings->files.count * members > 1);
+			roll_out(job, &context, output, settings->seed + (long)(number % members));
 			free(output);
 		}
 		context_free(&context);
 	}
+}
+
+/* Once all ranks have finished, the one with the first divergence reports them all. */
+static void report_divergences(const struct job *job, size_t outputs)
+{
+	double all = (double)job->diverged,
+	       from_last = job->diverged ? ranks.count - ranks.rank : 0;
+	ranks_sum(&all, 1);
+	ranks_max(&from_last, 1);
+	if (from_last != ranks.count - ranks.rank)
+		return;
+	if (all > 1)
+		fail("%s. In all, %.0f of %zu diverged; each output has the frames before that",
+		     job->divergence, all, outputs);
+	fail("%s; the output has the frames before it", job->divergence);
+}
+
+void roll_out_files(const struct model *model, const struct rollouts *settings,
+		    const struct backend *device, enum storage operands)
+{
+	const size_t outputs = settings->files.count * settings->members;
+	const struct share own = ranks_share(outputs, ranks.rank);
+	struct job job = {
+		model, settings,
+		.progress = progress_begin("steps", (double)own.count * (double)settings->steps)};
+	if (model->schooling.profile_weight > 0)
+		note("%s was trained with profile terms, which taught it the mean growth of its "
+		     "training flows: its alpha is no independent evidence",
+		     model->name);
+	if (outputs < (size_t)ranks.count)
+		note("only %zu of the %d ranks can work, since each takes whole rollouts", outputs,
+		     ranks.count);
+
+	roll_out_share(&job, own, device, operands);
 	progress_end(&job.progress);
 	pace_report(&job.pace);
-	if (job.diverged > 1)
-		fail("%s. In all, %zu of %zu diverged; each output has the frames before that",
-		     job.divergence, job.diverged, outputs);
-	if (job.diverged)
-		fail("%s; the output has the frames before it", job.divergence);
+	report_divergences(&job, outputs);
 	emulator_free(job.emulator);
 }

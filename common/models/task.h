@@ -29,6 +29,7 @@ struct task {
 	int fields[MAX_CHANNELS]; /* entries of the model's field table */
 	enum channel_role roles[MAX_CHANNELS];
 	int context, samples;
+	int samples_before, samples_after; /* of the same pass, on other ranks */
 	bool jitter;
 	bool stacked; /* the frames are channels, so only the last has an output; fillers are left
 			 out */

@@ -3,38 +3,20 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "cli/device.h"
 #include "cli/error.h"
 #include "cli/memory.h"
 #include "cli/progress.h"
-#include "models/courses.h"
 #include "models/extension.h"
 #include "models/geometry.h"
-#include "models/logbook.h"
 #include "models/pace.h"
-#include "nn/optimiser.h"
-#include "nn/random.h"
-
-struct run {
-	const struct training *settings;
-	struct model *model;
-	struct weights *weights;
-	struct mixture *mixture;
-	struct corpus *held_out;
-	struct logbook book;
-
-	struct tape *tape;
-	struct courses courses;
-	struct course *course; /* whose learner holds the next lesson */
-	bool of_rollouts; /* that lesson is */
-	struct optimiser optimiser;
-	struct forecast forecast; /* its model is NULL without validation */
-	struct validation *validation;
-
-	long diverged_at; /* a step, or 0 */
-	float *best; /* the learned weights to save */
-};
+#include "models/run.h"
+#include "nn/shards.h"
+#include "ranks/collectives.h"
+#include "ranks/ranks.h"
+#include "ranks/stop.h"
 
 /* Frames may fill half of the memory that the model leaves. */
 static void limit_caches(struct run *run, size_t model_bytes)
@@ -90,7 +72,7 @@ static void rehearse(struct run *run)
 {
 	place(run);
 	for (int i = 0; i < run->courses.count; i++)
-		learner_start(run->courses.at[i].learner, false);
+		learner_start(run->courses.at[i].learner, closing_pass(run) & ~ADDS);
 	optimiser_step(&run->optimiser);
 	if (run->forecast.model) {
 		network_prepare(run->forecast.model);
@@ -98,16 +80,15 @@ static void rehearse(struct run *run)
 	}
 }
 
-static size_t learned_bytes(const struct run *run)
+static size_t best_bytes(const struct run *run)
 {
-	return run->weights->all.learned_count * sizeof(float);
+	return ranks.rank ? 0 : run->weights->all.learned_count * sizeof(float);
 }
 
 /* On a CPU, the copy of the best weights lies in the same memory. */
 static size_t bytes_needed(const struct run *run)
 {
-
-	return run->tape->arena.peak + (run->tape->device->is_host ? learned_bytes(run) : 0);
+	return run->tape->arena.peak + (run->tape->device->is_host ? best_bytes(run) : 0);
 }
 
 /* Recomputation costs a third more time, so it waits until a fifth of the memory would not be
@@ -139,11 +120,26 @@ static void fit_memory(struct run *run, const struct backend *device)
 	tape_commit(run->tape, what, remedy);
 }
 
+static void describe_portions(const struct portion *p)
+{
+	if (p->rows * p->columns < ranks.count)
+		note("a step's samples occupy only %d of the %d ranks; a larger --batch or "
+		     "--accumulate would use the rest",
+		     p->rows * p->columns, ranks.count);
+}
+
 static void set_up(struct run *run, const struct backend *device, enum storage operands)
 {
 	const struct training *t = run->settings;
-	run->courses = courses_create(run->mixture, run->model, run->weights, t->batch,
-				      (struct teaching){&t->recipe, t->accumulate, t->seed});
+	run->portion = portion_of(t->accumulate, t->batch, ranks.rank, ranks.count);
+	run->courses =
+		courses_create(run->mixture, run->model, run->weights,
+			       (struct teaching){&t->recipe, run->portion, t->seed, t->steps});
+	for (int i = 0; i < run->courses.count; i++) {
+		struct learner *l = run->courses.at[i].learner;
+		l->reduction = (struct reduction){&run->weights->all, &run->optimiser.buckets,
+						  .part = weights_part(task_rank(&l->model->task))};
+	}
 	run->optimiser = (struct optimiser){t->recipe.optimiser, .clip = t->recipe.clip,
 					    .weight_decay = t->recipe.weight_decay};
 	if (run->held_out) {
@@ -153,10 +149,10 @@ static void set_up(struct run *run, const struct backend *device, enum storage o
 
 	run->tape = tape_create(device, operands);
 	fit_memory(run, device);
-	const size_t best_bytes = learned_bytes(run);
-	require_memory((double)best_bytes, "the copy of the weights on the host");
-	limit_caches(run, device->is_host ? bytes_needed(run) : best_bytes);
-	run->best = allocate(best_bytes, 1);
+	describe_portions(&run->portion);
+	require_memory((double)best_bytes(run), "the copy of the weights on the host");
+	limit_caches(run, device->is_host ? bytes_needed(run) : best_bytes(run));
+	run->best = ranks.rank ? NULL : allocate(best_bytes(run), 1);
 	place(run);
 	if (run->held_out)
 		run->validation = validation_create(run->held_out, &run->forecast);
@@ -178,58 +174,49 @@ static void tear_down(struct run *run)
 
 static void keep_weights(struct run *run)
 {
-	run->tape->device->download(run->best, run->weights->all.values, learned_bytes(run));
+	shards_collect(&run->optimiser, MASTER_WEIGHTS,
+		       (struct slice){0, run->weights->all.learned_count}, run->best);
 }
 
-static void prepare_lesson(struct run *run, long steps_done)
+/* Every rank must call this between steps. The first one's clock decides for all. */
+static bool save_if_due(struct run *run, double *due)
 {
-	run->of_rollouts =
-		curriculum_prepare(run->course->curriculum, &run->course->learner->lesson,
-				   (double)steps_done / (double)run->settings->steps);
+	const bool stops = stop_requested();
+	if (!stops && !ranks_any(ranks.rank == 0 && seconds_now() >= *due))
+		return false;
+	run_save(run);
+	if (stops)
+		fail("stopped by %s after step %ld of %ld; the same command with --resume carries "
+		     "on from %s",
+		     stop_cause(), run->book.steps, run->settings->steps, run->state_file);
+	*due = seconds_now() + run->settings->save_every;
+	return true;
 }
 
-/* The host prepares each lesson while the device works on the one before. */
-static struct step_result take_step(struct run *run, long number, gsl_rng *random)
+/* From the first step, since a device that replays its work does not count it again. */
+static void report_traffic(void)
 {
-	const struct training *t = run->settings;
-	struct step_result step = {number, recipe_rate(&t->recipe, number - 1, t->steps),
-				   .scores = {NAN, NAN, NAN, NAN}};
-	double counts[2] = {0, 0};
-	const struct course *course = run->course;
-	struct learner *learner = course->learner;
-	optimiser_prepare(&run->optimiser, step.rate,
-			  weights_part(task_rank(&learner->model->task)));
-	for (int batch = 1; batch <= t->accumulate; batch++) {
-		const bool of_rollouts = run->of_rollouts, last = batch == t->accumulate;
-		network_draw(learner->model, t->recipe.drop_path, random);
-		learner_start(learner, batch > 1);
-		if (last) {
-			optimiser_step(&run->optimiser);
-			run->course = courses_draw(&run->courses);
-		}
-		prepare_lesson(run, number - !last);
-		step.losses[of_rollouts] += learner_loss(learner);
-		counts[of_rollouts]++;
-		if (of_rollouts)
-			curriculum_advance(course->curriculum, learner);
-	}
-	for (int kind = 0; kind < 2; kind++)
-		step.losses[kind] *= counts[kind] ? t->accumulate / counts[kind] : NAN;
-	step.norm = optimiser_norm(&run->optimiser);
-	return step;
+	double bytes = (double)collectives_bytes_sent();
+	ranks_sum(&bytes, 1);
+	if (ranks.count > 1)
+		note("each rank sends %s a step", readable_size(bytes / ranks.count).text);
 }
 
 static void take_steps(struct run *run)
 {
 	const struct training *t = run->settings;
 	const long every = t->validate_every ? t->validate_every : DIVIDE_UP(t->steps, 20);
-	gsl_rng *random = random_stream(t->seed, MODEL_STREAM);
 	struct progress progress = progress_begin("steps", (double)t->steps);
+	progress.done_before = (double)run->book.steps;
 	struct pace pace = {0};
-	run->course = courses_draw(&run->courses);
-	prepare_lesson(run, 0);
-	for (long number = 1; number <= t->steps && !run->diverged_at; number++) {
-		struct step_result step = take_step(run, number, random);
+	double save_at = seconds_now() + t->save_every;
+	if (run->state_file)
+		stop_catch_signals();
+	prepare_step(run, run->book.steps);
+	for (long number = run->book.steps + 1; number <= t->steps && !run->diverged_at; number++) {
+		struct step_result step = take_step(run, number - 1);
+		if (!pace.steps)
+			report_traffic();
 		run->diverged_at = has_diverged(&step) ? number : 0;
 		const bool due =
 			(number % every == 0 && number > t->validate_after) || number == t->steps;
@@ -238,7 +225,9 @@ static void take_steps(struct run *run)
 			validate(run->validation, t->seed, step.scores);
 		if (logbook_enter(&run->book, &step))
 			keep_weights(run);
-		pace_mark(&pace, !validated);
+		const bool saved = run->state_file && number < t->steps && !run->diverged_at &&
+				   save_if_due(run, &save_at);
+		pace_mark(&pace, !validated && !saved);
 
 		char detail[40];
 		snprintf(detail, sizeof detail, "loss %.4g", run->book.recent_loss);
@@ -246,12 +235,11 @@ static void take_steps(struct run *run)
 	}
 	progress_end(&progress);
 	pace_report(&pace);
-	gsl_rng_free(random);
 }
 
 static bool has_result(const struct run *run)
 {
-	return !run->diverged_at || run->book.best.number;
+	return !run->diverged_at || logbook_has_best(&run->book);
 }
 
 static void learn(struct run *run, const struct backend *device, enum storage operands)
@@ -259,6 +247,8 @@ static void learn(struct run *run, const struct backend *device, enum storage op
 	const struct training *t = run->settings;
 	struct schooling *schooling = &run->model->schooling;
 	set_up(run, device, operands);
+	if (run->has_state)
+		run_resume(run);
 	take_steps(run);
 	if (!run->validation)
 		keep_weights(run);
@@ -271,14 +261,33 @@ static void learn(struct run *run, const struct backend *device, enum storage op
 	tear_down(run);
 }
 
-void train(struct model *model, const struct training *t, const struct backend *device,
-	   enum storage operands)
+/* The state lies beside the output, if that is a file. */
+static void find_state(struct run *run, const struct checkpoint_writer *output)
 {
+	const struct training *t = run->settings;
+	if (ranks_any(output && checkpoint_is_stream(output))) {
+		if (t->resume)
+			usage_error("--resume needs -o FILE, beside which the state is kept");
+		return;
+	}
+	run->state_file = format_text("%s.state", t->output);
+	run->has_state = ranks_any(output && access(run->state_file, F_OK) == 0);
+	if (run->has_state && !t->resume)
+		fail("%s holds an unfinished run: give --resume to carry it on, or delete it to "
+		     "start again",
+		     run->state_file);
+}
+
+void train(struct model *model, const struct training *t, const struct backend *device)
+{
+	const enum storage operands = device ? device_operands(device, t->precision) : F32;
 	struct run run = {.settings = t, .model = model};
 	if (has_data(t->data))
 		take_data(&run);
-	struct checkpoint_writer *writer = checkpoint_create(t->output);
-	run.book = logbook_open(t->log, t->select);
+	struct checkpoint_writer *writer = ranks.rank ? NULL : checkpoint_create(t->output);
+	if (t->steps)
+		find_state(&run, writer);
+	run.book = logbook_open(ranks.rank ? NULL : t->log, t->select);
 	if (run.mixture)
 		mixture_normalise(run.mixture, t->normalisation, model);
 	else if (t->normalisation == SAMPLE_SCALES)
@@ -289,9 +298,12 @@ void train(struct model *model, const struct training *t, const struct backend *
 	if (t->steps)
 		learn(&run, device, operands);
 	attribute_set_number(&model->attributes, "seed", (double)t->seed);
-	if (has_result(&run))
+	if (writer && has_result(&run))
 		model_save(model, run.weights, run.best, writer);
 	logbook_close(&run.book);
+	if (writer && run.has_state)
+		unlink(run.state_file);
+	ranks_any(false); /* no rank may end the job before the files are there */
 	if (run.diverged_at)
 		fail("training diverged at step %ld: the loss or its gradient is not finite; try a "
 		     "smaller --lr%s",
@@ -302,6 +314,8 @@ void train(struct model *model, const struct training *t, const struct backend *
 		corpus_close(run.held_out);
 	if (run.mixture)
 		mixture_close(run.mixture);
+	attributes_free(&run.signature);
+	free(run.state_file);
 	free(run.best);
 	weights_free(run.weights);
 }

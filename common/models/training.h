@@ -1,6 +1,7 @@
 /* Trains a model on flow files, and writes its checkpoint. */
 #ifndef MODELS_TRAINING_H
 #define MODELS_TRAINING_H
+#include "cli/device.h"
 #include "cli/options.h"
 #include "models/mixture.h"
 #include "models/recipe.h"
@@ -23,12 +24,14 @@ struct training {
 	bool learn_positions;
 	enum recomputation recompute;
 	double memory; /* the most bytes to take on the device */
+	enum precision precision;
 	enum score select;
+	bool resume;
+	double save_every; /* s */
 	const char *output, *log; /* the log may be NULL */
 };
 
 /* The model's context length must be set. `device` may be NULL if there are no steps. */
-void train(struct model *model, const struct training *training, const struct backend *device,
-	   enum storage operands);
+void train(struct model *model, const struct training *training, const struct backend *device);
 
 #endif

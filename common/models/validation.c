@@ -8,6 +8,7 @@
 #include "diag/energy.h"
 #include "diag/growth.h"
 #include "nn/random.h"
+#include "ranks/ranks.h"
 
 /* Nondimensional means over the files, for each step. */
 struct history {
@@ -19,6 +20,7 @@ struct validation {
 	struct corpus *set;
 	struct forecast *forecast;
 	long length;
+	long first, end; /* this rank's files */
 	struct history truth;
 	struct window window;
 	float *predicted;
@@ -47,10 +49,22 @@ static void record(const struct validation *v, struct history history, long file
 	struct mixing mixing = measure_mixing(flow, &frame);
 	mixing.time = (double)step * v->set->spacing;
 	mixing.h /= height;
-	mixing_average(&history.mixing[step], &mixing, file + 1);
+	mixing_average(&history.mixing[step], &mixing, file - v->first + 1);
 	history.kinetic[step] += kinetic_energy(flow, &frame) / height / files;
 	history.potential[step] +=
 		potential_energy(flow, &frame) / (flow_ag(flow) * height * height) / files;
+}
+
+/* Each rank has recorded its own files. */
+static void join_histories(const struct validation *v, struct history history)
+{
+	double *means = (double *)history.mixing;
+	const long count = v->length * (long)(sizeof *history.mixing / sizeof *means);
+	for (long i = 0; i < count; i++)
+		means[i] *= (double)(v->end - v->first) / (double)v->set->count;
+	ranks_sum(means, (int)count);
+	ranks_sum(history.kinetic, (int)v->length);
+	ranks_sum(history.potential, (int)v->length);
 }
 
 static const float *truth_at(const struct validation *v, long file, long step)
@@ -62,12 +76,18 @@ static const float *truth_at(const struct validation *v, long file, long step)
 struct validation *validation_create(struct corpus *set, struct forecast *forecast)
 {
 	struct validation *v = allocate(1, sizeof *v);
-	*v = (struct validation){set, forecast, .length = corpus_length(set),
+	const struct share own = ranks_share(set->count, ranks.rank);
+	*v = (struct validation){set,
+				 forecast,
+				 corpus_length(set),
+				 (long)own.first,
+				 (long)(own.first + own.count),
 				 .predicted = allocate(corpus_frame_size(set), sizeof(float))};
 	v->truth = history_new(v->length);
-	for (long file = 0; file < set->count; file++)
+	for (long file = v->first; file < v->end; file++)
 		for (long step = 0; step < v->length; step++)
 			record(v, v->truth, file, step, truth_at(v, file, step));
+	join_histories(v, v->truth);
 	/* Where the truth has no self-similar stage, its last third still tells models apart. */
 	if (choose_window(v->truth.mixing, v->length, &v->window))
 		v->window =
@@ -143,13 +163,17 @@ void validate(struct validation *v, long seed, double scores[SCORES])
 	const struct tensor *mark = tape->newest;
 	const struct history truth = v->truth, got = history_new(v->length);
 	struct spread spreads[FIELD_COUNT] = {{0}};
-	gsl_rng *random = random_stream(seed, VALIDATION_STREAM);
 	network_prepare(v->forecast->model);
 	bool bounded = true;
-	for (long file = 0; bounded && file < v->set->count; file++)
+	for (long file = v->first; bounded && file < v->end; file++) {
+		gsl_rng *random = random_stream_at(seed, VALIDATION_STREAM, 0, file);
 		bounded = roll_out(v, file, random, got, spreads);
+		gsl_rng_free(random);
+	}
 	tape_release(tape, mark, NULL);
-	gsl_rng_free(random);
+	bounded = !ranks_any(!bounded);
+	join_histories(v, got);
+	ranks_sum((double *)spreads, 2 * FIELD_COUNT);
 
 	double loss = 0, fields = 0;
 	for (int c = 0; c < FIELD_COUNT; c++) {

@@ -16,7 +16,8 @@ enum score {
 
 struct validation;
 
-/* The set and the forecast, which is for one sample, must outlive it. */
+/* The set and the forecast, which is for one sample, must outlive it. The ranks share out the
+ * files, and all get the scores. */
 struct validation *validation_create(struct corpus *set, struct forecast *forecast);
 void validation_free(struct validation *validation);
 

@@ -1,9 +1,13 @@
 #include "nn/optimiser.h"
 
 #include <math.h>
+#include <stdlib.h>
 
+#include "cli/error.h"
 #include "nn/layers.h"
 #include "nn/orthogonalise.h"
+#include "ranks/collectives.h"
+#include "ranks/ranks.h"
 
 #define BETA1 0.9F
 #define BETA2 0.999F
@@ -23,30 +27,32 @@ static void *rounded_from(const struct parameters *set, long first)
 							  : NULL;
 }
 
-static void step_by_adamw(const struct optimiser *o, long first, long rows, long width)
+static void step_by_adamw(const struct optimiser *o, const struct bucket *b, long first, long rows,
+			  long width)
 {
 	const struct parameters *set = o->parameters;
 	if (rows)
 		o->tape->device->adamw((struct adamw){.rows = rows,
 						      .width = width,
 						      .weights = set->values + first,
-						      .first = o->first + first,
-						      .second = o->second + first,
+						      .first = o->first + bucket_moment(b, first),
+						      .second = o->second + bucket_moment(b, first),
 						      .rounded = rounded_from(set, first),
 						      .clipped = clipped_from(o, first),
-						      .step = o->step + (first >= set->part_end[0]),
+						      .step = o->step + (b->part > 0),
 						      .beta1 = BETA1,
 						      .beta2 = BETA2,
 						      .epsilon = 1e-10F});
 }
 
-static void step_by_muon(const struct optimiser *o, long first, long rows, long width)
+static void step_by_muon(const struct optimiser *o, const struct bucket *b, long first, long rows,
+			 long width)
 {
 	struct tape *tape = o->tape;
 	const struct tensor *mark = tape->newest;
 	float *ahead = tape_floats(tape, rows * width);
-	tape->device->nesterov((struct nesterov){rows, width, o->first + first, ahead,
-						 clipped_from(o, first), MUON_BETA});
+	tape->device->nesterov((struct nesterov){rows, width, o->first + bucket_moment(b, first),
+						 ahead, clipped_from(o, first), MUON_BETA});
 	tape->device->descend((struct descend){
 		tape->operands, rows, width, o->parameters->values + first,
 		rounded_from(o->parameters, first), orthogonalised(tape, ahead, rows, width),
@@ -54,45 +60,89 @@ static void step_by_muon(const struct optimiser *o, long first, long rows, long 
 	tape_release(tape, mark, NULL);
 }
 
-static void step_each(const struct optimiser *o)
+static void step_share(const struct optimiser *o, const struct bucket *b)
 {
+	const struct slice share = bucket_share(b, ranks.rank);
+	if (o->method == ADAMW) {
+		step_by_adamw(o, b, share.first, (share.end - share.first) / PARAMETER_ROW,
+			      PARAMETER_ROW);
+		return;
+	}
 	EACH_PARAMETER (p, o->parameters) {
-		if (!parameter_is_learned(p) || p->beside || (p->part && p->part != o->part))
-			continue;
 		const bool matrix = SMALLER(p->rows, p->stride) >= LEAST_MATRIX_SIDE;
-		(matrix ? step_by_muon : step_by_adamw)(o, p->offset, p->rows, p->stride);
+		if (parameter_reaches(p, share.first, share.end))
+			(matrix ? step_by_muon : step_by_adamw)(o, b, p->offset, p->rows,
+								p->stride);
 	}
 }
 
-static void step_between(const struct optimiser *o, long first, long end)
+/* The others need only the form of the weights that the layers read. */
+static void send_share(const struct optimiser *o, const struct bucket *b)
 {
-	step_by_adamw(o, first, (end - first) / PARAMETER_ROW, PARAMETER_ROW);
+	void *rounded = rounded_from(o->parameters, b->first);
+	if (!tape_is_rehearsing(o->tape))
+		collective_gather_all(rounded ? rounded : o->parameters->values + b->first,
+				      b->edges, storage_size(rounded ? BF16 : F32));
+}
+
+static void add_squares(struct tape *tape, const float *x, long count, float *total)
+{
+	const long rows = count / PARAMETER_ROW, rest = count % PARAMETER_ROW;
+	const float *last = x + rows * PARAMETER_ROW;
+	if (rows)
+		dot(tape, x, x, rows, PARAMETER_ROW, (struct gradient){total, true});
+	if (rest)
+		dot(tape, last, last, 1, rest, (struct gradient){total, true});
+}
+
+/* Every rank adds the same terms in the same order, and so clips alike. */
+static void measure_gradient(const struct optimiser *o)
+{
+	float *own = o->norm_terms + ranks.rank;
+	tape_clear(o->tape, own, sizeof *own);
+	EACH_BUCKET (b, &o->buckets) {
+		const struct slice share = bucket_share(b, ranks.rank);
+		if (bucket_is_used(b, o->part))
+			add_squares(o->tape, o->parameters->gradients + share.first,
+				    share.end - share.first, own);
+	}
+	if (!tape_is_rehearsing(o->tape)) {
+		size_t *edges = allocate(ranks.count + 1, sizeof *edges);
+		for (int rank = 0; rank <= ranks.count; rank++)
+			edges[rank] = rank;
+		collective_gather_all(o->norm_terms, edges, sizeof *own);
+		collectives_finish();
+		free(edges);
+	}
+	o->tape->device->column_sums((struct column_sums){
+		.rows = ranks.count, .width = 1, .x = o->norm_terms, .sums = o->norm_squared});
 }
 
 static void issue_step(void *context)
 {
 	const struct optimiser *o = context;
-	const struct parameters *p = o->parameters;
-	dot(o->tape, p->gradients, p->gradients, p->learned_count / PARAMETER_ROW, PARAMETER_ROW,
-	    (struct gradient){.data = o->norm_squared});
-	if (o->method == MUON) {
-		step_each(o);
-		return;
+	measure_gradient(o);
+	EACH_BUCKET (b, &o->buckets) {
+		if (!bucket_is_used(b, o->part))
+			continue;
+		if (b->edges[ranks.rank] < b->edges[ranks.rank + 1])
+			step_share(o, b);
+		send_share(o, b);
 	}
-	step_between(o, 0, p->operand_count);
-	step_between(o, p->operand_count, p->part_end[0]);
-	if (o->part)
-		step_between(o, p->part_end[o->part - 1], p->part_end[o->part]);
+	collectives_finish();
 }
 
 void optimiser_place(struct optimiser *o, struct tape *tape, const struct parameters *parameters)
 {
-	const long count = parameters->learned_count;
+	buckets_free(&o->buckets);
+	o->buckets = buckets_plan(parameters, o->method == MUON);
+	const long count = o->buckets.own_count;
 	o->tape = tape;
 	o->parameters = parameters;
 	o->first = tape_floats(tape, 2 * count);
 	o->second = o->first + count;
 	tape_clear(tape, o->first, 2 * count * sizeof(float));
+	o->norm_terms = tape_floats(tape, ranks.count);
 	o->norm_squared = tape_floats(tape, 1);
 	o->step = tape_bytes(tape, 2 * sizeof *o->step);
 	for (int part = 0; part < PARAMETER_PARTS; part++) {
@@ -105,6 +155,7 @@ void optimiser_forget(struct optimiser *o)
 {
 	for (int part = 0; part < PARAMETER_PARTS; part++)
 		o->tape->device->forget(&o->routines[part]);
+	buckets_free(&o->buckets);
 }
 
 static struct step_sizes step_after(const struct optimiser *o, double rate, long steps)
@@ -128,7 +179,7 @@ void optimiser_prepare(struct optimiser *o, double rate, int part)
 
 void optimiser_step(struct optimiser *o)
 {
-	o->tape->device->run(&o->routines[o->part]);
+	run_with_collectives(o->tape->device, &o->routines[o->part]);
 }
 
 double optimiser_norm(const struct optimiser *o)

@@ -1,7 +1,7 @@
 /* AdamW or Muon with the gradient's norm clipped, and schedules for the rate. */
 #ifndef NN_OPTIMISER_H
 #define NN_OPTIMISER_H
-#include "nn/parameters.h"
+#include "nn/buckets.h"
 
 /* Muon moves each matrix along its orthogonalised momentum, and leaves the other weights to AdamW.
  */
@@ -14,8 +14,9 @@ struct optimiser {
 
 	struct tape *tape;
 	const struct parameters *parameters;
-	float *first, *second; /* moments */
-	float *norm_squared;
+	struct buckets buckets;
+	float *first, *second; /* the moments of this rank's shares */
+	float *norm_terms, *norm_squared; /* a term for each rank */
 	struct step_sizes *step; /* of the common weights, and of the part in use */
 	int part;
 	long steps[PARAMETER_PARTS];
@@ -32,6 +33,8 @@ void optimiser_forget(struct optimiser *optimiser);
  * rest: they neither decay nor age. It waits for the device, so call it before the gradient's work.
  */
 void optimiser_prepare(struct optimiser *optimiser, double rate, int part);
+
+/* With several ranks, the gradients must have been through a reduction. */
 void optimiser_step(struct optimiser *optimiser);
 
 /* Waits for the step, and gives its gradient's norm before clipping. */

@@ -1,4 +1,6 @@
-libcommon_a_SOURCES += common/nn/arena.c common/nn/arena.h common/nn/attention.c \
+libcommon_a_SOURCES += common/nn/arena.c common/nn/arena.h \
+	common/nn/buckets.c common/nn/buckets.h common/nn/reduction.c common/nn/reduction.h \
+	common/nn/shards.c common/nn/shards.h common/nn/attention.c \
 	common/nn/attention.h common/nn/convolution.c common/nn/convolution.h common/nn/layers.c \
 	common/nn/layers.h common/nn/optimiser.c common/nn/optimiser.h common/nn/parameters.c \
 	common/nn/parameters.h common/nn/random.c common/nn/random.h \

@@ -3,8 +3,19 @@
 #define NN_RANDOM_H
 #include <gsl/gsl_rng.h>
 
-enum { SAMPLE_STREAM, MODEL_STREAM, NOISE_STREAM, VALIDATION_STREAM, FIRST_WEIGHT_STREAM };
+enum {
+	COURSE_STREAM = -2,
+	LESSON_STREAM,
+	SAMPLE_STREAM,
+	MODEL_STREAM,
+	NOISE_STREAM,
+	VALIDATION_STREAM,
+	FIRST_WEIGHT_STREAM,
+};
 
 gsl_rng *random_stream(long seed, long stream); /* for gsl_rng_free() */
+
+/* One for each item of each step, so that no draw depends on who made the others, or when. */
+gsl_rng *random_stream_at(long seed, long stream, long step, long item);
 
 #endif

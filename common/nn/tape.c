@@ -195,6 +195,7 @@ struct gradient tensor_gradient(struct tape *tape, struct tensor *tensor)
 		tensor->gradient = take(tape, bytes_as(tensor, tensor->gradient_storage));
 	const struct gradient gradient = {tensor->gradient, tensor->has_gradient};
 	tensor->has_gradient = true;
+	tensor->reached = tape->played;
 	return gradient;
 }
 
@@ -232,11 +233,15 @@ static void play_back_to(struct tape *tape, const struct node *end)
 		node->backward(tape, node->saved);
 		tape_release(tape, node->mark, NULL);
 		free(node);
+		tape->played++;
+		if (tape->after_layer)
+			tape->after_layer(tape->watcher);
 	}
 }
 
 void tape_backward(struct tape *tape)
 {
+	tape->played = 0;
 	play_back_to(tape, NULL);
 }
 

@@ -18,6 +18,7 @@ struct tensor {
 			 */
 	void *gradient;
 	bool has_gradient; /* something has been written there */
+	long reached; /* the tape's `played` when its gradient was last asked for */
 	bool packed; /* as struct factor has it */
 	bool constant; /* no gradient is wanted */
 	bool is_view; /* data and squares belong to another tensor */
@@ -40,6 +41,10 @@ struct tape {
 	struct tensor *newest; /* as a mark, it stands for all the tensors made so far */
 	struct node *last_node;
 	struct tensor *layer_start;
+
+	long played; /* layers of this backward pass, so far */
+	void (*after_layer)(void *watcher); /* of the backward pass; or NULL */
+	void *watcher;
 };
 
 /* Begins with the rehearsal. */

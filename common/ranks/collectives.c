@@ -134,42 +134,41 @@ void collective_exchange(const struct message *messages, int count)
 }
 
 /* Every rank sends each other one that one's share if `summing`, and otherwise its own. */
-static void trade_shares(char *data, size_t count, size_t size, bool summing)
+static void trade_shares(char *data, const size_t *given, size_t size, bool summing)
 {
 	if (ranks.count == 1)
 		return;
-	size_t *edges = allocate(ranks.count + 1, sizeof *edges);
+	size_t *edges = allocate(ranks.count + 1, sizeof *edges); /* in bytes */
+	for (int rank = 0; rank <= ranks.count; rank++)
+		edges[rank] = given[rank] * size;
 	struct message *messages = allocate(ranks.count, 2 * sizeof *messages), *m = messages;
-	const struct share mine = ranks_share(count, ranks.rank);
 	for (int peer = 0; peer < ranks.count; peer++) {
-		const struct share theirs = ranks_share(count, peer);
-		const struct share out = summing ? theirs : mine, in = summing ? mine : theirs;
-		edges[peer + 1] = (theirs.first + theirs.count) * (summing ? 1 : size);
+		const int out = summing ? peer : ranks.rank, in = summing ? ranks.rank : peer;
 		if (peer == ranks.rank)
 			continue;
-		*m++ = (struct message){RECEIVE, peer, data + in.first * size, in.count * size};
-		*m++ = (struct message){SEND, peer, data + out.first * size, out.count * size};
+		*m++ = (struct message){RECEIVE, peer, data + edges[in], edges[in + 1] - edges[in]};
+		*m++ = (struct message){SEND, peer, data + edges[out], edges[out + 1] - edges[out]};
 	}
 	count_sent(messages, (int)(m - messages));
 	if (!links.exchange)
 		start_errand(messages, (int)(m - messages),
-			     summing ? (float *)data + mine.first : NULL);
+			     summing ? (float *)data + given[ranks.rank] : NULL);
 	else if (summing)
-		links.sum_scatter((float *)data, edges);
+		links.sum_scatter((float *)data, given);
 	else
 		links.gather_all(data, edges);
 	free(messages);
 	free(edges);
 }
 
-void collective_sum_scatter(float *values, size_t count)
+void collective_sum_scatter(float *values, const size_t *edges)
 {
-	trade_shares((char *)values, count, sizeof *values, true);
+	trade_shares((char *)values, edges, sizeof *values, true);
 }
 
-void collective_gather_all(void *elements, size_t count, size_t size)
+void collective_gather_all(void *elements, const size_t *edges, size_t size)
 {
-	trade_shares(elements, count, size, false);
+	trade_shares(elements, edges, size, false);
 }
 
 void collectives_advance(void)
@@ -191,6 +190,14 @@ void collectives_finish(void)
 bool collectives_fit_routines(void)
 {
 	return ranks.count == 1 || device->is_host || links.exchange;
+}
+
+void run_with_collectives(const struct backend *on, struct routine *routine)
+{
+	if (collectives_fit_routines())
+		on->run(routine);
+	else
+		routine->issue(routine->context);
 }
 
 size_t collectives_bytes_sent(void)

@@ -17,12 +17,13 @@ void collectives_open(const struct backend *device, bool is_cuda);
 /* With neighbours, or all to all: only the ranks named take part. A rank may name itself. */
 void collective_exchange(const struct message *messages, int count);
 
-/* Each rank's ranks_share() of the values becomes the sum over all ranks; the rest is left
- * undefined. Through MPI the order of the sum is fixed, so its bits are too. */
-void collective_sum_scatter(float *values, size_t count);
+/* Rank r's share runs from edges[r] to edges[r + 1], and may be empty; edges[0] is 0. Each share of
+ * the values becomes the sum over all ranks, and the rest is left undefined. Through MPI the order
+ * of the sum is fixed, so its bits are too. */
+void collective_sum_scatter(float *values, const size_t *edges);
 
-/* Each rank's ranks_share() of the elements, of `size` bytes, goes to all the others. */
-void collective_gather_all(void *elements, size_t count, size_t size);
+/* Each rank's share of the elements, of `size` bytes, goes to all the others. */
+void collective_gather_all(void *elements, const size_t *edges, size_t size);
 
 /* MPI moves data only when called, so call this now and then during work that should overlap. */
 void collectives_advance(void);
@@ -32,6 +33,8 @@ void collectives_finish(void);
 
 /* Whether a routine (see backend.h) may hold these calls, given that it ends with the finish. */
 bool collectives_fit_routines(void);
+void run_with_collectives(const struct backend *on,
+			  struct routine *routine); /* if so, or else issues it */
 
 /* What this rank has sent to others so far. */
 size_t collectives_bytes_sent(void);

@@ -1,0 +1,81 @@
+/* What must be the same for one run to carry on from another's state. */
+#include <stdlib.h>
+
+#include "cli/error.h"
+#include "io/checksum.h"
+#include "models/run.h"
+
+/* A clip is known by its length, its step, and its first and last frames. */
+static uint32_t add_corpus(uint32_t sum, struct corpus *set, double weight)
+{
+	const size_t bytes = corpus_frame_size(set) * sizeof(float);
+	for (const struct clip *clip = set->clips; clip < set->clips + set->count; clip++) {
+		const double facts[] = {weight, (double)clip->frames, (double)clip->stride};
+		sum = checksum(sum, facts, sizeof facts);
+		sum = checksum(sum, corpus_flow(set)->boundary, sizeof corpus_flow(set)->boundary);
+		sum = checksum(sum, corpus_frame(set, clip, 0), bytes);
+		sum = checksum(sum, corpus_frame(set, clip, clip->frames - 1), bytes);
+	}
+	return sum;
+}
+
+static uint32_t sum_of_mixture(const struct mixture *mixture)
+{
+	uint32_t sum = 0;
+	for (int i = 0; i < mixture->count; i++)
+		sum = add_corpus(sum, mixture->at[i].set, mixture->at[i].weight);
+	return sum;
+}
+
+/* And of where each lies in the optimiser's array. */
+static uint32_t sum_of_weights(const struct parameters *set, const struct model *model)
+{
+	float *values = allocate(parameters_largest(set), sizeof *values);
+	uint32_t sum = 0;
+	EACH_PARAMETER (p, set) {
+		sum = checksum(sum, &p->offset, sizeof p->offset);
+		if (p->is_adapter || !model->checkpoint)
+			continue;
+		model->source.read(model->source.context, p, values);
+		sum = checksum(sum, values, p->rows * p->columns * sizeof *values);
+	}
+	free(values);
+	return sum;
+}
+
+struct attributes run_signature(const struct run *run)
+{
+	const struct training *t = run->settings;
+	const struct model *model = run->model;
+	const struct {
+		const char *name;
+		double value;
+	} numbers[] = {
+		{"steps", (double)t->steps},
+		{"seed", (double)t->seed},
+		{"context", model->schooling.context},
+		{"batch", t->batch},
+		{"accumulate", t->accumulate},
+		{"least_stride", (double)t->strides.first},
+		{"most_stride", (double)t->strides.last},
+		{"freeze", t->economy.frozen_blocks},
+		{"adapter_rank", t->economy.adapter_rank},
+		{"normalisation", t->normalisation},
+		{"epsilon", model->normalisation.floor},
+		{"precision", t->precision},
+		{"select", t->select},
+		{"validate_every", (double)t->validate_every},
+		{"validate_after", (double)t->validate_after},
+		{"checksum_of_training_files", sum_of_mixture(run->mixture)},
+		{"checksum_of_validation_files",
+		 run->held_out ? add_corpus(0, run->held_out, 1) : 0},
+		{"checksum_of_starting_weights", sum_of_weights(&run->weights->all, model)},
+	};
+	struct attributes all = {0};
+	config_write(&model->config, &all);
+	attribute_set_text(&all, "scalar_field", model_scalar(model));
+	recipe_write(&t->recipe, &all);
+	for (size_t i = 0; i < COUNT_OF(numbers); i++)
+		attribute_set_number(&all, numbers[i].name, numbers[i].value);
+	return all;
+}
