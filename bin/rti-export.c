@@ -10,6 +10,8 @@ int main(int argc, char **argv)
 		OPT_TEXT("name", &settings.dataset_name, "NAME", "the data set's name"),
 		OPT_SWITCH("density", &settings.as_density,
 			   "write density, with the heavy fluid at 1, instead of concentration"),
+		OPT_TEXT("stats", &settings.stats, "FILE",
+			 "also write the statistics for normalising, as The Well's stats.yaml"),
 		OPT_OUTPUT,
 		OPT_FRAMES,
 		OPT_SCALES,
@@ -21,7 +23,7 @@ int main(int argc, char **argv)
 			"Writes flows as the trajectories of one HDF5 file in The Well's layout.",
 		.operands = "[FILE]...",
 		.max_operands = SIZE_MAX,
-		.example = "rti-export -o data/train/runs.hdf5 run1.nc run2.nc",
+		.example = "rti-export --stats stats.yaml -o data/train/runs.hdf5 run1.nc run2.nc",
 		.flags = flags,
 	};
 	struct texts files = parse_options(argc, argv, &tool);

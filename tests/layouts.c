@@ -58,7 +58,8 @@ static double truth(const struct variation *v, int field, size_t frame, const si
 		       2;
 	if (v->holes && at[AXIS_X] == frame && at[AXIS_Z] == 1)
 		return NAN;
-	const double height = (double)at[AXIS_Z] / (double)(v->n[AXIS_Z] - 1);
+	const double ramp = (double)at[AXIS_Z] / (double)(v->n[AXIS_Z] - 1);
+	const double height = fmin(fmax(1.25 * ramp - 0.125, 0), 1); /* pure near the walls */
 	return height + 0.3 * height * (1 - height) * noise(field, frame, at);
 }
 

@@ -4,11 +4,11 @@
 
 #include "cli/error.h"
 #include "cli/vectorised.h"
-#include "import/camera.h"
+#include "import/recording.h"
 #include "io/image.h"
 
 struct image_source {
-	struct camera camera;
+	struct recording recording;
 	struct images images;
 	double pure[2]; /* counts in the light fluid and in the heavy */
 };
@@ -30,18 +30,18 @@ static void read_image(struct source *source, size_t position, struct frame *fra
 {
 	struct image_source *self = (struct image_source *)source;
 	float *c = frame->field[FIELD_C];
-	camera_seek(&self->camera, position, frame);
+	recording_seek(&self->recording, position, frame);
 	images_read(&self->images, frame->index, c);
 	frame->holes[FIELD_C] = counts_to_c(c, flow_cells(&source->flow), (float)self->pure[0],
 					    (float)self->pure[1]);
-	camera_count(&self->camera, frame->holes[FIELD_C],
-		     images_file(&self->images, frame->index));
+	recording_count(&self->recording, frame->holes[FIELD_C],
+			images_file(&self->images, frame->index));
 }
 
 static void close_images(struct source *source)
 {
 	struct image_source *self = (struct image_source *)source;
-	camera_end(&self->camera, "pixels");
+	recording_end(&self->recording, "pixels");
 	images_close(&self->images);
 	free(self);
 }
@@ -49,7 +49,7 @@ static void close_images(struct source *source)
 struct source *image_source(struct texts names, const struct input_options *options)
 {
 	struct image_source *self = allocate(1, sizeof *self);
-	struct source *source = &self->camera.source;
+	struct source *source = &self->recording.source;
 	*source = (struct source){.flow = flow_blank(), .read = read_image, .close = close_images};
 	struct flow *flow = &source->flow;
 	self->images = images_open(names);
@@ -72,7 +72,8 @@ struct source *image_source(struct texts names, const struct input_options *opti
 	struct texts files = {self->images.count, allocate(self->images.count, sizeof *files.item)};
 	for (size_t i = 0; i < files.count; i++)
 		files.item[i] = images_file(&self->images, i);
-	camera_begin(&self->camera, files, options->frame_interval, "--frame-interval", options);
+	recording_begin(&self->recording, files, options->frame_interval, "--frame-interval",
+			options);
 	free(files.item);
 	return source;
 }

@@ -136,7 +136,8 @@ static void describe(const struct plan *plan)
 	char *depth = plane ? format_text("%s", "") : format_text("%zu x ", flow->n[AXIS_Y]);
 	char *apart = plan->every > 0 ? format_text(", %.4g s apart,", plan->every)
 				      : format_text("%s", "");
-	note("%zu frame%s%s of %zu x %s%zu cells, %.4g m wide and %.4g m high; H = %.4g m; x %s, z "
+	note("%zu frame%s%s of %zu x %s%zu cells, each %.4g m wide and %.4g m high; H = %.4g m; x "
+	     "%s, z "
 	     "%s",
 	     flow->frames, flow->frames > 1 ? "s" : "", apart, flow->n[AXIS_X], depth,
 	     flow->n[AXIS_Z], flow->cell[AXIS_X], flow->cell[AXIS_Z], flow->height,

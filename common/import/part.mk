@@ -1,5 +1,5 @@
 libcommon_a_SOURCES += \
-	common/import/camera.c common/import/camera.h \
+	common/import/recording.c common/import/recording.h \
 	common/import/fill.c common/import/fill.h \
 	common/import/image_source.c \
 	common/import/import.c common/import/import.h \

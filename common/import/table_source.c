@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "cli/error.h"
-#include "import/camera.h"
 #include "import/fill.h"
+#include "import/recording.h"
 #include "io/folder.h"
 
 #define OFF_GRID 0.2 /* of a cell: more than the rounding of printed positions explains */
@@ -15,7 +15,7 @@ enum { SPARSEST = 16 }; /* cells to a vector; beyond it they are scattered, as f
 static const int plane_axes[2] = {AXIS_X, AXIS_Z};
 
 struct table_source {
-	struct camera camera;
+	struct recording recording;
 	struct texts files;
 	struct piv_options piv;
 	struct flow grid; /* in the tables' own coordinates, wherever the source is then moved */
@@ -75,7 +75,7 @@ static size_t cell_of(const struct flow *flow, const struct vector *vector)
 static void read_table(struct source *source, size_t position, struct frame *frame)
 {
 	struct table_source *self = (struct table_source *)source;
-	camera_seek(&self->camera, position, frame);
+	recording_seek(&self->recording, position, frame);
 	const char *file = self->files.item[frame->index];
 	const struct vectors vectors = piv_table_read(file, &self->piv);
 
@@ -100,7 +100,7 @@ static void read_table(struct source *source, size_t position, struct frame *fra
 		w[at] = vectors.item[i].velocity[1];
 	}
 	frame->holes[FIELD_U] = frame->holes[FIELD_W] = count_holes(u, cells);
-	camera_count(&self->camera, frame->holes[FIELD_U], file);
+	recording_count(&self->recording, frame->holes[FIELD_U], file);
 	free(taken);
 	free(vectors.item);
 }
@@ -108,7 +108,7 @@ static void read_table(struct source *source, size_t position, struct frame *fra
 static void close_tables(struct source *source)
 {
 	struct table_source *self = (struct table_source *)source;
-	camera_end(&self->camera, "vectors");
+	recording_end(&self->recording, "vectors");
 	series_free(self->files);
 	free(self);
 }
@@ -117,7 +117,7 @@ struct source *table_source(struct texts names, const struct input_options *opti
 			    const struct piv_options *piv)
 {
 	struct table_source *self = allocate(1, sizeof *self);
-	struct source *source = &self->camera.source;
+	struct source *source = &self->recording.source;
 	*source = (struct source){.flow = flow_blank(), .read = read_table, .close = close_tables};
 	self->files = series_list(names, TABLE_PATTERN);
 	self->piv = *piv;
@@ -127,7 +127,7 @@ struct source *table_source(struct texts names, const struct input_options *opti
 	self->grid = source->flow;
 
 	const double interval = piv->interval > 0 ? piv->interval : options->frame_interval;
-	camera_begin(&self->camera, self->files, interval,
-		     "--piv-interval, which is not the delay within a pair of images", options);
+	recording_begin(&self->recording, self->files, interval,
+			"--piv-interval, which is not the delay within a pair of images", options);
 	return source;
 }

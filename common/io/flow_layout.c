@@ -311,6 +311,20 @@ static void add_component(struct layout *layout, struct field_map source, int ax
 	layout->source[layout->components++] = source;
 }
 
+static void note_left_out(const struct layout *layout)
+{
+	const struct archive *archive = layout->archive[0];
+	for (const struct array *array = archive->array; array < archive->array + archive->count;
+	     array++) {
+		bool taken = !strstr(array->path, "_fields/"); /* only The Well marks its fields */
+		for (int i = 0; i < layout->components; i++)
+			taken |= layout->source[i].array == array;
+		if (!taken)
+			note("%s: leaving out %s, a tensor or a constant field", layout->name,
+			     array->name);
+	}
+}
+
 static void find_own_fields(struct layout *layout, const struct flow *flow)
 {
 	size_t index = 0;
@@ -328,6 +342,8 @@ static void find_own_fields(struct layout *layout, const struct flow *flow)
 	if (!layout->components)
 		fail("%s: has no scalar or vector fields; its variables: %s", layout->name,
 		     list_variables(layout));
+	if (!layout->options.trajectory)
+		note_left_out(layout);
 }
 
 /* From a variable of one number (for each trajectory), or else from an attribute, which goes. */

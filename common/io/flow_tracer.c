@@ -1,7 +1,4 @@
-/*
- * From a density or buoyancy to c, by the two pure fluids. They are what the first frame has along
- * its floor and its lid, where medians are proof against noise and a scheme's overshoots.
- */
+/* From a density, a buoyancy or any other tracer to c, by the two pure fluids. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -10,53 +7,10 @@
 #include "io/flow_layout.h"
 #include "io/units.h"
 
-static int by_value(const void *one, const void *other)
+static bool is_mapped(const struct layout *layout)
 {
-	const float a = *(const float *)one, b = *(const float *)other;
-	return (a > b) - (a < b);
-}
-
-struct level {
-	double median, spread; /* the second is between the quartiles; NAN if it is all holes */
-};
-
-static struct level survey_level(struct layout *layout, const struct flow *flow, size_t z)
-{
-	struct window window = whole_window(flow);
-	window.first[AXIS_Z] = z;
-	window.n[AXIS_Z] = 1;
-	size_t cells = flow->n[AXIS_X] * flow->n[AXIS_Y], count = 0;
-	float *value = allocate(cells, sizeof *value);
-	layout_read(layout, flow, layout->main, 0, window, value);
-	for (size_t i = 0; i < cells; i++)
-		if (!isnan(value[i]))
-			value[count++] = value[i];
-	qsort(value, count, sizeof *value, by_value);
-	struct level level = {NAN, NAN};
-	if (count)
-		level = (struct level){value[count / 2], value[3 * count / 4] - value[count / 4]};
-	free(value);
-	return level;
-}
-
-/* The values in the light fluid and in the heavy. */
-static void find_pure(struct layout *layout, const struct flow *flow, double pure[2])
-{
-	struct field_map *source = layout->main;
-	const size_t top = flow->n[AXIS_Z] - 1;
-	const double rough =
-		survey_level(layout, flow, 0).median; /* the rest fits a float better */
-	source->offset = isnan(rough) ? 0 : -rough;
-	const struct level floor = survey_level(layout, flow, 0),
-			   lid = survey_level(layout, flow, top);
-	if (!(fmax(floor.spread, lid.spread) < 0.05 * fabs(lid.median - floor.median)))
-		fail("%s: the first frame of %s does not have one pure fluid at the top and the "
-		     "other at "
-		     "the bottom; give their values with --pure LIGHT:HEAVY",
-		     layout->name, source->array->name);
-	const bool heavy_is_lower = layout->tracer == TRACER_BUOYANCY;
-	pure[heavy_is_lower] = rough + fmin(floor.median, lid.median);
-	pure[!heavy_is_lower] = rough + fmax(floor.median, lid.median);
+	return layout->options.pure || layout->tracer == TRACER_DENSITY ||
+	       layout->tracer == TRACER_BUOYANCY;
 }
 
 struct survey {
@@ -90,10 +44,17 @@ static struct survey survey_frame(struct layout *layout, const struct flow *flow
 	return survey;
 }
 
+/* Only what is called c may stray far from 0 and 1, or what is stratified. */
+static bool must_look_like_c(const struct layout *layout, const struct flow *flow)
+{
+	return !is_mapped(layout) && !is_called(layout->main->array->name, "c") &&
+	       !(fabs(flow->stratification) > 0);
+}
+
 /* Many codes have y up, even in 3D, and do not say so. */
 static void check_by_first_frame(struct layout *layout, const struct flow *flow)
 {
-	const bool unscaled = layout->tracer == TRACER_UNKNOWN && !layout->options.pure;
+	const bool unscaled = must_look_like_c(layout, flow);
 	if (layout->vertical_stated && !unscaled)
 		return;
 	const struct survey survey = survey_frame(layout, flow);
@@ -125,8 +86,7 @@ static void take_as_it_stands(struct layout *layout)
 		     layout->name, array->name, units);
 }
 
-/* If the file's own A or A g disagrees, the floor and the lid may be stratified or already mixed.
- */
+/* If the file's own A or A g disagrees, the floor and the lid may already be mixed. */
 static void check_against_file(const struct layout *layout, const struct flow *flow,
 			       const double pure[2])
 {
@@ -148,41 +108,81 @@ static void check_against_file(const struct layout *layout, const struct flow *f
 		     stated);
 }
 
-void describe_tracer(struct layout *layout, struct flow *flow)
+/* The values in the light fluid and in the heavy. */
+static void choose_pure(struct layout *layout, const struct flow *flow, struct fluids fluids,
+			double pure[2])
 {
-	struct field_map *source = layout->main;
-	const bool density = layout->tracer == TRACER_DENSITY,
-		   buoyancy = layout->tracer == TRACER_BUOYANCY;
-	const bool mapped = layout->options.pure || density || buoyancy;
-	if (!mapped)
-		take_as_it_stands(layout);
-	check_by_first_frame(layout, flow);
-	if (!mapped)
-		return;
-
-	double pure[2];
+	const char *name = layout->main->array->name;
 	if (layout->options.pure) {
 		parse_pair("--pure", layout->options.pure, ':', pure);
-	} else {
-		find_pure(layout, flow, pure);
-		check_against_file(layout, flow, pure);
+		if (pure[0] == pure[1])
+			usage_error("--pure needs two different values, not '%s'",
+				    layout->options.pure);
+		return;
 	}
-	const double light = pure[0], heavy = pure[1];
-	if (light == heavy)
-		usage_error("--pure needs two different values, not '%s'", layout->options.pure);
-	source->scale = 1 / (heavy - light);
-	source->offset = -light / (heavy - light);
-	if (!layout->options.pure)
-		say_inferred(layout, "c is 0 where %s is %.7g and 1 where it is %.7g",
-			     source->array->name, light, heavy);
+	if (!fluids.pure)
+		fail("%s: the first frame of %s does not have one pure fluid at the top and the "
+		     "other at the bottom; give their values with --pure LIGHT:HEAVY",
+		     layout->name, name);
+	const bool heavy_is_lower = layout->tracer == TRACER_BUOYANCY;
+	pure[heavy_is_lower] = fmin(fluids.lower, fluids.upper);
+	pure[!heavy_is_lower] = fmax(fluids.lower, fluids.upper);
+	check_against_file(layout, flow, pure);
+	say_inferred(layout, "c is 0 where %s is %.7g and 1 where it is %.7g", name, pure[0],
+		     pure[1]);
+}
 
-	if (density && isnan(flow->atwood) && light > 0 && heavy > light) {
+static void infer_scales(struct layout *layout, struct flow *flow, double light, double heavy)
+{
+	/* A light fluid with next to no density is the excess over it, which does not tell A. */
+	if (layout->tracer == TRACER_DENSITY && isnan(flow->atwood) && light > heavy / 50 &&
+	    heavy > light) {
 		flow->atwood = (heavy - light) / (heavy + light);
 		say_inferred(layout, "A is %.6g", flow->atwood);
 	}
-	if (buoyancy && isnan(flow->atwood * flow->gravity) && isnan(flow->ag)) {
-		flow->ag =
-			fabs(light - heavy) / 2 * factor_to_si(layout, source->array, "buoyancy");
+	if (layout->tracer == TRACER_BUOYANCY && isnan(flow->atwood * flow->gravity) &&
+	    isnan(flow->ag)) {
+		flow->ag = fabs(light - heavy) / 2 *
+			   factor_to_si(layout, layout->main->array, "buoyancy");
 		say_inferred(layout, "A g is %.6g m/s2", flow->ag);
 	}
+}
+
+/* Of the first frame's c at the floor and the lid: both are allowed, but seldom meant. */
+static void remark_on(struct layout *layout, double lower, double upper)
+{
+	if (fmin(lower, upper) < -0.5 || fmax(lower, upper) > 1.5)
+		say_inferred(layout, "c is %.4g below and %.4g above (--pure brings it to 0 and 1)",
+			     lower, upper);
+	else if (lower - upper > 0.5)
+		say_inferred(layout, "the heavy fluid lies below (--up or --pure turns it)");
+}
+
+void describe_tracer(struct layout *layout, struct flow *flow)
+{
+	struct field_map *source = layout->main;
+	const bool mapped = is_mapped(layout), foreign = !layout->ours || layout->variables.count;
+	if (!mapped)
+		take_as_it_stands(layout);
+	const bool surveyed = foreign || (mapped && !layout->options.pure);
+	const struct fluids fluids = surveyed ? find_fluids(layout, flow) : (struct fluids){0};
+	const bool finds_gradient = fluids.gradient != 0 && isnan(flow->stratification);
+	if (finds_gradient)
+		flow->stratification = -fluids.gradient;
+	check_by_first_frame(layout, flow);
+
+	double pure[2] = {0, 1};
+	if (mapped) {
+		choose_pure(layout, flow, fluids, pure);
+		source->scale = 1 / (pure[1] - pure[0]);
+		source->offset = -pure[0] * source->scale;
+		infer_scales(layout, flow, pure[0], pure[1]);
+	}
+	const double light = pure[0], jump = pure[1] - pure[0];
+	if (finds_gradient) {
+		flow->stratification /= jump;
+		say_inferred(layout, "the stratification is %.5g per m", flow->stratification);
+	}
+	if (surveyed && !(fabs(flow->stratification) > 0))
+		remark_on(layout, (fluids.lower - light) / jump, (fluids.upper - light) / jump);
 }

@@ -1,7 +1,9 @@
 #include "io/folder.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <fnmatch.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,6 +48,32 @@ struct texts series_list(struct texts names, const char *pattern)
 	if (numbered && files.count)
 		qsort(files.item, files.count, sizeof *files.item, by_number);
 	return files;
+}
+
+/* How far the number in a name advances, if nothing else changes; otherwise NAN. */
+static double advance(const char *before, const char *after)
+{
+	size_t at = 0;
+	while (before[at] && before[at] == after[at])
+		at++;
+	while (at && isdigit((unsigned char)before[at - 1]))
+		at--;
+	char *end[2];
+	const double step = (double)strtoul(after + at, &end[1], 10) -
+			    (double)strtoul(before + at, &end[0], 10);
+	return step > 0 && !strcmp(end[0], end[1]) ? step : NAN;
+}
+
+void series_refuse_gaps(struct texts files, struct range selection)
+{
+	double least = INFINITY;
+	for (size_t i = 1; i < files.count; i++)
+		least = fmin(least, advance(files.item[i - 1], files.item[i]));
+	for (long i = selection.first + 1; i <= selection.last; i++)
+		if (advance(files.item[i - 1], files.item[i]) >= 2 * least)
+			fail("%s: files are missing between it and %s, so the times are unknown; "
+			     "take those before the gap or those after it",
+			     files.item[i - 1], files.item[i]);
 }
 
 void series_free(struct texts files)

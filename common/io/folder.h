@@ -12,4 +12,10 @@
 struct texts series_list(struct texts names, const char *pattern);
 void series_free(struct texts files);
 
+/*
+ * Fails if the numbers in the names skip within the selection, since a frame that the camera
+ * dropped would shift the times of all that follow. `files` names the file of each frame.
+ */
+void series_refuse_gaps(struct texts files, struct range selection);
+
 #endif

@@ -16,6 +16,7 @@ libcommon_a_SOURCES += \
 	common/io/flow.c common/io/flow.h \
 	common/io/flow_boundary.c common/io/flow_boundary.h \
 	common/io/flow_format.h \
+	common/io/flow_fluids.c \
 	common/io/flow_grid.c \
 	common/io/flow_layout.c common/io/flow_layout.h \
 	common/io/flow_names.c \
@@ -38,6 +39,7 @@ libcommon_a_SOURCES += \
 	common/io/tiff_file.c common/io/tiff_file.h \
 	common/io/torch_file.c common/io/torch_file.h \
 	common/io/units.c common/io/units.h \
+	common/io/well_stats.c common/io/well_stats.h \
 	common/io/well_writer.c common/io/well_writer.h \
 	common/io/yaml_tree.c common/io/yaml_tree.h
 

@@ -13,12 +13,14 @@
 #include "io/flow_format.h"
 #include "io/hdf5_call.h"
 #include "io/reorder.h"
+#include "io/well_stats.h"
 
 enum { MAX_RANK = 3 + AXIS_COUNT, MAX_QUANTITIES = COUNT_OF((struct quantities){0}.list) };
 
 struct well_writer {
 	struct well_settings settings;
 	struct output *output;
+	struct well_stats *stats; /* NULL unless wanted */
 	hid_t file, text, boolean, tracer, velocity;
 	struct flow first; /* its name is ours */
 	int axes, axis[AXIS_COUNT]; /* the flow's, in the file's order */
@@ -217,6 +219,11 @@ static bool has_velocity(const struct flow *flow)
 	return whole;
 }
 
+static const char *tracer_name(const struct well_writer *writer)
+{
+	return writer->settings.as_density ? "density" : "concentration";
+}
+
 static void begin(struct well_writer *writer, const struct flow *flow)
 {
 	writer->first = flow_copy(flow);
@@ -236,8 +243,7 @@ static void begin(struct well_writer *writer, const struct flow *flow)
 	writer->boolean = H5Tenum_create(H5T_NATIVE_INT8);
 	H5Tenum_insert(writer->boolean, "FALSE", &(int8_t){0});
 	H5Tenum_insert(writer->boolean, "TRUE", &(int8_t){1});
-	writer->tracer =
-		create_field(writer, 0, writer->settings.as_density ? "density" : "concentration");
+	writer->tracer = create_field(writer, 0, tracer_name(writer));
 	writer->velocity = create_field(writer, 1, has_velocity(flow) ? "velocity" : NULL);
 	create_field(writer, 2, NULL);
 	hdf5_leave();
@@ -301,10 +307,14 @@ static void copy_frames(struct well_writer *writer, struct flow_reader *reader)
 		for (size_t cell = 0; writer->settings.as_density && cell < cells; cell++)
 			turned[cell] = (float)(light + (1 - light) * turned[cell]);
 		put_frame(writer, writer->tracer, i, turned);
+		if (writer->stats)
+			well_stats_add(writer->stats, 0, turned, cells, i == 0);
 		if (writer->velocity == H5I_INVALID_HID)
 			continue;
 		for (size_t d = 0; d < axes; d++) {
 			turn(flow, frame.field[FIELD_U + writer->axis[d]], turned);
+			if (writer->stats)
+				well_stats_add(writer->stats, 1 + (int)d, turned, cells, i == 0);
 			for (size_t cell = 0; cell < cells; cell++)
 				vector[cell * axes + d] = turned[cell];
 		}
@@ -321,6 +331,7 @@ struct well_writer *well_create(struct well_settings settings)
 	writer->settings = settings;
 	writer->output = output_begin(settings.output);
 	output_refuse_terminal(writer->output);
+	writer->stats = settings.stats ? well_stats_create(settings.stats) : NULL;
 	for (int q = 0; q < MAX_QUANTITIES; q++)
 		writer->quantity[q] = allocate(settings.trajectories, sizeof(double));
 	return writer;
@@ -359,6 +370,8 @@ void well_finish(struct well_writer *writer)
 	hdf5_leave();
 
 	output_commit(writer->output);
+	if (writer->stats)
+		well_stats_finish(writer->stats, tracer_name(writer));
 	for (int q = 0; q < MAX_QUANTITIES; q++)
 		free(writer->quantity[q]);
 	free(writer->times);

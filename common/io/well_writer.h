@@ -5,6 +5,7 @@
 
 struct well_settings {
 	const char *output; /* NULL or "-" is standard output */
+	const char *stats; /* where to write the statistics for normalising, or NULL */
 	const char *dataset_name;
 	bool as_density; /* with the heavy fluid at 1, instead of a concentration */
 	size_t trajectories;

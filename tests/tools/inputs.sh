@@ -94,6 +94,57 @@ test_density_and_buoyancy_tell_what_they_can() {
 	refuses 1 "makes A 0.05, but the file says 0.1" rti-slice other.nc
 }
 
+# layers NAME FORMULA: three frames, as layers.nc, of a function of the height z above the middle and
+# of c, a ramp whose width is 0.125, 0.25 and 0.375 m.
+layers() {
+	awk -v name="$1" 'BEGIN {
+		print "netcdf layers { dimensions: time = 3; z = 64; x = 2; variables: :gravity = 10;"
+		print "double time(time), z(z), x(x), " name "(time, z, x); data: time = 0, 1, 2; x = 0, 1;"
+		for (k = 0; k < 64; k++) printf "%s %.9g", k ? "," : "z =", (k + 0.5) / 64
+		for (i = 0; i < 384; i++) {
+			z = (int(i / 2) % 64 - 31.5) / 64
+			c = 0.5 + 8 * z / (1 + int(i / 128))
+			c = c < 0 ? 0 : c > 1 ? 1 : c
+			printf "%s %.12g", i ? "," : "; " name " =", '"$2"'
+		}
+		print "; }"
+	}' | ncgen -o layers.nc
+}
+
+test_a_linear_stratification_is_found() {
+	local widths=$'0.125\n0.25\n0.375'
+	for gamma in 0.05 1 4; do
+		layers rho "998 + 4 * (c - $gamma * z)"
+		refuses 0 "A is 0.002; the stratification is $gamma per m" rti-slice -o read.nc layers.nc
+		all_near "$(rti-alpha read.nc | column h)" "$widths" 0.01
+		all_near "$(rti-alpha --pure 998:1002 layers.nc | column h)" "$widths" 0.01
+		layers concentration "c - $gamma * z"
+		all_near "$(rti-alpha --atwood 0.1 layers.nc | column h)" "$widths" 0.01
+	done
+	layers b "0.02 * (1 - 2 * (c - 0.4 * z))"
+	refuses 0 "A g is 0.02 m/s2; the stratification is 0.4 per m" rti-alpha layers.nc
+}
+
+test_fluids_that_are_not_uniform_set_no_scale() {
+	for formula in "c - 0.3 * z * (z < 0)" "c - z * z * z" "0.7 * c + 0.6 * z"; do
+		layers rho "998 + 4 * ($formula)"
+		refuses 1 "give their values with --pure" rti-alpha layers.nc
+	done
+	layers rho "1e-4 + 4 * c" # an excess over the light fluid's
+	refuses 1 "give --atwood" rti-alpha layers.nc
+}
+
+test_only_c_may_stray_far_from_0_and_1() {
+	layers concentration "255 * c"
+	refuses 1 "runs from 0 to 255, so it is no concentration" rti-slice layers.nc
+	layers T "20 - 5 * c"
+	refuses 1 "runs from 15 to 20" rti-slice --variables c=T layers.nc
+	layers c "2 * c - 1"
+	refuses 0 "c is -1 below and 1 above" rti-slice layers.nc
+	layers c "1 - c"
+	refuses 0 "the heavy fluid lies below" rti-slice layers.nc
+}
+
 test_a_folder_is_one_flow() {
 	mkdir run
 	rti-slice --quiet --frames 0:4 -o run/b.nc "$FLOWS/2d/clean.nc"
@@ -139,6 +190,25 @@ test_an_export_reads_back() {
 	refuses 1 "has no trajectory 2" rti-alpha --trajectory 2 both.hdf5
 	rti-export --quiet "$FLOWS/3d/clean.nc" | rti-slice -o back.nc
 	equal "$(values v back.nc)" "$(values v "$FLOWS/3d/clean.nc")"
+}
+
+test_an_export_has_statistics() {
+	layers c c
+	rti-export --quiet --stats stats.yaml -o both.hdf5 layers.nc layers.nc
+	all_near "$(awk '/concentration/ { print $2 }' stats.yaml)" "$(values c layers.nc | awk '
+		{ c[NR] = $1; squares += $1 ^ 2 / 384 } NR > 128 { changes += ($1 - c[NR - 128]) ^ 2 / 256 }
+		END { OFS = "\n"; print 0.5, 0, sqrt(squares - 0.25), sqrt(changes), sqrt(squares), sqrt(changes) }
+	')" 1e-5 1e-8
+	rti-export --quiet --stats stats.yaml -o flow.hdf5 "$FLOWS/3d/clean.nc"
+	near "$(awk '/^rms:/ { at = NR } at && NR == at + 4 { print $2 }' stats.yaml)" \
+		"$(values v "$FLOWS/3d/clean.nc" | awk '{ sum += $1 ^ 2 } END { print sqrt(sum / NR) }')" 1e-5
+}
+
+test_fields_that_training_leaves_out_are_named() {
+	# shellcheck disable=SC2016 # sed's last line
+	edited '$s/}/group: t2_fields { variables: float stress(time, z, x); } }/'
+	refuses 0 "leaving out stress" walrus-train --device cpu --hidden 16 --heads 2 --blocks 1 --inner 8 \
+		--tokens 6 --steps 0 --mix-fields edited.nc:1 -o model.nc "$FLOWS/2d/clean.nc"
 }
 
 test_other_formats_are_read_whole_or_not_at_all() {
