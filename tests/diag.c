@@ -243,6 +243,23 @@ static double peaked(double time)
 	return (0.05 + root) * (0.05 + root);
 }
 
+static double accelerating(double time)
+{
+	return pow(1 + time * time, 2);
+}
+
+/* A line through a parabola has the slope of the window's middle. */
+START_TEST(windows_are_one_sided_at_the_ends)
+{
+	for (int i = 0; i < FRAMES; i++)
+		record[i] = (struct mixing){.time = 0.03 * i, .h = accelerating(0.03 * i)};
+	for (size_t i = 0; i < FRAMES; i++) {
+		const size_t first = i < 4 ? 0 : i - 4, last = i + 4 < FRAMES ? i + 4 : FRAMES - 1;
+		ck_assert_double_eq_tol(local_alpha(record, FRAMES, i, 0.5, BY_INTEGRAL),
+					pow(record[first].time + record[last].time, 2), 1e-9);
+	}
+}
+
 START_TEST(self_similar_growth_is_exact)
 {
 	make_record(self_similar, 0.8);
@@ -312,6 +329,7 @@ Suite *test_suite(void)
 			perfect_mixing_has_its_width_and_efficiency, binning_is_as_good_as_sorting,
 			holes_and_missing_levels_do_not_count, uneven_cells_count_by_their_size,
 			waves_have_their_gradients, a_parabola_is_integrated_exactly,
-			self_similar_growth_is_exact, the_window_avoids_the_peak_and_the_walls,
+			windows_are_one_sided_at_the_ends, self_similar_growth_is_exact,
+			the_window_avoids_the_peak_and_the_walls,
 			an_early_wall_moves_the_window_back, some_records_have_no_window);
 }

@@ -1,5 +1,7 @@
 #include "diag/budget.h"
 
+#include <math.h>
+
 static const struct scalar scalars[TERMS] = {
 	{"budget_ke_x", "m3 s-2"},        {"budget_ke_y", "m3 s-2"},
 	{"budget_ke_z", "m3 s-2"},        {"budget_moment", "m2"},
@@ -33,8 +35,30 @@ void budget_integrate(struct budget *now, const struct budget *last, const struc
 	}
 }
 
+/* The box that the sums are over, in m. A plane has no depth. */
+static void measure_box(const struct flow *flow, double box[AXIS_COUNT])
+{
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
+		box[axis] = flow->n[axis] > 1 ? flow_length(flow, axis) : 0;
+}
+
+/* Another program may have cut a plane or a crop, and kept the record of the whole. */
+static bool is_of_this_box(const struct flow *flow)
+{
+	const struct attribute *stated = attribute_find(&flow->attributes, "budget_box");
+	double box[AXIS_COUNT];
+	measure_box(flow, box);
+	for (int axis = 0; stated && stated->count == AXIS_COUNT && axis < AXIS_COUNT; axis++)
+		if (fabs(stated->numbers[axis] - box[axis]) > 1e-6 * box[axis])
+			return false;
+	return true;
+}
+
 void budget_declare(struct flow *flow)
 {
+	double box[AXIS_COUNT];
+	measure_box(flow, box);
+	attribute_set_numbers(&flow->attributes, "budget_box", AXIS_COUNT, box);
 	for (int term = 0; term < TERMS; term++)
 		flow_add_scalar(flow, scalars[term].name, scalars[term].units);
 }
@@ -50,7 +74,7 @@ bool budget_is_recorded(const struct flow *flow)
 	for (int term = 0; term < TERMS; term++)
 		if (flow_find_scalar(flow, scalars[term].name) < 0)
 			return false;
-	return true;
+	return is_of_this_box(flow);
 }
 
 struct budget budget_load(const struct flow *flow, const struct frame *frame)

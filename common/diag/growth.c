@@ -32,9 +32,10 @@ static struct line fit_line(const struct mixing *record, struct window window,
 		line.time += record[i].time / count;
 		line.root += root_of_width(&record[i], convention) / count;
 	}
+	const double start = root_of_width(&record[window.first], convention); /* exact if level */
 	for (size_t i = window.first; i <= window.last; i++) {
 		double lag = record[i].time - line.time;
-		covariance += lag * (root_of_width(&record[i], convention) - line.root);
+		covariance += lag * (root_of_width(&record[i], convention) - start);
 		variance += lag * lag;
 	}
 	line.slope = covariance / variance;
@@ -59,14 +60,23 @@ struct growth fit_growth(const struct mixing *record, struct window window, doub
 			       .theta = theta};
 }
 
-/* 3 to 9 frames, by the length of the record; centred, except at the ends. */
-static struct window sliding_window(size_t count, size_t position)
+/* Frames on each side of a sliding window, which holds 3 to 9 by the length of the record. */
+static size_t reach_of(size_t count)
 {
-	size_t half = count < 20 ? 1 : count < 40 ? count / 10 : 4;
-	size_t first = position < half ? 0 : position - half;
-	if (first + 2 * half >= count)
-		first = count - 1 - 2 * half;
-	return (struct window){first, first + 2 * half};
+	return count < 20 ? 1 : count < 40 ? count / 10 : 4;
+}
+
+/* Centred; the record's ends cut it short, but leave it `least` frames. */
+static struct window sliding_window(size_t count, size_t position, size_t least)
+{
+	const size_t reach = reach_of(count);
+	struct window window = {position < reach ? 0 : position - reach,
+				position + reach < count ? position + reach : count - 1};
+	if (window.last + 1 < least)
+		window.last = least - 1;
+	if (window.first + least > count)
+		window.first = count - least;
+	return window;
 }
 
 double local_alpha(const struct mixing *record, size_t count, size_t position, double ag,
@@ -74,12 +84,15 @@ double local_alpha(const struct mixing *record, size_t count, size_t position, d
 {
 	if (count < GROWTH_MIN_FRAMES)
 		return NAN;
-	return fit_alpha(record, sliding_window(count, position), ag, convention);
+	return fit_alpha(record, sliding_window(count, position, GROWTH_MIN_FRAMES), ag,
+			 convention);
 }
 
+/* For choosing a window: of the full length even at the ends, lest noise there pass for a peak. */
 static double slope_at(const struct mixing *record, size_t count, size_t position)
 {
-	return fit_line(record, sliding_window(count, position), BY_INTEGRAL).slope;
+	const struct window window = sliding_window(count, position, 2 * reach_of(count) + 1);
+	return fit_line(record, window, BY_INTEGRAL).slope;
 }
 
 static bool is_steady(const struct mixing *record, size_t count)

@@ -16,8 +16,8 @@ static void require_same_bins(const struct flow *flow, struct bins bins, const s
 struct spectra spectra_open(struct texts files, enum binning binning, unsigned request,
 			    const struct input_options *options)
 {
-	struct spectra s = {.ensemble = ensemble_open(
-				    files, request | READ_VELOCITY_IF_ANY | READ_UNEVEN, options),
+	request |= READ_C_IF_ANY | READ_VELOCITY_IF_ANY | READ_UNEVEN;
+	struct spectra s = {.ensemble = ensemble_open(files, request, options),
 			    .analyser = allocate(files.count, sizeof(struct analyser *))};
 	for (size_t member = 0; member < files.count; member++) {
 		const struct flow *flow = member_flow(&s.ensemble, member);

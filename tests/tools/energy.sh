@@ -47,6 +47,13 @@ test_block_means_keep_the_record_and_crops_do_not() {
 	equal "$(rti-slice --crop-x 0:31 run.nc | rti-energy | last kappa_eff)" ""
 }
 
+test_the_record_of_another_box_is_passed_over() {
+	simulate --until 0.5 --every 0.25 -o run.nc
+	ncdump run.nc | sed 's/:budget_box = 1\., 0\./:budget_box = 1., 1./' | ncgen -4 -o plane.nc
+	equal "$(rti-energy plane.nc | last solver_ke)" ""
+	near "$(rti-energy plane.nc | last eps)" "$(rti-energy run.nc | last eps)" 0.1
+}
+
 test_frames_alone_give_nearly_the_same() {
 	simulate --viscosity 2e-3 --diffusivity 2e-3 --until 1.5 --every 0.05 -o run.nc
 	ncdump run.nc | sed 's/budget_/other_/g' | ncgen -4 -o bare.nc

@@ -39,6 +39,12 @@ test_the_correlation_starts_at_one() {
 	equal "$(rti-spectra --correlation --average "$FLOWS/3d/clean.nc" | sed -n 2p)" ,0,1,1,1,1
 }
 
+test_velocities_alone_have_spectra() {
+	ncdump -p 9,17 "$FLOWS/2d/clean.nc" | sed 's/\bc\b/salt/' | ncgen -o moving.nc
+	equal "$(rti-spectra moving.nc | column c | sort -u)" ""
+	equal "$(rti-spectra moving.nc | column ke)" "$(rti-spectra "$FLOWS/2d/clean.nc" | column ke)"
+}
+
 test_awkward_inputs() {
 	equal "$(rti-spectra "$FLOWS/2d/c_only.nc" | column ke | sort -u)" ""
 	near "$(rti-spectra --average "$FLOWS/2d/stretched_z.nc" | column c | total)" \
