@@ -10,7 +10,7 @@ static struct figure figure = {.dpi = 192,
 			       .range = {-INFINITY, INFINITY},
 			       .x_range = {-INFINITY, INFINITY},
 			       .input = &shared.input,
-			       .flows = {.y = -1, .rate = 8},
+			       .flows = {.field = FIELD_USUAL, .y = -1, .rate = 8},
 			       .tables = {.shade = {NAN, NAN}}};
 static const char *range, *x_range, *times, *shade;
 static bool log_y, log_x, points, bands = true;
@@ -33,7 +33,8 @@ static const struct flag flags[] = {
 	OPT_INTEGER("panel-size", &figure.panel_size, 50, 4000, "N",
 		    "a panel's longer side, in 96ths of an inch"),
 	OPT_INTEGER("dpi", &figure.dpi, 48, 600, "N", "a PNG's pixels to the inch"),
-	OPT_CHOICE("field", &figure.flows.field, PLOT_FIELD_NAMES, "flows: the field to show"),
+	OPT_CHOICE("field", &figure.flows.field, PLOT_FIELD_NAMES,
+		   "flows: the field to show (default: c, or else w)"),
 	OPT_INTEGER("y", &figure.flows.y, 0, INT_MAX, "J",
 		    "flows and modes in 3D: the plane to show"),
 	OPT_REAL("rate", &figure.flows.rate, 0.1, 50, "R", "flows: an animation's frames a second"),

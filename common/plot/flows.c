@@ -3,6 +3,7 @@
 
 #include "cli/error.h"
 #include "cli/progress.h"
+#include "diag/mixing.h"
 #include "plot/interface.h"
 #include "plot/maps.h"
 #include "plot/run.h"
@@ -20,11 +21,6 @@ struct scene {
 	struct moments moments;
 	struct gallery gallery;
 };
-
-static bool is_stratified(const struct flow *flow)
-{
-	return fabs(flow->stratification) > 0;
-}
 
 static bool shows_interface(const struct scene *scene)
 {
@@ -200,14 +196,17 @@ static void draw_snapshots(struct scene *scene, struct output *output)
 
 void plot_flows(const struct figure *figure, const char *const *paths)
 {
-	struct scene scene = {.figure = figure,
+	struct figure settled = *figure; /* the first file may choose the field */
+	struct scene scene = {.figure = &settled,
 			      .runs = figure->files.count,
 			      .run = allocate(figure->files.count, sizeof *scene.run)};
-	for (size_t i = 0; i < scene.runs; i++)
-		scene.run[i] = run_open(paths[i], figure);
+	for (size_t i = 0; i < scene.runs; i++) {
+		scene.run[i] = run_open(paths[i], &settled);
+		settled.flows.field = scene.run->field;
+	}
 	struct output *output = output_begin(figure->output);
 	if (figure->view == VIEW_MAP)
-		map_runs(figure, scene.run, output);
+		map_runs(&settled, scene.run, output);
 	else
 		draw_snapshots(&scene, output);
 	for (size_t i = 0; i < scene.runs; i++)

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "cli/error.h"
+#include "plot/fonts.h"
 #include "plot/text.h"
 
 enum figure_format figure_format(const struct output *output)
@@ -95,11 +96,14 @@ struct gnuplot gnuplot_start(struct output *output, struct canvas canvas)
 /* Octal escapes are undone after gnuplot has looked for quotes, macros and shell commands. */
 void gnuplot_text(const struct gnuplot *gnuplot, const char *text)
 {
+	const bool painted = gnuplot->format == FIGURE_PNG || gnuplot->format == FIGURE_PDF;
 	fputc('"', gnuplot->script);
 	for (size_t size = 0; *text; text += size ? size : 1) {
 		size = letter_size(text);
 		unsigned char byte = (unsigned char)*text;
-		if (size > 1 || isalnum(byte) || strchr(" ()+,-./:=_", byte))
+		if (size > 1 && painted && !fonts_have(text, size))
+			fputc('?', gnuplot->script);
+		else if (size > 1 || isalnum(byte) || strchr(" ()+,-./:=_", byte))
 			fwrite(text, 1, size, gnuplot->script);
 		else
 			fprintf(gnuplot->script, "\\%03o",

@@ -5,6 +5,7 @@ libcommon_a_SOURCES += \
 	common/plot/curves.c \
 	common/plot/files.c \
 	common/plot/flows.c \
+	common/plot/fonts.c common/plot/fonts.h \
 	common/plot/gallery.c common/plot/gallery.h \
 	common/plot/gnuplot.c common/plot/gnuplot.h \
 	common/plot/guides.c common/plot/guides.h \

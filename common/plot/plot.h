@@ -10,7 +10,7 @@
 enum view { VIEW_AUTO, VIEW_PLANE, VIEW_INTERFACE, VIEW_MAP };
 #define VIEW_NAMES "auto|plane|interface|map"
 
-enum { FIELD_VORTICITY = FIELD_COUNT };
+enum { FIELD_USUAL = -1, FIELD_VORTICITY = FIELD_COUNT }; /* usually c; w if there is none */
 #define PLOT_FIELD_NAMES "c|u|v|w|vorticity"
 
 /* A choice that is left to the kind of figure unless the user makes it. */

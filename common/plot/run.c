@@ -52,11 +52,14 @@ static void set_coordinates(struct run *run, bool nondimensional)
 struct run run_open(const char *name, const struct figure *figure)
 {
 	int field = figure->flows.field;
-	unsigned request = READ_SEEKABLE | READ_HOLES |
-			   (field == FIELD_C ? READ_C_ONLY : READ_VELOCITY_IF_ANY | READ_C_IF_ANY) |
+	unsigned request = READ_SEEKABLE | READ_HOLES | (field == FIELD_C ? 0 : READ_C_IF_ANY) |
+			   (field > FIELD_C ? READ_VELOCITY_IF_ANY : 0) |
 			   (field == FIELD_VORTICITY ? 0 : READ_ANY_BOUNDARY | READ_UNEVEN);
-	struct run run = {.reader = flow_open(name, request, figure->input), .field = field};
+	struct run run = {.reader = flow_open(name, request, figure->input)};
 	run.flow = *flow_of(run.reader);
+	if (field == FIELD_USUAL)
+		field = run.flow.has[FIELD_C] ? FIELD_C : FIELD_W;
+	run.field = field;
 	for (int f = 0; f < FIELD_COUNT; f++) {
 		if (is_needed(f, field) && !run.flow.has[f])
 			fail("%s: has no field %s", run.flow.name, field_names[f]);

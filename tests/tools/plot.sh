@@ -158,6 +158,22 @@ test_titles_and_names_stay_text() {
 	[[ ! -e ran ]]
 }
 
+test_a_letter_that_no_font_has_spoils_nothing() {
+	local unassigned=$'\xf1\x90\x80\x80'
+	rti-alpha -o table.csv "$FLOWS/2d/clean.nc"
+	refuses 0 "U+50000" rti-plot --dpi 48 --title "α $unassigned" -o odd.png table.csv
+	rti-plot --dpi 48 --title "α ?" -o plain.png table.csv
+	cmp odd.png plain.png
+	rti-plot --title "α $unassigned" -o odd.svg table.csv
+	svg_says odd.svg "α $unassigned"
+}
+
+test_velocities_alone_need_no_flag() {
+	ncdump "$FLOWS/2d/clean.nc" | sed 's/\bc\b/salt/' | ncgen -o moving.nc
+	rti-plot -o strip.svg moving.nc "$FLOWS/2d/clean.nc"
+	svg_says strip.svg "w (m/s)"
+}
+
 test_what_cannot_be_drawn() {
 	rti-alpha --quiet -o table.csv "$FLOWS/refuse/one_frame.nc"
 	refuses 1 "has no column ke" rti-plot --columns ke -o a.png table.csv
