@@ -7,7 +7,7 @@
 #include "cli/error.h"
 #include "lab/piv.h"
 
-static const char *windows = "64,32,16,16";
+static const char *windows = "64,24,12,16";
 static struct piv_options piv = {
 	.passes = {.overlap = 0.5, .threshold = 3}, .delay = NAN, .most_rejected = 0.5};
 static bool render, imitate;

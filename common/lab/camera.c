@@ -8,6 +8,7 @@
 #include "cli/error.h"
 #include "cli/memory.h"
 #include "cli/vectorised.h"
+#include "io/folder.h"
 
 /* A rendered stack's description is a JSON object; see scene.c. Any other is ignored. */
 static struct attributes statements_of(const struct images *images)
@@ -83,6 +84,16 @@ struct camera camera_open(struct texts names, const struct camera_options *optio
 	if (options->background.count)
 		camera.background = camera_mean(&camera, options->background);
 	return camera;
+}
+
+void camera_refuse_gaps(const struct camera *camera, size_t stride, struct range selection)
+{
+	const size_t count = camera->frames.count / stride;
+	const struct texts files = {count, allocate(count, sizeof *files.item)};
+	for (size_t i = 0; i < count; i++)
+		files.item[i] = images_file(&camera->frames, i * stride);
+	series_refuse_gaps(files, selection);
+	free(files.item);
 }
 
 void camera_close(struct camera *camera)

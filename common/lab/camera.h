@@ -29,6 +29,9 @@ struct camera {
 struct camera camera_open(struct texts names, const struct camera_options *options);
 void camera_close(struct camera *camera);
 
+/* Fails if files are missing among these of the frames 0, stride, 2 stride and so on. */
+void camera_refuse_gaps(const struct camera *camera, size_t stride, struct range selection);
+
 /* Room for an uncropped frame, which camera_read needs; for free(). */
 float *camera_buffer(const struct camera *camera);
 

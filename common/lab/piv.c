@@ -48,9 +48,12 @@ static struct timing timing_of(const struct camera *camera, double delay)
 		     frames->count);
 	const size_t fields = pairs ? frames->count / 2 : frames->count - 1;
 	const double interval = camera_interval(camera, !pairs || fields > 1);
-	return (struct timing){.stride = pairs ? 2 : 1,
-			       .fields = range_within(shared.input.frames, fields, "--frames",
-						      frames->name, "pairs"),
+	const size_t stride = pairs ? 2 : 1;
+	const struct range chosen =
+		range_within(shared.input.frames, fields, "--frames", frames->name, "pairs");
+	camera_refuse_gaps(camera, stride, (struct range){chosen.first, chosen.last + !pairs, 1});
+	return (struct timing){.stride = stride,
+			       .fields = chosen,
 			       .start = camera_start(camera) + (pairs ? 0 : interval / 2),
 			       .interval = interval,
 			       .delay = pairs ? delay : interval};

@@ -276,6 +276,7 @@ void plif_recover(struct texts names, const struct plif_options *options)
 		     camera.width, camera.height);
 	const struct range frames =
 		range_within(shared.input.frames, camera.frames.count, "--frames", name, "frames");
+	camera_refuse_gaps(&camera, 1, frames);
 	const double interval = camera_interval(&camera, camera.frames.count > 1);
 	struct calibration known = {0};
 	calibrate(&known, &camera, options);

@@ -7,7 +7,7 @@ pair=${PIV_PAIR:+$(realpath "$PIV_PAIR")}
 # shellcheck source=tests/bench/lib.sh
 . "$(dirname "$0")/lib.sh"
 LIMIT=60
-windows=64,32,16,16
+windows=64,24,12,16
 
 # plane FRAMES
 plane() {
@@ -17,18 +17,20 @@ plane() {
 
 # piv TITLE COMPARE IMAGES...: COMPARE is ours.nc to print how far apart the two fields are, or -.
 piv() {
-	local ours theirs
+	local ours theirs backend
 	cost_heading "$1"
 	ours=$(cost rti-piv --cell-size 1 --delay 1 --windows $windows -o out.nc "${@:3}")
 	cost_row "rti-piv --windows $windows" "$ours"
 	python_has openpiv || return 0
-	python_has openpiv_rust
 	mv out.nc ours.nc
-	theirs=$(cost "${python[@]}" "$here/piv_openpiv.py" $windows "$2" "${@:3}")
-	cost_row '  OpenPIV' "$theirs" "$ours"
-	[[ -s printed ]] || return 0
-	cost_row '  OpenPIV, without starting Python or reading' "$(head -n 1 printed) ${theirs#* }" "$ours"
-	awk 'NR == 2 { printf "  The fields are %.3f pixel apart in the median, %.3f RMS.\n", $1, $2 }' printed
+	for backend in scipy rust; do
+		[[ $backend == scipy ]] || python_has openpiv_rust || continue
+		theirs=$(cost "${python[@]}" "$here/piv_openpiv.py" $backend $windows "$2" "${@:3}")
+		cost_row "  OpenPIV with $backend" "$theirs" "$ours"
+		[[ -s printed ]] || continue
+		cost_row '    without starting Python or reading' "$(head -n 1 printed) ${theirs#* }" "$ours"
+		awk 'NR == 2 { printf "    The fields are %.3f pixel apart in the median, %.3f RMS.\n", $1, $2 }' printed
+	done
 }
 
 if wanted rti-piv; then

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # For the benchmarks. A script sets `pattern`, which picks its rows, and sources this. It then runs in
-# an empty folder, with the tools on PATH, and ends with `exit $status`. It needs GNU time.
+# an empty folder, with the tools on PATH, and ends with `exit $status`. It needs GNU time,
+# which bootstrap installs.
 #   BIN     the tools (default: ./bin)
 #   PYTHON  an interpreter with the peers (default: python3)
 # shellcheck disable=SC2034 # the scripts use these

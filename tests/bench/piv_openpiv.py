@@ -1,8 +1,8 @@
 """OpenPIV's window deformation on pairs of frames, for lab.sh.
 
-Usage: piv_openpiv.py WINDOWS OURS.nc IMAGE...
+Usage: piv_openpiv.py scipy|rust WINDOWS OURS.nc IMAGE...
 
-WINDOWS is as in rti-piv, and the images hold pairs in order. openpiv-rust is used if it is there.
+WINDOWS is as in rti-piv, and the images hold pairs in order.
 Prints the seconds spent on the pairs, without starting Python or reading them. Unless OURS.nc is
 -, it then prints the median and RMS distance from the first field there, in pixels and frames.
 """
@@ -38,12 +38,13 @@ def distances(field: Field, name: str) -> np.ndarray:
 
 
 def main() -> None:
-    windows, ours, *names = sys.argv[1:]
+    backend, windows, ours, *names = sys.argv[1:]
     sides = tuple(int(side) for side in windows.split(","))
     settings = windef.PIVSettings(
         windowsizes=sides,
         overlap=tuple(side // 2 for side in sides),
         num_iterations=len(sides),
+        backend="auto" if backend == "rust" else backend,  # Rust for whatever it covers
     )
     stacks: list[np.ndarray] = [imageio.imread(name).astype(np.float32) for name in names]
     frames = [frame for stack in stacks for frame in stack.reshape(-1, *stack.shape[-2:])]

@@ -130,6 +130,18 @@ test_piv_refuses_frames_that_do_not_match() {
 	refuses 2 "--windows" rti-piv --windows 32,,16 1.tif
 }
 
+test_a_dropped_frame_is_noticed() {
+	slice --frames 1
+	rti-plif --render lab flow.nc
+	mkdir run
+	for n in 1 2 3 4 7 8 9 10; do ln lab/frames.tif "run/$n.tif"; done
+	local given=(rti-plif --background lab/background.tif --fill lab/fill.tif --absorption 1 --parallel)
+	refuses 1 "4.tif: files are missing" "${given[@]}" --frame-interval 1 run
+	"${given[@]}" --frame-interval 1 --frames 0:3 -o early.nc run
+	refuses 1 "4.tif: files are missing" rti-piv --frame-interval 1 --frames 3 run
+	refuses 1 "3.tif: files are missing" rti-piv --frame-interval 1 --delay 0.1 run
+}
+
 test_imitated_vectors() {
 	slice
 	rti-piv --imitate --seed 3 -o velocity.nc flow.nc
