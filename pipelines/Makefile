@@ -1,9 +1,10 @@
 # The paper's experiments, from seeds to OUT/report.html. docs/paper.md describes them.
 #
-#     make -C pipelines paper SCALE=smoke|laptop|full OUT=DIR [WEIGHTS=FILE] [LAB=DIR]
+#     make -C pipelines paper SCALE=smoke|laptop|full OUT=DIR [WEIGHTS=FILE] [LAB=DIR] [LAUNCHER='mpirun -n 4']
 #
 # `plan` only states the cost. An experiment's name, such as `jitter`, makes that one alone. Any setting
-# of paper/scales/ may be given too. Relative paths start from this folder.
+# of paper/scales/ may be given too. Relative paths start from this folder. A launcher starts the
+# solver, training and rollouts; with one, give JOBS=1. slurm.sh runs all this under Slurm.
 
 SCALE = laptop
 OUT = paper-$(SCALE)

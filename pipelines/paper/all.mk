@@ -35,13 +35,16 @@ calculate = $(shell echo $$(($1)))
 last = $(call calculate,$1 - 1)
 comma = ,
 
-# $(call train,OPTIONS)
-train = walrus-train --quiet --log $(@:.nc=.csv) -o $@ $1
+# $(call train,OPTIONS) carries on from an interrupted run, unless a prerequisite has changed since.
+define train
+@for file in $^; do [[ ! $$file -nt $@.state ]] || rm -f $@.state; done
+$(LAUNCHER) walrus-train --quiet --resume --log $(@:.nc=.csv) -o $@ $1
+endef
 
 # $(call roll,MODEL,OPTIONS AND FILES) fills a folder. A rollout that diverges is a result, kept up to there.
 define roll
 $(begin)
-walrus-rollout --quiet --keep-partial --checkpoint $1 -o '$(new)/%02d.nc' $2 2>$(new)/messages || grep 'rollout diverged' $(new)/messages || ! cat $(new)/messages >&2
+$(LAUNCHER) walrus-rollout --quiet --keep-partial --checkpoint $1 -o '$(new)/%02d.nc' $2 2>$(new)/messages || grep 'rollout diverged' $(new)/messages || ! cat $(new)/messages >&2
 $(finish)
 endef
 

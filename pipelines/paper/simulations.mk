@@ -6,7 +6,7 @@ HALF_DEEP = $(CELLS)x$(call calculate,$(CELLS) / 2)x$(CELLS)
 flow = $(call settings,CELLS PRESET EVERY PLANE_FIRST)
 
 # $(call simulate,GRID,OPTIONS OF rti-gen-ic,UNTIL,OPTIONS OF rti-dns)
-simulate = rti-gen-ic --quiet $(PRESET) --grid $1 $2 | rti-dns --quiet --every $(EVERY) --until $3 $4
+simulate = rti-gen-ic --quiet $(PRESET) --grid $1 $2 | $(LAUNCHER) rti-dns --quiet --every $(EVERY) --until $3 $4
 
 # $(call fork,A,B): both commands read standard input, and the line fails if either does.
 fork = { { tee /dev/fd/3 | $1 >&2; } 3>&1 | $2; }
