@@ -31,11 +31,31 @@ double *measures_of(const struct comparison *comparison, enum contender who, siz
 	return comparison->measures[who] + row * measure_count(comparison);
 }
 
+static double stated_ag(const struct flow *flow)
+{
+	return isnan(flow->ag) ? flow->atwood * flow->gravity : flow->ag;
+}
+
+/* Either file may tell A g, which both are measured by. */
+static void share_buoyancy(const struct flow *prediction, struct flow *flow)
+{
+	const double own = stated_ag(flow), other = stated_ag(prediction);
+	if (fabs(other / own - 1) > 0.01)
+		fail("%s has A g = %g, but %s has %g; if they are one flow, give --atwood and "
+		     "--gravity",
+		     prediction->name, other, flow->name, own);
+	if (isnan(own) && !isnan(other)) {
+		flow->atwood = flow->gravity = NAN;
+		flow->ag = other;
+	}
+}
+
 static struct flow shared_flow(const struct flow *prediction, const struct flow *reference)
 {
 	struct flow flow = *reference;
 	for (int axis = 0; axis < AXIS_COUNT; axis++)
 		require_same_axis(prediction, reference, axis);
+	share_buoyancy(prediction, &flow);
 	for (int f = 0; f < FIELD_COUNT; f++) {
 		flow.has[f] &= prediction->has[f];
 		if (!flow.has[f] && (f != FIELD_V || !flow_is_plane(&flow)))

@@ -76,4 +76,12 @@ test_awkward_inputs() {
 	refuses 2 "its reference" rti-compare early.nc
 }
 
+test_both_files_have_one_buoyancy() {
+	local clean=$FLOWS/2d/clean.nc
+	ncdump -p 9,17 "$clean" | sed '/:gravity/d' | ncgen -o bare.nc
+	near "$(rti-compare --summary "$clean" bare.nc | column alpha_ref)" 0.03 1e-5
+	rti-slice --gravity 1 -o moon.nc "$clean"
+	refuses 1 "moon.nc has A g = 0.05, but" rti-compare moon.nc "$clean"
+}
+
 run_tests
