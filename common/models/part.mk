@@ -50,3 +50,6 @@ EXTRA_DIST += tests/tools/baselines.sh
 
 TESTS += tests/tools/resume.sh tests/tools/parallel.sh
 EXTRA_DIST += tests/tools/resume.sh tests/tools/parallel.sh tests/tools/training-lib.sh
+check_PROGRAMS += tests/sharing
+tests_sharing_LDADD = $(DEVICE_SUITE_LIBS)
+TESTS += tests/sharing

@@ -128,7 +128,7 @@ static void describe_portions(const struct portion *p)
 		     p->rows * p->columns, ranks.count);
 }
 
-static void set_up(struct run *run, const struct backend *device, enum storage operands)
+static void set_up(struct run *run, const struct backend *device)
 {
 	const struct training *t = run->settings;
 	run->portion = portion_of(t->accumulate, t->batch, ranks.rank, ranks.count);
@@ -147,7 +147,9 @@ static void set_up(struct run *run, const struct backend *device, enum storage o
 		run->forecast.model = network_create(run->weights, &single);
 	}
 
-	run->tape = tape_create(device, operands);
+	/* Ranks trade weights in one form, even if their processors differ. */
+	const bool in_float = ranks_any(device_operands(device, t->precision) == F32);
+	run->tape = tape_create(device, in_float ? F32 : BF16);
 	fit_memory(run, device);
 	describe_portions(&run->portion);
 	require_memory((double)best_bytes(run), "the copy of the weights on the host");
@@ -242,11 +244,11 @@ static bool has_result(const struct run *run)
 	return !run->diverged_at || logbook_has_best(&run->book);
 }
 
-static void learn(struct run *run, const struct backend *device, enum storage operands)
+static void learn(struct run *run, const struct backend *device)
 {
 	const struct training *t = run->settings;
 	struct schooling *schooling = &run->model->schooling;
-	set_up(run, device, operands);
+	set_up(run, device);
 	if (run->has_state)
 		run_resume(run);
 	take_steps(run);
@@ -280,7 +282,6 @@ static void find_state(struct run *run, const struct checkpoint_writer *output)
 
 void train(struct model *model, const struct training *t, const struct backend *device)
 {
-	const enum storage operands = device ? device_operands(device, t->precision) : F32;
 	struct run run = {.settings = t, .model = model};
 	if (has_data(t->data))
 		take_data(&run);
@@ -296,7 +297,7 @@ void train(struct model *model, const struct training *t, const struct backend *
 	const int rank = run.mixture ? mixture_rank(run.mixture) : BOTH_RANKS;
 	run.weights = model_weights(model, rank, t->economy);
 	if (t->steps)
-		learn(&run, device, operands);
+		learn(&run, device);
 	attribute_set_number(&model->attributes, "seed", (double)t->seed);
 	if (writer && has_result(&run))
 		model_save(model, run.weights, run.best, writer);

@@ -1,0 +1,109 @@
+/* How ranks share samples and weights, at counts that the tool tests cannot launch. */
+#include <stdlib.h>
+
+#include "cli/error.h"
+#include "models/learner.h"
+#include "models/portion.h"
+#include "ranks/collectives.h"
+#include "ranks/ranks.h"
+#include "tests/devices.h"
+
+static bool spans(struct span span, int item)
+{
+	return item >= span.first && item < span.first + span.count;
+}
+
+static void check_portions(int passes, int samples, int count)
+{
+	int taken = 0, misplaced = 0;
+	for (int rank = 0; rank < count; rank++) {
+		const struct portion p = portion_of(passes, samples, rank, count);
+		for (int i = 0; i < passes * samples; i++) {
+			const bool own = spans(p.own_passes, i / samples) &&
+					 spans(p.own_samples, i % samples);
+			taken += own;
+			misplaced +=
+				own != (rank_with_sample(&p, i / samples, i % samples) == rank);
+		}
+	}
+	ck_assert_int_eq(taken, (long)passes * samples);
+	ck_assert_int_eq(misplaced, 0);
+}
+
+START_TEST(each_sample_has_one_rank)
+{
+	for (int passes = 1; passes <= 7; passes++)
+		for (int samples = 1; samples <= 13; samples++)
+			for (int count = 1; count <= 70; count += 1 + count / 8)
+				check_portions(passes, samples, count);
+	const struct portion papers = portion_of(4, 1, 3, 4), authors = portion_of(4, 2, 7, 8);
+	ck_assert(papers.own_passes.first == 3 && papers.own_passes.count == 1);
+	ck_assert(authors.rows == 4 && authors.columns == 2);
+}
+END_TEST
+
+/* The medium model's pass on one of 64 ranks, as far as its rehearsal. */
+static struct learner *rehearsed(struct buckets *buckets, bool whole)
+{
+	static struct config config;
+	config = named_config(MEDIUM);
+	ranks = (struct ranks){.count = 1};
+	collectives_open(test_device(ON_CPU), false);
+	ranks = (struct ranks){.rank = 5, .count = 64, .host_count = 1};
+	const struct task task = {
+		{32, 32, 1}, .channels = 1, .fields = {3}, .context = 2, .samples = 1};
+	struct weights *weights = weights_declare(&config, 2);
+	struct learner *learner =
+		learner_create(network_create(weights, &task), (struct objective){0});
+	struct tape *tape = tape_create(test_device(ON_CPU), F32);
+	parameters_place(&weights->all, tape, true);
+	learner_place(learner, tape);
+	*buckets = buckets_plan(&weights->all, whole);
+	learner->reduction = (struct reduction){&weights->all, buckets, .part = weights_part(2)};
+	learner_start(learner, SUMS_OVER_RANKS);
+	return learner;
+}
+
+START_TEST(moments_are_shared_evenly_or_by_whole_parameters)
+{
+	for (int whole = 0; whole < 2; whole++) {
+		struct buckets buckets;
+		const struct parameters *all = &rehearsed(&buckets, whole)->model->weights->all;
+		long covered = 0, holders = 0, parameters = 0;
+		EACH_BUCKET (b, &buckets) {
+			for (int rank = 0; rank < ranks.count; rank++) {
+				const struct slice share = bucket_share(b, rank);
+				covered += share.end - share.first;
+				EACH_PARAMETER (p, all)
+					holders += share.end > share.first &&
+						   parameter_reaches(p, share.first, share.end);
+			}
+		}
+		EACH_PARAMETER (p, all)
+			parameters += parameter_reaches(p, 0, all->learned_count);
+		ck_assert_int_eq(covered, all->learned_count);
+		ck_assert(!whole || holders == parameters);
+		ck_assert_int_le(buckets.own_count,
+				 all->learned_count / 64 +
+					 (whole ? 2 * parameters_largest(all)
+						: (long)buckets.count * PARAMETER_ROW));
+	}
+}
+END_TEST
+
+START_TEST(the_first_bucket_leaves_early_in_the_backward_pass)
+{
+	struct buckets buckets;
+	const struct learner *learner = rehearsed(&buckets, false);
+	const long *last = learner->reduction.last_layers, layers = learner->model->tape->played;
+	ck_assert(last[0] > 0 && last[0] < layers / 2);
+	ck_assert_int_gt(last[1], last[0]);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+	return SUITE_OF("sharing", each_sample_has_one_rank,
+			moments_are_shared_evenly_or_by_whole_parameters,
+			the_first_bucket_leaves_early_in_the_backward_pass);
+}
