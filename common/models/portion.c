@@ -17,7 +17,7 @@ static int sharer_with(int item, int count, int sharers)
 
 struct portion portion_of(int passes, int samples, int rank, int ranks)
 {
-	struct portion p = {.passes = passes, .samples = samples};
+	struct portion p = {passes, samples, .rows = 1, .columns = 1};
 	int least = INT_MAX;
 	/* Of equal grids, the widest needs the least memory. */
 	for (int columns = SMALLER(samples, ranks); columns > 0; columns--) {

@@ -22,7 +22,7 @@ struct buckets {
 
 /* After parameters_place(). With `whole`, no parameter is divided: a bucket has but one owner. */
 struct buckets buckets_plan(const struct parameters *set, bool whole);
-void buckets_free(struct buckets *buckets);
+void buckets_free(struct buckets *all);
 
 #define EACH_BUCKET(b, all) \
 	for (const struct bucket *b = (all)->at; b < (all)->at + (all)->count; b++)
