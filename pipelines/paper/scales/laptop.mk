@@ -1,4 +1,4 @@
-# 128^3 simulations and tiny models. Times are in s and lengths in m, in a box with H = 1 and A g = 1.
+# 128^3 simulations and small models. Times are in s and lengths in m, in a box with H = 1 and A g = 1.
 
 DISK = 12 GB
 TIME = about an hour on two cores
@@ -34,16 +34,18 @@ OTHER_current = --seed 14 --flow current --eddies 0.03 --eddy-size 0.15
 OTHER_turbulence = --seed 15 --flow turbulence --eddies 0.2
 OTHER_UNTIL = 2.4
 OTHER_SLICES = 16
-VOLUME_SHARE = 0.2
-PRETRAINING = --model tiny --context 3 --stride $(STRIDE) $(AIDS) --steps 9000
+VOLUME_SHARE = 0.25
+PRETRAINING = $(SIZE) --context 3 --stride $(STRIDE) $(AIDS) --steps 4000
 
-AIDS = --recipe scratch --optimiser muon --normalisation global --noise 0.1
-VOLUME_LENGTH = --context 3 --steps 2000 --validate-after 1500 --validate-every 100
-VOLUME_RECIPE = $(AIDS) --profile-weight 0.2 $(VOLUME_LENGTH)
-PLANE_RECIPE = $(AIDS) --steps 6000 --validate-after 4500 --validate-every 300 --select alpha
-SCRATCH_RECIPE = --model tiny $(PLANE_RECIPE)
-LABORATORY_RECIPE = --recipe scratch --optimiser muon --noise 0 --lr 2e-4 --steps 600 --validate-every 100 --select alpha
-BROAD_RECIPE = $(AIDS) --steps 12000
+# The width, not the depth, decides how fine a flow a token can hold.
+SIZE = --hidden 192 --inner 48 --blocks 2 --heads 6
+AIDS = --recipe scratch --optimiser muon --normalisation global --noise 0.1 --lr 2e-3
+VOLUME_LENGTH = --context 3 --steps 1600 --validate-after 1100 --validate-every 100 --select both
+VOLUME_RECIPE = $(AIDS) --profile-weight 0.1 --spectrum-weight 0.5 $(VOLUME_LENGTH)
+PLANE_RECIPE = $(AIDS) --batch 4 --steps 1500 --validate-after 1000 --validate-every 100 --select alpha
+SCRATCH_RECIPE = $(SIZE) $(PLANE_RECIPE)
+LABORATORY_RECIPE = --recipe scratch --optimiser muon --noise 0 --lr 2e-4 --batch 4 --steps 300 --validate-every 50 --select alpha
+BROAD_RECIPE = $(AIDS) --profile-weight 0.1 --batch 4 --steps 3000
 JITTER_DRAWS = 10
 
 # The simulated tank: a strength in m2/s for each run, and a Schmidt number of 700.
@@ -53,7 +55,7 @@ TANK_DIFFUSIVITY = 2e-7
 TANK_UNTIL = 1.92
 TANK_LAST = 64
 TANK_SLICES = 8
-TANK_WINDOW = 1.19:1.84
+TANK_WINDOW = 1.1:1.66
 EARLY_FRAMES = 8
 EARLY_CROP = $(if $(LAB),,--crop-z 40:87)
 
@@ -80,7 +82,7 @@ SWEEP_BARRIERS = 0 0.002 0.005 0.01
 SWEEP_GRIDS = 96 128 160
 DIFFUSIVITIES = 5.68e-4 1.42e-4 2e-7
 
-# The baselines, each about as dear a step as the tiny Walrus. The U-Net works on every cell, and costs more.
+# The baselines, each about as dear a step as our small Walrus.
 BASELINES = fno tfno convnext-unet
 BASELINE_fno = --model fno --hidden 12 --inner 32
 BASELINE_tfno = --model tfno --hidden 12 --inner 32 --modes 12
@@ -89,4 +91,4 @@ BASELINE_ROWS = plain aided
 BASELINE_plain = --recipe well $(VOLUME_LENGTH)
 BASELINE_aided = $(VOLUME_RECIPE)
 RATES = 1e-4 1e-3 5e-3
-TRIAL = --steps 150 --validate-after 149
+TRIAL = --steps 120 --validate-after 119

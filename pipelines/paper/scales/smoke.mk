@@ -24,7 +24,6 @@ PRETRAINING = $(SIZE) --context 3 --stride $(STRIDE) $(AIDS) --steps 40
 
 VOLUME_LENGTH = --context 3 --steps 20 --validate-every 20
 PLANE_RECIPE = $(AIDS) --steps 40 --validate-every 40 --select alpha
-SCRATCH_RECIPE = $(SIZE) $(PLANE_RECIPE)
 LABORATORY_RECIPE = --steps 20 --validate-every 20 --select alpha
 BROAD_RECIPE = $(AIDS) --steps 40
 JITTER_DRAWS = 3
