@@ -84,8 +84,8 @@ DIFFUSIVITIES = 5.68e-4 1.42e-4 2e-7
 
 # The baselines, each about as dear a step as our small Walrus.
 BASELINES = fno tfno convnext-unet
-BASELINE_fno = --model fno --hidden 12 --inner 32
-BASELINE_tfno = --model tfno --hidden 12 --inner 32 --modes 12
+BASELINE_fno = --model fno --hidden 20 --inner 40
+BASELINE_tfno = --model tfno --hidden 20 --inner 40 --modes 12
 BASELINE_convnext-unet = --model convnext-unet --hidden 4 --blocks 1 --filter 3
 BASELINE_ROWS = plain aided
 BASELINE_plain = --recipe well $(VOLUME_LENGTH)
