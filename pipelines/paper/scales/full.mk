@@ -1,8 +1,8 @@
 # The paper's settings, for a GPU and WEIGHTS. laptop.mk explains them, and supplies the rest.
 include $(dir $(lastword $(MAKEFILE_LIST)))laptop.mk
 
-DISK = about 180 GB
-TIME = about a month on one H100, nearly all of it for the 3D models
+DISK = about 200 GB
+TIME = by calculation a week on one H100, and more for the baselines
 JOBS = 1
 THREADS =
 
