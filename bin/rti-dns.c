@@ -2,17 +2,24 @@
 #include <math.h>
 
 #include "cli/device.h"
+#include "cli/error.h"
 #include "dns/simulate.h"
+#include "ranks/ranks.h"
 
 int main(int argc, char **argv)
 {
-	struct simulation run = {
-		.until = NAN, .every = NAN, .dt = NAN, .viscosity = NAN, .diffusivity = NAN};
+	struct simulation run = {.until = NAN,
+				 .every = NAN,
+				 .dt = NAN,
+				 .viscosity = NAN,
+				 .diffusivity = NAN,
+				 .factor = 1,
+				 .save_interval = 600};
 	enum device_choice device = DEVICE_AUTO;
 	/* clang-format off */
 	const struct texts files = parse_options(argc, argv, &(struct tool){
 		.summary = "Simulates a flow onwards from its last frame, which becomes the first.",
-		.operands = "[FILE]", .max_operands = 1,
+		.operands = "[FILE]", .max_operands = 1, .scales = true,
 		.example = "rti-gen-ic --seed 1 | rti-dns --until 3 --every 0.03 -o run.nc",
 		.flags = (struct flag[]){
 		OPT_REAL("until", &run.until, -DBL_MAX, DBL_MAX, "T",
@@ -25,13 +32,21 @@ int main(int argc, char **argv)
 			 "in m2/s, instead of the file's"),
 		OPT_REAL("diffusivity", &run.diffusivity, 0, DBL_MAX, "KAPPA",
 			 "of c, in m2/s, instead of the file's"),
+		OPT_INTEGER("factor", &run.factor, 1, FLOW_MAX_AXIS, "N",
+			    "write the means of blocks with N cells along an edge"),
+		OPT_SWITCH("resume", &run.resume, "carry on from the saved state, if there is one"),
+		OPT_REAL("save-interval", &run.save_interval, 0, 1e9, "SECONDS",
+			 "how often to save the state beside -o, by the wall's clock"),
 		OPT_DEVICE(&device),
 		OPT_FRAMES, OPT_SCALES, OPT_BOUNDARY, OPT_OUTPUT, OPT_COMPRESS, OPT_END}});
 	/* clang-format on */
 	run.output = shared.output;
 	run.compress = shared.compress;
+	if (run.resume && !run.output)
+		usage_error("--resume needs -o FILE: a stream cannot be taken up again");
 
-	struct flow_reader *reader = flow_open(files.item[0], READ_VELOCITY_IF_ANY, &shared.input);
+	struct flow_reader *reader =
+		ranks.rank ? NULL : flow_open(files.item[0], READ_VELOCITY_IF_ANY, &shared.input);
 	simulate(device_open(device), reader, run);
 	return 0;
 }

@@ -7,6 +7,7 @@
 #include "dns/faces.h"
 #include "dns/initial.h"
 #include "dns/motion.h"
+#include "kernels/storage.h"
 
 #define EARTH_GRAVITY 9.81
 
@@ -100,26 +101,62 @@ static struct flow describe_box(const struct preset *preset)
 	return flow;
 }
 
-static void write_start(const struct flow *flow)
+/* Fluid at rest is made a few levels at a time, so that it may be larger than the memory. */
+static void write_at_rest(struct flow_writer *writer, const struct flow *flow,
+			  const struct fluids *fluids)
 {
-	const bool moves = motion.barrier != 0 || motion.shear != 0 || motion.eddies > 0;
-	require_memory((moves ? 7.0 : 1.0) * sizeof(float) * (double)flow_cells(flow),
-		       "this --grid");
-	struct flow_writer *writer = flow_create(shared.output, flow, shared.compress);
+	const size_t area = flow->n[AXIS_X] * flow->n[AXIS_Y], nz = flow->n[AXIS_Z];
+	const size_t most = SMALLER(DIVIDE_UP(FLOW_PIECE_CELLS, area), nz);
+	float *c = allocate(most * area, sizeof *c), *zeros = allocate(most * area, sizeof *zeros);
+	flow_begin_frame(writer, &(struct frame){0});
+	for (int field = 0; field < FIELD_COUNT; field++) {
+		for (size_t k = 0; flow->has[field] && k < nz; k += most) {
+			const struct levels levels = {k, SMALLER(most, nz - k)};
+			if (field == FIELD_C)
+				fill_fluids(flow, fluids, levels, c);
+			flow_write_levels(writer, field, levels, field == FIELD_C ? c : zeros);
+		}
+	}
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
+		for (size_t k = 0; flow->has[FIELD_U + axis] && k < nz; k += most)
+			flow_write_face_levels(writer, axis,
+					       (struct levels){k, SMALLER(most, nz - k)}, zeros);
+	free(zeros);
+	free(c);
+}
+
+static void write_moving(struct flow_writer *writer, const struct flow *flow,
+			 const struct fluids *fluids, gsl_rng *random)
+{
 	struct frame frame = frame_allocate(flow), faces = frame_allocate(flow);
-	gsl_rng *random = seeded_random(seed);
-	fill_fluids(flow, kind, ripples, motion.thickness, random, frame.field[FIELD_C]);
+	fill_fluids(flow, fluids, (struct levels){0, flow->n[AXIS_Z]}, frame.field[FIELD_C]);
 	add_motion(flow, motion, random, &faces.field[FIELD_U]);
-	for (int field = FIELD_U; moves && field < FIELD_COUNT; field++)
+	for (int field = FIELD_U; field < FIELD_COUNT; field++)
 		if (flow->has[field])
 			faces_to_centres(flow, field - FIELD_U, faces.field[field],
 					 frame.field[field]);
 	flow_write(writer, &frame);
 	flow_write_faces(writer, &faces.field[FIELD_U]);
-	flow_finish(writer);
-	gsl_rng_free(random);
 	frame_free(&faces);
 	frame_free(&frame);
+}
+
+static void write_start(const struct flow *flow)
+{
+	const bool moves = motion.barrier != 0 || motion.shear != 0 || motion.eddies > 0;
+	const size_t area = flow->n[AXIS_X] * flow->n[AXIS_Y];
+	require_memory(7.0 * sizeof(float) * (double)(moves ? flow_cells(flow) : area),
+		       "this --grid");
+	struct flow_writer *writer = flow_create(shared.output, flow, shared.compress);
+	gsl_rng *random = seeded_random(seed);
+	struct fluids fluids = draw_fluids(flow, kind, ripples, motion.thickness, random);
+	if (moves)
+		write_moving(writer, flow, &fluids, random);
+	else
+		write_at_rest(writer, flow, &fluids);
+	flow_finish(writer);
+	fluids_free(&fluids);
+	gsl_rng_free(random);
 }
 
 static void settle(double *value, double otherwise)

@@ -28,7 +28,8 @@ INLINE void add_cell(const bool flat, const struct budget_sums *a, const struct 
 	}
 	const pack c = get(a->fluid.c, cell);
 	const pack above = get_near(&a->slab, a->fluid.c, cell, towards(ALONG_Z, 1));
-	const float height = 0.5F * (float)(2 * cell->k + 1 - a->slab.n[ALONG_Z]);
+	const float height = 0.5F * (float)(2 * cell->k + 1 + a->slab.below - a->slab.n[ALONG_Z] -
+					    a->slab.above);
 	sum[SUM_GRADIENT] = sum[SUM_GRADIENT] + squared_gradient(flat, &a->slab, a->fluid.c, cell);
 	sum[SUM_RISE] = sum[SUM_RISE] + (above - c);
 	sum[SUM_C] = sum[SUM_C] + c;

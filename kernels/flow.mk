@@ -1,4 +1,4 @@
-KERNELS += kernels/slab.c kernels/budget.c kernels/transport.c kernels/projection.c
+KERNELS += kernels/slab.c kernels/budget.c kernels/transport.c kernels/projection.c kernels/coupling.c
 libcommon_a_SOURCES += kernels/cpu/fourier.c
 CUDA_HOST_SOURCES += kernels/cuda/fourier.c
 liblanes_a_SOURCES += kernels/lanes/fourier.c

@@ -16,7 +16,11 @@
 	X(fold_divergence) \
 	X(sweep_modes) \
 	X(join_halves) \
-	X(subtract_gradient)
+	X(subtract_gradient) \
+	X(weigh_planes) \
+	X(spread_plane) \
+	X(part_halves) \
+	X(solve_chain)
 
 enum { ALONG_X, ALONG_Y, ALONG_Z, AXES };
 
@@ -28,13 +32,20 @@ enum {
 /*
  * Cell (i, j, k) of a field is element i + j row + k plane. Each row has HALO periodic images at
  * either end, which whoever writes the row keeps current. The slab has HALO planes below and above,
- * for mirror_walls to fill. y needs no halo, since a row can find its neighbours once.
+ * for mirror_walls or a neighbouring slab to fill. y needs no halo, since a row can find its
+ * neighbours once.
  */
 struct slab {
 	int n[AXES]; /* a 2D flow has one cell in y, and no v */
 	long row, plane; /* multiples of ROW_ALIGNMENT */
 	float inverse_cell[AXES]; /* 1/m */
+	int below, above; /* planes of the box that are other ranks'; 0 at a wall */
 };
+
+static inline bool is_whole_box(const struct slab *slab)
+{
+	return slab->below + slab->above == 0;
+}
 
 /* For a CPU: on a smaller grid, starting threads costs more than they save. */
 static inline bool worth_threads(const struct slab *slab)
@@ -67,7 +78,7 @@ struct unpad_field {
 	int average_along; /* or AS_STORED */
 };
 
-/* Fills the halo planes for walls that are impermeable and free of stress. */
+/* Fills the halo planes at walls, which are impermeable and free of stress. */
 struct mirror_walls {
 	struct slab slab;
 	struct fluid fluid;
@@ -164,6 +175,45 @@ struct subtract_gradient {
 	struct planes planes;
 	struct fluid fluid;
 	const float *folded;
+};
+
+/* These couple the projections of several slabs, which common/dns/coupling.c explains. Weights are
+ * real, with a field's strides, and equal for the modes j and -j. */
+/* sum += weights[k] folded[k], over the given planes. */
+struct weigh_planes {
+	struct slab slab;
+	struct planes planes;
+	float *sum;
+	const float *folded, *weights;
+};
+
+/* folded[k] += weights[k] plane. */
+struct spread_plane {
+	struct slab slab;
+	struct planes planes;
+	float *folded;
+	const float *plane, *weights;
+};
+
+/* From the Fourier modes of a folded plane to the Hartley modes of its two halves, side by side as
+ * the real and imaginary parts; or back. */
+enum parting { REUNITE = -1, PART = 1 };
+struct part_halves {
+	struct slab slab;
+	float *to;
+	const float *from;
+	enum parting direction;
+};
+
+/* For a plane of parted modes from each of `links` slabs, replaces its lowest and highest values
+ * when alone by those below and above it. `factors` has CHAIN_FACTORS real planes for each slab,
+ * and for the upper wall. */
+enum { CHAIN_NEAR, CHAIN_FAR, CHAIN_BOND, CHAIN_PIVOT, CHAIN_FACTORS };
+struct solve_chain {
+	struct slab slab;
+	int links;
+	float *ends;
+	const float *factors;
 };
 
 #endif

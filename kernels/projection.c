@@ -22,7 +22,8 @@ INLINE pack inflow(const bool flat, const struct fold_divergence *a, const struc
 	EACH_AXIS(axis)
 	{
 		const float *field = a->fluid.velocity[axis];
-		const bool wall = axis == ALONG_Z && cell->k == a->slab.n[ALONG_Z] - 1;
+		const bool wall =
+			axis == ALONG_Z && cell->k == a->slab.n[ALONG_Z] + a->slab.above - 1;
 		foresee(field + cell->at);
 		const pack out =
 			wall ? splat(0) : get_near(&a->slab, field, cell, towards(axis, 1));

@@ -30,8 +30,10 @@ INLINE void mirror(const struct slab *slab, float *field, const struct cell *cel
 {
 	const long across = (2 * cell->k + 1) * slab->plane;
 	float *top = field + slab->n[ALONG_Z] * slab->plane;
-	put(slab, field - across, cell, get(field, cell));
-	put(slab, top, cell, get(top - across, cell));
+	if (!slab->below)
+		put(slab, field - across, cell, get(field, cell));
+	if (!slab->above)
+		put(slab, top, cell, get(top - across, cell));
 }
 
 /* w is stored on the lower wall, and what lies below that is never used. */
@@ -42,10 +44,12 @@ STENCIL_KERNEL(mirror_walls, .planes = {0, HALO})
 		return;
 	EACH_AXIS(axis)
 	{
-		float *field = a->fluid.velocity[axis];
-		if (axis == ALONG_Z)
-			put(&a->slab, field + a->slab.n[ALONG_Z] * a->slab.plane, cell, splat(0));
-		else
-			mirror(&a->slab, field, cell);
+		if (axis != ALONG_Z)
+			mirror(&a->slab, a->fluid.velocity[axis], cell);
 	}
+	float *w = a->fluid.velocity[ALONG_Z];
+	if (!a->slab.below)
+		put(&a->slab, w, cell, splat(0));
+	if (!a->slab.above)
+		put(&a->slab, w + a->slab.n[ALONG_Z] * a->slab.plane, cell, splat(0));
 }

@@ -51,7 +51,8 @@ INLINE pack momentum_flux(const struct advance_flow *a, const struct cell *cell,
  */
 INLINE pack weight_of_fluid(const struct advance_flow *a, const struct cell *cell)
 {
-	const float unmixed = 2 * cell->k > a->slab.n[ALONG_Z] ? 1 : 0;
+	const float unmixed =
+		2 * cell->k > a->slab.n[ALONG_Z] + a->slab.above - a->slab.below ? 1 : 0;
 	const pack on_face = 0.5F * (get(a->from.c, cell) + FROM(c, towards(ALONG_Z, -1)));
 	return a->buoyancy * (on_face - splat(unmixed));
 }
@@ -99,7 +100,7 @@ STENCIL_KERNEL(advance_flow, .planes = a.planes)
 		velocity[component] = stage_value(a, get(a->start.velocity[component], cell),
 						  get(a->from.velocity[component], cell), loss);
 	}
-	if (cell->k == 0)
+	if (cell->k == -a->slab.below)
 		velocity[ALONG_Z] = splat(0);
 
 	put(&a->slab, a->to.c, cell, c);

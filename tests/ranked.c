@@ -1,4 +1,6 @@
-/* A tool for tests/tools/ranks.sh to launch: checks the collectives, or fails or stops to order. */
+/* A tool for tests/tools/ranks.sh to launch: checks the collectives and the split solver, or fails
+ * or stops to order. */
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,6 +9,8 @@
 #include "cli/error.h"
 #include "cli/options.h"
 #include "cli/output.h"
+#include "dns/split.h"
+#include "dns/start.h"
 #include "kernels/lanes/lanes.h"
 #include "ranks/collectives.h"
 #include "ranks/ranks.h"
@@ -66,15 +70,62 @@ static void check_collectives(const struct backend *device)
 	check_ring(device);
 }
 
+/* Two steps from the same noise, on some levels of a grid. */
+static struct frame stir(const struct backend *device, const struct flow *flow,
+			 struct levels levels)
+{
+	struct flow part = *flow;
+	part.n[AXIS_Z] = levels.count;
+	struct frame frame = frame_allocate(&part);
+	const size_t first = levels.first * flow->n[AXIS_Y] * flow->n[AXIS_X];
+	for (int field = 0; field < FIELD_COUNT; field++)
+		for (size_t at = 0; at < flow_cells(&part); at++)
+			frame.field[field][at] = (float)sin(pow((double)(first + at), 2) + field);
+	struct solver solver = solver_create_part(device, flow, levels);
+	solver_load(&solver, staggered_in(&frame), 0);
+	solver_project(&solver);
+	solver_step_towards(&solver, 1);
+	solver_step_towards(&solver, 1);
+	solver_save(&solver, staggered_in(&frame));
+	solver_free(&solver);
+	return frame;
+}
+
+static void check_solver(const struct backend *device, size_t nx, size_t ny, size_t nz)
+{
+	struct flow flow = flow_blank();
+	flow.name = "noise";
+	flow.n[AXIS_X] = nx, flow.n[AXIS_Y] = ny, flow.n[AXIS_Z] = nz;
+	flow.cell[AXIS_X] = 0.011, flow.cell[AXIS_Y] = 0.013, flow.cell[AXIS_Z] = 0.01;
+	flow.atwood = flow.gravity = flow.height = 1;
+	flow.viscosity = flow.diffusivity = 1e-4;
+	for (int field = 0; field < FIELD_COUNT; field++)
+		flow.has[field] = true;
+
+	const struct levels mine = split_levels(split_of(&flow, 1), ranks.rank);
+	struct frame whole = stir(device, &flow, (struct levels){0, nz}),
+		     part = stir(device, &flow, mine);
+	for (int field = 0; field < FIELD_COUNT; field++) {
+		const float *wanted = whole.field[field] + mine.first * ny * nx;
+		for (size_t at = 0; at < mine.count * ny * nx; at++)
+			if (!(fabsf(part.field[field][at] - wanted[at]) < 1e-5F))
+				expect(part.field[field][at], wanted[at], field_names[field]);
+	}
+	frame_free(&whole);
+	frame_free(&part);
+}
+
 int main(int argc, char **argv)
 {
 	int failing = -1, signalled = -1;
+	bool solves = false;
 	/* clang-format off */
 	parse_options(argc, argv, &(struct tool){
 		.summary = "Exercises the ranks.", .example = "ranked", .scales = true,
 		.flags = (struct flag[]){
 		OPT_INTEGER("fail", &failing, 0, 99, "RANK", "this rank fails"),
 		OPT_INTEGER("signal", &signalled, 0, 99, "RANK", "this rank gets SIGTERM in step 3"),
+		OPT_SWITCH("solve", &solves, "compare the split solver with the whole"),
 		OPT_OUTPUT, OPT_END}});
 	/* clang-format on */
 	struct output *output = ranks.rank ? NULL : output_begin(shared.output);
@@ -88,12 +139,17 @@ int main(int argc, char **argv)
 			fail("%s in step %d", stop_cause(), step);
 	}
 
-	check_collectives(device_open(DEVICE_AUTO));
+	const struct backend *device = device_open(DEVICE_AUTO);
+	check_collectives(device);
+	if (solves) /* large enough for a CPU to go in layers */
+		check_solver(device, 130, 100, 20 * (size_t)ranks.count + 1);
 	struct backend lanes;
 	if (open_lanes(&lanes, fail))
 		fail("no lanes");
 	collectives_open(&lanes, false);
 	check_collectives(&lanes);
+	if (solves)
+		check_solver(&lanes, 19, 6, 5 * (size_t)ranks.count + 1);
 
 	double sums[] = {(double)collectives_bytes_sent(), shared.threads};
 	ranks_sum(sums, 2);

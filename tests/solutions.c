@@ -41,7 +41,8 @@ static struct run start(const struct backend *device, struct flow flow, const st
 	for (; modes->amplitude > 0; modes++)
 		for (size_t at = 0; at < columns; at++)
 			displacement[at] += wave(&flow, *modes, at);
-	fill_interfaces(&flow, RAYLEIGH_TAYLOR, displacement, thickness, run.state.c);
+	const struct fluids fluids = {.thickness = thickness, .displacement = displacement};
+	fill_fluids(&flow, &fluids, (struct levels){0, flow.n[AXIS_Z]}, run.state.c);
 	free(displacement);
 	solver_load(&run.solver, run.state, 0);
 	solver_save(&run.solver, run.state);

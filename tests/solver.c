@@ -22,7 +22,10 @@ static struct staggered rippled(const struct flow *flow)
 {
 	const struct staggered state = state_allocate(flow);
 	gsl_rng *random = seeded_random(1);
-	fill_fluids(flow, RAYLEIGH_TAYLOR, steep, flow->cell[AXIS_Z], random, state.c);
+	struct fluids fluids =
+		draw_fluids(flow, RAYLEIGH_TAYLOR, steep, flow->cell[AXIS_Z], random);
+	fill_fluids(flow, &fluids, (struct levels){0, flow->n[AXIS_Z]}, state.c);
+	fluids_free(&fluids);
 	gsl_rng_free(random);
 	return state;
 }

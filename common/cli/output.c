@@ -104,6 +104,17 @@ bool output_is_stream(const struct output *output)
 	return !output->target;
 }
 
+const char *output_target(const struct output *output)
+{
+	return output->target;
+}
+
+void output_retarget(struct output *output, const char *path)
+{
+	free(output->target);
+	output->target = format_text("%s", path);
+}
+
 bool output_has_suffix(const struct output *output, const char *suffix)
 {
 	const char *dot = strrchr(output->name, '.');
@@ -112,8 +123,7 @@ bool output_has_suffix(const struct output *output, const char *suffix)
 
 void output_refuse_terminal(const struct output *output)
 {
-	/* mpirun gives a rank a terminal of its own, which passes bytes on unchanged. */
-	if (isatty(output->descriptor) && !ranks.launched)
+	if (isatty(output->descriptor) && !ranks.output_is_relayed)
 		usage_error("will not write binary data to a terminal: give -o FILE, or a pipe");
 }
 

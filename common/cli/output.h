@@ -18,6 +18,11 @@ const char *output_name(const struct output *output); /* for messages */
 bool output_is_stream(const struct output *output);
 bool output_has_suffix(const struct output *output, const char *suffix); /* ".nc", ".NC" */
 
+/* The path that a file will take, with links followed; NULL for a stream. It may be changed to
+ * another on the same file system. */
+const char *output_target(const struct output *output);
+void output_retarget(struct output *output, const char *path);
+
 /* For binary data: a usage error if the output is a terminal. */
 void output_refuse_terminal(const struct output *output);
 

@@ -29,16 +29,22 @@ static void take_edges(const struct flow *from, struct flow *to, int axis, size_
 	flow_set_uneven(to, axis, place);
 }
 
+void flow_require_blocks(const struct flow *flow, size_t factor)
+{
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
+		if (flow->n[axis] > 1 && flow->n[axis] % factor)
+			fail("%s: its %zu cells in %s do not divide into blocks of %zu", flow->name,
+			     flow->n[axis], axis_names[axis], factor);
+}
+
 struct flow coarse_flow(const struct flow *fine, size_t factor)
 {
+	flow_require_blocks(fine, factor);
 	struct flow coarse = flow_copy(fine);
 	for (int axis = 0; axis < AXIS_COUNT; axis++) {
 		coarse.cell[axis] *= (double)factor;
 		if (fine->n[axis] == 1)
 			continue;
-		if (fine->n[axis] % factor)
-			fail("%s: its %zu cells in %s do not divide into blocks of %zu", fine->name,
-			     fine->n[axis], axis_names[axis], factor);
 		coarse.n[axis] /= factor;
 		take_edges(fine, &coarse, axis, 0, factor);
 	}

@@ -3,7 +3,10 @@
 #define DIAG_RESAMPLE_H
 #include "io/flow.h"
 
-/* The flow in blocks of factor^3 cells, or factor^2 in a plane. Fails unless they fit exactly. */
+/* Fails unless blocks of that edge fit exactly. */
+void flow_require_blocks(const struct flow *flow, size_t factor);
+
+/* The flow in blocks of factor^3 cells, or factor^2 in a plane. They must fit. */
 struct flow coarse_flow(const struct flow *fine, size_t factor);
 
 /* By volume, leaving out the holes that from->holes announces. */

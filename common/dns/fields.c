@@ -1,12 +1,17 @@
 #include "dns/fields.h"
 
+#include <math.h>
+
+#include "ranks/collectives.h"
+#include "ranks/ranks.h"
+
 /* Strides are odd numbers of cache lines, so that neighbours fall in different sets of a cache. */
 static long odd_lines(long floats)
 {
 	return (DIVIDE_UP(floats, ROW_ALIGNMENT) | 1) * ROW_ALIGNMENT;
 }
 
-struct slab slab_of(const struct flow *flow)
+struct slab slab_of(const struct flow *flow, struct levels levels)
 {
 	struct slab slab = {.row = odd_lines((long)flow->n[AXIS_X] + 2L * HALO)};
 	slab.plane = odd_lines(slab.row * (long)flow->n[AXIS_Y]);
@@ -14,7 +19,23 @@ struct slab slab_of(const struct flow *flow)
 		slab.n[axis] = (int)flow->n[axis];
 		slab.inverse_cell[axis] = flow->n[axis] > 1 ? (float)(1 / flow->cell[axis]) : 0;
 	}
+	slab.below = (int)levels.first;
+	slab.above = (int)(flow->n[AXIS_Z] - levels.first - levels.count);
+	slab.n[ALONG_Z] = (int)levels.count;
 	return slab;
+}
+
+static double eigenvalue(const struct slab *slab, int axis, int mode)
+{
+	const int n = slab->n[axis];
+	const double root = 2 * sin(M_PI * SMALLER(mode, n - mode) / n) * slab->inverse_cell[axis] /
+			    slab->inverse_cell[ALONG_Z];
+	return root * root;
+}
+
+double mode_eigenvalue(const struct slab *slab, int i, int j)
+{
+	return eigenvalue(slab, ALONG_X, i) + eigenvalue(slab, ALONG_Y, j);
 }
 
 /* Before a field's first cell and after its last: the halo planes, and their rows' images. */
@@ -44,6 +65,46 @@ struct fluid fluid_within(const struct slab *slab, void *memory, int number)
 		if (slab->n[axis] > 1)
 			fluid.velocity[axis] = field += field_floats(slab);
 	return fluid;
+}
+
+/* Whole planes, with the images that come before their first row. */
+static struct message planes_message(const struct slab *slab, float *field, struct planes planes,
+				     int direction, int peer)
+{
+	return (struct message){direction, peer, field + planes.first * slab->plane - HALO,
+				planes.count * slab->plane * sizeof *field};
+}
+
+void fluid_fill_halos(const struct backend *device, const struct slab *slab, struct fluid fluid)
+{
+	device->mirror_walls((struct mirror_walls){*slab, fluid});
+	if (is_whole_box(slab))
+		return;
+	const struct {
+		float *field;
+		int below, above; /* planes of halo */
+	} halos[] = {{fluid.c, HALO, HALO},
+		     {fluid.velocity[ALONG_X], 1, 1},
+		     {fluid.velocity[ALONG_Y], 1, 1},
+		     {fluid.velocity[ALONG_Z], 1, HALO}};
+	const int nz = slab->n[ALONG_Z], down = ranks.rank - 1, up = ranks.rank + 1;
+	struct message messages[4 * FIELD_COUNT], *m = messages;
+	for (int f = 0; f < FIELD_COUNT; f++) {
+		float *field = halos[f].field;
+		const int below = halos[f].below, above = halos[f].above;
+		if (field && slab->below) {
+			*m++ = planes_message(slab, field, (struct planes){-below, below}, RECEIVE,
+					      down);
+			*m++ = planes_message(slab, field, (struct planes){0, above}, SEND, down);
+		}
+		if (field && slab->above) {
+			*m++ = planes_message(slab, field, (struct planes){nz, above}, RECEIVE, up);
+			*m++ = planes_message(slab, field, (struct planes){nz - below, below}, SEND,
+					      up);
+		}
+	}
+	collective_exchange(messages, (int)(m - messages));
+	collectives_finish();
 }
 
 static size_t dense_bytes(const struct slab *slab)

@@ -13,15 +13,23 @@ enum flow_kind {
 	TURBULENCE, /* light above heavy */
 };
 
-/*
- * `thickness` is the interfaces', in m. They are displaced by the ripples; balls instead have radii
- * of about their wavelength. The flow's stratification, if it has one, is added.
- */
-void fill_fluids(const struct flow *flow, enum flow_kind kind, struct ripples ripples,
-		 double thickness, gsl_rng *random, float *c);
+struct fluids {
+	enum flow_kind kind;
+	double thickness; /* m: of the interfaces */
+	double *displacement; /* [y][x], in m: of the interfaces, for any kind but thermals */
+	size_t balls;
+	struct ball {
+		double centre[AXIS_COUNT], radius; /* in cells; in m */
+	} * ball;
+};
 
-/* Any kind but thermals, with a displacement [y][x] in m, and no stratification. */
-void fill_interfaces(const struct flow *flow, enum flow_kind kind, const double *displacement,
-		     double thickness, float *c);
+/* Interfaces are displaced by the ripples; balls instead have radii of about their wavelength. */
+struct fluids draw_fluids(const struct flow *flow, enum flow_kind kind, struct ripples ripples,
+			  double thickness, gsl_rng *random);
+void fluids_free(struct fluids *fluids);
+
+/* c in those levels, with the flow's stratification if it has one. */
+void fill_fluids(const struct flow *flow, const struct fluids *fluids, struct levels levels,
+		 float *c);
 
 #endif

@@ -8,6 +8,7 @@
 
 #include "cli/device.h"
 #include "diag/profile.h"
+#include "ranks/ranks.h"
 
 enum {
 	STEPS_APART = 6,
@@ -15,7 +16,8 @@ enum {
 	LAYER_DEPTH = 32, /* cells; few enough for a float's digits and a GPU's threads */
 };
 
-static double mean_of(const struct ledger *ledger, enum budget_sum sum)
+/* This slab's part of a mean over the box. */
+static double part_of_mean(const struct ledger *ledger, enum budget_sum sum)
 {
 	const double of_columns =
 		mean_of_values(ledger->host_sums + sum * ledger->columns, ledger->columns).mean;
@@ -32,18 +34,23 @@ static struct budget measure(const struct ledger *ledger)
 		solver->device->download(ledger->host_sums, ledger->sums,
 					 BUDGET_SUMS * ledger->columns * sizeof(float));
 
-	const double depth = flow_length(flow, AXIS_Z), c = mean_of(ledger, SUM_C);
+	double mean[BUDGET_SUMS];
+	for (int sum = 0; sum < BUDGET_SUMS; sum++)
+		mean[sum] = part_of_mean(ledger, sum);
+	if (!is_whole_box(&solver->slab))
+		ranks_sum(mean, BUDGET_SUMS);
+
+	const double depth = flow_length(flow, AXIS_Z), c = mean[SUM_C];
 	const double middle = flow->origin[AXIS_Z] + depth / 2 - flow_midplane(flow);
 	struct budget budget = {.time = solver->time};
 	double *term = budget.term;
 	for (int axis = 0; axis < AXES; axis++)
-		term[TERM_KINETIC + axis] = depth * mean_of(ledger, SUM_SPEED + axis) / 2;
-	term[TERM_MOMENT] = depth * (flow->cell[AXIS_Z] * mean_of(ledger, SUM_MOMENT) + middle * c);
-	term[TERM_VARIANCE] = depth * (c * (1 - c) - mean_of(ledger, SUM_MIXED));
-	term[TERM_DISSIPATION] = flow->viscosity * depth * mean_of(ledger, SUM_STRAIN);
-	term[TERM_SINKING] =
-		flow->diffusivity * (double)flow->n[AXIS_Z] * mean_of(ledger, SUM_RISE);
-	term[TERM_GRADIENT] = depth * mean_of(ledger, SUM_GRADIENT);
+		term[TERM_KINETIC + axis] = depth * mean[SUM_SPEED + axis] / 2;
+	term[TERM_MOMENT] = depth * (flow->cell[AXIS_Z] * mean[SUM_MOMENT] + middle * c);
+	term[TERM_VARIANCE] = depth * (c * (1 - c) - mean[SUM_MIXED]);
+	term[TERM_DISSIPATION] = flow->viscosity * depth * mean[SUM_STRAIN];
+	term[TERM_SINKING] = flow->diffusivity * (double)flow->n[AXIS_Z] * mean[SUM_RISE];
+	term[TERM_GRADIENT] = depth * mean[SUM_GRADIENT];
 	return budget;
 }
 
@@ -52,7 +59,7 @@ struct ledger ledger_open(const struct solver *solver, struct flow *flow)
 	const struct backend *device = solver->device;
 	struct ledger ledger = {.solver = solver,
 				.flow = flow,
-				.layers = (int)DIVIDE_UP(flow->n[AXIS_Z], LAYER_DEPTH),
+				.layers = DIVIDE_UP(solver->slab.n[ALONG_Z], LAYER_DEPTH),
 				.entries = 1};
 	ledger.columns = ledger.layers * flow->n[AXIS_Y] * flow->n[AXIS_X];
 	const size_t bytes = BUDGET_SUMS * ledger.columns * sizeof(float);

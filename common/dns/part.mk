@@ -5,6 +5,9 @@ libcommon_a_SOURCES += common/dns/fields.c common/dns/fields.h common/dns/initia
 	common/dns/start.h
 libcommon_a_SOURCES += common/dns/faces.c common/dns/faces.h common/dns/motion.c common/dns/motion.h \
 	common/dns/ripples.c common/dns/ripples.h
+libcommon_a_SOURCES += common/dns/coupling.c common/dns/coupling.h common/dns/recorder.c \
+	common/dns/recorder.h common/dns/restart.c common/dns/restart.h common/dns/split.c \
+	common/dns/split.h
 bin_PROGRAMS += bin/rti-gen-ic bin/rti-dns
 dist_man_MANS += man/rti-gen-ic.1 man/rti-dns.1
 
@@ -15,5 +18,5 @@ tests_stencils_LDADD = tests/libstaggered.a $(DEVICE_SUITE_LIBS)
 tests_solutions_LDADD = $(tests_stencils_LDADD)
 tests_initial_LDADD = tests/libstaggered.a $(SUITE_LDADD)
 tests_solver_LDADD = $(tests_stencils_LDADD)
-TESTS += tests/initial tests/stencils tests/solver tests/solutions tests/tools/simulate.sh
-EXTRA_DIST += tests/tools/simulate.sh
+TESTS += tests/initial tests/stencils tests/solver tests/solutions tests/tools/simulate.sh tests/tools/long-runs.sh
+EXTRA_DIST += tests/tools/simulate.sh tests/tools/long-runs.sh

@@ -2,13 +2,18 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "cli/device.h"
 #include "cli/error.h"
 #include "cli/memory.h"
 #include "cli/progress.h"
-#include "dns/ledger.h"
+#include "diag/resample.h"
+#include "dns/restart.h"
 #include "dns/start.h"
+#include "ranks/collectives.h"
+#include "ranks/ranks.h"
+#include "ranks/stop.h"
 
 #define DEFAULT_TIME_SCALES 3
 #define DEFAULT_INTERVALS 100
@@ -65,14 +70,17 @@ static size_t frame_bytes(const struct flow *flow)
 	return (flow_is_plane(flow) ? 3 : 4) * flow_cells(flow) * sizeof(float);
 }
 
-static void require_room(const struct backend *device, const struct flow *flow)
+static void require_room(const struct backend *device, const struct flow *flow, struct split split)
 {
 	char what[100];
-	snprintf(what, sizeof what, "a grid of %zu x %zu x %zu cells", flow->n[AXIS_X],
-		 flow->n[AXIS_Y], flow->n[AXIS_Z]);
-	const size_t frames = 2 * frame_bytes(flow);
-	device_require(device, solver_bytes(flow) + (device->is_host ? frames : 0), what,
-		       "a smaller --grid in rti-gen-ic, or rti-downsample");
+	snprintf(what, sizeof what, "%sa grid of %zu x %zu x %zu cells",
+		 ranks.count > 1 ? "a rank's share of " : "", flow->n[AXIS_X], flow->n[AXIS_Y],
+		 flow->n[AXIS_Z]);
+	const struct flow part = split_part(split, flow);
+	const size_t frames = 2 * frame_bytes(&part);
+	const size_t solver = solver_bytes(flow, split_levels(split, ranks.rank));
+	device_require(device, solver + (device->is_host ? frames : 0), what,
+		       "a smaller --grid in rti-gen-ic, rti-downsample, or more machines");
 	require_memory((double)frames, what);
 }
 
@@ -87,61 +95,171 @@ static struct frame staging_frame(const struct backend *device, const struct flo
 	return frame;
 }
 
-/* Writes every frame and then the faces. Returns the seconds spent stepping. */
-static double run(struct solver *solver, struct ledger *ledger, const struct schedule *schedule,
-		  struct flow_writer *writer, struct frame frames[2])
+struct run {
+	struct solver solver;
+	struct ledger ledger;
+	struct recorder recorder;
+	struct restart restart;
+	struct schedule schedule;
+	struct frame frames[2];
+	bool saves;
+	double save_interval, next_save; /* s */
+	double steps, seconds, bytes_sent; /* in this process's stepping */
+};
+
+static void begin_or_resume(struct run *run, bool resume)
 {
-	struct progress progress = progress_begin("frames", (double)schedule->frames - 1);
-	double seconds = 0;
-	ledger_store(ledger, &frames[0]);
-	flow_write_behind(writer, &frames[0]);
-	for (size_t n = 1; n < schedule->frames; n++) {
-		const double from = solver->time, to = frame_time(schedule, n),
-			     began = seconds_now();
+	const char *folder = run->recorder.folder;
+	run->saves = ranks_any(folder);
+	if (resume && !run->saves)
+		usage_error("--resume needs -o with an ordinary file");
+	if (!restart_exists(&run->restart)) {
+		ledger_store(&run->ledger, &run->frames[0]);
+		recorder_write(&run->recorder, &run->frames[0]);
+	} else if (resume) {
+		restart_load(&run->restart);
+		note("resuming at t = %g s, after %zu of %zu frames", run->solver.time,
+		     run->recorder.frames, run->schedule.frames);
+	} else {
+		fail("%s holds an unfinished run: add --resume to carry it on, or remove the "
+		     "folder",
+		     folder ? folder : "the output's .resume");
+	}
+	if (run->saves)
+		stop_catch_signals();
+	run->next_save = seconds_now() + run->save_interval;
+}
+
+static void save_if_due(struct run *run)
+{
+	const bool stop = stop_requested();
+	if (!stop && !ranks_any(seconds_now() >= run->next_save))
+		return;
+	restart_save(&run->restart);
+	if (stop)
+		fail("stopped by %s at t = %g s; the same command with --resume carries on",
+		     stop_cause(), run->solver.time);
+	run->next_save = seconds_now() + run->save_interval;
+}
+
+static void step_towards(struct run *run, double time)
+{
+	const double began = seconds_now();
+	const size_t sent = collectives_bytes_sent();
+	solver_step_towards(&run->solver, time);
+	ledger_follow(&run->ledger, run->solver.time >= time);
+	run->steps++;
+	run->seconds += seconds_now() - began;
+	run->bytes_sent += (double)(collectives_bytes_sent() - sent);
+}
+
+static void write_remaining_frames(struct run *run)
+{
+	const struct schedule *schedule = &run->schedule;
+	const struct solver *solver = &run->solver;
+	const size_t first = run->recorder.frames;
+	struct progress progress = progress_begin("frames", (double)(schedule->frames - first));
+	for (size_t n = first; n < schedule->frames; n++) {
+		const double from = solver->time, to = frame_time(schedule, n);
 		while (solver->time < to) {
-			solver_step_towards(solver, to);
-			ledger_follow(ledger, solver->time >= to);
-			progress_update(&progress, (double)n - (to - solver->time) / (to - from),
+			if (run->saves)
+				save_if_due(run);
+			step_towards(run, to);
+			progress_update(&progress,
+					(double)(n - first) + (solver->time - from) / (to - from),
 					NULL);
 		}
-		seconds += seconds_now() - began;
-		solver_frame(solver, &frames[n % 2]);
-		ledger_store(ledger, &frames[n % 2]);
-		flow_write_behind(writer, &frames[n % 2]);
+		solver_frame(solver, &run->frames[n % 2]);
+		ledger_store(&run->ledger, &run->frames[n % 2]);
+		recorder_write(&run->recorder, &run->frames[n % 2]);
 	}
-	struct staggered last = staggered_in(&frames[schedule->frames % 2]);
-	last.c = NULL;
-	solver_save(solver, last);
-	flow_write_faces(writer, last.face);
 	progress_end(&progress);
-	return seconds;
+}
+
+static void finish(struct run *run, const struct flow *flow)
+{
+	struct staggered last = staggered_in(&run->frames[run->schedule.frames % 2]);
+	last.c = NULL;
+	solver_save(&run->solver, last);
+	recorder_finish(&run->recorder, last.face);
+	if (run->recorder.folder)
+		restart_remove(run->recorder.folder);
+	free(run->recorder.folder);
+
+	ranks_sum(&run->bytes_sent, 1);
+	if (ranks.count > 1)
+		note("%d ranks exchanged %.0f bytes a step", ranks.count,
+		     run->bytes_sent / run->steps);
+	note("%.0f steps in %.3f s: %.3f ns a cell a step", run->steps, run->seconds,
+	     1e9 * run->seconds / run->steps / (double)flow_cells(flow));
+}
+
+/* With the solver at its start, whose fields have that checksum. */
+static void carry_out(struct run *run, const struct flow *flow, struct split split,
+		      struct simulation settings, uint32_t checksum)
+{
+	const struct setting fixed[] = {
+		{"nx", (double)flow->n[AXIS_X]},
+		{"ny", (double)flow->n[AXIS_Y]},
+		{"nz", (double)flow->n[AXIS_Z]},
+		{"dx", flow->cell[AXIS_X]},
+		{"dy", flow->cell[AXIS_Y]},
+		{"dz", flow->cell[AXIS_Z]},
+		{"atwood_gravity", flow_ag(flow)},
+		{"height", flow->height},
+		{"viscosity", flow->viscosity},
+		{"diffusivity", flow->diffusivity},
+		{"start", run->solver.time},
+		{"input_checksum", checksum},
+		{"until", run->schedule.until},
+		{"every", run->schedule.every},
+		{"dt", run->solver.fixed_dt},
+		{"factor", settings.factor},
+		{NULL, 0},
+	};
+	run->recorder = recorder_open(flow, split, settings.output, settings.compress);
+	run->restart = (struct restart){
+		.settings = fixed,
+		.split = split,
+		.solver = &run->solver,
+		.ledger = &run->ledger,
+		.recorder = &run->recorder,
+		.spare = staggered_in(&run->frames[0]),
+	};
+	begin_or_resume(run, settings.resume);
+	write_remaining_frames(run);
+	finish(run, flow);
+	run->restart.settings = NULL;
 }
 
 void simulate(const struct backend *device, struct flow_reader *reader, struct simulation settings)
 {
-	struct flow flow =
-		simulated_flow(flow_of(reader), settings.viscosity, settings.diffusivity);
-	require_room(device, &flow);
-	struct frame frames[2] = {staging_frame(device, &flow), staging_frame(device, &flow)};
-	struct solver solver = solver_create(device, &flow);
-	solver.fixed_dt = isnan(settings.dt) ? 0 : settings.dt;
-	start_from(reader, &solver, &frames[0], &frames[1]);
-	struct ledger ledger = ledger_open(&solver, &flow);
-	ledger_carry_on(&ledger, flow_of(reader), &frames[0]);
+	struct source source = source_of(reader);
+	struct flow flow = simulated_flow(&source.flow, settings.viscosity, settings.diffusivity);
+	flow_require_blocks(&flow, settings.factor);
+	const struct split split = split_of(&flow, settings.factor);
+	const struct flow part = split_part(split, &flow);
+	require_room(device, &flow, split);
 
-	const struct schedule schedule =
-		plan_frames(&flow, solver.time, settings.until, settings.every);
-	flow.frames = schedule.frames;
-	struct flow_writer *writer = flow_create(settings.output, &flow, settings.compress);
-	flow_close(reader);
-	const double seconds = run(&solver, &ledger, &schedule, writer, frames);
-	flow_finish(writer);
-	note("%ld steps in %.3f s: %.3f ns a cell a step", solver.steps, seconds,
-	     1e9 * seconds / (double)solver.steps / (double)flow_cells(&flow));
+	struct run run = {
+		.solver = solver_create_part(device, &flow, split_levels(split, ranks.rank)),
+		.frames = {staging_frame(device, &part), staging_frame(device, &part)},
+		.save_interval = settings.save_interval,
+	};
+	run.solver.fixed_dt = isnan(settings.dt) ? 0 : settings.dt;
+	start_from(&source, split, &run.solver, &run.frames[0], &run.frames[1]);
+	run.ledger = ledger_open(&run.solver, &flow);
+	ledger_carry_on(&run.ledger, &source.flow, &run.frames[0]);
+	run.schedule = plan_frames(&flow, run.solver.time, settings.until, settings.every);
+	flow.frames = run.schedule.frames;
+	if (reader)
+		flow_close(reader);
+	flow.name = "the simulation"; /* the reader's has gone with it */
+	carry_out(&run, &flow, split, settings, source.checksum);
 
-	ledger_close(&ledger);
-	solver_free(&solver);
-	device->release_staging(frames[0].field[FIELD_C]);
-	device->release_staging(frames[1].field[FIELD_C]);
+	ledger_close(&run.ledger);
+	solver_free(&run.solver);
+	device->release_staging(run.frames[0].field[FIELD_C]);
+	device->release_staging(run.frames[1].field[FIELD_C]);
 	flow_free(&flow);
 }

@@ -10,11 +10,17 @@ struct simulation {
 	double every; /* a hundredth of the run */
 	double dt; /* chosen step by step */
 	double viscosity, diffusivity; /* the input's */
+	int factor; /* the output has the means of blocks with this many cells along an edge */
+	double save_interval; /* on the wall's clock */
 	const char *output;
-	bool compress;
+	bool compress, resume;
 };
 
-/* Closes the reader once it has the last frame. Ends with a note of the time spent stepping. */
+/*
+ * All ranks call this, and the first has the reader, which is closed once it has given the last
+ * frame. Ends with a note of the time spent stepping. If the output is a file, the state is saved
+ * now and then; a signal to stop saves it too, and fails.
+ */
 void simulate(const struct backend *device, struct flow_reader *reader, struct simulation settings);
 
 #endif

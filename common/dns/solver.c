@@ -6,6 +6,7 @@
 #include "cli/device.h"
 #include "cli/error.h"
 #include "dns/fields.h"
+#include "ranks/ranks.h"
 
 #define BUOYANT_ANGLE 0.3 /* the most that the fastest possible mode may grow or turn in a step */
 #define RK3_DECAY_LIMIT 2.51 /* the largest rate of decay, times dt, that is stable */
@@ -14,15 +15,21 @@
 #define FLUIDS 3 /* now, and two stages */
 #define THINNEST_LAYER 4 /* planes for a thread: with fewer, it mostly reads their neighbours */
 
-size_t solver_bytes(const struct flow *flow)
+size_t solver_bytes(const struct flow *flow, struct levels levels)
 {
-	const struct slab slab = slab_of(flow);
+	const struct slab slab = slab_of(flow, levels);
 	return FLUIDS * fluid_bytes(&slab) + pressure_bytes(&slab);
 }
 
 struct solver solver_create(const struct backend *device, const struct flow *flow)
 {
-	const struct slab slab = slab_of(flow);
+	return solver_create_part(device, flow, (struct levels){0, flow->n[AXIS_Z]});
+}
+
+struct solver solver_create_part(const struct backend *device, const struct flow *flow,
+				 struct levels levels)
+{
+	const struct slab slab = slab_of(flow, levels);
 	const float *inverse = slab.inverse_cell;
 	const size_t bytes = FLUIDS * fluid_bytes(&slab);
 	void *memory = device_allocate(device, bytes);
@@ -60,11 +67,13 @@ static void measure_crossing_rate(struct solver *solver)
 	device->crossing_rate((struct crossing_rate){solver->slab, solver->now, solver->peak});
 	device->download(&rate, solver->peak, sizeof rate);
 	solver->crossing_rate = rate;
+	if (!is_whole_box(&solver->slab))
+		ranks_max(&solver->crossing_rate, 1);
 }
 
 static void fill_halos(const struct solver *solver, struct fluid fluid)
 {
-	solver->device->mirror_walls((struct mirror_walls){solver->slab, fluid});
+	fluid_fill_halos(solver->device, &solver->slab, fluid);
 }
 
 static void advance_planes(const struct solver *solver, struct advance_flow op, int first,
@@ -92,6 +101,8 @@ static void run_stage(const struct solver *solver, struct fluid to, struct fluid
 	const struct pressure *pressure = &solver->pressure;
 	const int nz = op.slab.n[ALONG_Z], layer = pressure->batch;
 	int done = 0, gathered = 0;
+	if (op.slab.above) /* for w alone, which spares an exchange before the projection */
+		advance_planes(solver, op, nz, 1);
 	while (layer >= THINNEST_LAYER * omp_get_max_threads() && 2 * (done + layer) < nz) {
 		advance_planes(solver, op, done, layer);
 		done += layer;
@@ -177,10 +188,7 @@ void solver_load(struct solver *solver, struct staggered state, double time)
 				     (struct pad_field){solver->slab, now.velocity[axis],
 							state.face[axis]},
 				     spare);
-	/* Nothing flows through the wall, whatever the state says. */
-	device->copy((struct copy){.to = now.velocity[ALONG_Z] - HALO,
-				   .bytes = solver->slab.plane * sizeof(float)});
-	fill_halos(solver, now);
+	fill_halos(solver, now); /* and nothing flows through a wall, whatever the state says */
 	measure_crossing_rate(solver);
 	solver->blown_rate =
 		fmin(fmax(solver->blown_rate, BLOWN_UP * solver->crossing_rate), FLT_MAX);

@@ -30,7 +30,12 @@ struct staggered {
 /* For a flow whose grid, A, g, viscosity and diffusivity are known. */
 struct solver solver_create(const struct backend *device, const struct flow *flow);
 void solver_free(struct solver *solver);
-size_t solver_bytes(const struct flow *flow);
+
+/* One rank's slab, the ranks being in order of height. They then make every call together, and
+ * the arrays below hold only those levels. */
+struct solver solver_create_part(const struct backend *device, const struct flow *flow,
+				 struct levels levels);
+size_t solver_bytes(const struct flow *flow, struct levels levels);
 
 /* Takes a state as it stands. If it may have divergence, call solver_project next. */
 void solver_load(struct solver *solver, struct staggered state, double time);

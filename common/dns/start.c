@@ -5,8 +5,23 @@
 
 #include "cli/error.h"
 #include "dns/faces.h"
+#include "io/checksum.h"
+#include "ranks/ranks.h"
 
 #define PRESET_RESOLUTION 47 /* 2 A g dx^3 / nu^2 in both of the paper's simulations */
+
+struct source source_of(struct flow_reader *reader)
+{
+	struct source source = {.reader = reader};
+	if (reader)
+		source.flow = *flow_of(reader);
+	ranks_broadcast(&source.flow, sizeof source.flow, 0);
+	if (!reader) {
+		source.flow.name = "the input";
+		source.flow.attributes = (struct attributes){0};
+	}
+	return source;
+}
 
 static void settle_boundaries(struct flow *flow)
 {
@@ -65,48 +80,91 @@ struct staggered staggered_in(const struct frame *frame)
 	return (struct staggered){field[FIELD_C], {field[FIELD_U], field[FIELD_V], field[FIELD_W]}};
 }
 
-static void start_from_centres(const struct flow *input, struct solver *solver,
+/* A slab's lowest faces lie between its own centres and those of the slab below. */
+static void mend_lowest_faces(const struct flow *part, const float *centre, float *face)
+{
+	const size_t area = part->n[AXIS_X] * part->n[AXIS_Y];
+	if (ranks.rank + 1 < ranks.count)
+		ranks_send(centre + flow_cells(part) - area, area * sizeof *centre, ranks.rank + 1);
+	if (ranks.rank == 0)
+		return;
+	ranks_receive(face, area * sizeof *face, ranks.rank - 1);
+	for (size_t at = 0; at < area; at++)
+		face[at] = (face[at] + centre[at]) / 2;
+}
+
+static void start_from_centres(const struct flow *part, struct solver *solver,
 			       const struct frame *first, struct staggered state)
 {
 	const struct staggered centres = staggered_in(first);
 	for (int axis = 0; axis < AXIS_COUNT; axis++) {
 		if (!centres.face[axis])
 			continue;
-		if (!input->has[FIELD_U + axis])
-			memset(centres.face[axis], 0, flow_cells(input) * sizeof(float));
-		centres_to_faces(input, axis, centres.face[axis], state.face[axis]);
+		if (!part->has[FIELD_U + axis])
+			memset(centres.face[axis], 0, flow_cells(part) * sizeof(float));
+		centres_to_faces(part, axis, centres.face[axis], state.face[axis]);
 	}
+	mend_lowest_faces(part, centres.face[AXIS_Z], state.face[AXIS_Z]);
 	solver_load(solver, state, first->time);
 	solver_project(solver);
 	solver_save(solver, state);
-	const double given = mean_square_speed(input, centres.face);
-	if (given > 0)
+
+	const double levels = (double)part->n[AXIS_Z];
+	double energy[] = {levels * mean_square_speed(part, centres.face),
+			   levels * mean_square_speed(part, state.face)};
+	ranks_sum(energy, 2);
+	if (energy[0] > 0)
 		note("%s has no face velocities: interpolating and projecting cost %.3g%% of the "
 		     "kinetic energy",
-		     input->name, 100 * (1 - mean_square_speed(input, state.face) / given));
+		     part->name, 100 * (1 - energy[1] / energy[0]));
 }
 
-void start_from(struct flow_reader *reader, struct solver *solver, struct frame *first,
-		const struct frame *spare)
-{
-	const struct flow *input = flow_of(reader);
-	struct frame wanted = *first;
-	bool has_faces = input->has_faces;
-	for (int field = FIELD_U; field < FIELD_COUNT; field++) {
-		has_faces &= input->has[field] == (first->field[field] != NULL);
-		if (!input->has[field])
-			wanted.field[field] = NULL;
-	}
-	flow_read_last(reader, &wanted);
-	first->time = wanted.time;
-	memcpy(first->scalar, wanted.scalar, sizeof first->scalar);
+struct reading {
+	struct source *source;
+	int field;
+	bool on_faces;
+};
 
+static void read_levels(void *context, struct levels levels, float *values)
+{
+	const struct reading *reading = context;
+	struct source *source = reading->source;
+	if (reading->on_faces) {
+		flow_read_face_levels(source->reader, reading->field - FIELD_U, levels, values);
+		return;
+	}
+	flow_read_levels(source->reader, reading->field, levels, values);
+	const size_t cells = levels.count * source->flow.n[AXIS_Y] * source->flow.n[AXIS_X];
+	source->checksum = checksum(source->checksum, values, cells * sizeof *values);
+}
+
+void start_from(struct source *source, struct split split, struct solver *solver,
+		struct frame *first, const struct frame *spare)
+{
+	const struct flow part = split_part(split, &source->flow);
+	struct frame numbers = {0};
+	if (source->reader)
+		flow_read_last(source->reader, &numbers);
+	ranks_broadcast(&numbers, sizeof numbers, 0);
+	first->time = numbers.time;
+	memcpy(first->scalar, numbers.scalar, sizeof first->scalar);
+
+	bool has_faces = part.has_faces;
+	for (int field = 0; field < FIELD_COUNT; field++) {
+		has_faces &= part.has[field] == (first->field[field] != NULL);
+		if (part.has[field] && first->field[field])
+			split_scatter(split, first->field[field], read_levels,
+				      &(struct reading){source, field, false});
+	}
 	struct staggered state = staggered_in(spare);
 	state.c = first->field[FIELD_C];
-	if (has_faces) {
-		flow_read_faces(reader, state.face);
-		solver_load(solver, state, first->time);
-	} else {
-		start_from_centres(input, solver, first, state);
+	if (!has_faces) {
+		start_from_centres(&part, solver, first, state);
+		return;
 	}
+	for (int field = FIELD_U; field < FIELD_COUNT; field++)
+		if (part.has[field])
+			split_scatter(split, spare->field[field], read_levels,
+				      &(struct reading){source, field, true});
+	solver_load(solver, state, first->time);
 }

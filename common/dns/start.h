@@ -1,7 +1,20 @@
 /* From the last frame of any flow file to the solver's first state. */
 #ifndef DNS_START_H
 #define DNS_START_H
+#include <stdint.h>
+
 #include "dns/solver.h"
+#include "dns/split.h"
+
+/* The first rank's reader, and what every rank knows of its flow. */
+struct source {
+	struct flow_reader *reader; /* NULL on the others */
+	struct flow flow; /* borrowed; on the others it has no attributes */
+	uint32_t checksum; /* on the first: of the fields read so far */
+};
+
+/* All ranks call this together, as they do start_from. */
+struct source source_of(struct flow_reader *reader);
 
 /*
  * The flow that a simulation from `input` gives, less its count of frames; for flow_free. The two
@@ -9,9 +22,10 @@
  */
 struct flow simulated_flow(const struct flow *input, double viscosity, double diffusivity);
 
-/* Reads the last frame into `first`, and loads the solver. `spare` is a second frame's memory. */
-void start_from(struct flow_reader *reader, struct solver *solver, struct frame *first,
-		const struct frame *spare);
+/* Reads this rank's slab of the last frame into `first`, and loads the solver. `spare` is a second
+ * slab's memory. */
+void start_from(struct source *source, struct split split, struct solver *solver,
+		struct frame *first, const struct frame *spare);
 
 /* A state in a frame's memory. */
 struct staggered staggered_in(const struct frame *frame);

@@ -60,6 +60,12 @@ struct frame {
 	double scalar[FLOW_MAX_SCALARS]; /* as the flow lists them */
 };
 
+/* Whole x-y planes of a field, for those who cannot hold it all. */
+struct levels {
+	size_t first, count;
+};
+#define FLOW_PIECE_CELLS ((size_t)1 << 22) /* a convenient number to handle at once */
+
 /* No grid, fields or frames; periodic sides, walls in z; every quantity unknown. */
 struct flow flow_blank(void);
 
@@ -159,6 +165,11 @@ void flow_read_last(struct flow_reader *reader, struct frame *frame);
 /* If has_faces, and once the last frame is read: face[axis] has a field's shape. */
 void flow_read_faces(struct flow_reader *reader, float *const face[AXIS_COUNT]);
 
+/* Part of a field that the latest frame skipped, or of the faces. A pipe gives them in order. */
+void flow_read_levels(struct flow_reader *reader, int field, struct levels levels, float *values);
+void flow_read_face_levels(struct flow_reader *reader, int axis, struct levels levels,
+			   float *values);
+
 /* With READ_SEEKABLE: the times of the selected frames, and the one at a position among them. */
 const double *flow_times(const struct flow_reader *reader);
 void flow_read_at(struct flow_reader *reader, size_t position, struct frame *frame);
@@ -202,6 +213,16 @@ void flow_write_behind(struct flow_writer *writer, const struct frame *frame);
 
 void flow_write_faces(struct flow_writer *writer, float *const face[AXIS_COUNT]);
 
+/* The same in parts: a frame's time and scalars, and then all levels of each field in order. */
+void flow_begin_frame(struct flow_writer *writer, const struct frame *frame);
+void flow_write_levels(struct flow_writer *writer, int field, struct levels levels,
+		       const float *values);
+void flow_write_face_levels(struct flow_writer *writer, int axis, struct levels levels,
+			    const float *values);
+
+/* The path that the file will have; NULL for a stream. */
+const char *flow_destination(const struct flow_writer *writer);
+
 /* Gives the file its name, and frees the writer. */
 void flow_finish(struct flow_writer *writer);
 
@@ -210,5 +231,8 @@ void flow_finish(struct flow_writer *writer);
  * already gone, so its reader gets the frames and then reports an early end.
  */
 void flow_finish_early(struct flow_writer *writer);
+
+/* Finishes a file early, under another name on the same file system. */
+void flow_set_aside(struct flow_writer *writer, const char *name);
 
 #endif

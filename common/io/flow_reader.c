@@ -359,31 +359,51 @@ void flow_read_components(struct flow_reader *reader, size_t position, float *va
 		read_source(reader, &reader->layout.source[s], index_at(reader, position), values);
 }
 
-void flow_read_faces(struct flow_reader *reader, float *const face[AXIS_COUNT])
+void flow_read_levels(struct flow_reader *reader, int field, struct levels levels, float *values)
 {
-	assert(reader->flow.has_faces);
+	const struct window window = reader->window;
+	flow_narrow(reader, AXIS_Z, levels.first, levels.count);
+	read_source(reader, &reader->layout.source[field], index_at(reader, reader->next - 1),
+		    values);
+	reader->window = window;
+}
+
+void flow_read_face_levels(struct flow_reader *reader, int axis, struct levels levels,
+			   float *values)
+{
+	const struct flow *flow = &reader->flow;
+	assert(flow->has_faces);
 	struct archive *archive = first_archive(reader);
 	input_wake(&archive->input);
-	const size_t cells = flow_cells(&reader->flow);
-	uint64_t offset = archive->classic.end + sizeof(double);
-	for (int axis = 0; axis < AXIS_COUNT; axis++) {
-		if (!reader->flow.has[FIELD_U + axis])
-			continue;
-		if (reader->layout.has_trailer) {
-			if (!read_big_floats(&archive->input, offset, face[axis], cells))
-				fail("%s: truncated: it ends within %s", reader->name,
-				     face_name(axis));
-			offset += cells * sizeof(float);
-		} else {
-			const struct array *array = archive_find(archive, face_name(axis));
-			const struct hyperslab whole = array_whole(array);
-			array_read(array, &whole, face[axis]);
-		}
-		const struct encoding encoding =
-			array_encoding(reader->layout.source[FIELD_U + axis].array);
-		if (decode_numbers(&encoding, face[axis], 1, cells, face[axis]))
-			fail("%s: %s has holes", reader->name, face_name(axis));
+	const size_t area = flow->n[AXIS_X] * flow->n[AXIS_Y], cells = levels.count * area;
+	if (reader->layout.has_trailer) {
+		size_t before = levels.first * area;
+		for (int earlier = 0; earlier < axis; earlier++)
+			before += flow->has[FIELD_U + earlier] * flow_cells(flow);
+		const uint64_t offset =
+			archive->classic.end + sizeof(double) + before * sizeof(float);
+		if (!read_big_floats(&archive->input, offset, values, cells))
+			fail("%s: truncated: it ends within %s", reader->name, face_name(axis));
+	} else {
+		const struct array *array = archive_find(archive, face_name(axis));
+		struct hyperslab slab = array_whole(array);
+		slab.start[0] = levels.first;
+		slab.count[0] = levels.count;
+		array_read(array, &slab, values);
 	}
+	const struct encoding encoding =
+		array_encoding(reader->layout.source[FIELD_U + axis].array);
+	if (decode_numbers(&encoding, values, 1, cells, values))
+		fail("%s: %s has holes", reader->name, face_name(axis));
+}
+
+void flow_read_faces(struct flow_reader *reader, float *const face[AXIS_COUNT])
+{
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
+		if (reader->flow.has[FIELD_U + axis])
+			flow_read_face_levels(reader, axis,
+					      (struct levels){0, reader->flow.n[AXIS_Z]},
+					      face[axis]);
 }
 
 void flow_close(struct flow_reader *reader)

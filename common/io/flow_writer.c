@@ -26,7 +26,7 @@ struct flow_writer {
 	bool compress;
 	int rank, dimension[1 + AXIS_COUNT]; /* of a field: time, z, y unless it is a plane, x */
 	size_t shape[1 + AXIS_COUNT]; /* of one frame */
-	int time_id, scalar_id[FLOW_MAX_SCALARS], field_id[FIELD_COUNT];
+	int time_id, scalar_id[FLOW_MAX_SCALARS], field_id[FIELD_COUNT], face_id;
 	size_t written;
 	bool faces_written;
 	struct frame latest;
@@ -217,26 +217,40 @@ static void put_number(const struct flow_writer *writer, int id, size_t index, d
 		NC(nc_put_var1_double, writer->dataset, id, &index, &number);
 }
 
+static void put_numbers(struct flow_writer *writer)
+{
+	const size_t index = writer->written++;
+	assert(writer->written <= writer->flow.frames);
+	put_number(writer, writer->time_id, index, writer->latest.time);
+	for (int s = 0; s < writer->flow.scalars; s++)
+		put_number(writer, writer->scalar_id[s], index, writer->latest.scalar[s]);
+}
+
+/* Of the latest frame, or if not `timed` of an array that has only one. */
+static void put_levels(const struct flow_writer *writer, int id, bool timed, struct levels levels,
+		       const float *values)
+{
+	const size_t *n = writer->flow.n, skip = !timed;
+	const size_t start[] = {writer->written - 1, levels.first, 0, 0};
+	const size_t count[] = {1, levels.count, writer->shape[2], writer->shape[3]};
+	if (is_stream(writer))
+		write_big_floats(writer->output, values, levels.count * n[AXIS_Y] * n[AXIS_X]);
+	else
+		NC(nc_put_vara_float, writer->dataset, id, start + skip, count + skip, values);
+}
+
+static struct levels all_levels(const struct flow_writer *writer)
+{
+	return (struct levels){0, writer->flow.n[AXIS_Z]};
+}
+
 static void *put_latest(void *argument)
 {
 	struct flow_writer *writer = argument;
-	const struct frame *frame = &writer->latest;
-	size_t start[1 + AXIS_COUNT] = {writer->written++};
-	assert(writer->written <= writer->flow.frames);
-
-	put_number(writer, writer->time_id, start[0], frame->time);
-	for (int s = 0; s < writer->flow.scalars; s++)
-		put_number(writer, writer->scalar_id[s], start[0], frame->scalar[s]);
-	for (int f = 0; f < FIELD_COUNT; f++) {
-		if (!writer->flow.has[f])
-			continue;
-		if (is_stream(writer))
-			write_big_floats(writer->output, frame->field[f],
-					 flow_cells(&writer->flow));
-		else
-			NC(nc_put_vara_float, writer->dataset, writer->field_id[f], start,
-			   writer->shape, frame->field[f]);
-	}
+	put_numbers(writer);
+	for (int f = 0; f < FIELD_COUNT; f++)
+		if (writer->flow.has[f])
+			flow_write_levels(writer, f, all_levels(writer), writer->latest.field[f]);
 	return NULL;
 }
 
@@ -265,25 +279,52 @@ void flow_write_behind(struct flow_writer *writer, const struct frame *frame)
 	writer->thread_runs = true;
 }
 
-void flow_write_faces(struct flow_writer *writer, float *const face[AXIS_COUNT])
+void flow_begin_frame(struct flow_writer *writer, const struct frame *frame)
+{
+	catch_up(writer);
+	writer->latest = *frame;
+	put_numbers(writer);
+}
+
+void flow_write_levels(struct flow_writer *writer, int field, struct levels levels,
+		       const float *values)
+{
+	put_levels(writer, writer->field_id[field], true, levels, values);
+}
+
+void flow_write_face_levels(struct flow_writer *writer, int axis, struct levels levels,
+			    const float *values)
 {
 	catch_up(writer);
 	assert(writer->flow.has_faces && writer->written == writer->flow.frames);
-	if (is_stream(writer))
+	if (is_stream(writer) && !writer->faces_written)
 		write_big_double(writer->output, writer->latest.time);
-	for (int axis = 0; axis < AXIS_COUNT; axis++) {
-		if (!writer->flow.has[FIELD_U + axis])
-			continue;
-		if (is_stream(writer)) {
-			write_big_floats(writer->output, face[axis], flow_cells(&writer->flow));
-			continue;
-		}
+	if (!is_stream(writer) && levels.first == 0) {
 		/* Defined only now, so that a file which ends early has none. */
-		int id = define_array(writer, face_name(axis), FIELD_U + axis, false);
-		dataset_put_number(writer->dataset, id, "time", writer->latest.time);
-		NC(nc_put_var_float, writer->dataset, id, face[axis]);
+		writer->face_id = define_array(writer, face_name(axis), FIELD_U + axis, false);
+		dataset_put_number(writer->dataset, writer->face_id, "time", writer->latest.time);
 	}
+	put_levels(writer, writer->face_id, false, levels, values);
 	writer->faces_written = true;
+}
+
+void flow_write_faces(struct flow_writer *writer, float *const face[AXIS_COUNT])
+{
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
+		if (writer->flow.has[FIELD_U + axis])
+			flow_write_face_levels(writer, axis, all_levels(writer), face[axis]);
+}
+
+const char *flow_destination(const struct flow_writer *writer)
+{
+	return output_target(writer->output);
+}
+
+void flow_set_aside(struct flow_writer *writer, const char *name)
+{
+	catch_up(writer);
+	output_retarget(writer->output, name);
+	flow_finish_early(writer);
 }
 
 void flow_finish_early(struct flow_writer *writer)

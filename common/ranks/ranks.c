@@ -1,9 +1,13 @@
 #include "ranks/ranks.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -93,14 +97,37 @@ static void ask_launcher(void)
 	static const char *const names[][2] = {{"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"},
 					       {"PMI_SIZE", "PMI_RANK"},
 					       {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID"}};
-	for (size_t i = 0; i < COUNT_OF(names) && !ranks.launched; i++) {
+	for (size_t i = 0; i < COUNT_OF(names) && !ranks.output_is_relayed; i++) {
 		const char *count = getenv(names[i][0]), *rank = getenv(names[i][1]);
-		ranks.launched = count && rank;
-		if (ranks.launched && !getenv(ALONE) && strtol(count, NULL, 10) > 1) {
+		ranks.output_is_relayed = count && rank;
+		if (count && rank && !getenv(ALONE) && strtol(count, NULL, 10) > 1) {
 			ranks.count = (int)strtol(count, NULL, 10);
 			ranks.rank = (int)strtol(rank, NULL, 10);
 		}
 	}
+}
+
+/*
+ * mpirun relays a rank's output through a terminal of its own, at tens of MB/s, and hoards whatever
+ * its reader has not yet taken. So its child writes straight to mpirun's pipe or device.
+ */
+static void bypass_relay(void)
+{
+	char path[64], program[PATH_MAX] = "";
+	snprintf(path, sizeof path, "/proc/%d/exe", getppid());
+	if (!isatty(STDOUT_FILENO) || readlink(path, program, sizeof program - 1) < 0 ||
+	    strcmp(basename(program), "orterun") != 0)
+		return;
+	snprintf(path, sizeof path, "/proc/%d/fd/%d", getppid(), STDOUT_FILENO);
+	struct stat status;
+	if (stat(path, &status) || !(S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode)))
+		return;
+	const int direct = open(path, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	if (direct < 0)
+		return;
+	fcntl(direct, F_SETFL, 0);
+	ranks.output_is_relayed = dup2(direct, STDOUT_FILENO) < 0;
+	close(direct);
 }
 
 static void open_messenger(void)
@@ -134,6 +161,8 @@ void ranks_start(bool tool_scales)
 {
 	ranks.tool_scales = tool_scales;
 	ask_launcher();
+	if (ranks.output_is_relayed && ranks.rank == 0 && !getenv(ALONE))
+		bypass_relay();
 	if (ranks.count <= 1)
 		return;
 	be_quiet = ranks.rank > 0;

@@ -15,7 +15,7 @@ extern struct ranks {
 	int rank, count;
 	int host_rank, host_count; /* among those that share this machine */
 	bool tool_scales;
-	bool launched; /* standard input and output lead to the launcher */
+	bool output_is_relayed; /* by a launcher, so that a terminal there is not the user's */
 } ranks;
 
 /* parse_options() calls this. A tool that does not scale refuses to be one of several. */

@@ -14,6 +14,11 @@ test_collectives_are_right_and_counted() {
 	(($(column threads out.csv) <= $(nproc) || $(column threads out.csv) == 3))
 }
 
+test_the_split_solver_is_the_whole_one_on_each_back_end() {
+	need_mpi
+	launch 3 "$ranked" --solve --threads 1
+}
+
 test_one_failure_ends_the_job_with_its_message_and_no_file() {
 	need_mpi
 	refuses 1 "ranked: rank 2: told to fail" launch 3 "$ranked" --fail 2 -o out.csv

@@ -1,0 +1,205 @@
+/* The state is a checkpoint. Its fields are in pieces, named for their first level: "w_face.64". */
+#include "dns/restart.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/error.h"
+#include "io/checkpoint.h"
+#include "ranks/ranks.h"
+
+#define STATE "state.nc"
+#define NEXT_STATE "next.nc" /* an output may not have the name of an input */
+
+static const char *const array_names[FIELD_COUNT] = {"c", "u_face", "v_face", "w_face"};
+
+/* All but the fields. Its members are all doubles, and it is stored as an array of them. */
+union counters {
+	struct {
+		double time, steps, warned, blown_rate, frames, reels, entries, entered_step;
+		struct budget now, last;
+	};
+	double all[8 + 2 * (1 + TERMS)];
+};
+#define COUNTERS_SHAPE ((struct extents){1, {sizeof(union counters) / sizeof(double)}})
+
+static char *path_of(const struct restart *restart, const char *file)
+{
+	return format_text("%s/%s", restart->recorder->folder, file);
+}
+
+static float *array_of(struct staggered state, int field)
+{
+	return field == FIELD_C ? state.c : state.face[field - FIELD_U];
+}
+
+bool restart_exists(const struct restart *restart)
+{
+	char *path = restart->recorder->folder ? path_of(restart, STATE) : NULL;
+	const bool exists = path && !access(path, F_OK);
+	free(path);
+	return ranks_any(exists);
+}
+
+struct pieces {
+	struct checkpoint_writer *writer;
+	const struct checkpoint *checkpoint;
+	const char *array;
+	size_t area;
+	size_t next; /* in reading: the first level of the piece to look at */
+};
+
+static void write_pieces(void *context, struct levels levels, float *values)
+{
+	const struct pieces *pieces = context;
+	const size_t most = DIVIDE_UP(FLOW_PIECE_CELLS, pieces->area);
+	for (size_t done = 0; done < levels.count; done += most) {
+		char *name = format_text("%s.%zu", pieces->array, levels.first + done);
+		const struct extents shape = {2,
+					      {SMALLER(most, levels.count - done), pieces->area}};
+		checkpoint_write(pieces->writer, name, shape, values + done * pieces->area);
+		free(name);
+	}
+}
+
+/* A piece that reaches beyond these levels is read again for the next. */
+static void read_pieces(void *context, struct levels levels, float *values)
+{
+	struct pieces *pieces = context;
+	const size_t area = pieces->area, end = levels.first + levels.count;
+	for (size_t level = levels.first; level < end;) {
+		const size_t first = pieces->next;
+		char *name = format_text("%s.%zu", pieces->array, first);
+		const size_t stored = checkpoint_shape(pieces->checkpoint, name).size[0];
+		const size_t count = SMALLER(LARGER(stored, 1), DIVIDE_UP(FLOW_PIECE_CELLS, area));
+		float *piece = allocate(count * area, sizeof *piece);
+		checkpoint_read(pieces->checkpoint, name, (struct extents){2, {count, area}},
+				piece);
+		const size_t reached = SMALLER(first + count, end);
+		memcpy(values + (level - levels.first) * area, piece + (level - first) * area,
+		       (reached - level) * area * sizeof *piece);
+		level = reached;
+		if (reached == first + count)
+			pieces->next = reached;
+		free(piece);
+		free(name);
+	}
+}
+
+static void finish_state(const struct restart *restart, struct checkpoint_writer *writer,
+			 const char *next)
+{
+	const struct solver *solver = restart->solver;
+	const struct ledger *ledger = restart->ledger;
+	const union counters counters = {{
+		.time = solver->time,
+		.steps = (double)solver->steps,
+		.warned = solver->warned,
+		.blown_rate = solver->blown_rate,
+		.frames = (double)restart->recorder->frames,
+		.reels = (double)restart->recorder->reels,
+		.entries = (double)ledger->entries,
+		.entered_step = (double)ledger->step,
+		.now = ledger->now,
+		.last = ledger->last,
+	}};
+	checkpoint_write_doubles(writer, "counters", COUNTERS_SHAPE, counters.all);
+	struct attributes settings = {0};
+	for (const struct setting *s = restart->settings; s->name; s++)
+		attribute_set_number(&settings, s->name, s->value);
+	checkpoint_finish(writer, &settings);
+	attributes_free(&settings);
+
+	char *state = path_of(restart, STATE);
+	if (rename(next, state))
+		fail("%s: cannot write: %s", state, strerror(errno));
+	free(state);
+}
+
+/* The frames go first: a reel that the state does not count is harmless, and is later replaced. */
+void restart_save(const struct restart *restart)
+{
+	const char *folder = restart->recorder->folder;
+	if (folder && mkdir(folder, 0777) && errno != EEXIST)
+		fail("%s: cannot make this folder: %s", folder, strerror(errno));
+	recorder_cut_reel(restart->recorder);
+
+	char *next = folder ? path_of(restart, NEXT_STATE) : NULL;
+	struct pieces pieces = {.writer = next ? checkpoint_create(next) : NULL,
+				.area = restart->split.area};
+	solver_save(restart->solver, restart->spare);
+	for (int field = 0; field < FIELD_COUNT; field++) {
+		pieces.array = array_names[field];
+		if (array_of(restart->spare, field))
+			split_gather(restart->split, array_of(restart->spare, field), write_pieces,
+				     &pieces);
+	}
+	if (next)
+		finish_state(restart, pieces.writer, next);
+	free(next);
+}
+
+static struct checkpoint *open_state(const struct restart *restart, union counters *counters)
+{
+	char *path = path_of(restart, STATE);
+	struct checkpoint *checkpoint = checkpoint_open(path);
+	free(path);
+	for (const struct setting *s = restart->settings; s->name; s++) {
+		const double saved = checkpoint_number(checkpoint, s->name);
+		if (saved != s->value)
+			fail("%s: that run's %s was %.12g, and this one's is %.12g; give the same "
+			     "input and options, or remove the folder to start again",
+			     restart->recorder->folder, s->name, saved, s->value);
+	}
+	checkpoint_read_doubles(checkpoint, "counters", COUNTERS_SHAPE, counters->all);
+	return checkpoint;
+}
+
+void restart_load(const struct restart *restart)
+{
+	union counters counters = {0};
+	struct checkpoint *checkpoint = ranks.rank == 0 ? open_state(restart, &counters) : NULL;
+	ranks_broadcast(&counters, sizeof counters, 0);
+	for (int field = 0; field < FIELD_COUNT; field++)
+		if (array_of(restart->spare, field))
+			split_scatter(restart->split, array_of(restart->spare, field), read_pieces,
+				      &(struct pieces){.checkpoint = checkpoint,
+						       .array = array_names[field],
+						       .area = restart->split.area});
+	if (checkpoint)
+		checkpoint_close(checkpoint);
+
+	struct solver *solver = restart->solver;
+	solver_load(solver, restart->spare, counters.time);
+	solver->steps = (long)counters.steps;
+	solver->warned = counters.warned > 0;
+	solver->blown_rate = counters.blown_rate;
+	restart->ledger->entries = (long)counters.entries;
+	restart->ledger->step = (long)counters.entered_step;
+	restart->ledger->now = counters.now;
+	restart->ledger->last = counters.last;
+	restart->recorder->frames = (size_t)counters.frames;
+	restart->recorder->reels = (size_t)counters.reels;
+	recorder_check_reels(restart->recorder);
+}
+
+/* Only what a run puts there, the state first: it must never outlast its frames. */
+void restart_remove(const char *folder)
+{
+	DIR *listing = opendir(folder);
+	if (!listing)
+		return;
+	unlinkat(dirfd(listing), STATE, 0);
+	for (const struct dirent *entry; (entry = readdir(listing));)
+		if (!fnmatch("@(" REEL_PATTERN "|" NEXT_STATE "|." NEXT_STATE ".*)", entry->d_name,
+			     FNM_EXTMATCH))
+			unlinkat(dirfd(listing), entry->d_name, 0);
+	closedir(listing);
+	rmdir(folder);
+}

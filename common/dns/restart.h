@@ -1,0 +1,30 @@
+/* A simulation's saved state, in the recorder's folder, from which any number of ranks carry on. */
+#ifndef DNS_RESTART_H
+#define DNS_RESTART_H
+#include "dns/ledger.h"
+#include "dns/recorder.h"
+
+/* What must be the same for a run to carry on. The list ends with no name. */
+struct setting {
+	const char *name;
+	double value;
+};
+
+struct restart {
+	const struct setting *settings;
+	struct split split;
+	struct solver *solver;
+	struct ledger *ledger;
+	struct recorder *recorder;
+	struct staggered spare; /* memory for this rank's slab */
+};
+
+/* All ranks make each call. A save replaces the one before only once it is complete. */
+bool restart_exists(const struct restart *restart);
+void restart_save(const struct restart *restart);
+void restart_load(const struct restart *restart);
+
+/* Removes the folder, once the output has its name. */
+void restart_remove(const char *folder);
+
+#endif

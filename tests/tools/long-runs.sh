@@ -1,0 +1,130 @@
+#!/usr/bin/env bash
+# rti-dns on several ranks, and interrupted.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+export OMP_NUM_THREADS=1
+
+start() {
+	rti-gen-ic --quiet --k0 2 --steepness 0.8 --eddies 0.1 --eddy-size 0.5 --grid "$@"
+}
+
+data() {
+	ncdump -p 9,17 "$1" | sed '1,/^data:/d' | tr -s ' ,;}\n' '\n'
+}
+
+same() {
+	equal "$(data "$1" | cksum)" "$(data "$2" | cksum)"
+}
+
+# agree A B: in every number, budgets and faces too, to a few dozen roundings of a float.
+agree() {
+	paste <(data "$1") <(data "$2") | awk -F '\t' '{ size = $1 < 0 ? -$1 : $1; gap = $1 - $2 }
+		$1 != $2 && ($2 !~ /^-?[0-9]/ || gap * gap > (3e-6 * (1 + size)) ^ 2) { print; bad = 1; exit }
+		END { exit bad || NR < 1000 }' || die "$1 and $2 differ"
+}
+
+dns=(rti-dns --device cpu --until 0.6 --every 0.2)
+long=(rti-dns --device cpu --until 1 --every 0.02 --dt 0.001 --resume -o run.nc ic.nc)
+
+# Waits until the run in the background has set aside that reel of frames.
+await_reel() {
+	for _ in {1..3000}; do
+		[[ -f run.nc.resume/frames-$1.nc && -f run.nc.resume/state.nc ]] && return
+		sleep 0.01
+	done
+	die "no reel $1"
+}
+
+# interrupt SIGNAL REEL STATUS: saving at every step also makes the run slow enough to catch.
+interrupt() {
+	local status=0
+	"${long[@]}" --save-interval 0 2>log &
+	await_reel "$2"
+	kill "-$1" $!
+	wait $! || status=$?
+	equal $status "$3"
+}
+
+test_two_three_and_four_ranks_agree_with_one() {
+	need_mpi
+	start 18x10x13 -o ic.nc
+	"${dns[@]}" -o 1.nc ic.nc
+	for ranks in 2 3 4; do
+		launch $ranks "${dns[@]}" -o $ranks.nc ic.nc 2>log
+		agree 1.nc $ranks.nc
+		[[ $(ncdump -h $ranks.nc) == *":ranks = $ranks. ;"* ]]
+		# The formula of docs/clusters.md, with planes of 496 floats.
+		equal "$(sed -n 's/.*exchanged \(.*\) bytes a step/\1/p' log)" \
+			$((12 * (ranks - 1) * (11 * 496 + 4 * ranks * 64 * ((496 - 1) / (64 * ranks) + 1))))
+	done
+}
+
+test_ranks_start_from_centres_in_a_pipe_and_write_one() {
+	need_mpi
+	start 42x18 | rti-downsample --factor 2 >ic.nc
+	"${dns[@]}" -o 1.nc ic.nc 2>1.log
+	launch 4 "${dns[@]}" <ic.nc 2>4.log | rti-downsample --factor 1 -o 4.nc
+	agree 1.nc 4.nc
+	equal "$(grep -o 'cost.*' 4.log)" "$(grep -o 'cost.*' 1.log)"
+	refuses 1 "9 cells in z are enough for 4 ranks, not 5" launch 5 "${dns[@]}" -o 5.nc ic.nc
+}
+
+test_block_means_are_those_of_rti_downsample() {
+	start 18x12x21 -o ic.nc
+	"${dns[@]}" ic.nc | rti-downsample --factor 3 -o piped.nc
+	"${dns[@]}" --factor 3 -o direct.nc ic.nc
+	same piped.nc direct.nc
+	refuses 1 "21 cells in z do not divide into blocks of 2" "${dns[@]}" --factor 2 ic.nc
+	need_mpi
+	start 18x12x21 | launch 3 "${dns[@]}" --factor 3 -o 3.nc
+	agree piped.nc 3.nc
+}
+
+test_a_run_resumes_with_the_same_bits_after_any_signal() {
+	start 8x6x10 -o ic.nc
+	"${long[@]}"
+	cp run.nc unbroken.nc
+	interrupt TERM 0 1
+	grep -q 'stopped by SIGTERM' log
+	interrupt KILL 2 137
+	interrupt INT 4 1
+	cmp run.nc unbroken.nc
+	refuses 0 "resuming at" "${long[@]}"
+	same run.nc unbroken.nc
+	[[ ! -e run.nc.resume ]]
+}
+
+test_another_run_or_a_lost_reel_is_refused() {
+	start 8x6x10 -o ic.nc
+	interrupt TERM 1 1
+	refuses 1 "that run's viscosity was" "${long[@]}" --viscosity 0.001
+	refuses 1 "that run's until was 1, and this one's is 3" "${long[@]}" --until 3
+	refuses 1 "add --resume" "${dns[@]}" -o run.nc ic.nc
+	refuses 2 "--resume needs -o" "${dns[@]}" --resume ic.nc
+	start 8x6x10 --seed 2 | refuses 1 "input_checksum" "${long[@]/ic.nc/-}"
+	rm run.nc.resume/frames-1.nc
+	refuses 1 "frames-1.nc" "${long[@]}"
+	[[ ! -e run.nc ]]
+}
+
+test_a_killed_rank_ends_the_job_and_others_carry_it_on() {
+	local status=0
+	need_mpi
+	start 8x6x10 -o ic.nc
+	launch 2 "${long[@]}"
+	cp run.nc unbroken.nc
+	# shellcheck disable=SC2016 # for each rank's shell
+	launch 2 sh -c 'echo $$ >pid.$OMPI_COMM_WORLD_RANK && exec "$@"' sh "${long[@]}" --save-interval 0 &
+	await_reel 1
+	kill -KILL "$(<pid.1)"
+	wait $! || status=$?
+	equal $status 137
+	cmp run.nc unbroken.nc
+	cp -r run.nc.resume other.nc.resume
+	refuses 0 "resuming at" launch 2 "${long[@]}"
+	same run.nc unbroken.nc
+	refuses 0 "resuming at" launch 3 "${long[@]}" -o other.nc
+	agree other.nc unbroken.nc
+}
+
+run_tests
