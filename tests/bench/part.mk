@@ -4,6 +4,7 @@ EXTRA_DIST += tests/bench/import.sh tests/bench/import_peer.py
 EXTRA_DIST += tests/bench/bench.sh tests/bench/tools.sh tests/bench/walrus_torch.py tests/gpu-kit
 EXTRA_DIST += tests/bench/lab.sh tests/bench/piv_openpiv.py
 EXTRA_DIST += tests/bench/well_baselines.py
+EXTRA_DIST += tests/bench/ranks.sh
 CLEANFILES += gpu-kit.tar.xz
 .PHONY: bench gpu-kit
 
@@ -14,6 +15,7 @@ bench: all
 	@$(srcdir)/tests/bench/measure.sh '$(ONLY)'
 	@$(srcdir)/tests/bench/import.sh '$(ONLY)'
 	@$(srcdir)/tests/bench/lab.sh '$(ONLY)'
+	@$(srcdir)/tests/bench/ranks.sh '$(ONLY)'
 
 KIT_TESTS = tests/operations tests/convolutions tests/golden tests/baselines tests/gradients tests/stencils tests/solver tests/solutions
 gpu-kit: all $(KIT_TESTS)
