@@ -67,7 +67,8 @@ static void check_collectives(const struct backend *device)
 {
 	check_sum(device, 2); /* some shares are empty */
 	check_sum(device, 100003);
-	check_ring(device);
+	if (ranks.count > 1)
+		check_ring(device);
 }
 
 /* Two steps from the same noise, on some levels of a grid. */

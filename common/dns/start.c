@@ -103,8 +103,9 @@ static void start_from_centres(const struct flow *part, struct solver *solver,
 		if (!part->has[FIELD_U + axis])
 			memset(centres.face[axis], 0, flow_cells(part) * sizeof(float));
 		centres_to_faces(part, axis, centres.face[axis], state.face[axis]);
+		if (axis == AXIS_Z)
+			mend_lowest_faces(part, centres.face[axis], state.face[axis]);
 	}
-	mend_lowest_faces(part, centres.face[AXIS_Z], state.face[AXIS_Z]);
 	solver_load(solver, state, first->time);
 	solver_project(solver);
 	solver_save(solver, state);

@@ -12,7 +12,7 @@
 #include "kernels/message.h"
 
 /* device_open() calls this, on all ranks together. */
-void collectives_open(const struct backend *device, bool is_cuda);
+void collectives_open(const struct backend *chosen, bool is_cuda);
 
 /* With neighbours, or all to all: only the ranks named take part. A rank may name itself. */
 void collective_exchange(const struct message *messages, int count);

@@ -25,7 +25,7 @@ struct messenger {
 };
 
 /* The module's one export. Its functions are for the calling thread, but for `abort`. */
-void mpi_module_open(struct messenger *messenger);
+void mpi_module_open(struct messenger *table);
 
 /* For ranks.c and collectives.c: the open module, and a wait that yields the CPU. */
 extern struct messenger messenger;

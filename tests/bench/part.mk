@@ -19,4 +19,4 @@ bench: all
 
 KIT_TESTS = tests/operations tests/convolutions tests/golden tests/baselines tests/gradients tests/stencils tests/solver tests/solutions
 gpu-kit: all $(KIT_TESTS)
-	@$(srcdir)/tests/gpu-kit/pack.sh $(srcdir) $(bin_PROGRAMS) $(module_PROGRAMS) $(KIT_TESTS)
+	@$(srcdir)/tests/gpu-kit/pack.sh $(srcdir) $(bin_PROGRAMS) $(filter %-cuda.so,$(module_PROGRAMS)) $(KIT_TESTS)
