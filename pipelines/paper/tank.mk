@@ -39,7 +39,7 @@ $(addprefix tank/,$(lab_runs)): tank/%: models/plane-2.nc $(call settings,LAB LA
 endif
 
 # $(call gather,FILES) numbers them in one folder, as rollouts are.
-gather = n=0; for file in $1; do ln $$file $(new)/$$(printf %02d $$((n++))).nc; done
+gather = n=0; for file in $1; do printf -v name %02d.nc $$((n++)); ln $$file $(new)/$$name; done
 
 from-laboratory/truth: $(addprefix tank/,$(wordlist 4,9999,$(lab_runs)))
 	$(begin)
