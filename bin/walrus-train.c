@@ -15,7 +15,7 @@ static struct training run = {.normalisation = -1,
 			      .seed = 1,
 			      .batch = 1,
 			      .accumulate = 1,
-			      .save_every = 600,
+			      .save_interval = 600,
 			      .select = ENERGY_SCORE};
 static struct recipe *const recipe = &run.recipe;
 static const char *init, *field;
@@ -75,7 +75,8 @@ static const struct flag flags[] = {
 		   "what the best weights get most nearly right"),
 	OPT_TEXT("log", &run.log, "FILE", "write each step's loss to this table"),
 	OPT_SWITCH("resume", &run.resume, "carry on from the state beside the output, if any"),
-	OPT_REAL("save-every", &run.save_every, 0, 1e9, "SECONDS", "between saves of that state"),
+	OPT_REAL("save-interval", &run.save_interval, 0, 1e9, "SECONDS",
+		 "between saves of that state"),
 	OPT_CHOICE("recipe", &run.recipe.name, RECIPE_NAMES,
 		   "sets the options below (default: well for a baseline, paper with --init, else "
 		   "scratch)"),

@@ -191,7 +191,7 @@ static bool save_if_due(struct run *run, double *due)
 		fail("stopped by %s after step %ld of %ld; the same command with --resume carries "
 		     "on from %s",
 		     stop_cause(), run->book.steps, run->settings->steps, run->state_file);
-	*due = seconds_now() + run->settings->save_every;
+	*due = seconds_now() + run->settings->save_interval;
 	return true;
 }
 
@@ -211,7 +211,7 @@ static void take_steps(struct run *run)
 	struct progress progress = progress_begin("steps", (double)t->steps);
 	progress.done_before = (double)run->book.steps;
 	struct pace pace = {0};
-	double save_at = seconds_now() + t->save_every;
+	double save_at = seconds_now() + t->save_interval;
 	if (run->state_file)
 		stop_catch_signals();
 	prepare_step(run, run->book.steps);

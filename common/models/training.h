@@ -27,7 +27,7 @@ struct training {
 	enum precision precision;
 	enum score select;
 	bool resume;
-	double save_every; /* s */
+	double save_interval; /* s */
 	const char *output, *log; /* the log may be NULL */
 };
 

@@ -42,8 +42,23 @@ solver() {
 		rti-dns --device cpu --dt 1e-4 --until "$2e-4" --every 1 -o /dev/null start.nc
 }
 
+# shellcheck disable=SC2317
+seconds_training() {
+	awk '/ ms a step/ { print $2 * $5 / 1000 }'
+}
+
+# training MODEL GRID BATCH STEPS
+training() {
+	wanted "ranks: walrus-train $1" || return 0
+	rti-gen-ic --quiet --grid "$2" --steepness 1 | rti-dns --quiet --device cpu --until 0.5 --every 0.1 -o flow.nc
+	compare "walrus-train $1, $2, batch $3, $4 steps" seconds_training \
+		walrus-train --device cpu --model "$1" --batch "$3" --steps "$4" -o /dev/null flow.nc
+}
+
 printf '\n%-44s %10s %10s %7s\n' 'Seconds of work' '2 threads' '2 ranks' Speed
 solver 128x128x128 100
 solver 256x256x256 20
 solver 1024x2048 100
+training tiny 64x64 2 200
+training small 128x128 4 20
 exit $status

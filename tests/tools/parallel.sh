@@ -58,9 +58,9 @@ test_a_killed_rank_leaves_a_state_that_resumes_on_any_number() {
 	need_mpi
 	local run=("${TRAIN[@]}" "${EVERYTHING[@]}" --precision fp32 --steps 60 --batch 3 --lr 1e-4 --validate-every 15 --resume)
 	"${run[@]}" --log 1.csv -o 1.nc
-	interrupt KILL 25 launch 3 "${run[@]}" --save-every 0 -o model.nc
+	interrupt KILL 25 launch 3 "${run[@]}" --save-interval 0 -o model.nc
 	[[ ! -e model.nc ]]
-	interrupt TERM 35 launch 2 "${run[@]}" --save-every 0 -o model.nc
+	interrupt TERM 35 launch 2 "${run[@]}" --save-interval 0 -o model.nc
 	equal "$(grep -c 'resuming from\|stopped by SIGTERM' messages)" 2
 	launch 4 "${run[@]}" --log model.csv -o model.nc
 	agree 1e-3 1 model
@@ -70,7 +70,7 @@ test_the_same_ranks_resume_to_the_same_bits() {
 	need_mpi
 	local run=(launch 2 "${TRAIN[@]}" "${EVERYTHING[@]}" --optimiser muon --steps 60 --batch 2 --resume)
 	"${run[@]}" -o whole.nc
-	interrupt TERM 30 "${run[@]}" --save-every 0 -o model.nc
+	interrupt USR1 30 "${run[@]}" --save-interval 0 -o model.nc
 	"${run[@]}" -o model.nc
 	equal "$(checksums model.nc)" "$(checksums whole.nc)"
 }

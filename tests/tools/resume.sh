@@ -67,12 +67,12 @@ test_sigkill_and_a_full_disk_leave_the_last_state_and_output() {
 	"${run[@]}" -o whole.nc
 	echo earlier >model.nc
 	for step in 3 6 9; do # it spends most of its time saving
-		interrupt KILL $step "${run[@]}" --save-every 0 -o model.nc
+		interrupt KILL $step "${run[@]}" --save-interval 0 -o model.nc
 	done
 	cp model.nc.state before
 	(
 		ulimit -f 100
-		refuses 1 "model.nc.state: " "${run[@]}" --save-every 0 -o model.nc
+		refuses 1 "model.nc.state: " "${run[@]}" --save-interval 0 -o model.nc
 		refuses 1 "File too large" "${run[@]}" -o model.nc
 	)
 	cmp before model.nc.state

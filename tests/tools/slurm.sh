@@ -22,7 +22,7 @@ set_up() {
 		SCALE = smoke
 		include $SOURCE/pipelines/paper/all.mk
 		model.nc: \$(call settings,STEPS)
-		${TAB}\$(call train,--device cpu ${SMALL[*]} --steps \$(STEPS) --save-every 0.05 flow.nc)
+		${TAB}\$(call train,--device cpu ${SMALL[*]} --steps \$(STEPS) --save-interval 0.05 flow.nc)
 	EOF
 }
 TAB=$'\t'
