@@ -1,7 +1,5 @@
 #include "models/portion.h"
 
-#include <limits.h>
-
 #include "kernels/storage.h"
 
 static struct span share_of(int count, int sharer, int sharers)
@@ -15,19 +13,24 @@ static int sharer_with(int item, int count, int sharers)
 	return (int)(((item + 1L) * sharers - 1) / count);
 }
 
+static struct portion grid_of(int passes, int samples, int columns, int ranks)
+{
+	return (struct portion){passes, samples, SMALLER(passes, ranks / columns),
+				.columns = columns};
+}
+
+static int heaviest_load(struct portion p)
+{
+	return DIVIDE_UP(p.passes, p.rows) * DIVIDE_UP(p.samples, p.columns);
+}
+
 struct portion portion_of(int passes, int samples, int rank, int ranks)
 {
-	struct portion p = {passes, samples, .rows = 1, .columns = 1};
-	int least = INT_MAX;
-	/* Of equal grids, the widest needs the least memory. */
-	for (int columns = SMALLER(samples, ranks); columns > 0; columns--) {
-		const int rows = SMALLER(passes, ranks / columns);
-		const int most = DIVIDE_UP(passes, rows) * DIVIDE_UP(samples, columns);
-		if (most < least) {
-			least = most;
-			p.rows = rows;
-			p.columns = columns;
-		}
+	struct portion p = grid_of(passes, samples, 1, ranks);
+	for (int columns = 2; columns <= SMALLER(samples, ranks); columns++) {
+		const struct portion wider = grid_of(passes, samples, columns, ranks);
+		if (heaviest_load(wider) <= heaviest_load(p)) /* if equal, it needs less memory */
+			p = wider;
 	}
 	if (rank < p.rows * p.columns)
 		p.own_passes = share_of(passes, rank / p.columns, p.rows);
