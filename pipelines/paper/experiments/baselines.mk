@@ -12,7 +12,7 @@ rival_needs = $(TRAINING:%=runs/%) $(volume_settings) $(addprefix settings/BASEL
 trials = $(foreach rival,$(rivals),$(RATES:%=tables/trial-$(rival)@%.csv))
 tried = $(word $1,$(subst @, ,$2))
 $(trials): tables/trial-%.csv: $$(call rival_needs,$$(call tried,1,$$*)) $(call settings,TRIAL)
-	walrus-train --quiet $(call rival_options,$(call tried,1,$*)) $(TRIAL) --lr $(call tried,2,$*) --log $@ -o /dev/null || test -s $@
+	$(LAUNCHER) walrus-train --quiet $(call rival_options,$(call tried,1,$*)) $(TRIAL) --lr $(call tried,2,$*) --log $@ -o /dev/null || test -s $@
 
 # The rate whose rollouts of the validation run came nearest in energy or, failing that, whose loss was least.
 $(rivals:%=tables/rate-%): tables/rate-%: $$(foreach rate,$$(RATES),tables/trial-$$*@$$(rate).csv) $(call settings,RATES)

@@ -37,9 +37,8 @@ FAMILY_lognormal-4 = --seed 24 --spectrum lognormal --k0 4 --sigma 1 --steepness
 FAMILY_lognormal-8 = --seed 25 --spectrum lognormal --k0 8 --sigma 1 --steepness 0.15 --reynolds 56
 
 SWEEP_FLOW = --thickness 0.00390625
-SWEEP_UNTIL = 3
 SWEEP_GRIDS = 192 256 384
-DIFFUSIVITIES = 2e-4 5e-5 7e-8
+DIFFUSIVITIES = 1e-4 5e-5 7e-8
 
 BASELINE_fno = --model fno
 BASELINE_tfno = --model tfno

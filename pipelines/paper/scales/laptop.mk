@@ -72,15 +72,15 @@ FAMILY_long-waves = --seed 28 --long-waves 0.9 --steepness 0.5
 FAMILY_UNTIL = 2.1
 FAMILY_SLICES = 16
 
-# The solver alone, compared while h grows through SWEEP_WIDTHS. The diffusivities are Sc = 0.25, 1 and 700.
+# The solver alone, compared while h grows through SWEEP_WIDTHS. The diffusivities are Sc = 0.5, 1 and 700.
 SWEEP_FLOW = --k0 20 --thickness 0.0078125
-SWEEP_UNTIL = 2.55
+SWEEP_UNTIL = 3
 SWEEP_WIDTHS = 0.3:0.5
 SWEEP_SEEDS = 31 32 33
 LONG_WAVES = 0 0.05 0.2 0.5
 SWEEP_BARRIERS = 0 0.002 0.005 0.01
 SWEEP_GRIDS = 96 128 160
-DIFFUSIVITIES = 5.68e-4 1.42e-4 2e-7
+DIFFUSIVITIES = 2.84e-4 1.42e-4 2e-7
 
 # The baselines, each about as dear a step as our small Walrus.
 BASELINES = fno tfno convnext-unet
