@@ -71,9 +71,12 @@ static void place(struct run *run)
 static void rehearse(struct run *run)
 {
 	place(run);
-	for (int i = 0; i < run->courses.count; i++)
-		learner_start(run->courses.at[i].learner, closing_pass(run) & ~ADDS);
-	optimiser_step(&run->optimiser);
+	for (int i = 0; i < run->courses.count; i++) {
+		struct learner *learner = run->courses.at[i].learner;
+		optimiser_prepare(&run->optimiser, 0, learner->reduction.part);
+		learner_start(learner, closing_pass(run) & ~ADDS);
+		optimiser_step(&run->optimiser);
+	}
 	if (run->forecast.model) {
 		network_prepare(run->forecast.model);
 		forecast_step(&run->forecast, NULL);

@@ -41,6 +41,12 @@ test_ranks_without_samples_take_part_in_any_precision() {
 	equal "$(checksums 3.nc)" "$(checksums 1.nc)"
 }
 
+# Such a rank's peak of memory is Muon's, on an encoder's or a decoder's matrices.
+test_a_rank_without_samples_has_room_for_muon() {
+	ranks_agree 4 1e-3 --hidden 16 --heads 2 --blocks 1 --inner 8 --tokens 4 --precision fp32 --steps 8 \
+		--batch 3 --optimiser muon --rotate --mix "$PLANE" --mix "$VOLUME"
+}
+
 test_baselines_agree() {
 	ranks_agree 2 1e-3 --model tfno --hidden 8 --inner 8 --modes 4 --precision fp32 --steps 8 --batch 3 "$PLANE"
 	ranks_agree 2 1e-3 --model convnext-unet --hidden 4 --stages 2 --filter 3 --precision fp32 --steps 8 --batch 3 "$PLANE"
