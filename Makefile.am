@@ -36,5 +36,6 @@ include common/models/part.mk
 include common/convert/part.mk
 include common/import/part.mk
 include pipelines/part.mk
+include build-aux/install.mk
 include tests/part.mk
 include tests/bench/part.mk

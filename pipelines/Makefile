@@ -8,27 +8,24 @@
 
 SCALE = laptop
 OUT = paper-$(SCALE)
-BIN = $(wildcard ../build/bin)
 
-here := $(dir $(abspath $(lastword $(MAKEFILE_LIST))))
-ifeq ($(wildcard $(here)paper/scales/$(SCALE).mk),)
-$(error SCALE must be one of: $(basename $(notdir $(wildcard $(here)paper/scales/*.mk))))
+here := $(subst $() ,\ ,$(MAKEFILE_LIST:%Makefile=%))
+include $(here)tools.mk
+scales = $(here)paper/scales/
+ifeq ($(wildcard $(scales)$(SCALE).mk),)
+$(error SCALE must be one of: $(basename $(filter %.mk,$(notdir $(wildcard $(scales)*.mk)))))
 endif
-include $(here)paper/scales/$(SCALE).mk
-
-quoted = '$(subst ','\'',$1)'
-absolute = $(if $1,$(if $(filter /%,$(firstword $1)),,$(CURDIR)/)$1)
-export PATH := $(if $(BIN),$(call absolute,$(BIN)):)$(PATH)
+include $(scales)$(SCALE).mk
 
 goals := $(filter-out plan,$(or $(MAKECMDGOALS),paper))
 .PHONY: $(goals) plan all-goals
 $(goals): all-goals ; @:
 
-# The rules name their files from within OUT.
+# The rules name their files from within OUT, and this folder by a link, since its path may have blanks.
 all-goals: plan
-	+@mkdir -p $(call quoted,$(OUT))
+	+@mkdir -p $(call quoted,$(OUT)) && ln -sfn "$$(realpath $(here).)" $(call quoted,$(OUT)/.pipelines)
 	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) -C $(call quoted,$(OUT)) \
-		-f $(here)paper/all.mk SCALE=$(SCALE) WEIGHTS=$(call quoted,$(call absolute,$(WEIGHTS))) \
+		-f .pipelines/paper/all.mk SCALE=$(SCALE) WEIGHTS=$(call quoted,$(call absolute,$(WEIGHTS))) \
 		LAB=$(call quoted,$(call absolute,$(LAB))) $(goals)
 
 plan:

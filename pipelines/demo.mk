@@ -11,8 +11,8 @@ FLOW = --preset dns128
 STEPS = 12000
 SLICES = 32
 
-here := $(dir $(lastword $(MAKEFILE_LIST)))
-export PATH := $(if $(BIN),$(BIN):)$(PATH)
+here := $(subst $() ,\ ,$(MAKEFILE_LIST:%demo.mk=%))
+include $(here)tools.mk
 SHELL = bash
 .SHELLFLAGS = -euo pipefail -c
 .DELETE_ON_ERROR:
@@ -89,4 +89,4 @@ $(OUT)/spectra.svg: $(OUT)/simulation-spectra.csv $(OUT)/emulator-spectra.csv
 
 $(OUT)/report.html: $(here)demo-report.sh $(here)report-lib.sh $(addprefix $(OUT)/,simulation-fit.csv emulator-fit.csv \
 		snapshots.png animation.gif growth.svg energy.svg spectra.svg)
-	$< $(OUT) >$@
+	$(call quoted,$(call absolute,$<)) $(OUT) >$@

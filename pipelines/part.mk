@@ -1,4 +1,5 @@
 nobase_dist_pkgdata_DATA = pipelines/Makefile pipelines/demo.mk pipelines/weights.mk pipelines/report-lib.sh \
+	pipelines/tools.mk \
 	pipelines/paper/all.mk pipelines/paper/planes.mk pipelines/paper/pretraining.mk \
 	pipelines/paper/simulations.mk pipelines/paper/tank.mk pipelines/paper/volumes.mk \
 	pipelines/paper/experiments/baselines.mk pipelines/paper/experiments/data-size.mk \

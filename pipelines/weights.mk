@@ -9,7 +9,8 @@ URL = https://huggingface.co/$(MODEL)/resolve/main
 WEIGHTS = walrus.pt
 CONVERT_OPTIONS =
 
-export PATH := $(if $(BIN),$(BIN):)$(PATH)
+here := $(subst $() ,\ ,$(MAKEFILE_LIST:%weights.mk=%))
+include $(here)tools.mk
 SHELL = bash
 
 $(OUT)/walrus.nc: $(OUT)/extended_config.yaml $(OUT)/$(WEIGHTS)

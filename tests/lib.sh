@@ -61,6 +61,19 @@ refuses() {
 		die "'${*:3}' gave $status and '$message', wanted $1 and '$2'"
 }
 
+tools() {
+	find "$BIN" -maxdepth 1 -type f -executable -printf '%f\n'
+}
+
+options_in() {
+	grep -oE -- '--[a-z0-9-]+' | sort -u
+}
+
+# documented_options TOOL: those in the tags of its man page's .TP paragraphs.
+documented_options() {
+	sed -n '/^\.T[PQ]/{n; s/\\-/-/g; p}' "$SOURCE/man/$1.1" | options_in
+}
+
 need_mpi() {
 	[[ -f $BIN/../lib/walrus-rti/walrus-rti-mpi.so && $(command -v mpirun) ]] || skip "no MPI"
 }

@@ -1,7 +1,8 @@
 # Gathers the experiments, and what their rules share. ../Makefile runs this within the output folder.
 
 here := $(dir $(lastword $(MAKEFILE_LIST)))
-include $(here)scales/$(SCALE).mk
+scales = $(here)scales/
+include $(scales)$(SCALE).mk
 
 EXPERIMENTS = emulation native data-size jitter stratified baselines zero-shot laboratory sweeps transfer
 .PHONY: paper FORCE $(EXPERIMENTS)

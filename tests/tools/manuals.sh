@@ -3,20 +3,12 @@
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-tools() {
-	find "$BIN" -maxdepth 1 -type f -executable -printf '%f\n'
-}
-
-options_in() {
-	grep -oE -- '--[a-z0-9-]+' | sort -u
-}
-
 test_pages_list_the_options_of_help() {
 	[[ $(tools) ]]
 	for tool in $(tools); do
-		# An option is the tag of a .TP paragraph in a page, and leads a line of --help.
+		# An option leads a line of --help.
 		diff -u --label "$tool.1" --label "$tool --help" \
-			<(sed -n '/^\.T[PQ]/{n; s/\\-/-/g; p}' "$SOURCE/man/$tool.1" | options_in) \
+			<(documented_options "$tool") \
 			<("$tool" --help | sed -nE '/^Example:/q; s/^  ((-[^ ]+,? ?)+).*/\1/p' | options_in)
 	done
 }

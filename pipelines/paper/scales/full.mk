@@ -1,5 +1,5 @@
 # The paper's settings, for a GPU and WEIGHTS. laptop.mk explains them, and supplies the rest.
-include $(dir $(lastword $(MAKEFILE_LIST)))laptop.mk
+include $(scales)laptop.mk
 
 DISK = about 200 GB
 TIME = by calculation a week on one H100, and more for the baselines

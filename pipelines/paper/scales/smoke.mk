@@ -1,5 +1,5 @@
 # Everything at a size that only shows that it runs. laptop.mk explains the settings.
-include $(dir $(lastword $(MAKEFILE_LIST)))laptop.mk
+include $(scales)laptop.mk
 
 DISK = 200 MB
 TIME = under a minute on two cores
