@@ -1,5 +1,5 @@
 /* Each tensor is a contiguous variable, whose attribute crc32 is the checksum of its bytes in
- * memory. Dimensions are shared, and named by length: n1408. */
+ * memory. Dimensions are shared, and named by length: n1408, then n1408_2 within one tensor. */
 #include "io/checkpoint.h"
 
 #include <stdio.h>
@@ -44,11 +44,18 @@ bool checkpoint_is_stream(const struct checkpoint_writer *writer)
 	return output_is_stream(writer->output);
 }
 
-static int dimension_of_length(struct dataset dataset, size_t length)
+/* xarray mishandles a variable that has the same dimension twice. */
+static int dimension_of(struct dataset dataset, struct extents shape, int axis)
 {
-	char name[32];
-	int id = 0;
-	snprintf(name, sizeof name, "n%zu", length);
+	const size_t length = shape.size[axis];
+	int id = 0, turn = 1;
+	for (int d = 0; d < axis; d++)
+		turn += shape.size[d] == length;
+	char name[48];
+	if (turn == 1)
+		snprintf(name, sizeof name, "n%zu", length);
+	else
+		snprintf(name, sizeof name, "n%zu_%d", length, turn);
 	if (NC_STATUS(nc_inq_dimid, dataset, name, &id))
 		NC(nc_def_dim, dataset, name, length, &id);
 	return id;
@@ -59,7 +66,7 @@ static int define(struct dataset dataset, const char *tensor, nc_type type, stru
 {
 	int id = 0, dimension[EXTENTS_MAX_RANK];
 	for (int d = 0; d < shape.rank; d++)
-		dimension[d] = dimension_of_length(dataset, shape.size[d]);
+		dimension[d] = dimension_of(dataset, shape, d);
 	check_tensor(dataset, tensor,
 		     NC_STATUS(nc_def_var, dataset, tensor, type, shape.rank, dimension, &id));
 	dataset_put_number(dataset, id, CHECKSUM, sum);
