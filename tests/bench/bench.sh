@@ -128,6 +128,10 @@ if [[ $device == cuda ]]; then
 	model train released 128x128x128 3 6 bf16 alone
 	model rollout released 128x256 2 100 bf16
 	model train small 128x128 2 500 bf16
+	for what in rollout train; do
+		baseline $what fno 128 128x128 100
+		baseline $what convnext-unet 42 128x128 100
+	done
 else
 	solver 128x128x128 60
 	solver 256x256x256 10

@@ -16,7 +16,7 @@ ldd "$@" | awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | sort -u |
 	xargs cp --dereference --target-directory "$kit/lib"
 cp -r "$(pkg-config --variable=prefix udunits)/share/xml/udunits" "$kit/lib"
 cp -r "$source/testdata" "$kit"
-cp -r "$source/tests/bench" "$source/tests/run.sh" "$kit/tests"
+cp -r "$source"/tests/{bench,gpu-kit,lib.sh} "$kit/tests"
 cp "$source/tests/gpu-kit/run" "$source/tests/gpu-kit/environment.sh" "$kit"
 
 XZ_OPT=${XZ_OPT:--T0 -2} tar -C "$kit/.." -cJf gpu-kit.tar.xz gpu-kit

@@ -29,10 +29,10 @@ offered() {
 
 test_installed_pipelines_find_the_installed_tools() {
 	install_elsewhere
-	pipeline demo.mk TRAINING_SEEDS=1 FLOW='--grid 32x32x32 --quiet' STEPS=4 SLICES=1 >log
+	pipeline demo.mk TRAINING_SEEDS=1 FLOW='--grid 16x16x16 --k0 3 --quiet' STEPS=4 SLICES=1 >log
 	equal "$(grep -c '<img' demo/report.html)" 5
-	pipeline Makefile native SCALE=smoke >log
-	compgen -G 'paper-smoke/native-*'
+	pipeline Makefile runs/native-1.nc SCALE=smoke >log
+	[[ -s paper-smoke/runs/native-1.nc ]]
 	# shellcheck disable=SC2016 # for make to expand
 	equal "$(pipeline weights.mk --eval 'which: ; @realpath "$$(type -P rti-dns)"' which)" \
 		"$(realpath "$prefix/bin/rti-dns")"
@@ -42,7 +42,7 @@ test_installed_tools_find_their_module() {
 	need_mpi
 	install_elsewhere
 	"$prefix/bin/rti-gen-ic" --grid 16x16x16 -o start.nc
-	launch 2 env LD_DEBUG=files "$prefix/bin/rti-dns" --until 0.01 -o end.nc start.nc 2>log
+	launch 2 env LD_DEBUG=files "$prefix/bin/rti-dns" --threads 1 --until 0.01 --every 0.01 -o end.nc start.nc 2>log
 	grep -q 'calling init: .*/my prefix/.*walrus-rti-mpi.so' log
 }
 

@@ -35,6 +35,13 @@ test_files_from_elsewhere_train_roll_out_and_are_measured() {
 	done
 }
 
+test_no_tensor_of_a_checkpoint_has_a_dimension_twice() {
+	walrus-train --model tiny --steps 0 -o model.nc
+	ncdump -h model.nc >header
+	grep -q 'float embed.2.proj1.weight(n24, n10, n8, n8_2, n8_3)' header
+	equal "$(grep -E '[( ](n[0-9_]+),.* \1[,)]' header)" ''
+}
+
 test_a_flow_in_a_tanks_units_gives_the_same_alpha() {
 	flow 0.1 >unit.nc
 	local scale

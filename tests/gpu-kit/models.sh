@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Each model, through the tools, trains and rolls out on TEST_DEVICE as with the CPU's plainest kernels.
+# Unlike the suites, the tools replay their steps as graphs, and plan their memory by a rehearsal.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+# results DEVICE PRECISION FLOW OPTION...: the losses of six steps, and then a rollout's widths.
+results() {
+	local common=(--quiet --threads 1 --device "$1" --precision "$2" "$3")
+	walrus-train "${common[@]}" --blocks 1 --context 2 --steps 6 --log log.csv -o model.nc "${@:4}"
+	column loss log.csv
+	walrus-rollout "${common[@]}" --checkpoint model.nc --steps 3 | rti-alpha | column h
+}
+
+# agrees OPTION...: bf16 keeps three digits, and each step builds on the last.
+agrees() {
+	for flow in "$FLOWS"/{2d,3d}/clean.nc; do
+		WALRUS_RTI_ISA=generic results cpu fp32 "$flow" "$@" >wanted
+		results "$TEST_DEVICE" fp32 "$flow" "$@" >fp32
+		results "$TEST_DEVICE" bf16 "$flow" "$@" >bf16
+		all_near "$(<fp32)" "$(<wanted)" 2e-3
+		all_near "$(<bf16)" "$(<wanted)" 5e-2
+	done
+}
+
+test_walrus_by_adamw() { agrees --optimiser adamw; }
+test_walrus_by_muon() { agrees --optimiser muon --profile-terms --spectrum-weight 0.1; }
+test_fno() { agrees --model fno --hidden 8 --inner 16 --modes 6; }
+test_tfno() { agrees --model tfno --hidden 8 --inner 16 --modes 6; }
+test_unet() { agrees --model convnext-unet --hidden 8 --stages 1 --filter 3; }
+
+run_tests
