@@ -16,10 +16,10 @@ results() {
 agrees() {
 	for flow in "$FLOWS"/{2d,3d}/clean.nc; do
 		WALRUS_RTI_ISA=generic results cpu fp32 "$flow" "$@" >wanted
-		results "$TEST_DEVICE" fp32 "$flow" "$@" >fp32
-		results "$TEST_DEVICE" bf16 "$flow" "$@" >bf16
-		all_near "$(<fp32)" "$(<wanted)" 2e-3
-		all_near "$(<bf16)" "$(<wanted)" 5e-2
+		results "$TEST_DEVICE" fp32 "$flow" "$@" >single
+		results "$TEST_DEVICE" bf16 "$flow" "$@" >half
+		all_near "$(<single)" "$(<wanted)" 2e-3
+		all_near "$(<half)" "$(<wanted)" 5e-2
 	done
 }
 

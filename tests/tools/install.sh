@@ -29,7 +29,7 @@ offered() {
 
 test_installed_pipelines_find_the_installed_tools() {
 	install_elsewhere
-	pipeline demo.mk TRAINING_SEEDS=1 FLOW='--grid 16x16x16 --k0 3 --quiet' STEPS=4 SLICES=1 >log
+	pipeline demo.mk TRAINING_SEEDS=1 FLOW='--grid 16x32x16 --k0 3 --quiet' STEPS=4 SLICES=1 >log
 	equal "$(grep -c '<img' demo/report.html)" 5
 	pipeline Makefile runs/native-1.nc SCALE=smoke >log
 	[[ -s paper-smoke/runs/native-1.nc ]]
