@@ -2,7 +2,10 @@
 #ifndef CLI_VECTORISED_H
 #define CLI_VECTORISED_H
 
-/* Compiles a function for each width of vector, to be chosen when the program loads. */
+/*
+ * Compiles a function for each width of vector, to be chosen when the program loads. For clang, the
+ * function must be static, and no other such function may have its name.
+ */
 #ifdef __x86_64__
 #define VECTORISED __attribute__((target_clones("avx2", "default")))
 #define WITH_FMA __attribute__((target_clones("fma", "default"))) /* for sums of products */

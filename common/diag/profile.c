@@ -16,7 +16,7 @@ double *cell_shares(const struct flow *flow, int axis)
 	return share;
 }
 
-VECTORISED struct level mean_of_values(const float *values, size_t count)
+VECTORISED static struct level plain_level(const float *values, size_t count)
 {
 	double sum = 0, squares = 0;
 #pragma omp simd reduction(+ : sum, squares) simdlen(16)
@@ -26,6 +26,11 @@ VECTORISED struct level mean_of_values(const float *values, size_t count)
 		squares += value * value;
 	}
 	return (struct level){sum / (double)count, squares / (double)count};
+}
+
+struct level mean_of_values(const float *values, size_t count)
+{
+	return plain_level(values, count);
 }
 
 static struct level weigh_level(const struct flow *flow, const float *values)

@@ -23,12 +23,17 @@ struct hole {
 	unsigned char has[AXIS_COUNT][2]; /* a neighbour below, and one above */
 };
 
-VECTORISED size_t count_holes(const float *field, size_t cells)
+VECTORISED static size_t count_nans(const float *field, size_t cells)
 {
 	size_t holes = 0;
 	for (size_t i = 0; i < cells; i++)
 		holes += isnan(field[i]) != 0;
 	return holes;
+}
+
+size_t count_holes(const float *field, size_t cells)
+{
+	return count_nans(field, cells);
 }
 
 /* The cell of a level that holds this cell of the next finer one. */

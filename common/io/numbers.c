@@ -39,11 +39,16 @@ double number_at(enum number_type type, const void *data, size_t index)
 		memcpy((char *)data + i * sizeof word, &word, sizeof word); \
 	}
 
-VECTORISED void swap_bytes(void *data, size_t size, size_t count)
+VECTORISED static void swap_each(void *data, size_t size, size_t count)
 {
 	SWAP_EACH(16)
 	SWAP_EACH(32)
 	SWAP_EACH(64)
+}
+
+void swap_bytes(void *data, size_t size, size_t count)
+{
+	swap_each(data, size, count);
 }
 
 /* Without branches, so that loops over it are vectorised. */

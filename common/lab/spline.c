@@ -107,8 +107,8 @@ sample_lanes(const struct spline *spline, const lanes *x, const lanes *z, int co
 	*value = result * (1.0F / 36);
 }
 
-VECTORISED void spline_sample(const struct spline *spline, const float *x, const float *z,
-			      size_t count, float *values)
+VECTORISED static void sample_points(const struct spline *spline, const float *x, const float *z,
+				     size_t count, float *values)
 {
 	size_t i = 0;
 	for (; i + LANES <= count; i += LANES)
@@ -117,4 +117,10 @@ VECTORISED void spline_sample(const struct spline *spline, const float *x, const
 		sample_lanes(spline, &(lanes){x[i]}, &(lanes){z[i]}, 1, &value);
 		values[i] = value[0];
 	}
+}
+
+void spline_sample(const struct spline *spline, const float *x, const float *z, size_t count,
+		   float *values)
+{
+	sample_points(spline, x, z, count, values);
 }

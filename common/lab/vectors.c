@@ -141,8 +141,9 @@ void smooth_vectors(struct vectors *field)
 	free(bend);
 }
 
-VECTORISED void vectors_along(const struct vectors *field, int axis, double z, double first,
-			      double step, size_t count, float *restrict values)
+VECTORISED static void interpolate_row(const struct vectors *field, int axis, double z,
+				       double first, double step, size_t count,
+				       float *restrict values)
 {
 	const size_t nx = field->n[0];
 	const double row = (z - field->first[1]) / field->step;
@@ -159,4 +160,10 @@ VECTORISED void vectors_along(const struct vectors *field, int axis, double z, d
 		for (; i < end; i++)
 			values[i] = left + rise * (offset + pace * (float)i);
 	}
+}
+
+void vectors_along(const struct vectors *field, int axis, double z, double first, double step,
+		   size_t count, float *restrict values)
+{
+	interpolate_row(field, axis, z, first, step, count, values);
 }
