@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/descriptor.h"
 #include "cli/error.h"
 #include "plot/fonts.h"
 #include "plot/text.h"
@@ -56,12 +58,12 @@ static void set_terminal(FILE *script, enum figure_format format, struct canvas 
 }
 
 /* It reads the script from a pipe and writes to its standard output, so it sees no file's name. */
-static pid_t spawn(int script, const char *figure, int log)
+static pid_t spawn(int script, int figure, int log)
 {
 	posix_spawn_file_actions_t files;
 	posix_spawn_file_actions_init(&files);
 	posix_spawn_file_actions_adddup2(&files, script, STDIN_FILENO);
-	posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, figure, O_WRONLY, 0);
+	posix_spawn_file_actions_adddup2(&files, figure, STDOUT_FILENO);
 	posix_spawn_file_actions_adddup2(&files, log, STDERR_FILENO);
 	pid_t process = 0;
 	char *arguments[] = {"gnuplot", "--default-settings", "/dev/stdin", NULL};
@@ -70,6 +72,40 @@ static pid_t spawn(int script, const char *figure, int log)
 	if (error)
 		fail("cannot run gnuplot (Debian: gnuplot-nox): %s", strerror(error));
 	return process;
+}
+
+struct drawing {
+	pthread_t thread;
+	int pipe[2], file;
+	const char *name;
+};
+
+static void *store_drawing(void *context)
+{
+	const struct drawing *drawing = context;
+	copy_rest(drawing->pipe[0], "gnuplot", drawing->file, drawing->name);
+	return NULL;
+}
+
+/* gnuplot ignores a failed write, so on a full disk it would leave part of a figure as if whole. */
+static struct drawing *receive_drawing(struct output *output)
+{
+	struct drawing *drawing = allocate(1, sizeof *drawing);
+	drawing->name = output_name(output);
+	drawing->file = open(output_path(output), O_WRONLY | O_CLOEXEC);
+	if (drawing->file < 0 || pipe2(drawing->pipe, O_CLOEXEC) ||
+	    pthread_create(&drawing->thread, NULL, store_drawing, drawing))
+		fail("%s: cannot write: %s", drawing->name, strerror(errno));
+	return drawing;
+}
+
+static void finish_drawing(struct drawing *drawing)
+{
+	pthread_join(drawing->thread, NULL);
+	close(drawing->pipe[0]);
+	if (close(drawing->file))
+		fail("%s: cannot write: %s", drawing->name, strerror(errno));
+	free(drawing);
 }
 
 struct gnuplot gnuplot_start(struct output *output, struct canvas canvas)
@@ -84,7 +120,9 @@ struct gnuplot gnuplot_start(struct output *output, struct canvas canvas)
 			fail("cannot make a pipe to gnuplot: %s", strerror(errno));
 		gnuplot.script = fdopen(ends[1], "w");
 		gnuplot.log = memfd_create("gnuplot", MFD_CLOEXEC);
-		gnuplot.process = spawn(ends[0], output_path(output), gnuplot.log);
+		gnuplot.drawing = receive_drawing(output);
+		gnuplot.process = spawn(ends[0], gnuplot.drawing->pipe[1], gnuplot.log);
+		close(gnuplot.drawing->pipe[1]);
 		close(ends[0]);
 	}
 	if (!gnuplot.script)
@@ -201,7 +239,9 @@ void gnuplot_finish(struct gnuplot *gnuplot)
 		fail("%s: gnuplot could not draw it%s%s", output_name(gnuplot->output),
 		     spoke ? ":\n" : "", said);
 	}
-	if (gnuplot->process)
+	if (gnuplot->process) {
+		finish_drawing(gnuplot->drawing);
 		close(gnuplot->log);
+	}
 	output_commit(gnuplot->output);
 }

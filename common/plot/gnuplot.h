@@ -30,6 +30,7 @@ struct gnuplot {
 	FILE *script;
 	pid_t process; /* 0 if the script itself is the output */
 	int log; /* its messages, which are shown only if it fails */
+	struct drawing *drawing; /* what it draws, on its way to the output */
 	struct output *output;
 	enum figure_format format;
 	struct canvas canvas;
