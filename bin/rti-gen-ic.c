@@ -45,7 +45,7 @@ static const struct flag flags[] = {
 		 "of the variance, in a power law inside the ring"),
 	OPT_REAL("phase-range", &ripples.phase_range, 0, 2 * M_PI + 1e-3, "RADIANS",
 		 "phases are drawn from 0 to this"),
-	OPT_REAL("thickness", &motion.thickness, DBL_MIN, DBL_MAX, "DELTA",
+	OPT_REAL("thickness", &motion.thickness, SI_MIN, SI_MAX, "DELTA",
 		 "of the interface, in m; without it, one cell"),
 	OPT_REAL("stratification", &stratification, 0, 1e6, "GAMMA",
 		 "c falls by this much for each m of height, within each fluid"),

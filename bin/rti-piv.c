@@ -19,7 +19,7 @@ static struct seeding seeding = {.camera = {.seed = 1, .magnify = 8, .noise = 0.
 
 static const struct flag flags[] = {
 	OPT_CAMERA(&piv.camera),
-	OPT_REAL("delay", &piv.delay, DBL_MIN, DBL_MAX, "DT",
+	OPT_REAL("delay", &piv.delay, SI_MIN, SI_MAX, "DT",
 		 "the frames come in pairs, this many s apart"),
 	OPT_TEXT("windows", &windows, "LIST", "the side of each pass's windows, in pixels"),
 	OPT_REAL("overlap", &piv.passes.overlap, 0, 0.875, "SHARE", "of neighbouring windows"),

@@ -17,7 +17,7 @@ static const struct flag flags[] = {
 	OPT_TEXTS("fill", &plif.fill, "IMAGES", "the tank filled with the dyed lower fluid"),
 	OPT_TEXTS("weak-fill", &plif.weak_fill, "IMAGES", "the tank filled with it diluted"),
 	OPT_REAL("dilution", &plif.dilution, 0.01, 0.9, "D", "the weak fill's share of dyed fluid"),
-	OPT_REAL("absorption", &plif.absorption, 0, DBL_MAX, "MU",
+	OPT_REAL("absorption", &plif.absorption, 0, SI_MAX, "MU",
 		 "of the dyed fluid, in 1/m, in place of a weak fill"),
 	OPT_TEXTS("grid", &plif.grid, "IMAGES", "the filled tank with a grid's shadows"),
 	OPT_SWITCH("parallel", &plif.parallel, "the rays are vertical, in place of a grid"),

@@ -84,7 +84,7 @@ static void parse_times(void)
 	for (figure.time = time; rest; figure.times++) {
 		if (figure.times == MOST)
 			usage_error("--times takes at most %d", MOST);
-		time[figure.times] = parse_real("--times", strsep(&rest, ","), -DBL_MAX, DBL_MAX);
+		time[figure.times] = parse_real("--times", strsep(&rest, ","), -SI_MAX, SI_MAX);
 	}
 	free(list);
 }

@@ -44,6 +44,13 @@ void claim_file(const struct stat *status, enum file_role role, const char *name
 		(struct claim){status->st_dev, status->st_ino, status->st_ctim, role};
 }
 
+void claim_name(const char *name, enum file_role role)
+{
+	struct stat status;
+	if (!stat(name, &status))
+		claim_file(&status, role, name);
+}
+
 void widen_pipe(int descriptor)
 {
 	fcntl(descriptor, F_SETPIPE_SZ, PIPE_BYTES);

@@ -8,6 +8,7 @@ enum file_role { ROLE_INPUT, ROLE_OUTPUT };
 
 /* A usage error if this regular file, under any name, has already taken the other role. */
 void claim_file(const struct stat *status, enum file_role role, const char *name);
+void claim_name(const char *name, enum file_role role); /* if such a file exists */
 void release_claim(const char *name); /* for a saved state, which is read and then replaced */
 
 /* Asks for the largest pipe buffer that is allowed by default. Does nothing to other files. */

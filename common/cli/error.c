@@ -1,6 +1,7 @@
 #include "cli/error.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +9,8 @@
 #include "cli/memory.h"
 
 #define ERASE_LINE "\r\033[K"
+
+enum { LARGE_BLOCK = 1 << 24 };
 
 bool be_quiet;
 void (*before_failure)(int status, const char *message);
@@ -77,13 +80,28 @@ static void *granted(void *memory, size_t count, size_t size)
 	return memory;
 }
 
+/*
+ * Linux grants more than it has, and kills the job that uses it. So a large block must fit beside
+ * the others, which malloc has mapped one by one.
+ */
+static void require_room(size_t count, size_t size, void *replaced)
+{
+	const double bytes = (double)count * (double)size;
+	if (bytes >= LARGE_BLOCK)
+		require_memory(bytes + (double)mallinfo2().hblkhd -
+				       (double)malloc_usable_size(replaced),
+			       "this job");
+}
+
 void *allocate(size_t count, size_t size)
 {
+	require_room(count, size, NULL);
 	return granted(calloc(count ? count : 1, size), count, size);
 }
 
 void *reallocate(void *memory, size_t count, size_t size)
 {
+	require_room(count, size, memory);
 	return granted(reallocarray(memory, count ? count : 1, size), count, size);
 }
 

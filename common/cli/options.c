@@ -166,9 +166,7 @@ static void take_operands(poptContext context, const struct tool *tool)
 		if (operands.count == tool->max_operands)
 			usage_error("unexpected argument '%s'", word);
 		append(&operands, format_text("%s", word));
-		struct stat status; /* now, since a tool may write before it has opened them all */
-		if (!stat(word, &status))
-			claim_file(&status, ROLE_INPUT, word);
+		claim_name(word, ROLE_INPUT); /* now: a tool may write before it has opened all */
 	}
 	if (!operands.count && tool->max_operands)
 		append(&operands, "-");

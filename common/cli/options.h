@@ -93,11 +93,11 @@ struct texts {
 	OPT_RANGE("frames", &shared.input.frames, "A:B[:STEP]", \
 		  "use only these frames: from 0, both ends included")
 #define OPT_ATWOOD \
-	OPT_REAL("atwood", &shared.input.atwood, DBL_MIN, 1, "A", "Atwood number")
+	OPT_REAL("atwood", &shared.input.atwood, SI_MIN, 1, "A", "Atwood number")
 #define OPT_GRAVITY \
-	OPT_REAL("gravity", &shared.input.gravity, DBL_MIN, DBL_MAX, "G", "gravity, in m/s2")
+	OPT_REAL("gravity", &shared.input.gravity, SI_MIN, SI_MAX, "G", "gravity, in m/s2")
 #define OPT_HEIGHT \
-	OPT_REAL("height", &shared.input.height, DBL_MIN, DBL_MAX, "H", "length scale H, in m")
+	OPT_REAL("height", &shared.input.height, SI_MIN, SI_MAX, "H", "length scale H, in m")
 #define OPT_SCALES OPT_ATWOOD, OPT_GRAVITY, OPT_HEIGHT
 #define OPT_BOUNDARY \
 	OPT_TEXT("boundary", &shared.input.boundary, "KIND", \
@@ -111,7 +111,7 @@ struct texts {
 	OPT_TEXT("cell-size", &shared.input.cell_size, "D", \
 		 "of the input's cells, in m: one number, DXxDZ or DXxDYxDZ")
 #define OPT_FRAME_INTERVAL \
-	OPT_REAL("frame-interval", &shared.input.frame_interval, DBL_MIN, DBL_MAX, "DT", \
+	OPT_REAL("frame-interval", &shared.input.frame_interval, SI_MIN, SI_MAX, "DT", \
 		 "time between the input's frames, in s")
 #define OPT_LAYOUT \
 	OPT_TEXT("variables", &shared.input.variables, "LIST", \

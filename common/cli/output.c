@@ -64,6 +64,7 @@ static void take_place(struct output *output, const char *path)
 struct output *output_begin(const char *name)
 {
 	signal(SIGPIPE, SIG_IGN); /* so that the write fails, with a message */
+	signal(SIGXFSZ, SIG_IGN);
 	bool standard = !name || !strcmp(name, "-");
 	if (standard && ranks.rank)
 		usage_error("only the first rank can write standard output; give -o");

@@ -10,7 +10,7 @@
 
 static void check_bounds(const char *option, const char *text, double value, double min, double max)
 {
-	if (value < min && min == DBL_MIN)
+	if (value <= 0 && min > 0 && min <= SI_MIN)
 		usage_error("%s must be above 0, not %s", option, text);
 	if (value < min)
 		usage_error("%s must be at least %.15g, not %s", option, min, text);
@@ -116,7 +116,7 @@ void parse_interval(const char *option, const char *text, double interval[2])
 	interval[1] = INFINITY;
 	for (int end = 0; end < 2; end++)
 		if (*parts.part[end])
-			interval[end] = parse_real(option, parts.part[end], -DBL_MAX, DBL_MAX);
+			interval[end] = parse_real(option, parts.part[end], -SI_MAX, SI_MAX);
 	if (interval[1] <= interval[0])
 		usage_error("%s %s must end after it starts", option, text);
 }
@@ -132,9 +132,9 @@ void parse_grid(const char *option, const char *text, size_t cells[3])
 void parse_size(const char *option, const char *text, double size[3])
 {
 	struct parts parts = split(option, text, "x", 2, 3, "LXxLYxLZ or LXxLZ");
-	size[0] = parse_real(option, parts.part[0], DBL_MIN, DBL_MAX);
-	size[1] = parts.count == 3 ? parse_real(option, parts.part[1], DBL_MIN, DBL_MAX) : NAN;
-	size[2] = parse_real(option, parts.part[parts.count - 1], DBL_MIN, DBL_MAX);
+	size[0] = parse_real(option, parts.part[0], SI_MIN, SI_MAX);
+	size[1] = parts.count == 3 ? parse_real(option, parts.part[1], SI_MIN, SI_MAX) : NAN;
+	size[2] = parse_real(option, parts.part[parts.count - 1], SI_MIN, SI_MAX);
 }
 
 void parse_cell(const char *option, const char *text, double size[3])
@@ -142,7 +142,7 @@ void parse_cell(const char *option, const char *text, double size[3])
 	if (strchr(text, 'x'))
 		parse_size(option, text, size);
 	else
-		size[0] = size[1] = size[2] = parse_real(option, text, DBL_MIN, DBL_MAX);
+		size[0] = size[1] = size[2] = parse_real(option, text, SI_MIN, SI_MAX);
 }
 
 void parse_pair(const char *option, const char *text, char separator, double pair[2])
@@ -150,7 +150,7 @@ void parse_pair(const char *option, const char *text, char separator, double pai
 	char *form = format_text("two numbers with '%c' between them", separator);
 	struct parts parts = split(option, text, (char[]){separator, '\0'}, 2, 2, form);
 	for (int i = 0; i < 2; i++)
-		pair[i] = parse_real(option, parts.part[i], -DBL_MAX, DBL_MAX);
+		pair[i] = parse_real(option, parts.part[i], -SI_MAX, SI_MAX);
 	free(form);
 }
 

@@ -52,4 +52,8 @@ size_t range_count(struct range range);
 /* The pattern with its one %d or %02d replaced by the number, and %% by %; for free(). */
 char *numbered_name(const char *pattern, size_t number, bool required);
 
+/* The bounds of a physical quantity. Far past any flow's, they catch a slip of the exponent. */
+#define SI_MIN 1e-20
+#define SI_MAX 1e20
+
 #endif

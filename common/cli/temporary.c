@@ -1,5 +1,6 @@
 #include "cli/temporary.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -25,6 +26,9 @@ struct temporary {
 static struct temporary *_Atomic temporaries;
 static mode_t new_file_mode;
 
+/* A file's name ends in this mark, its owner's process ID, a dot and six random letters. */
+static char mark[64];
+
 static void remove_all(void)
 {
 	for (struct temporary *file = temporaries; file; file = file->next)
@@ -35,12 +39,52 @@ static void remove_all(void)
 static void remove_all_and_die(int number)
 {
 	remove_all();
+	char message[128];
+	char *end = stpncpy(message, program_invocation_short_name, sizeof message / 2);
+	end = stpcpy(end, ": stopped by SIG");
+	end = stpcpy(end, number == SIGINT ? "INT\n" : number == SIGHUP ? "HUP\n" : "TERM\n");
+	(void)!write(STDERR_FILENO, message, (size_t)(end - message));
 	signal(number, SIG_DFL);
 	raise(number);
 }
 
+/* A process ID means something only within one boot of one machine, and one container. */
+static void choose_mark(void)
+{
+	char boot[9] = "";
+	struct stat container = {0};
+	const int source = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+	if (read(source, boot, sizeof boot - 1) <= 0 || stat("/proc/self/ns/pid", &container))
+		snprintf(boot, sizeof boot, "%x", (unsigned)getpid()); /* so it matches no other */
+	close(source);
+	snprintf(mark, sizeof mark, ".walrus-rti-%s-%lx-", boot, (unsigned long)container.st_ino);
+}
+
+/*
+ * Removes what killed processes left beside this path. O_TMPFILE would leave nothing, but HDF5
+ * needs a file with a name; and it takes the locks that could tell a live file from a dead one.
+ */
+static void remove_orphans(const char *path)
+{
+	static char swept[PATH_MAX];
+	char folder[PATH_MAX];
+	snprintf(folder, sizeof folder, "%.*s.", (int)(basename(path) - path), path);
+	DIR *listing = strcmp(folder, swept) ? opendir(folder) : NULL;
+	if (!listing)
+		return;
+	memcpy(swept, folder, sizeof swept);
+	for (const struct dirent *entry; (entry = readdir(listing));) {
+		const char *marked = entry->d_name[0] == '.' ? strstr(entry->d_name, mark) : NULL;
+		const long owner = marked ? strtol(marked + strlen(mark), NULL, 10) : 0;
+		if (owner > 0 && kill((pid_t)owner, 0) && errno == ESRCH)
+			unlinkat(dirfd(listing), entry->d_name, 0);
+	}
+	closedir(listing);
+}
+
 static void prepare(void)
 {
+	choose_mark();
 	mode_t mask = umask(0);
 	umask(mask);
 	new_file_mode = 0666 & ~mask;
@@ -77,11 +121,12 @@ struct temporary *temporary_create(const char *target)
 		folder = "/tmp";
 	if (target) {
 		const char *base = basename(target);
-		snprintf(file->path, PATH_MAX, "%.*s.%.200s.XXXXXX", (int)(base - target), target,
-			 base);
+		snprintf(file->path, PATH_MAX, "%.*s.%.160s%s%d.XXXXXX", (int)(base - target),
+			 target, base, mark, getpid());
 	} else {
-		snprintf(file->path, PATH_MAX, "%s/walrus-rti.XXXXXX", folder);
+		snprintf(file->path, PATH_MAX, "%s/%s%d.XXXXXX", folder, mark, getpid());
 	}
+	remove_orphans(file->path);
 
 	file->descriptor = mkostemp(file->path, O_CLOEXEC);
 	if (file->descriptor < 0 && target)

@@ -1,4 +1,7 @@
-/* Temporary files, which are removed on exit, on failure and on SIGINT, SIGTERM or SIGHUP. */
+/*
+ * Temporary files, which are removed on exit, on failure and on SIGINT, SIGTERM or SIGHUP. Those
+ * that SIGKILL leaves go when a tool on the same machine next makes one in that folder.
+ */
 #ifndef CLI_TEMPORARY_H
 #define CLI_TEMPORARY_H
 

@@ -73,9 +73,8 @@ struct camera camera_open(struct texts names, const struct camera_options *optio
 	camera.width = range_count(x);
 	camera.height = range_count(z);
 	camera.stated = statements_of(frames);
-	const double pixel = input->cell_size
-				     ? parse_real("--cell-size", input->cell_size, DBL_MIN, DBL_MAX)
-				     : 0;
+	const double pixel =
+		input->cell_size ? parse_real("--cell-size", input->cell_size, SI_MIN, SI_MAX) : 0;
 	camera.pixel = camera_setting(&camera, pixel, "pixel", "--cell-size, a pixel's side in m");
 
 	/* Either tool holds about six frames, and one more for each thread. */

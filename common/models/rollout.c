@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/device.h"
+#include "cli/descriptor.h"
 #include "cli/error.h"
 #include "cli/progress.h"
 #include "models/context.h"
@@ -194,6 +195,11 @@ void roll_out_files(const struct model *model, const struct rollouts *settings,
 {
 	const size_t outputs = settings->files.count * settings->members;
 	const struct share own = ranks_share(outputs, ranks.rank);
+	for (size_t i = 0; i < own.count && outputs > 1; i++) { /* before any is written */
+		char *name = numbered_name(settings->output, own.first + i, true);
+		claim_name(name, ROLE_OUTPUT);
+		free(name);
+	}
 	struct job job = {
 		model, settings,
 		.progress = progress_begin("steps", (double)own.count * (double)settings->steps)};
