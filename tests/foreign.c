@@ -1,17 +1,14 @@
-/* The readers of PyTorch's and safetensors' files, on input that is hostile or damaged. */
-#include <stdio.h>
+/* The reader of PyTorch's files, on input that is hostile or damaged. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <zip.h>
 
 #include "cli/error.h"
 #include "io/pickle.h"
-#include "io/safetensors.h"
 #include "io/torch_file.h"
 #include "tests/suite.h"
 
-enum { MUTANTS = 400, ROOM = 1 << 17 };
+enum { ROOM = 1 << 17 };
 
 #define LITERAL(text) text, sizeof(text) - 1
 
@@ -110,95 +107,8 @@ START_TEST(deep_nesting_needs_no_recursion)
 }
 END_TEST
 
-/* Changes a few bytes among the first `reach`, each to any value or to that of another. */
-static void mutate(char *data, size_t reach, unsigned seed)
-{
-	for (int changes = 1 + rand_r(&seed) % 3; changes--;) {
-		const size_t at = rand_r(&seed) % reach, other = rand_r(&seed) % reach;
-		data[at] = (char)(rand_r(&seed) % 2 ? rand_r(&seed) : data[other]);
-	}
-}
-
-/* Every mutant is read or refused, and some are each. */
-static void survives_mutation(void (*reader)(const char *, size_t), char *data, size_t size,
-			      size_t reach)
-{
-	int refused = 0;
-	for (unsigned seed = 0; seed < MUTANTS; seed++) {
-		if (failure_begin()) {
-			mutate(data, reach, seed);
-			reader(data, size);
-			failure_missed();
-		}
-		int status = 0;
-		ck_assert_int_gt(wait(&status), 0);
-		ck_assert_msg(WIFEXITED(status) && WEXITSTATUS(status) <= 1, "seed %u crashed",
-			      seed);
-		refused += WEXITSTATUS(status);
-	}
-	ck_assert(refused > 0 && refused < MUTANTS);
-}
-
-/* The mutant replaces the pickle of a real archive, so that its checksum is right. */
-static void read_as_pickle(const char *data, size_t size)
-{
-	zip_t *archive = zip_open("t.pt", 0, NULL);
-	zip_file_replace(archive, 0, zip_source_buffer(archive, data, size, 0), 0);
-	zip_close(archive);
-	read_torch("t.pt");
-}
-
-static const char *file_of(const char *data, size_t size)
-{
-	FILE *file = fopen("t.pt", "w");
-	ck_assert(file && fwrite(data, 1, size, file) == size && !fclose(file));
-	return "t.pt";
-}
-
-static size_t load(const char *name, char *data)
-{
-	struct input input = input_open(testdata(name));
-	const size_t size = input_read(&input, 0, data, ROOM);
-	input_close(&input);
-	return size;
-}
-
-START_TEST(mutated_pickles_never_crash)
-{
-	static char whole[ROOM], pickle[ROOM];
-	zip_t *archive = zip_open(file_of(whole, load("convert/finetuned.pth", whole)), 0, NULL);
-	zip_file_t *entry = zip_fopen_index(archive, 0, 0);
-	const size_t size = zip_fread(entry, pickle, ROOM);
-	zip_fclose(entry);
-	zip_discard(archive);
-	survives_mutation(read_as_pickle, pickle, size, size);
-}
-END_TEST
-
-static void read_as_safetensors(const char *data, size_t size)
-{
-	static float values[ROOM];
-	struct safetensors *file = safetensors_open(file_of(data, size));
-	for (size_t i = 0; i < safetensors_count(file); i++) {
-		const char *name = safetensors_name(file, i);
-		safetensors_read(file, name, safetensors_shape(file, name), values);
-	}
-	safetensors_close(file);
-}
-
-START_TEST(mutated_headers_never_crash)
-{
-	static char whole[ROOM];
-	const size_t size = load("convert/finetuned.safetensors", whole);
-	uint64_t header = 0;
-	memcpy(&header, whole, sizeof header);
-	survives_mutation(read_as_safetensors, whole, size, sizeof header + header);
-}
-END_TEST
-
 Suite *test_suite(void)
 {
 	return SUITE_OF("foreign", a_view_is_gathered, hostile_pickles_are_refused,
-			deep_nesting_needs_no_recursion, mutated_pickles_never_crash,
-			mutated_headers_never_crash);
+			deep_nesting_needs_no_recursion);
 }

@@ -11,6 +11,15 @@ tests_libmain_a_SOURCES = tests/main.c tests/suite.h
 tests_libmain_a_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_TESTDATA='"$(abs_srcdir)/testdata"'
 SUITE_LDADD = tests/libmain.a $(LDADD) $(CHECK_LIBS)
 
+# What every parser and every tool must withstand.
+check_PROGRAMS += tests/fuzz/fuzz
+tests_fuzz_fuzz_SOURCES = tests/fuzz/fuzz.c tests/fuzz/fuzz.h tests/fuzz/mutators.c \
+	tests/fuzz/readers.c
+ENDURANCE = tests/tools/fuzz.sh tests/tools/flags.sh tests/tools/failures.sh \
+	tests/tools/limits.sh tests/tools/format-1.sh
+TESTS += $(ENDURANCE)
+EXTRA_DIST += $(ENDURANCE) tests/tools/jobs-lib.sh
+
 EXTRA_DIST += tests/run.sh tests/lib.sh testdata
 CLEANFILES += tests/*.log tests/*/*.log
 

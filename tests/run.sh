@@ -9,8 +9,16 @@ for name in "$@"; do
 	[[ -f $program ]] || program=${srcdir:?}/$name
 	log=${name%.sh}.log
 	mkdir -p "$(dirname "$log")"
-	"$program" >"$log" 2>&1 </dev/null
+	# A sanitizer's report fails the program, even from a tool that a test expects to fail.
+	ASAN_OPTIONS=handle_abort=1:exitcode=99:log_path=$PWD/$log.report:${ASAN_OPTIONS:-} \
+		UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1:log_path=$PWD/$log.report \
+		"$program" >"$log" 2>&1 </dev/null
 	status=$?
+	for report in "$log".report.*; do
+		[[ -f $report ]] || continue
+		echo "not ok - a sanitizer's report" | cat - "$report" >>"$log"
+		rm "$report"
+	done
 
 	skips=$(grep -ac '^ok.*# SKIP' "$log")
 	passes=$(($(grep -ac '^ok' "$log") - skips))

@@ -265,11 +265,6 @@ test_no_steps_give_the_initial_weights() {
 	equal "$(roll --steps 1 "$VOLUME" | rti-alpha | wc -l)" 4
 }
 
-test_a_stored_checkpoint_without_checksums_still_predicts_the_same() {
-	cp "$TESTDATA/format-1/checkpoint.nc" model.nc
-	near "$(roll --precision fp32 --no-jitter --steps 3 "$PLANE" | rti-energy | column ke | tail -n 1)" 8.79279e-05 1e-4
-}
-
 test_bad_input_is_refused_by_its_cause() {
 	train --steps 0 -o model.nc
 	refuses 1 "time steps are uneven" train "$TESTDATA/flows/2d/time_uneven.nc"

@@ -1,0 +1,111 @@
+#!/usr/bin/env bash
+# Mutants of each kind of file that we parse are read or refused, and never crash or hang a reader.
+# FUZZ_SCALE=100 tries a hundred times as many; do that in a build with the sanitizers.
+# shellcheck source=tests/tools/training-lib.sh
+. "$(dirname "$0")/training-lib.sh"
+export OMP_NUM_THREADS=1 GOMP_SPINCOUNT=0
+
+CAMERAS=$TESTDATA/cameras TUNED=$TESTDATA/convert/finetuned
+
+# fuzz COUNT MUTATOR READER SAMPLE [ARGUMENT]...: the mutant has the sample's name, in mutant/.
+# Some must be read and some refused, or the mutants would be testing little.
+fuzz() {
+	local counts
+	mkdir -p mutant
+	counts=$("$BIN/../tests/fuzz/fuzz" "$2" "$3" "1:$(($1 * ${FUZZ_SCALE:-1}))" "$4" "mutant/${4##*/}" "${@:5}")
+	[[ $counts == [1-9]*' '[1-9]* ]] || die "$4: read and refused: $counts"
+}
+
+test_classic_headers_in_files_and_streams() {
+	rti-gen-ic --quiet --grid 8x4x8 --k0 2 | rti-dns --quiet --device cpu --until 0.2 --every 0.1 >run.nc
+	fuzz 60 bytes stream run.nc
+	fuzz 20 bytes flow run.nc
+	fuzz 20 bytes stream "$FLOWS/3d/packed_classic.nc"
+}
+
+test_layouts() {
+	local flow
+	for flow in clean depth packed stretched_z names_upper oceananigans; do
+		fuzz 15 netcdf flow "$FLOWS/2d/$flow.nc"
+	done
+}
+
+test_npy_and_option_notations() {
+	printf '%s\n' --frames=0:2:2 --atwood=0.05 --gravity=9.81 --boundary=periodic,open,wall \
+		--cell-size=0.1x0.2x3e-1 --frame-interval=0.2 --pure=0:1 --axes=time,x,y,z,channel \
+		--channels=c,u,v,w --up=-z --units=length=mm,velocity=cm/s --grid=4x5x6 --interval=1:2.5 \
+		--pattern=a%%b%02d.nc >options
+	fuzz 100 text options options "$FLOWS/3d/state.npy"
+	printf '%s\n' --variables=c=c,w=u,u=w,time=time --trajectory=0 --repeats=last --frames=7 >names
+	fuzz 30 text options names "$PLANE"
+	printf '\x93NUMPY\1\0\x46\0%-69s\n' "{'descr': '<u1', 'fortran_order': True, 'shape': (2, 4, 2), }" >c.npy
+	printf '\0\0\0\0\1\1\1\1%.0s' 1 2 >>c.npy
+	fuzz 200 bytes array c.npy
+}
+
+test_tables() {
+	rti-alpha --quiet -o table.csv "$PLANE"
+	rti-alpha --quiet "$PLANE" | tr ,. ';,' | sed -e '1i "A title"' -e 's/$/\r/' >spreadsheet.csv
+	rti-alpha --quiet -o table4.nc "$PLANE"
+	nccopy -k cdf5 table4.nc table.nc
+	fuzz 100 text table table.csv
+	fuzz 40 text table spreadsheet.csv
+	fuzz 40 bytes table table.nc
+}
+
+test_piv_tables() {
+	local table
+	for table in piv_davis_csv/B0001.csv piv_davis_csv_comma/B0001.csv piv_davis_txt/B00001.txt; do
+		fuzz 30 text vectors "$CAMERAS/$table"
+	done
+	fuzz 30 text vectors "$CAMERAS/piv_pivlab/PIVlab_0001.txt" m,m/s
+	fuzz 30 text vectors "$CAMERAS/piv_openpiv/field_0000.txt" px,px/s
+	printf '%s\n' 'TITLE="a" VARIABLES="X pixel", "Y pixel", "U pixel", "V pixel", "CHC", DATASETAUXDATA Application="PIV" DATASETAUXDATA MicrosecondsPerDeltaT="500.0" ZONE I=2, J=2, F=POINT' \
+		'8, 8, 1, 2, 1' '16, 8, 1, 2, 1' '8, 16, 1, 2, -1' '16, 16, 1, 2, 1' >insight.vec
+	fuzz 30 text vectors insight.vec
+}
+
+test_images() {
+	local image
+	for image in tiff/plif_6.tif stack_bigendian.tif stack_lzw.tif; do
+		fuzz 50 bytes images "$CAMERAS/$image"
+	done
+}
+
+test_weights() {
+	fuzz 100 pickle torch "$TUNED.pth"
+	fuzz 30 pickle torch "$TESTDATA/convert/protocol5.pth"
+	fuzz 30 bytes torch "$TUNED.pth"
+	fuzz 100 bytes safetensors "$TUNED.safetensors"
+}
+
+test_yaml() {
+	fuzz 100 text config "$TUNED.yaml"
+	fuzz 50 text stats "$TESTDATA/convert/stats.yaml" "$TUNED.yaml"
+}
+
+test_checkpoints() {
+	nccopy -k cdf5 "$TESTDATA/format-1/checkpoint.nc" model.nc
+	fuzz 12 netcdf command model.nc walrus-rollout --device cpu --steps 1 --checkpoint mutant/model.nc -o out.nc "$PLANE"
+}
+
+test_a_training_state() {
+	local run=("${TRAIN[@]}" --hidden 8 --heads 1 --blocks 1 --inner 1 --tokens 4 --steps 12 --resume "$PLANE")
+	interrupt KILL 3 "${run[@]}" --save-interval 0 -o first.nc
+	nccopy -k cdf5 first.nc.state model.nc.state
+	fuzz 12 netcdf command model.nc.state "${run[@]}" -o mutant/model.nc
+}
+
+test_a_simulation_state() {
+	local run=(rti-dns --device cpu --until 0.1 --every 0.02 --dt 0.002 --resume ic.nc)
+	rti-gen-ic --quiet --grid 8x8 --k0 1 -o ic.nc
+	"${run[@]}" --save-interval 0 -o first.nc &
+	until [[ -f first.nc.resume/frames-1.nc ]]; do sleep 0.005; done
+	kill $!
+	wait $! || true
+	nccopy -k cdf5 first.nc.resume/state.nc state.nc
+	fuzz 12 netcdf command state.nc bash -c 'cp -rT first.nc.resume out.nc.resume &&
+		cp mutant/state.nc out.nc.resume && exec "$@"' - "${run[@]}" -o out.nc
+}
+
+run_tests
