@@ -4,7 +4,8 @@
 
 #include "import/import.h"
 
-static struct import import = {.piv.up = PIV_Y_UNSAID, .velocity_delay = NAN};
+static struct import import = {
+	.piv.up = PIV_Y_UNSAID, .velocity_delay = NAN, .rescaling.first_time = NAN};
 
 static const struct flag flags[] = {
 	OPT_TEXTS("velocity", &import.velocity_files, "FILE",
@@ -28,6 +29,10 @@ static const struct flag flags[] = {
 	OPT_TEXT("checkpoint", &import.wishes.checkpoint, "FILE",
 		 "resample to this model's cell size and frame spacing"),
 	OPT_SWITCH("fill", &import.fill, "fill holes from the values around them"),
+	OPT_SWITCH("nondimensional", &import.rescaling.nondimensional,
+		   "write lengths in H and times in sqrt(H / A g)"),
+	OPT_REAL("first-time", &import.rescaling.first_time, -1e12, 1e12, "T",
+		 "move the clock so that the first frame is written at T"),
 
 	OPT_REAL("piv-interval", &import.piv.interval, SI_MIN, 1e12, "DT",
 		 "time between PIV tables, in s (default: --frame-interval)"),

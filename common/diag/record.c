@@ -23,7 +23,8 @@ void record_free(struct record *record)
 void require_same_buoyancy(const struct record *record, const struct flow *flow)
 {
 	if (!agree(flow_ag(flow), record->ag))
-		fail("%s has A g = %g, but the first file has %g: they cannot be averaged",
+		fail("%s has A g = %g, but the first file has %g: they cannot be averaged before "
+		     "rti-import --nondimensional",
 		     flow->name, flow_ag(flow), record->ag);
 }
 

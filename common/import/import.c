@@ -148,7 +148,7 @@ static void describe(const struct plan *plan)
 
 /* Returns the number of holes written. */
 static size_t write_frames(const struct sources *sources, const struct plan *plan, bool fill,
-			   struct flow_writer *writer)
+			   struct rescaler *rescaler, struct flow_writer *writer)
 {
 	const struct flow *flow = &plan->flow;
 	struct track *track = track_open(sources->main, flow, fill);
@@ -168,6 +168,7 @@ static size_t write_frames(const struct sources *sources, const struct plan *pla
 			frame.field[f] = moving->field[f];
 		for (int f = 0; !fill && f < FIELD_COUNT; f++)
 			holes += flow->has[f] ? count_holes(frame.field[f], flow_cells(flow)) : 0;
+		frame = rescaled(rescaler, frame);
 		flow_write(writer, &frame);
 	}
 	progress_end(&progress);
@@ -182,9 +183,10 @@ void import_flow(const struct import *import, const struct input_options *option
 {
 	const struct sources sources = open_sources(import, options);
 	struct plan plan = plan_import(&sources, &import->wishes);
-	struct flow_writer *writer = flow_create(output, &plan.flow, compress);
+	struct rescaler rescaler = rescaler_create(&plan.flow, import->rescaling);
+	struct flow_writer *writer = flow_create(output, &rescaler.flow, compress);
 	describe(&plan);
-	const size_t holes = write_frames(&sources, &plan, import->fill, writer);
+	const size_t holes = write_frames(&sources, &plan, import->fill, &rescaler, writer);
 
 	sources.main->close(sources.main);
 	if (sources.velocity)
@@ -193,5 +195,6 @@ void import_flow(const struct import *import, const struct input_options *option
 	if (holes)
 		note("the flow has %zu holes, stored as NaN; a model needs them filled, by --fill",
 		     holes);
+	rescaler_free(&rescaler);
 	flow_free(&plan.flow);
 }

@@ -1,8 +1,8 @@
-/* Other people's files to one flow: read, joined, cropped, resampled and filled, a frame at a time.
- */
+/* Other people's files to one flow: joined, cropped, resampled and filled, a frame at a time. */
 #ifndef IMPORT_IMPORT_H
 #define IMPORT_IMPORT_H
 #include "import/plan.h"
+#include "import/rescale.h"
 
 struct import {
 	struct texts files, velocity_files; /* the second may be empty */
@@ -10,6 +10,7 @@ struct import {
 	const char *velocity_origin; /* X,Z or NULL */
 	double velocity_delay; /* s, or NAN */
 	struct wishes wishes;
+	struct rescaling rescaling;
 	bool fill;
 };
 

@@ -7,6 +7,7 @@ libcommon_a_SOURCES += \
 	common/import/piv_table.c common/import/piv_table.h \
 	common/import/plan.c common/import/plan.h \
 	common/import/regrid.c common/import/regrid.h \
+	common/import/rescale.c common/import/rescale.h \
 	common/import/source.c common/import/source.h \
 	common/import/table_source.c \
 	common/import/track.c common/import/track.h

@@ -190,6 +190,21 @@ test_a_checkpoints_cells_and_spacing_are_nondimensional() {
 	refuses 1 "give --atwood" rti-import "${DYE[@]:0:6}" --checkpoint model.nc "$CAMERAS/tiff"
 }
 
+# H = 0.48 m and A g = 0.4905 m/s2.
+test_a_nondimensional_flow_has_the_same_alpha_and_scaled_energy() {
+	rti-import --nondimensional --first-time 2 --frames 1: -o got.nc "$CLEAN"
+	all_near "$(rti-alpha got.nc | column h)" "$(rti-alpha --frames 1: "$CLEAN" | column h | awk '{ print $1 / 0.48 }')" 1e-5
+	all_near "$(rti-alpha got.nc | column alpha)" "$(rti-alpha --frames 1: "$CLEAN" | column alpha)" 1e-6
+	all_near "$(rti-energy got.nc | column ke)" \
+		"$(rti-energy --frames 1: "$CLEAN" | column ke | awk '{ print $1 / (0.4905 * 0.48 ^ 2) }')" 1e-5
+	all_near "$(values time got.nc | head -n 2)" $'2\n2.202176' 1e-6
+	rti-gen-ic --quiet --grid 8x16 --k0 2 --height 0.5 --atwood 0.002 --stratification 4 |
+		rti-import --nondimensional -o tank.nc
+	rti-gen-ic --quiet --grid 8x16 --k0 2 --stratification 2 -o unit.nc
+	equal "$(ncdump -p 6,6 -h tank.nc | grep ':\(visc\|diffus\|strat\|height\).* = [0-9]')" \
+		"$(ncdump -p 6,6 -h unit.nc | grep ':\(visc\|diffus\|strat\|height\).* = [0-9]')"
+}
+
 test_uneven_cells_and_holes_leave_h_as_it_was() {
 	local wanted
 	wanted=$(rti-alpha "$CLEAN" | column h)
