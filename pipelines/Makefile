@@ -4,7 +4,7 @@
 #
 # `plan` only states the cost. An experiment's name, such as `jitter`, makes that one alone. Any setting
 # of paper/scales/ may be given too. Relative paths start from this folder. A launcher starts the
-# solver, training and rollouts; with one, give JOBS=1. slurm.sh runs all this under Slurm.
+# solver, training and rollouts, one at a time. slurm.sh runs all this under Slurm.
 
 SCALE = laptop
 OUT = paper-$(SCALE)
@@ -24,7 +24,7 @@ $(goals): all-goals ; @:
 # The rules name their files from within OUT, and this folder by a link, since its path may have blanks.
 all-goals: plan
 	+@mkdir -p $(call quoted,$(OUT)) && ln -sfn "$$(realpath $(here).)" $(call quoted,$(OUT)/.pipelines)
-	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) -C $(call quoted,$(OUT)) \
+	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(if $(LAUNCHER),1,$(JOBS))) -C $(call quoted,$(OUT)) \
 		-f .pipelines/paper/all.mk SCALE=$(SCALE) WEIGHTS=$(call quoted,$(call absolute,$(WEIGHTS))) \
 		LAB=$(call quoted,$(call absolute,$(LAB))) $(goals)
 

@@ -10,7 +10,7 @@ nobase_dist_pkgdata_DATA = pipelines/Makefile pipelines/demo.mk pipelines/weight
 	pipelines/paper/report/results.sh pipelines/paper/report/sections.sh \
 	pipelines/paper/scales/full.mk pipelines/paper/scales/laptop.mk pipelines/paper/scales/smoke.mk
 nobase_dist_pkgdata_SCRIPTS = pipelines/demo-report.sh pipelines/paper/photograph.sh \
-	pipelines/paper/report/page.sh pipelines/slurm.sh
+	pipelines/paper/trim.sh pipelines/paper/report/page.sh pipelines/slurm.sh
 
 TESTS += tests/tools/slurm.sh tests/tools/demo.sh tests/tools/paper.sh
 EXTRA_DIST += tests/tools/slurm.sh tests/tools/demo.sh tests/tools/paper.sh

@@ -36,21 +36,30 @@ calculate = $(shell echo $$(($1)))
 last = $(call calculate,$1 - 1)
 comma = ,
 
-# $(call train,OPTIONS) carries on from an interrupted run, unless a prerequisite has changed since.
+# $(call drop_stale,STATE): an interrupted run carries on, unless a prerequisite has changed since.
+drop_stale = @for file in $^; do [[ ! $$file -nt $1 ]] || rm -rf $1; done
+
+# $(call train,OPTIONS)
 define train
-@for file in $^; do [[ ! $$file -nt $@.state ]] || rm -f $@.state; done
+$(call drop_stale,$@.state)
 $(LAUNCHER) walrus-train --quiet --resume --log $(@:.nc=.csv) -o $@ $1
 endef
 
-# $(call roll,MODEL,OPTIONS AND FILES) fills a folder. A rollout that diverges is a result, kept up to there.
+# $(call roll,MODEL,OPTIONS AND FILES) fills a folder. A rollout that diverges is a result: the folder's
+# files all end there, and its file `diverged` says why.
 define roll
 $(begin)
-$(LAUNCHER) walrus-rollout --quiet --keep-partial --checkpoint $1 -o '$(new)/%02d.nc' $2 2>$(new)/messages || grep 'rollout diverged' $(new)/messages || ! cat $(new)/messages >&2
+$(LAUNCHER) walrus-rollout --quiet --keep-partial --checkpoint $1 -o '$(new)/%02d.nc' $2 2>$(new)/messages || grep 'rollout diverged' $(new)/messages | tee $(new)/diverged || ! cat $(new)/messages >&2
+@[[ ! -e $(new)/diverged ]] || $(here)trim.sh $(new)/*.nc
 $(finish)
 endef
 
+# Goes before a command that may need frames which a diverged rollout lacks. Its target is then left empty.
+cut_short = $(shell for file in $^; do [[ ! -e $$file/diverged && (! -f $$file || -s $$file) ]] || echo $$file; done)
+if_reached = $(if $(cut_short),bash -c '"$$@" || : >$@' - )
+
 # $(call plot,TITLE,LABELS): labels are separated by blanks, and _ stands for a blank within one.
-plot = rti-plot --quiet -o $@ --title '$(strip $1)' $(foreach label,$2,--label '$(subst _, ,$(label))')
+plot = $(if_reached)rti-plot --quiet -o $@ --title '$(strip $1)' $(foreach label,$2,--label '$(subst _, ,$(label))')
 
 # $(call stack,NAME,LABELS,TABLES) joins tables, with a first column NAME that labels each one's rows.
 stack = awk -v labels='$2' 'BEGIN { split(labels, label, " ") } FNR == 1 { gsub("_", " ", label[++n]) } \

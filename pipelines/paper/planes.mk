@@ -30,6 +30,6 @@ tables/$1-%-growth.csv: $1/%
 tables/$1-%-profiles.csv: $1/%
 	rti-alpha --quiet --mean --profiles -o $$@ $$</*.nc
 tables/$1-%-fit.csv: $1/% $(call settings,$2)
-	rti-alpha --quiet --mean --summary $$(addprefix --window-time ,$$($2)) -o $$@ $$</*.nc
+	$$(if_reached)rti-alpha --quiet --mean --summary $$(addprefix --window-time ,$$($2)) -o $$@ $$</*.nc
 endef
 $(eval $(call measured,from-simulation,LATE))

@@ -22,7 +22,9 @@ $(addprefix tank/,$(lab_runs)): tank/%: solver-tank/% $(call settings,LAB STRIDE
 	for plane in $</planes/*.nc; do $(here)photograph.sh $$plane $(STRIDE) $*$$(basename $$plane .nc) $(new)/$${plane##*/}; done
 	$(finish)
 else
-# Your own: a flow file a run, in the order of their names. The window is chosen from the data.
+# Your own: a flow file a run, in the order of their names. Each is made nondimensional, with open sides and
+# its first frame at time 0; LAB_IMPORT adds options of rti-import. The test runs are cut to the shortest.
+# LAB_WINDOW gives the times over which alpha is fitted, which are otherwise chosen from the data.
 laboratory_name = laboratory
 
 LAB_FILES := $(shell cd '$(subst ','\'',$(LAB))' && stat -L -c '%s-%Y:' -- *.nc)
@@ -34,7 +36,7 @@ endif
 
 $(addprefix tank/,$(lab_runs)): tank/%: models/plane-2.nc $(call settings,LAB LAB_FILES LAB_IMPORT)
 	$(begin)
-	set -- "$$(<settings/LAB)"/*.nc && rti-import --checkpoint $< --fill $(LAB_IMPORT) -o $(new)/00.nc "$${$*}"
+	set -- "$$(<settings/LAB)"/*.nc && rti-import --checkpoint $< --fill --nondimensional --first-time 0 --boundary open $(LAB_IMPORT) -o $(new)/00.nc "$${$*}"
 	$(finish)
 endif
 
@@ -44,6 +46,7 @@ gather = n=0; for file in $1; do printf -v name %02d.nc $$((n++)); ln $$file $(n
 from-laboratory/truth: $(addprefix tank/,$(wordlist 4,9999,$(lab_runs)))
 	$(begin)
 	$(call gather,$(^:=/*.nc))
+	$(if $(LAB),$(here)trim.sh $(new)/*.nc)
 	$(finish)
 
 .PRECIOUS: from-laboratory/%

@@ -30,7 +30,7 @@ tables/bands-%.csv: volumes/% $(call settings,BAND_TIMES)
 # Of the rollout's frame that is the run's SPECTRA_FRAME.
 rollout_frame = $(call calculate,($(SPECTRA_FRAME) - $(VOLUME_FIRST)) / $(STRIDE))
 tables/spectra-volume-%.csv: volumes/volume-%
-	rti-spectra --quiet --frames $(rollout_frame) -o $@ $</00.nc
+	$(if_reached)rti-spectra --quiet --frames $(rollout_frame) -o $@ $</00.nc
 
 tables/spectra-means.csv: runs/$(TEST) $(call settings,TEST)
 	rti-spectra --quiet --frames $(SPECTRA_FRAME) -o $@ $(test_run)

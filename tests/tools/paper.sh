@@ -35,10 +35,30 @@ test_every_experiment_runs_and_only_what_changes_is_remade() {
 	paper jitter >log
 	equal "$(cd 'my results' && echo jitter-draws*/*.nc)" 'jitter-draws/00.nc jitter-draws/01.nc jitter-draws/02.nc'
 
-	# These stand in for a user's own runs.
+	# This launcher makes the first rollout of each folder diverge at once.
+	cat >launcher <<-'END'
+		#!/usr/bin/env bash
+		"$@" || exit
+		[[ $1 == walrus-rollout ]] || exit 0
+		first=$(printf '%s\n' "$@" | sed -n 's/%02d/00/p')
+		rti-slice --frames :2 -o "$first.cut" "$first" && mv "$first.cut" "$first"
+		echo 'the rollout diverged at step 1' >&2 && exit 1
+	END
+	chmod +x launcher
+	rm -r 'my results'/{volumes/{volume-3,fno.plain},jitter-draws,from-laboratory/plane-2}
+	paper paper LAUNCHER="$PWD/launcher" >log 2>&1
+	grep -q 'In from-laboratory/plane-2, a rollout diverged at step 1' 'my results/report.html'
+	grep -q '^"Zero-shot α against the simulated.*"none".*MISSED$' 'my results/results.csv'
+	grep -q 'Not drawn.*Shell spectra of the native run' 'my results/report.html'
+
+	# These stand in for a user's own runs: each with its own Atwood number, clock and length.
 	mkdir 'my tank'
-	for run in 1 2 3 4; do cp "my results/tank/$run/00.nc" "my tank/run $run.nc"; done
-	paper paper EXPERIMENTS='zero-shot laboratory' LAB="$PWD/my tank" >log
+	for run in 1 2 3 4 5; do
+		rti-import --quiet --atwood 0.0$run --first-time $run --frames :$((17 - run)) -o "my tank/run $run.nc" \
+			"my results/tank/$run/00.nc"
+	done
+	paper paper EXPERIMENTS='zero-shot laboratory' LAB="$PWD/my tank" EARLY_FRAMES=4 >log
+	all_near "$(column time 'my results/tables/from-laboratory-truth-growth.csv')" "$(seq 0 0.06 0.5)" 1e-6
 	equal "$(grep -c simulated 'my results/report.html')" 0
 	refuses 2 'at least four' paper zero-shot LAB="$PWD"
 }

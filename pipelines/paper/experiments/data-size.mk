@@ -10,7 +10,7 @@ tables/correlation-means.csv: runs/$(TEST) $(call settings,TEST)
 	rti-spectra --quiet --correlation --frames $(SPECTRA_FRAME) -o $@ $(test_run)
 
 tables/correlation-volume-%.csv: volumes/volume-%
-	rti-spectra --quiet --correlation --frames $(rollout_frame) -o $@ $</00.nc
+	$(if_reached)rti-spectra --quiet --correlation --frames $(rollout_frame) -o $@ $</00.nc
 
 data-size-correlation.svg: tables/correlation-means.csv $(foreach n,1 2 3,tables/correlation-volume-$n.csv)
 	$(call plot,Correlations at frame $(SPECTRA_FRAME),$(by_size)) $^

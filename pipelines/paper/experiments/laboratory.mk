@@ -23,7 +23,7 @@ laboratory-early.png: $(stages:%=from-laboratory/%) $(early)
 	$(call plot,Early vorticity of a $(laboratory_name) run,$(stage_labels)) --field vorticity --frames 0:$(EARLY_FRAMES) $(foreach stage,$(stages),$(call early_file,$(stage)))
 
 tables/modes-%.csv: from-laboratory/% $(early) $(call settings,EARLY_CROP)
-	rti-dmd --quiet --frames 0:$(EARLY_FRAMES) $(EARLY_CROP) --reference from-laboratory/first.nc --modes $(@:.csv=.nc) -o $@ $(call early_file,$*)
+	$(if_reached)rti-dmd --quiet --frames 0:$(EARLY_FRAMES) $(EARLY_CROP) --reference from-laboratory/first.nc --modes $(@:.csv=.nc) -o $@ $(call early_file,$*)
 
 laboratory-modes.png: $(stages:%=tables/modes-%.csv)
 	$(call plot,Leading DMD mode of a $(laboratory_name) run,$(stage_labels)) --count 1 $(^:.csv=.nc)

@@ -6,7 +6,8 @@ native_test = runs/native-$(TEST).nc
 $(foreach seed,$(TRAINING) $(VALIDATION) $(TEST),runs/native-$(seed).nc): runs/native-%.nc: \
 		$(call settings,NATIVE_FLOW NATIVE_UNTIL)
 	@mkdir -p runs
-	rti-gen-ic --quiet $(NATIVE_FLOW) --seed $* | rti-dns --quiet --resume --until $(NATIVE_UNTIL) -o $@
+	$(call drop_stale,$@.resume)
+	rti-gen-ic --quiet $(NATIVE_FLOW) --seed $* | $(LAUNCHER) rti-dns --quiet --resume --until $(NATIVE_UNTIL) -o $@
 
 models/native.nc: models/start.nc $(TRAINING:%=runs/native-%.nc) runs/native-$(VALIDATION).nc \
 		$(call settings,VOLUME_RECIPE STRIDE VOLUME_FIRST TRAINING VALIDATION)

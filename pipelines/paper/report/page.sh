@@ -26,5 +26,8 @@ paragraph "$(grep -c ',met$' results.csv) expectations were met, and $(grep -c '
 	'A † marks a model whose loss contained profile terms. It was taught the mean growth of its' \
 	'training flows, so its α on such flows is no independent evidence.'
 csv_table results.csv
+for mark in jitter-draws/diverged {volumes,from-*}/*/diverged; do
+	[[ ! -e $mark ]] || paragraph "In ${mark%/*}, a rollout $(grep -o 'diverged at step [0-9]*' "$mark")."
+done
 echo "$sections"
 page_end

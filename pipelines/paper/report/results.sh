@@ -16,8 +16,8 @@ digits() { formula %.3g a "$1"; }
 percent() { formula '%.1f%%' '100 * a' "$1"; }
 error_of() { formula %g 'a / b - 1' "$1" "$2"; }
 
-# alpha FROM MODEL: fitted to the mean h of its rollouts from those frames.
-alpha() { cell "from-$1-$2-fit" alpha; }
+# alpha FROM MODEL: fitted to the mean h of its rollouts from those frames, unless one diverged.
+alpha() { [[ -e from-$1/$2/diverged ]] || cell "from-$1-$2-fit" alpha; }
 
 # taught MODEL: a dagger, if its loss ever had profile terms.
 taught() {
@@ -36,6 +36,11 @@ result() {
 # within QUANTITY PAPER ERROR LIMIT
 within() {
 	result "$1" "$2" "$(percent "$3")" "within $(formula %g%% '100 * a' "$4")" "a * a <= $4 * $4" "$3"
+}
+
+# picture FILE CAPTION: a figure, unless it was left empty.
+picture() {
+	if [[ -s $1 ]]; then figure "$@"; else paragraph "Not drawn, since a rollout diverged too soon: $2"; fi
 }
 
 # score TABLE COLUMN: of rti-compare's summary, unless the rollout ended before its window did.

@@ -19,10 +19,11 @@ emulation_results() {
 section_emulation() {
 	heading 'Emulation in 3D'
 	paragraph "Walrus$(taught volume-3) is finetuned on the block means of three runs, chosen on a fourth, and" \
-		'rolled out from three frames of a fifth. Errors are over the late window, and band errors over frames 70 to 80.'
-	figure emulation-interface.png 'The surface c = ½, coloured by height.'
-	figure emulation-growth.svg "The width h, α, kinetic energy and released potential energy. The references are the simulation's."
-	figure emulation-spectra.svg 'Shell spectra of the native run, of its block means and of the prediction.'
+		"rolled out on a fifth, from three frames $(<settings/STRIDE) apart that start at frame $(<settings/VOLUME_FIRST) of 100." \
+		'Errors are over the late window, and band errors over frames 70 to 80.'
+	picture emulation-interface.png 'The surface c = ½, coloured by height.'
+	picture emulation-growth.svg "The width h, α, kinetic energy and released potential energy. The references are the simulation's."
+	picture emulation-spectra.svg 'Shell spectra of the native run, of its block means and of the prediction.'
 	result 'Simulations: late α' 'about 0.02' \
 		"$(digits "$(cell simulations alpha)") ± $(formula %.1g a "$(cell simulations alpha_sd)")"
 	emulation_results "3D$(taught volume-3)" scores-volume-3 bands-volume-3
@@ -31,17 +32,17 @@ section_emulation() {
 section_native() {
 	heading 'Emulation at native resolution'
 	paragraph "Walrus$(taught native) sees every cell of a coarser simulation, in place of block means."
-	figure native-w.png 'The vertical velocity in the middle plane.'
-	figure native-growth.svg "Growth and energies. The references are the simulation's."
-	figure native-spectra.svg 'Shell spectra.'
+	picture native-w.png 'The vertical velocity in the middle plane.'
+	picture native-growth.svg "Growth and energies. The references are the simulation's."
+	picture native-spectra.svg 'Shell spectra.'
 	emulation_results "Native$(taught native)" native-scores native-bands
 }
 
 section_data_size() {
 	heading 'One, two and three training runs'
 	paragraph "The same finetuning$(taught volume-1), for as many steps, on less data."
-	figure data-size-spectra.svg 'Shell spectra.'
-	figure data-size-correlation.svg 'The radial correlation C(r).'
+	picture data-size-spectra.svg 'Shell spectra.'
+	picture data-size-correlation.svg 'The radial correlation C(r).'
 	local runs paper=('' '0.107; 0.293' '0.057; 0.203' '0.042; 0.079') middle=()
 	for runs in 1 2 3; do
 		middle[runs]=$(score bands-volume-$runs band_mid_ke)
@@ -54,16 +55,16 @@ section_data_size() {
 
 section_jitter() {
 	heading 'Jitter'
-	figure jitter.svg "Rollouts of Walrus$(taught volume-3) from the same frames, with other random shifts of its grid."
-	result "Jitter$(taught volume-3): late α, mean ± standard deviation" '' \
+	picture jitter.svg "Rollouts of Walrus$(taught volume-3) from the same frames, with other random shifts of its grid."
+	[[ -e jitter-draws/diverged ]] || result "Jitter$(taught volume-3): late α, mean ± standard deviation" '' \
 		"$(digits "$(cell jitter-fit alpha)") ± $(formula %.1g a "$(cell jitter-fit alpha_sd)")"
 }
 
 section_stratified() {
 	heading 'Stable stratification, zero-shot'
 	paragraph "The 3D model$(taught volume-3) has seen no stratified flow. Between stable layers, mixing must stop at a width of 1/Γ."
-	figure stratified-growth.svg 'The width of c + Γζ.'
-	figure stratified-profiles.svg 'The horizontal mean of c.'
+	picture stratified-growth.svg 'The width of c + Γζ.'
+	picture stratified-profiles.svg 'The horizontal mean of c.'
 	local name time stopped free
 	name="Stratified$(taught volume-3)"
 	time=$(cell stratified-truth time 'v["frame"] == 100')
@@ -80,8 +81,8 @@ section_baselines() {
 	paragraph "Each has the runs, context and number of samples of Walrus's finetuning, but no pretraining, and" \
 		"the best of three rates on short runs. A plain one follows The Well's recipe; an aided one has the" \
 		'recipe of our small Walrus.'
-	figure baselines-frames.png 'c in the middle plane. A rollout that has diverged has no frame.'
-	figure baselines-growth.svg 'Relative errors in h and kinetic energy.'
+	picture baselines-frames.png 'c in the middle plane. A rollout that has diverged has no frame.'
+	picture baselines-growth.svg 'Relative errors in h and kinetic energy.'
 	local model column
 	sed '1d; s/,.*//' tables/baselines.csv | while read -r model; do
 		printf '%s,' "${model/volume-3/Walrus}$(taught "$model")" "$(cat "tables/rate-$model" 2>/dev/null)"
@@ -101,14 +102,16 @@ section_zero_shot() {
 	heading "Zero-shot from $LABORATORY frames"
 	paragraph "Walrus$(taught plane-2) is finetuned on slices of one simulation, and then given frames that it has" \
 		'never seen the like of. Each α is fitted to the mean h of all test planes.'
-	figure zero-shot-starts.png "The vertical velocity in the two initial states: simulation and $LABORATORY."
-	figure zero-shot-simulation.png 'From the frames of a simulation.'
-	figure zero-shot-laboratory.png "From $LABORATORY frames, with the starting weights as a control."
-	figure zero-shot-growth.svg "Growth from simulation and $LABORATORY frames."
-	figure zero-shot-profiles.png "The mean of c against time and height, from simulation and $LABORATORY frames."
-	figure zero-shot-contexts.svg "From $LABORATORY frames, with one, two and three frames of context."
+	picture zero-shot-starts.png "The vertical velocity in the two initial states: simulation and $LABORATORY."
+	picture zero-shot-simulation.png 'From the frames of a simulation.'
+	picture zero-shot-laboratory.png "From $LABORATORY frames, with the starting weights as a control."
+	picture zero-shot-growth.svg "Growth from simulation and $LABORATORY frames."
+	picture zero-shot-profiles.png "The mean of c against time and height, from simulation and $LABORATORY frames."
+	picture zero-shot-contexts.svg "From $LABORATORY frames, with one, two and three frames of context."
 	local truth context ours
 	truth=$(alpha laboratory truth) ours=$(alpha laboratory plane-2)
+	[[ $truth ]] || paragraph "The $LABORATORY has no α: $(cell from-laboratory-truth-fit window)." \
+		'LAB_WINDOW=T0:T1 fits one between those times.'
 	result "2D$(taught plane-2), from simulation frames: α of emulator; simulation" 'about 0.02; 0.02' \
 		"$(digits "$(alpha simulation plane-2)"); $(digits "$(alpha simulation truth)")"
 	result "α of the $LABORATORY" 'about 0.07' "$(digits "$truth")"
@@ -125,9 +128,9 @@ section_zero_shot() {
 section_laboratory() {
 	heading "A second finetuning, on $LABORATORY runs"
 	paragraph "The 2D model$(taught laboratory) learns from two runs, is chosen on a third, and is tested on the rest."
-	figure laboratory-growth.svg "Growth of the $LABORATORY runs, and of their rollouts before and after."
-	figure laboratory-early.png "The early vorticity of one $LABORATORY plane."
-	figure laboratory-modes.png "The leading dynamic mode of that $LABORATORY plane's early vorticity."
+	picture laboratory-growth.svg "Growth of the $LABORATORY runs, and of their rollouts before and after."
+	picture laboratory-early.png "The early vorticity of one $LABORATORY plane."
+	picture laboratory-modes.png "The leading dynamic mode of that $LABORATORY plane's early vorticity."
 	local before after
 	before=$(cell modes-plane-2 overlap) after=$(cell modes-laboratory overlap)
 	result "Second finetuning$(taught laboratory), on the $LABORATORY: α before; after" '' \
@@ -145,7 +148,7 @@ swept() {
 
 # sweep KIND NAME CAPTION
 sweep() {
-	figure "sweep-$1.svg" "$3"
+	picture "sweep-$1.svg" "$3"
 	swept "$1" | sed "1i $2,Cells in H,Seeds,α,Deviation,Effective diffusivity" | csv_table
 	result "Solver alone: least and greatest mean α over $1" '' \
 		"$(swept "$1" | cut -d, -f4 | sort -g | sed -n '1p; $p' | paste -sd' ' | sed 's/ / to /')"
@@ -164,8 +167,8 @@ section_transfer() {
 	heading 'Beyond the paper: zero-shot against a known truth'
 	paragraph "Three models start from the solver's own frames of the simulated tank. One learned the paper's" \
 		'flow from nothing, one after pretraining, and one learned many spectra. None has seen a barrier.'
-	figure transfer-frames.png 'One plane of the simulated tank.'
-	figure transfer-growth.svg 'Growth in the simulated tank.'
+	picture transfer-frames.png 'One plane of the simulated tank.'
+	picture transfer-growth.svg 'Growth in the simulated tank.'
 	local truth
 	truth=$(alpha solver truth)
 	result 'Simulated tank, solver: α' '' "$(digits "$truth")"
