@@ -166,6 +166,14 @@ static void settle(double *value, double otherwise)
 
 static void settle_ripples(const struct flow *flow, const struct preset *preset)
 {
+	if (kind == THERMALS &&
+	    (option_given(&ripples.spectrum) || option_given(&ripples.bandwidth) ||
+	     option_given(&ripples.steepness) || option_given(&ripples.long_waves) ||
+	     option_given(&ripples.phase_range)))
+		usage_error("thermals have no ripples: of their options, only --k0 and --reynolds "
+			    "apply");
+	if (option_given(&ripples.bandwidth) && ripples.spectrum == LOGNORMAL_SPECTRUM)
+		usage_error("a log-normal spectrum's width is --sigma, not --bandwidth");
 	if (option_given(&ripples.sigma) && ripples.spectrum != LOGNORMAL_SPECTRUM)
 		usage_error("--sigma belongs to --spectrum lognormal");
 	if (ripples.long_waves > 0 && ripples.spectrum != ANNULAR_SPECTRUM)
@@ -187,7 +195,21 @@ static void settle_motion(const struct flow *flow)
 	settle(&motion.thickness, flow->cell[AXIS_Z]);
 	settle(&motion.shear, kind == SHEAR_LAYER ? 0.4 * speed : 0);
 	settle(&motion.eddies, speed * (kind == TURBULENCE ? 0.3 : kind == SHEAR_LAYER ? 0.03 : 0));
+	if (option_given(&motion.eddy_size) && motion.eddies == 0)
+		usage_error("--eddy-size belongs to --eddies");
 	settle(&motion.eddy_size, flow->height / 4);
+}
+
+/* Ripples lower than a cell exist only in the values of c across the interface. */
+static void require_visible_ripples(const struct flow *flow)
+{
+	const double cell = flow->cell[kind == GRAVITY_CURRENT ? AXIS_X : AXIS_Z];
+	const double rms = ripple_rms(flow, ripples);
+	if (option_given(&motion.thickness) && kind != THERMALS && rms > 0 && rms < cell &&
+	    motion.thickness < cell / 2)
+		usage_error("--thickness %g would erase ripples of %.3g m: give at least half a "
+			    "cell, %g",
+			    motion.thickness, rms, cell / 2);
 }
 
 int main(int argc, char **argv)
@@ -196,6 +218,7 @@ int main(int argc, char **argv)
 	struct flow flow = describe_box(&presets[chosen]);
 	settle_ripples(&flow, &presets[chosen]);
 	settle_motion(&flow);
+	require_visible_ripples(&flow);
 	flow.viscosity = flow.diffusivity = ripple_viscosity(&flow, ripples);
 	flow.stratification = stratification;
 	attribute_set_number(&flow.attributes, "seed", (double)seed);

@@ -90,10 +90,11 @@ static void add_eddies(const struct flow *flow, struct motion motion, gsl_rng *r
 {
 	const double nz = (double)flow->n[AXIS_Z];
 	const double half_waves = 2 * flow_length(flow, AXIS_Z) / motion.eddy_size;
-	const struct ripples ring = {.k0 = flow->height / motion.eddy_size,
-				     .bandwidth = 1,
-				     .steepness = 1,
-				     .phase_range = 2 * M_PI};
+	struct ripples ring = {.k0 = flow->height / motion.eddy_size,
+			       .bandwidth = 1,
+			       .steepness = 1,
+			       .phase_range = 2 * M_PI,
+			       .scale_flag = "--eddy-size"};
 	for (int mode = 0; mode < EDDY_MODES; mode++) {
 		const double count =
 			fmin(ceil(half_waves * (0.5 + (double)mode / EDDY_MODES)), nz - 1);
@@ -103,6 +104,7 @@ static void add_eddies(const struct flow *flow, struct motion motion, gsl_rng *r
 			double *plan = draw_ripples(flow, ring, random);
 			add_stream(flow, axis, plan, rise, face);
 			free(plan);
+			ring.quiet = true;
 		}
 	}
 	scale_to_speed(flow, motion.eddies, face);

@@ -48,6 +48,11 @@ static double wavenumber(const struct flow *flow, struct ripples ripples)
 	return 2 * M_PI * ripples.k0 / flow->height;
 }
 
+double ripple_rms(const struct flow *flow, struct ripples ripples)
+{
+	return ripples.steepness / wavenumber(flow, ripples);
+}
+
 double ripple_viscosity(const struct flow *flow, struct ripples ripples)
 {
 	return sqrt(flow_ag(flow) / pow(wavenumber(flow, ripples), 3)) / ripples.reynolds;
@@ -112,22 +117,24 @@ static void draw_modes(const struct flow *flow, struct ripples ripples, struct b
 	}
 }
 
-static void check_band(const struct flow *flow, struct band band)
+static void check_band(const struct flow *flow, struct band band, struct ripples ripples)
 {
+	const char *flag = ripples.scale_flag ? ripples.scale_flag : "--k0";
 	const double cells = cells_in_height(flow);
 	const double lost = band.too_short / (band.too_short + band.held);
 	if (!(band.held > 0))
 		usage_error(
 			"the grid has no mode of %.4g to %.4g waves in H: along x its modes are "
-			"%.4g apart, and end below %.4g; change --k0, --bandwidth or --grid",
+			"%.4g apart, and end below %.4g; change %s or --grid",
 			band.inner, band.outer, fundamental(flow, AXIS_X),
-			flow->height / flow->cell[AXIS_X] / 2);
+			flow->height / flow->cell[AXIS_X] / 2, flag);
+	if (ripples.quiet)
+		return;
 	if (lost > NOTABLE_LOSS)
-		note("leaving out %.2g%% of the spectrum, in waves too short for the grid",
-		     100 * lost);
+		note("leaving out %.2g%% of the spectrum, in waves too short for the grid; see %s",
+		     100 * lost, flag);
 	else if (band.shape == ANNULAR_SPECTRUM && cells < WELL_RESOLVED * band.outer)
-		note("the shortest waves span only %.2g cells; a smaller --k0 would resolve them",
-		     cells / band.outer);
+		note("the shortest waves span only %.2g cells; see %s", cells / band.outer, flag);
 }
 
 /* Sums the modes along one horizontal axis, in place. */
@@ -151,7 +158,7 @@ static void add_band(const struct flow *flow, struct ripples ripples, struct ban
 	const size_t columns = flow->n[AXIS_X] * flow->n[AXIS_Y];
 	double complex *modes = allocate(columns, sizeof *modes);
 	draw_modes(flow, ripples, &band, random, modes);
-	check_band(flow, band);
+	check_band(flow, band, ripples);
 	synthesise(flow, AXIS_X, modes);
 	synthesise(flow, AXIS_Y, modes);
 
@@ -164,7 +171,7 @@ static void add_band(const struct flow *flow, struct ripples ripples, struct ban
 
 double *draw_ripples(const struct flow *flow, struct ripples ripples, gsl_rng *random)
 {
-	const double rms = ripples.steepness / wavenumber(flow, ripples);
+	const double rms = ripple_rms(flow, ripples);
 	const struct band band = band_of(ripples);
 	const struct band longer = {POWER_SPECTRUM, .outer = band.inner * (1 - 3 * EDGE_TOLERANCE)};
 	double *displacement = allocate(flow->n[AXIS_X] * flow->n[AXIS_Y], sizeof *displacement);

@@ -23,6 +23,8 @@ struct ripples {
 	double slope; /* a power law's amplitudes go as k to this power */
 	double long_waves; /* the share of the variance in a power law inside the ring */
 	double phase_range; /* phases are uniform from 0 to this, in radians */
+	const char *scale_flag; /* that sets k0, for messages; NULL for --k0 */
+	bool quiet; /* about waves that the grid resolves badly */
 };
 
 /* The paper's two simulations, each in a cube. */
@@ -36,6 +38,7 @@ extern const struct preset presets[2];
 /* A preset's k0 if the flow's grid holds the ring; otherwise, with a note, one that it does. */
 double fitting_k0(const struct flow *flow, const struct preset *preset, double bandwidth);
 
+double ripple_rms(const struct flow *flow, struct ripples ripples); /* m */
 double ripple_viscosity(const struct flow *flow, struct ripples ripples);
 
 gsl_rng *seeded_random(unsigned long seed);

@@ -62,6 +62,15 @@ test_other_flows_hold_their_share_of_heavy_fluid_and_move() {
 	refuses 2 "belongs to --spectrum lognormal" rti-gen-ic --sigma 1
 }
 
+test_options_that_would_do_nothing_or_erase_the_ripples_are_refused() {
+	refuses 2 "thermals have no ripples" rti-gen-ic --flow thermals --steepness 1
+	refuses 2 "width is --sigma" rti-gen-ic --spectrum lognormal --bandwidth 1
+	refuses 2 "belongs to --eddies" rti-gen-ic --eddy-size 0.1
+	refuses 2 "change --eddy-size" rti-gen-ic --grid 32x32 --k0 4 --eddies 0.1 --eddy-size 4
+	refuses 2 "would erase ripples" rti-gen-ic --thickness 1e-5
+	equal "$(rti-gen-ic --grid 16x16 --k0 2 --flow turbulence 2>&1 >/dev/null | grep -c eddy-size)" 1
+}
+
 test_size_sets_the_cells() {
 	rti-gen-ic --grid 4x2x2 --size 2x3x0.5 --k0 0.25 -o ic.nc
 	all_near "$(values x ic.nc; values y ic.nc; values z ic.nc)" \
