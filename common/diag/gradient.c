@@ -56,6 +56,16 @@ void differentiate_row(const struct flow *flow, const float *field, int axis, si
 	subtract(first + to.ahead * stride, first + to.behind * stride, to.inverse, nx, derivative);
 }
 
+void curl_row(const struct flow *flow, const struct frame *frame, int axis, size_t row, float *curl,
+	      float *spare)
+{
+	const int next = (axis + 1) % AXIS_COUNT, last = (axis + 2) % AXIS_COUNT;
+	differentiate_row(flow, frame->field[FIELD_U + last], next, row, curl);
+	differentiate_row(flow, frame->field[FIELD_U + next], last, row, spare);
+	for (size_t x = 0; x < flow->n[AXIS_X]; x++)
+		curl[x] -= spare[x];
+}
+
 /* Adds a row's (a + b + c)^2 to sums[0], and its a^2 + b^2 + c^2 to sums[1]. */
 VECTORISED static void add_divergence(const float *terms, size_t nx, double sums[2])
 {

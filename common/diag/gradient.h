@@ -10,6 +10,10 @@
 void differentiate_row(const struct flow *flow, const float *field, int axis, size_t row,
 		       float *derivative);
 
+/* One component of the velocity's curl, likewise. `spare` is a row long too. */
+void curl_row(const struct flow *flow, const struct frame *frame, int axis, size_t row, float *curl,
+	      float *spare);
+
 /* On an even grid: the rms of div u over that of its terms, from 0 to sqrt(3). NAN at rest. */
 double divergence_ratio(const struct flow *flow, const struct frame *frame);
 

@@ -69,11 +69,7 @@ static const float *row_of(const struct observable *o, const struct flow *rows, 
 	const size_t nx = rows->n[AXIS_X];
 	if (o->quantity != QUANTITY_VORTICITY)
 		return o->rows.field[part] + row * nx;
-	const int next = (part + 1) % AXIS_COUNT, last = (part + 2) % AXIS_COUNT;
-	differentiate_row(rows, o->rows.field[FIELD_U + last], next, row, spare);
-	differentiate_row(rows, o->rows.field[FIELD_U + next], last, row, spare + nx);
-	for (size_t x = 0; x < nx; x++)
-		spare[x] -= spare[nx + x];
+	curl_row(rows, &o->rows, part, row, spare, spare + nx);
 	return spare;
 }
 

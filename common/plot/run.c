@@ -91,14 +91,10 @@ void run_take_plane(struct run *run, int y)
 static void find_vorticity(const struct flow *flow, const struct frame *frame, float *vorticity)
 {
 	size_t nx = flow->n[AXIS_X];
-	float *dw_dx = allocate(nx, sizeof *dw_dx);
-	for (size_t row = 0; row < flow->n[AXIS_Y] * flow->n[AXIS_Z]; row++) {
-		differentiate_row(flow, frame->field[FIELD_U], AXIS_Z, row, vorticity + row * nx);
-		differentiate_row(flow, frame->field[FIELD_W], AXIS_X, row, dw_dx);
-		for (size_t x = 0; x < nx; x++)
-			vorticity[row * nx + x] -= dw_dx[x];
-	}
-	free(dw_dx);
+	float *spare = allocate(nx, sizeof *spare);
+	for (size_t row = 0; row < flow->n[AXIS_Y] * flow->n[AXIS_Z]; row++)
+		curl_row(flow, frame, AXIS_Y, row, vorticity + row * nx, spare);
+	free(spare);
 }
 
 void run_load(struct run *run, size_t position)
