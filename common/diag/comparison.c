@@ -16,6 +16,7 @@ struct pair {
 	struct analyser *analyser;
 	struct frame frame[CONTENDERS];
 	struct mixing mixing[CONTENDERS];
+	struct level box[CONTENDERS][FIELD_COUNT]; /* means over the box */
 	double *measures[CONTENDERS], *spectra;
 	double first_potential, context_end;
 	bool holding; /* whether the frame to repeat has been read */
@@ -109,12 +110,29 @@ static void survey_reference(struct comparison *c, struct pair *pair)
 	}
 }
 
-static struct level mean_over_box(const struct flow *flow, const float *field)
+static void measure_means(struct pair *pair, enum contender who)
 {
-	struct level *profile = mean_profile(flow, field);
-	const struct level box = box_mean(flow, profile);
-	free(profile);
-	return box;
+	const struct flow *flow = &pair->flow;
+	const struct frame *frame = &pair->frame[who];
+	double *measures = pair->measures[who], squared_speed = 0;
+	for (int f = 0; f < FIELD_COUNT; f++) {
+		if (!flow->has[f])
+			continue;
+		struct level *profile = mean_profile(flow, frame->field[f]);
+		pair->box[who][f] = box_mean(flow, profile);
+		if (f == FIELD_C) {
+			pair->mixing[who] =
+				mixing_of_profile(flow, profile, frame->time, USUAL_THRESHOLD);
+			measures[MEASURE_RELEASED] =
+				pair->first_potential - potential_of_profile(flow, profile);
+		} else {
+			squared_speed += pair->box[who][f].mean_square;
+		}
+		free(profile);
+	}
+	measures[MEASURE_MASS] = pair->box[who][FIELD_C].mean;
+	measures[MEASURE_KINETIC] =
+		has_velocity(flow) ? squared_speed / 2 * flow_length(flow, AXIS_Z) : NAN;
 }
 
 static void measure(struct pair *pair, enum contender who)
@@ -123,10 +141,7 @@ static void measure(struct pair *pair, enum contender who)
 	const struct frame *frame = &pair->frame[who];
 	const size_t shells = analyser_bins(pair->analyser).count;
 	double *measures = pair->measures[who];
-	pair->mixing[who] = measure_mixing(flow, frame);
-	measures[MEASURE_KINETIC] = has_velocity(flow) ? kinetic_energy(flow, frame) : NAN;
-	measures[MEASURE_RELEASED] = pair->first_potential - potential_energy(flow, frame);
-	measures[MEASURE_MASS] = mean_over_box(flow, frame->field[FIELD_C]).mean;
+	measure_means(pair, who);
 	measures[MEASURE_DIVERGENCE] = has_velocity(flow) ? divergence_ratio(flow, frame) : NAN;
 	analyse_frame(pair->analyser, frame, pair->spectra);
 	memcpy(measures + MEASURE_SHELLS, pair->spectra + FIELD_C * shells,
@@ -150,7 +165,7 @@ static void measure_vrmse(struct pair *pair, int field, enum contender last)
 {
 	const size_t cells = flow_cells(&pair->flow);
 	const float *truth = pair->frame[REFERENCE].field[field];
-	const double variance = truth ? level_variance(mean_over_box(&pair->flow, truth)) *
+	const double variance = truth ? level_variance(pair->box[REFERENCE][field]) *
 						(double)cells / (double)(cells - 1)
 				      : NAN;
 	for (enum contender who = PREDICTION; who <= last; who++) {

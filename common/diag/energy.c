@@ -39,12 +39,17 @@ static double moment_of(const struct flow *flow, const struct level *c)
 	return sum;
 }
 
+double potential_of_profile(const struct flow *flow, const struct level *c)
+{
+	return 2 * flow_ag(flow) * moment_of(flow, c);
+}
+
 double potential_energy(const struct flow *flow, const struct frame *frame)
 {
 	struct level *c = mean_profile(flow, frame->field[FIELD_C]);
-	const double moment = moment_of(flow, c);
+	const double energy = potential_of_profile(flow, c);
 	free(c);
-	return 2 * flow_ag(flow) * moment;
+	return energy;
 }
 
 /* An unknown viscosity or diffusivity leaves its terms NAN. */
@@ -70,7 +75,7 @@ struct energies measure_energies(const struct flow *flow, const struct frame *fr
 				 const struct level *c)
 {
 	const double buoyancy = 2 * flow_ag(flow);
-	struct energies energies = {.potential = buoyancy * moment_of(flow, c),
+	struct energies energies = {.potential = potential_of_profile(flow, c),
 				    .background = buoyancy *
 						  sorted_moment(flow, frame->field[FIELD_C], c)};
 	for (int axis = 0; axis < AXIS_COUNT; axis++)

@@ -12,6 +12,7 @@ double kinetic_energy(const struct flow *flow, const struct frame *frame);
 
 /* 2 A g int <c> (z - midplane) dz. The energy released is the first frame's less a later one's. */
 double potential_energy(const struct flow *flow, const struct frame *frame);
+double potential_of_profile(const struct flow *flow, const struct level *c);
 
 struct energies {
 	double kinetic[AXIS_COUNT], potential, background;

@@ -13,8 +13,9 @@
 enum {
 	SIDES = 2, /* x and y */
 	MOST_BINS = 1 << 20,
-	SHARES = 16, /* of a large flow's levels, summed apart so that no thread count changes a bit
+	SHARES = 16, /* of a large flow's levels: summed apart, they give any threads the same bits
 		      */
+	LINE = 8, /* modes in a cache line */
 };
 
 struct analyser {
@@ -23,23 +24,27 @@ struct analyser {
 	struct bins bins;
 	bool bounded[SIDES]; /* not periodic */
 	size_t size[SIDES], cells, modes; /* of a transform; the modes are [y][x / 2 + 1] */
+	size_t pitch; /* of a complex transform's rows: an odd number of lines, to spread over a
+			 cache */
 	float *taper[SIDES];
 	size_t *bin; /* of each mode, or each separation; SIZE_MAX for none */
 	double *weight; /* with which it counts there */
 	fftwf_plan forward, backward;
 };
 
+/* Forwards, two levels are the real and imaginary parts of one transform. */
 struct workspace {
-	float *cells;
-	fftwf_complex *modes;
+	fftwf_complex *cells, *modes;
 };
 
 static struct workspace workspace_create(const struct analyser *a)
 {
-	const struct workspace work = {fftwf_alloc_real(a->cells), fftwf_alloc_complex(a->modes)};
+	const struct workspace work = {fftwf_alloc_complex(a->cells),
+				       fftwf_alloc_complex(a->pitch * a->size[AXIS_Y])};
 	if (!work.cells || !work.modes)
 		fail("out of memory");
-	memset(work.cells, 0, a->cells * sizeof(float));
+	memset(work.cells, 0, a->cells * sizeof *work.cells);
+	memset(work.modes, 0, a->pitch * a->size[AXIS_Y] * sizeof *work.modes);
 	return work;
 }
 
@@ -139,14 +144,17 @@ struct analyser *analyser_create(const struct flow *flow, enum binning binning)
 	const int nx = (int)a->size[AXIS_X], ny = (int)a->size[AXIS_Y];
 	a->cells = a->size[AXIS_X] * a->size[AXIS_Y];
 	a->modes = (a->size[AXIS_X] / 2 + 1) * a->size[AXIS_Y];
+	a->pitch = ((a->size[AXIS_X] + LINE - 1) / LINE | 1) * LINE;
 	a->bin = allocate(a->cells, sizeof *a->bin);
 	a->weight = allocate(a->cells, sizeof *a->weight);
 	(binning == IN_SHELLS ? plan_shells : plan_rings)(a);
 
 	const struct workspace work = workspace_create(a);
-	a->forward = fftwf_plan_dft_r2c_2d(ny, nx, work.cells, work.modes, FFTW_ESTIMATE);
+	a->forward =
+		fftwf_plan_many_dft(SIDES, (int[]){ny, nx}, 1, work.cells, NULL, 1, 0, work.modes,
+				    (int[]){ny, (int)a->pitch}, 1, 0, FFTW_FORWARD, FFTW_ESTIMATE);
 	if (binning == IN_RINGS)
-		a->backward = fftwf_plan_dft_c2r_2d(ny, nx, work.modes, work.cells, FFTW_ESTIMATE);
+		a->backward = fftwf_plan_dft_c2r_2d(ny, nx, work.modes, *work.cells, FFTW_ESTIMATE);
 	workspace_free(work);
 	return a;
 }
@@ -185,20 +193,37 @@ static float trend_along(const struct analyser *a, const float *level, int axis)
 	return (float)(12 * moment / (double)(n[AXIS_X] * n[AXIS_Y] * (n[axis] * n[axis] - 1)));
 }
 
-VECTORISED static void prepare_level(const struct analyser *a, const float *level,
-				     float *restrict cells)
+struct trend {
+	float mean, along_x, along_y;
+};
+
+static struct trend trend_of(const struct analyser *a, const float *level)
+{
+	const size_t area = a->flow->n[AXIS_X] * a->flow->n[AXIS_Y];
+	return (struct trend){(float)mean_of_values(level, area).mean,
+			      trend_along(a, level, AXIS_X), trend_along(a, level, AXIS_Y)};
+}
+
+static inline float detrended(struct trend t, float value, float x, float y)
+{
+	return value - t.mean - (t.along_y * y + t.along_x * x);
+}
+
+/* The second level is multiplied by `gain`. */
+VECTORISED static void prepare_levels(const struct analyser *a, const float *first,
+				      const float *second, float gain,
+				      fftwf_complex *restrict cells)
 {
 	const size_t nx = a->flow->n[AXIS_X], ny = a->flow->n[AXIS_Y];
-	const float mean = (float)mean_of_values(level, nx * ny).mean;
-	const float along_x = trend_along(a, level, AXIS_X),
-		    along_y = trend_along(a, level, AXIS_Y);
-	const float *taper = a->taper[AXIS_X];
-	for (size_t y = 0; y < ny; y++, level += nx, cells += a->size[AXIS_X]) {
-		const float start = along_y * from_middle(y, ny) + along_x * from_middle(0, nx);
-		const float scale = a->taper[AXIS_Y][y];
-		for (int x = 0; x < (int)nx; x++)
-			cells[x] =
-				(level[x] - mean - (start + along_x * (float)x)) * taper[x] * scale;
+	const struct trend re = trend_of(a, first), im = trend_of(a, second);
+	const float *taper = a->taper[AXIS_X], left = from_middle(0, nx);
+	for (size_t j = 0; j < ny; j++, first += nx, second += nx, cells += a->size[AXIS_X]) {
+		const float y = from_middle(j, ny), scale = a->taper[AXIS_Y][j];
+		for (int i = 0; i < (int)nx; i++) {
+			const float x = left + (float)i, window = taper[i] * scale;
+			cells[i][0] = detrended(re, first[i], x, y) * window;
+			cells[i][1] = detrended(im, second[i], x, y) * window * gain;
+		}
 	}
 }
 
@@ -211,27 +236,43 @@ VECTORISED static void add_power(const float *modes, size_t count, double weight
 	}
 }
 
+/* If Z is the transform of a + i b, |A(k)|^2 + |B(k)|^2 is the mean of |Z(k)|^2 and |Z(-k)|^2. */
+static void add_folded(const struct analyser *a, const double *whole, double *half)
+{
+	const size_t nx = a->size[AXIS_X], ny = a->size[AXIS_Y];
+	for (size_t j = 0; j < ny; j++) {
+		const double *row = whole + j * a->pitch,
+			     *opposite = whole + (ny - j) % ny * a->pitch;
+		for (size_t i = 0; i <= nx / 2; i++)
+			*half++ += (row[i] + opposite[i ? nx - i : 0]) / 2;
+	}
+}
+
 /* Each mode's |transform|^2, averaged over z; for free(). */
 static double *mean_power(const struct analyser *a, const float *field)
 {
 	const struct flow *flow = a->flow;
 	const size_t levels = flow->n[AXIS_Z], area = flow->n[AXIS_X] * flow->n[AXIS_Y];
 	const size_t shares = flow_cells(flow) >= WORTH_THREADS / 4 ? SHARES : 1;
+	const size_t count = a->pitch * a->size[AXIS_Y];
 	double *power = allocate(a->modes, sizeof *power), *depth = cell_shares(flow, AXIS_Z);
 #pragma omp parallel if (shares > 1)
 	{
 		const struct workspace work = workspace_create(a);
-		double *part = allocate(a->modes, sizeof *part);
+		double *part = allocate(count, sizeof *part);
 #pragma omp for ordered schedule(static, 1)
 		for (size_t share = 0; share < shares; share++) {
-			for (size_t z = share; z < levels; z += shares) {
-				prepare_level(a, field + z * area, work.cells);
-				fftwf_execute_dft_r2c(a->forward, work.cells, work.modes);
-				add_power(*work.modes, a->modes, depth[z], part);
+			memset(part, 0, count * sizeof *part);
+			for (size_t z = 2 * share; z < levels; z += 2 * shares) {
+				const size_t next = z + (z + 1 < levels);
+				const double gain = next > z ? sqrt(depth[next] / depth[z]) : 0;
+				prepare_levels(a, field + z * area, field + next * area,
+					       (float)gain, work.cells);
+				fftwf_execute_dft(a->forward, work.cells, work.modes);
+				add_power(*work.modes, count, depth[z], part);
 			}
 #pragma omp ordered
-			for (size_t at = 0; at < a->modes; at++)
-				power[at] += part[at], part[at] = 0;
+			add_folded(a, part, power);
 		}
 		free(part);
 		workspace_free(work);
@@ -255,10 +296,10 @@ static void gather_rings(const struct analyser *a, const double *power, double *
 		peak = fmax(peak, power[at]);
 	for (size_t at = 0; at < a->modes; at++)
 		work.modes[at][0] = (float)(power[at] / peak), work.modes[at][1] = 0;
-	fftwf_execute_dft_c2r(a->backward, work.modes, work.cells);
+	fftwf_execute_dft_c2r(a->backward, work.modes, *work.cells);
 	for (size_t at = 0; at < a->cells; at++)
 		if (a->bin[at] != SIZE_MAX)
-			rings[a->bin[at]] += a->weight[at] * work.cells[at];
+			rings[a->bin[at]] += a->weight[at] * work.cells[at / 2][at % 2];
 	const double variance = rings[0];
 	for (size_t ring = 0; ring < a->bins.count; ring++)
 		rings[ring] = variance > 0 ? rings[ring] / variance : NAN;
