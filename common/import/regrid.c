@@ -13,6 +13,7 @@
 
 /* Lines of cells that are worked on together: side by side in memory, or rows for a pass in x. */
 enum { LINES = 2048, ROWS = 32 };
+enum { AT_ONCE = 4 }; /* cells of a line, so that several stream from memory together */
 
 /* An edge of the new grid, within a cell of the old. */
 struct cut {
@@ -171,6 +172,20 @@ static inline void integrate_to(const struct pass *pass, const struct cut *cut, 
 	}
 }
 
+/* Adds the integrals over whole cells, and returns their length. */
+static inline double add_cells(const struct pass *pass, size_t first, size_t count,
+			       const float *from, struct lines lines, double *restrict sum)
+{
+	const double *width = pass->width + first;
+	double length = 0;
+	for (size_t k = 0; k < lines.count; k++)
+		for (size_t i = 0; i < count; i++)
+			sum[k] += width[i] * from[(first + i) * lines.along + k * lines.across];
+	for (size_t i = 0; i < count; i++)
+		length += width[i];
+	return length;
+}
+
 VECTORISED static void regrid_lines(const struct pass *pass, bool bounded, const float *from,
 				    struct lines lines, float *to, size_t to_across)
 {
@@ -179,12 +194,10 @@ VECTORISED static void regrid_lines(const struct pass *pass, bool bounded, const
 	memset(sum, 0, lines.count * sizeof *sum);
 	for (size_t i = 0, cell = pass->cut[0].cell; i <= pass->to; i++) {
 		const struct cut *cut = &pass->cut[i];
-		for (; cell < cut->cell; cell++) {
-			const double width = pass->width[cell];
-			length += width;
-			for (size_t k = 0; k < lines.count; k++)
-				sum[k] += width * from[cell * lines.along + k * lines.across];
-		}
+		for (; cell + AT_ONCE <= cut->cell; cell += AT_ONCE)
+			length += add_cells(pass, cell, AT_ONCE, from, lines, sum);
+		for (; cell < cut->cell; cell++)
+			length += add_cells(pass, cell, 1, from, lines, sum);
 		if (cut->fraction > 0) {
 			integrate_to(pass, cut, bounded, from, lines, part);
 			part_length = cut->fraction * pass->width[cell];
