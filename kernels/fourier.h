@@ -3,10 +3,6 @@
 #define KERNELS_FOURIER_H
 #include "backend.h"
 
-void cpu_fourier_planes(struct fourier_planes a);
-void cuda_fourier_planes(struct fourier_planes a);
-void lanes_fourier_planes(struct fourier_planes a);
-
 static inline float *first_plane(const struct fourier_planes *a)
 {
 	return a->folded + 2 * a->slab.plane * a->planes.first;

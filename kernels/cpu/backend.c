@@ -9,7 +9,6 @@
 #endif
 
 #include "cpu.h"
-#include "kernels/fourier.h"
 
 enum { HUGE_PAGE = 2 << 20, PARALLEL_COPY = 1 << 20 };
 

@@ -10,6 +10,7 @@ void *cpu_scratch(size_t bytes);
 
 void cpu_product(struct product p);
 bool cpu_pack_factor(struct product p);
+void cpu_fourier_planes(struct fourier_planes a);
 
 /* table.c, once for each instruction set: enters that variant's operations. */
 void generic_fill(struct backend *backend);

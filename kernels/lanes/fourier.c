@@ -8,6 +8,7 @@
 #include <math.h>
 #include <stdint.h>
 
+#include "kernels/entry.h"
 #include "kernels/fourier.h"
 
 static void transform_line(float complex *line, long long n, long long stride, int sign)
