@@ -34,6 +34,7 @@ static struct model *described_model(const struct conversion *files, const struc
 		model = described_walrus(files, scalar);
 	} else {
 		extend_fields(model, scalar);
+		model_set_scalar(model, scalar);
 		if (files->config)
 			baseline_require_defaults(files->config);
 	}

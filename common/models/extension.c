@@ -57,7 +57,6 @@ static void begin_extension(struct model *model)
 
 void extend_fields(struct model *model, const char *field)
 {
-
 	if (field_index(&model->config, field) >= 0)
 		return;
 	if (model->checkpoint)
