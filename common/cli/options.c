@@ -182,6 +182,7 @@ __attribute__((constructor)) static void shorten_spinning(int argc, char **argv)
 	if (getenv("GOMP_SPINCOUNT") || getenv("OMP_WAIT_POLICY"))
 		return;
 	setenv("GOMP_SPINCOUNT", "4000", 1);
+	setenv("KMP_BLOCKTIME", "0", 0); /* clang's OpenMP, which would spin for 200 ms */
 	execv((const char *)getauxval(AT_EXECFN), argv); // NOLINT(performance-no-int-to-ptr)
 }
 
