@@ -1,5 +1,4 @@
-/* The mixing layer's width and growth coefficient, a row a frame or a row a file; or its profiles.
- */
+/* The mixing layer's width and growth coefficient, a row a frame or file; or its profiles. */
 #include <stdint.h>
 #include <stdlib.h>
 

@@ -1,5 +1,4 @@
-/* Concentration from camera frames of laser-induced fluorescence, and simulated frames of a flow.
- */
+/* Concentration from frames of laser-induced fluorescence, and simulated frames of a flow. */
 #include <math.h>
 #include <stdint.h>
 

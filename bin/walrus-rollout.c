@@ -62,8 +62,7 @@ int main(int argc, char **argv)
 	const int trained = model->schooling.context;
 	if (context && trained && (context == 1) != (trained == 1) && !model->normalisation.global)
 		note("%s scales its output by the change within the context, or by 1 if that is "
-		     "one frame; "
-		     "it was trained with %d, so expect nonsense with %d",
+		     "one frame; it was trained with %d, so expect nonsense with %d",
 		     model->name, trained, context);
 	if (context)
 		model->schooling.context = context;

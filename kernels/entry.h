@@ -1,5 +1,4 @@
-/* Names for code that is compiled several times, with VARIANT set to avx2, cuda, lanes and so on.
- */
+/* Names for code that is compiled once for each VARIANT: avx2, cuda, lanes and so on. */
 #ifndef KERNELS_ENTRY_H
 #define KERNELS_ENTRY_H
 #ifdef __cplusplus

@@ -48,8 +48,7 @@ static void plan_both_passes(struct fused_target target, long tokens, long heads
 	for (int backward = 0; backward < 2; backward++) {
 		cudnnBackendDescriptor_t plan;
 		const cudnnStatus_t status = plan_fused(target, &a, backward, &plan);
-		/* The last thing that planning does is to hand the compiled kernel to the driver.
-		 */
+		/* Planning ends by handing the compiled kernel to the driver. */
 		ck_assert_msg(status == CUDNN_STATUS_SUCCESS ||
 				      status == CUDNN_STATUS_EXECUTION_FAILED_CUDA_DRIVER,
 			      "%s", cudnnGetErrorString(status));

@@ -1,5 +1,4 @@
-/* Walrus against vectors from the authors' program in double precision: testdata/golden/README.md.
- */
+/* Walrus against the authors' program in double precision: testdata/golden/README.md. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,4 @@
-/* PLIF and PIV against closed forms. The frames are drawn here, and owe nothing to the renderers.
- */
+/* PLIF and PIV against closed forms. The frames are drawn here, not by the renderers. */
 #include <gsl/gsl_randist.h>
 #include <math.h>
 #include <stdlib.h>

@@ -254,8 +254,7 @@ static void write_files(const struct variation *v, const char *folder)
 	}
 }
 
-/* The largest error in the cells from (0, first[1], first[2]) on; a hole out of place is infinite.
- */
+/* The largest error from cell (0, first[1], first[2]) on; a hole out of place is infinite. */
 static double largest_error(const struct variation *v, const struct frame *frame,
 			    const size_t *first)
 {

@@ -37,8 +37,7 @@ START_TEST(names_and_shapes_are_the_published_ones)
 }
 END_TEST
 
-/* Whatever its size, an axis fits on its canvas under any shift, with about the tokens asked for.
- */
+/* Any axis fits on its canvas under any shift, with about the tokens asked for. */
 START_TEST(every_axis_fits_its_canvas)
 {
 	for (int cells = 2; cells <= 1100; cells++) {

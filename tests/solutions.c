@@ -134,8 +134,7 @@ START_TEST(small_waves_grow_as_linear_theory_says)
 	const struct {
 		int m;
 		size_t cells;
-		double tolerance; /* of the amplitude on the finer grid; twice that for the energy
-				   */
+		double tolerance; /* of the amplitude on the finer grid; twice for energy */
 	} cases[] = {{1, 128, 0.001},
 		     {4, 256, 0.0015},
 		     {3, 168, 0.003},

@@ -1,5 +1,4 @@
-/* What the solver must keep, whatever the flow: c's total and bounds, no divergence, and its bits.
- */
+/* What the solver must keep, whatever the flow: c's total and bounds, no divergence, its bits. */
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>

@@ -237,8 +237,7 @@ static void check_fourier(struct bench *bench)
 	free(got);
 }
 
-/* A curl plus a gradient must lose the gradient and keep the curl, however the planes are batched.
- */
+/* A curl plus a gradient must lose the gradient and keep the curl, in any batches of planes. */
 static void check_projection(struct bench *bench)
 {
 	const struct flow *flow = &bench->flow;

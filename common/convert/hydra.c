@@ -210,8 +210,7 @@ static void require_their_tokens(const struct model *model)
 		const bool used = !model->schooling.rank || model->schooling.rank == rank;
 		if (used && model->config.tokens[rank - 2] != their_tokens[rank - 2])
 			fail("%s: has %d tokens along an axis in %dD, but the PyTorch code can "
-			     "have "
-			     "only %d",
+			     "have only %d",
 			     model->name, model->config.tokens[rank - 2], rank,
 			     their_tokens[rank - 2]);
 	}

@@ -8,13 +8,11 @@
 
 #include "cli/error.h"
 
-/* Of the largest S^2: what lies below is the rounding of the frames' floats and of their products.
- */
+/* Of the largest S^2: what lies below is the rounding of the frames and of their products. */
 static const double rounding = 1e-13;
 static const double no_eigenvalue = 1e-8;
 
-/* The record, after any frames of zeros and with its delays, in which X and Y have n frames each.
- */
+/* The record, after any frames of zeros and with its delays. X and Y have n frames each. */
 struct problem {
 	const char *name;
 	const double *products;
@@ -189,8 +187,7 @@ static double complex *fit_amplitudes(struct coordinates in)
 	return amplitudes;
 }
 
-/* Evolves the modes across the record. Adds up each one's energy, and returns the relative error.
- */
+/* Evolves the modes across the record. Sums each one's energy, and returns the relative error. */
 static double reconstruct(const struct problem *p, struct coordinates in,
 			  const double complex *eigenvalues, const double complex *amplitudes,
 			  double *energies)

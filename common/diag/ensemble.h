@@ -34,8 +34,7 @@ void require_same_axis(const struct flow *a, const struct flow *b, int axis);
 /* With READ_SEEKABLE: the position of the frame at this time, to 1% of a step; or -1. */
 long position_at(const struct flow_reader *reader, double time);
 
-/* Fails if none of a flow's frames was paired with the reference's, and notes those that were not.
- */
+/* Fails if no frame of a flow was paired with the reference's, and notes those that were not. */
 void report_pairs(size_t pairs, size_t strays, const struct flow *flow,
 		  const struct flow_reader *reference);
 

@@ -17,8 +17,7 @@ void curl_row(const struct flow *flow, const struct frame *frame, int axis, size
 /* On an even grid: the rms of div u over that of its terms, from 0 to sqrt(3). NAN at rest. */
 double divergence_ratio(const struct flow *flow, const struct frame *frame);
 
-/* int <|grad f|^2> dz, from neighbouring cells. Those beside holes are taken to be like the rest.
- */
+/* int <|grad f|^2> dz, from neighbouring cells. Those beside holes count as the rest do. */
 double squared_gradient(const struct flow *flow, const float *field);
 
 #endif

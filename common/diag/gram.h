@@ -3,8 +3,7 @@
 #define DIAG_GRAM_H
 #include <stddef.h>
 
-/* products[i][j] += vectors[i] . vectors[j], for vectors[count][length] and products[count][count].
- */
+/* products[i][j] += vectors[i] . vectors[j], for `count` vectors of that length. */
 void add_products(const float *vectors, size_t count, size_t length, double *products);
 
 #endif

@@ -28,8 +28,7 @@ static double time_step(const struct flow_reader *reader)
 	}
 	if (longest - shortest > 0.01 * dt)
 		fail("%s: its time steps are uneven, from %g to %g s, but a decomposition needs "
-		     "one "
-		     "step; --frames can pick a stretch that has",
+		     "one step; --frames can pick a stretch that has",
 		     flow->name, shortest, longest);
 	return dt;
 }

@@ -18,8 +18,7 @@ struct report {
 	bool mean, named;
 };
 
-/* Ends a row: with the spreads if the report is of a mean, or with the name if it has that column.
- */
+/* Ends a row: with the spreads in a report of a mean, or with the name if it has that column. */
 void report_end_row(const struct report *report, const char *name, const double *spreads,
 		    size_t count);
 

@@ -13,8 +13,7 @@
 enum {
 	SIDES = 2, /* x and y */
 	MOST_BINS = 1 << 20,
-	SHARES = 16, /* of a large flow's levels: summed apart, they give any threads the same bits
-		      */
+	SHARES = 16, /* of a large flow's levels, so that the threads change no bit */
 	LINE = 8, /* modes in a cache line */
 };
 
@@ -24,8 +23,7 @@ struct analyser {
 	struct bins bins;
 	bool bounded[SIDES]; /* not periodic */
 	size_t size[SIDES], cells, modes; /* of a transform; the modes are [y][x / 2 + 1] */
-	size_t pitch; /* of a complex transform's rows: an odd number of lines, to spread over a
-			 cache */
+	size_t pitch; /* of complex rows: an odd number of lines, so that they share no set */
 	float *taper[SIDES];
 	size_t *bin; /* of each mode, or each separation; SIZE_MAX for none */
 	double *weight; /* with which it counts there */

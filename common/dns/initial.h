@@ -1,5 +1,4 @@
-/* Where the two fluids lie at the start: c at the cells' centres, with erf profiles between them.
- */
+/* Where the two fluids start: c at the cells' centres, with erf profiles between them. */
 #ifndef DNS_INITIAL_H
 #define DNS_INITIAL_H
 #include "dns/ripples.h"

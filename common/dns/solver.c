@@ -115,8 +115,7 @@ static void run_stage(const struct solver *solver, struct fluid to, struct fluid
 	fill_halos(solver, to);
 }
 
-/* Shu and Osher's third-order scheme: a mean of Euler steps, so it keeps any bounds that they do.
- */
+/* Shu and Osher's third-order scheme: a mean of Euler steps, so it keeps their bounds. */
 static void step(struct solver *solver, float dt)
 {
 	run_stage(solver, solver->stage[0], solver->now, 1, dt);
@@ -171,8 +170,7 @@ void solver_step_towards(struct solver *solver, double target)
 	solver->steps++;
 	if (solver->crossing_rate > solver->blown_rate)
 		fail("the flow blew up at t = %g s, in step %ld; try a smaller --dt than %.3g, or "
-		     "a "
-		     "larger --viscosity",
+		     "a larger --viscosity",
 		     solver->time, solver->steps, dt);
 }
 

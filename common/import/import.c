@@ -16,8 +16,7 @@ static enum source_kind kind_of_all(struct texts names, enum source_kind preferr
 		const enum source_kind other = source_kind_of(names.item[i], kind);
 		if (other != kind)
 			fail("%s is taken for %s, but %s for %s; name velocities from another "
-			     "source "
-			     "with --velocity",
+			     "source with --velocity",
 			     names.item[0], kinds[kind], names.item[i], kinds[other]);
 	}
 	return kind;
@@ -37,9 +36,9 @@ static void refuse_idle_flags(const struct import *import, const struct input_op
 		usage_error("--velocity-origin and --velocity-delay need --velocity");
 	if (kind != SOURCE_FLOW && (options->variables || options->axes || options->channels ||
 				    options->up || options->units))
-		usage_error("--variables, --axes, --channels, --up and --units describe netCDF, "
-			    "HDF5 and "
-			    ".npy files; PIV tables have --piv-columns, --piv-up and --piv-units");
+		usage_error(
+			"--variables, --axes, --channels, --up and --units describe netCDF, HDF5 "
+			"and .npy files; PIV tables have --piv-columns, --piv-up and --piv-units");
 	if (kind == SOURCE_TABLES && (options->cell_size || options->pure))
 		usage_error("--cell-size and --pure do not apply to PIV tables; see --piv-pixel");
 }
@@ -104,8 +103,7 @@ static struct source *open_velocity(const struct import *import,
 		parse_pair("--velocity-origin", import->velocity_origin, ',', origin);
 	else if (source->recorded || beside->recorded)
 		fail("%s: its position relative to %s is unknown; give --velocity-origin X,Z: "
-		     "where its "
-		     "origin lies, in m%s",
+		     "where its origin lies, in m%s",
 		     source->flow.name, beside->flow.name,
 		     beside->recorded ? " from the images' lower left corner" : "");
 	move(&source->flow, AXIS_X, origin[0]);
@@ -137,8 +135,7 @@ static void describe(const struct plan *plan)
 	char *apart = plan->every > 0 ? format_text(", %.4g s apart,", plan->every)
 				      : format_text("%s", "");
 	note("%zu frame%s%s of %zu x %s%zu cells, each %.4g m wide and %.4g m high; H = %.4g m; x "
-	     "%s, z "
-	     "%s",
+	     "%s, z %s",
 	     flow->frames, flow->frames > 1 ? "s" : "", apart, flow->n[AXIS_X], depth,
 	     flow->n[AXIS_Z], flow->cell[AXIS_X], flow->cell[AXIS_Z], flow->height,
 	     boundary_names[flow->boundary[AXIS_X]], boundary_names[flow->boundary[AXIS_Z]]);

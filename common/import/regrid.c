@@ -115,8 +115,7 @@ struct regrid *regrid_plan(const struct flow *from, const struct flow *to)
 	size_t n[AXIS_COUNT];
 	memcpy(n, from->n, sizeof n);
 
-	/* Axes that shrink go first, and x, whose pass is the slowest, where the field is smallest.
-	 */
+	/* Axes that shrink go first, and x, the slowest, where the field is smallest. */
 	static const int order[] = {AXIS_Z, AXIS_Y, AXIS_X, AXIS_X, AXIS_Y, AXIS_Z};
 	for (int i = 0; i < 2 * AXIS_COUNT; i++) {
 		const int axis = order[i];

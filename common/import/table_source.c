@@ -92,8 +92,7 @@ static void read_table(struct source *source, size_t position, struct frame *fra
 			     self->files.item[0]);
 		if (taken[at])
 			fail("%s: vector %zu has the place of an earlier one; a table must hold "
-			     "one "
-			     "plane at one time",
+			     "one plane at one time",
 			     file, i + 1);
 		taken[at] = true;
 		u[at] = vectors.item[i].velocity[0];

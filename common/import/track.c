@@ -48,8 +48,7 @@ static float *share_of_holes(struct track *track, const float *from)
 	return share;
 }
 
-/* Holes are filled in any case, lest they spread; unless that was wanted, they are then cut again.
- */
+/* Holes are always filled, lest they spread; unless that was wanted, they are cut again. */
 static void move_field(struct track *track, float *from, bool holed, bool bounded, float *to)
 {
 	const struct flow *flow = &track->source->flow;

@@ -9,8 +9,7 @@
 
 struct track;
 
-/* A new cell that is at least half holes is one too, unless `fill`. The source stays the caller's.
- */
+/* A new cell that is at least half holes is one too, unless `fill`. The source is borrowed. */
 struct track *track_open(struct source *source, const struct flow *grid, bool fill);
 
 /* These two must go forward. The frame lasts until the next call. */

@@ -1,5 +1,4 @@
-/* Follows the grammar in the netCDF User's Guide, "File Format Specifications", and its CDF-5 form.
- */
+/* Follows the netCDF User's Guide, "File Format Specifications", and its CDF-5 form. */
 #include "io/classic.h"
 
 #include <assert.h>

@@ -45,8 +45,7 @@ struct flow {
 
 	/* NAN if unknown. A reader always knows the height: by default it is the box's. */
 	double atwood, gravity, height, viscosity, diffusivity, stratification;
-	double ag; /* A g, only where a buoyancy tells it and neither A nor g is known; see flow_ag
-		    */
+	double ag; /* A g, where only a buoyancy tells it; see flow_ag */
 
 	/* All other global attributes, `history` among them. Tools carry them on. */
 	struct attributes attributes;

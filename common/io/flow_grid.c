@@ -212,8 +212,7 @@ static void describe_axis(struct layout *layout, struct flow *flow, int axis)
 			fail("%s: %s is not uniform, so --cell-size cannot describe it",
 			     layout->name, coordinate->name);
 	} else if (is_even(centre, n) && !has_own_bounds(layout, axis)) {
-		/* Centres give the size only to rounding, and a continued run needs it to the bit.
-		 */
+		/* Centres give the size to rounding; a continued run needs every bit. */
 		const double step = (centre[n - 1] - centre[0]) / (double)(n - 1);
 		const double exact = attribute_number(&coordinate->attributes, "cell_size");
 		flow->cell[axis] = fabs(exact / step - 1) < 1e-9 ? exact : step;

@@ -189,8 +189,7 @@ static double upward_sign(const struct layout *layout, const struct array *array
 	}
 	if (layout->points_down && !strpbrk(array->name, "xyzXYZ"))
 		fail("%s: its vertical axis points down, and %s may not; give --variables w=%s if "
-		     "it is "
-		     "upward, or w=-%s",
+		     "it is upward, or w=-%s",
 		     layout->name, array->name, array->name, array->name);
 	return layout->points_down ? -1 : 1;
 }

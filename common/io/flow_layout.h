@@ -94,8 +94,7 @@ bool is_series(const struct array *array); /* as we write the time, and a flow's
  */
 bool runs_along(const struct array *array, const char *dimension, size_t length);
 
-/* Finds the source's places, by the main source's if there is one. Else says why not, for free().
- */
+/* Finds the source's places, by the main source's if any. Else says why not, for free(). */
 char *place_dimensions(const struct layout *layout, struct field_map *source);
 
 /* The values along a dimension, which may have no name: in one archive, or if NULL in any. */

@@ -36,8 +36,7 @@ static size_t index_at(const struct flow_reader *reader, size_t position)
 	return (size_t)reader->selection.first + position * (size_t)reader->selection.step;
 }
 
-/* Whether it is one of our streams: records of the time, the scalars and the fields, in that order.
- */
+/* Whether it is one of our streams: records of the time, the scalars and then the fields. */
 static bool is_our_stream(const struct archive *archive)
 {
 	const struct array *time = archive_find(archive, "time"), *c = archive_find(archive, "c");

@@ -15,8 +15,7 @@ static bool is_mapped(const struct layout *layout)
 
 struct survey {
 	double least, most;
-	double rise[AXIS_COUNT]; /* the mean of the upper half along an axis, less the lower half's
-				  */
+	double rise[AXIS_COUNT]; /* the upper half's mean along an axis, less the lower's */
 };
 
 static struct survey survey_frame(struct layout *layout, const struct flow *flow)
@@ -70,8 +69,7 @@ static void check_by_first_frame(struct layout *layout, const struct flow *flow)
 	}
 	if (unscaled && (survey.least < -0.5 || survey.most > 1.5))
 		fail("%s: %s runs from %g to %g, so it is no concentration; give --pure "
-		     "LIGHT:HEAVY, or "
-		     "--variables density=%s",
+		     "LIGHT:HEAVY, or --variables density=%s",
 		     layout->name, name, survey.least, survey.most, name);
 }
 
@@ -102,8 +100,7 @@ static void check_against_file(const struct layout *layout, const struct flow *f
 			: (pure[0] - pure[1]) / 2 * factor_to_si(layout, array, "buoyancy");
 	if (fabs(found / stated - 1) > 0.05)
 		fail("%s: %s goes from %.7g to %.7g, which makes %s %.4g, but the file says %.4g; "
-		     "give the pure "
-		     "fluids' values with --pure LIGHT:HEAVY",
+		     "give the pure fluids' values with --pure LIGHT:HEAVY",
 		     layout->name, array->name, pure[0], pure[1], density ? "A" : "A g", found,
 		     stated);
 }

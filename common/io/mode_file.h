@@ -1,5 +1,4 @@
-/* Complex fields on a flow's grid, one for each mode, as netCDF; docs/measuring.md has the layout.
- */
+/* Complex fields on a flow's grid, one for each mode, as netCDF: see docs/measuring.md. */
 #ifndef IO_MODE_FILE_H
 #define IO_MODE_FILE_H
 #include "cli/output.h"

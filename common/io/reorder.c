@@ -8,8 +8,7 @@
 enum { X, Y, Z };
 enum { TILE = 16 }; /* floats in a cache line */
 
-/* to[row * to_row + x] = from[x * from_x + row * from_row], by way of a tile that stays in cache.
- */
+/* to[row * to_row + x] = from[x * from_x + row * from_row], through a tile that stays in cache. */
 VECTORISED static void transpose(const float *from, ptrdiff_t from_x, ptrdiff_t from_row, float *to,
 				 ptrdiff_t to_row, ptrdiff_t nx, ptrdiff_t rows)
 {

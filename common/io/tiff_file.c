@@ -151,8 +151,7 @@ static struct storage storage_of(TIFF *tiff, const char *name, struct tiff_page 
 	return is;
 }
 
-/* libtiff puts samples of 16, 24, 32 and 64 bits in our byte order; others are packed high first.
- */
+/* libtiff puts samples of 16, 24, 32 and 64 bits in our byte order; others pack high first. */
 static float sample_at(const struct storage *is, const unsigned char *row, size_t index)
 {
 	if (is->format == SAMPLEFORMAT_IEEEFP)

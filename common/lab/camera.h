@@ -41,8 +41,7 @@ void camera_read(const struct camera *camera, size_t index, float *buffer);
 /* The mean of other frames from this camera, cropped and less the background; for free(). */
 float *camera_mean(const struct camera *camera, struct texts names);
 
-/* `given` if it is above 0, else what the frames state as `name`, else a usage error: "give FLAG".
- */
+/* `given` if it is above 0, else what the frames state as `name`, else an error: "give FLAG". */
 double camera_setting(const struct camera *camera, double given, const char *name,
 		      const char *flag);
 

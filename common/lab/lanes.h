@@ -1,5 +1,4 @@
-/* Eight floats at once, at any address, for the loops that the compiler cannot arrange by itself.
- */
+/* Eight floats at once, at any address, for loops that the compiler cannot arrange. */
 #ifndef LAB_LANES_H
 #define LAB_LANES_H
 

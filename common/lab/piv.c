@@ -116,8 +116,7 @@ void piv_measure(struct texts names, const struct piv_options *options)
 		const double share = (double)rejected / (double)flow_cells(&flow);
 		if (share > options->most_rejected || share == 1)
 			fail("%s: frames %zu and %zu match in only %.0f%% of the windows; see "
-			     "--delay, "
-			     "--windows, the crops and --most-rejected",
+			     "--delay, --windows, the crops and --most-rejected",
 			     images_file(&camera.frames, first), first, first + 1,
 			     100 * (1 - share));
 		all_rejected += rejected;

@@ -173,13 +173,11 @@ struct pulse_meter pulse_meter_create(const struct rays *rays, const float *inve
 	free(energy);
 	if (source == PULSE_ASSUMED)
 		fail("%s: the first frame has no even layer of pure lower fluid at its base, by "
-		     "which "
-		     "to measure the pulses; crop away the tank's floor, or give --no-base",
+		     "which to measure the pulses; crop away the tank's floor, or give --no-base",
 		     name);
 	if (usual < 0.25)
 		fail("%s: the first frame's base has %.0f%% of the fill's brightness; the dye must "
-		     "be "
-		     "in the lower fluid, as strong as in --fill",
+		     "be in the lower fluid, as strong as in --fill",
 		     name, 100 * usual);
 	if (source == PULSE_SOME_RAYS)
 		note("%s: the first frame's base is only partly pure, so frames like it keep any "

@@ -16,8 +16,7 @@ struct pulse_meter {
 	float *pattern; /* [rays]: the energy in the first frame */
 };
 
-/* `inverse` is 1 / fill, and `first` the run's first frame over the fill; both are [height][width].
- */
+/* `inverse` is 1 / fill, and `first` the run's first frame over the fill: [height][width]. */
 struct pulse_meter pulse_meter_create(const struct rays *rays, const float *inverse,
 				      const float *first, const char *name);
 void pulse_meter_free(struct pulse_meter *meter);

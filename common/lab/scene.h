@@ -1,5 +1,4 @@
-/* A plane of a flow before a simulated camera. All that is made from it says that it is simulated.
- */
+/* A plane of a flow before a simulated camera. All that is made from it says "simulated". */
 #ifndef LAB_SCENE_H
 #define LAB_SCENE_H
 #include <gsl/gsl_rng.h>

@@ -118,8 +118,7 @@ struct fan fan_from_shadows(const float *light, size_t width, size_t height, con
 		     name, miss);
 	if (!(widening > 0.95 && widening < 8))
 		fail("%s: the sheet is %.2f times as wide at the top as at the bottom; it must "
-		     "enter "
-		     "from below, and widen less than eightfold",
+		     "enter from below, and widen less than eightfold",
 		     name, widening);
 	free(scratch);
 	free(shadow);

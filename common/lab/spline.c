@@ -22,8 +22,7 @@ void spline_free(struct spline *spline)
 	free(spline->coefficient - LANES);
 }
 
-/* The inverse of the filter (1 4 1)/6 has taps (sqrt 3 - 2)^|k|; those past REACH are under 1e-4.
- */
+/* The inverse of the filter (1 4 1)/6 has taps (sqrt 3 - 2)^|k|; past REACH, under 1e-4. */
 VECTORISED static void sharpen(const float *const line[2 * REACH + 1], size_t count,
 			       float *restrict out)
 {

@@ -73,8 +73,7 @@ static void synthesise(struct sheet band, const double *tap, struct sheet fine)
 	free(band.value);
 }
 
-/* What the filter takes from a band, which it frees. Cosine m of the mirrored band is mode m / 2.
- */
+/* What the filter takes from a band, which it frees. Mirrored, its cosine m is mode m / 2. */
 static struct sheet slow_part(struct sheet band, double sigma)
 {
 	const struct sheet slow = blank(band.rows, band.columns);

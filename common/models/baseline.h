@@ -7,8 +7,7 @@
 
 int baseline_fields(const struct config *config); /* c and the velocities */
 
-/* PyTorch's shape: the first `count` of these sizes, and then `side` along each of the grid's axes.
- */
+/* PyTorch's shape: the first `count` of these sizes, and then `side` along each axis. */
 struct extents with_axes(const struct config *config, int count, const long sizes[], int side);
 
 /* Adds p, whose shape is given as PyTorch's, in its own order. */

@@ -24,8 +24,7 @@ static void check_flow(const struct flow *flow, const struct model *model)
 	}
 }
 
-/* Reads on to the frame that lies one step after `previous`. With no step known, the next will do.
- */
+/* Reads on to the frame one step after `previous`. With no step known, the next will do. */
 static void read_step(struct flow_reader *reader, double previous, double step, struct frame *frame)
 {
 	const struct flow *flow = flow_of(reader);
@@ -37,8 +36,8 @@ static void read_step(struct flow_reader *reader, double previous, double step, 
 			return;
 		if (steps > 1)
 			fail("%s: its frames are %.4g apart in units of sqrt(H / A g) (%.4g s), "
-			     "but the model "
-			     "needs a spacing of %.4g (%.4g s) or a whole fraction of that",
+			     "but the model needs a spacing of %.4g (%.4g s) or a whole fraction "
+			     "of that",
 			     flow->name, (frame->time - before) / scale, frame->time - before,
 			     step / scale, step);
 		before = frame->time;

@@ -68,8 +68,7 @@ static double frame_spacing(const struct corpus *set, const struct clip *clip)
 	for (long i = 2; i < clip->frames; i++)
 		if (fabs((times[i] - times[i - 1]) / usual - 1) > SPACING_TOLERANCE)
 			fail("%s: the time steps are uneven: %g s after frame 0, but %g s after "
-			     "frame %ld; "
-			     "--frames can pick an even stretch",
+			     "frame %ld; --frames can pick an even stretch",
 			     clip->flow->name, usual, times[i] - times[i - 1], i - 1);
 	return (times[clip->frames - 1] - times[0]) / (double)(clip->frames - 1) /
 	       (set->sampling.own_fields ? 1 : flow_time_scale(clip->flow));
@@ -87,8 +86,7 @@ static void fit_clip(struct clip *clip, const struct corpus *like, int steps)
 						       : like->spacing / own;
 	if (fabs(round(ratio) / ratio - 1) > SPACING_TOLERANCE)
 		fail("%s: its frames are %.4g apart in units of sqrt(H / A g), which does not "
-		     "divide the "
-		     "step of %.4g that %s sets",
+		     "divide the step of %.4g that %s sets",
 		     flow->name, own, like->spacing, first->name);
 	if (round(ratio) * steps >= (double)clip->frames)
 		fail("%s has %ld frames, but the context and one more, %.0f apart, need %.0f",

@@ -1,5 +1,4 @@
-/* Flow files on one grid, as a model sees them. Frames are kept while memory allows, else reread.
- */
+/* Flow files on one grid, as a model sees them. Frames that do not fit are reread. */
 #ifndef MODELS_CORPUS_H
 #define MODELS_CORPUS_H
 #include "models/fields.h"

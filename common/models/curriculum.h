@@ -18,8 +18,7 @@ struct teaching {
 	long seed, steps;
 };
 
-/* `task` is the set's own, and the lessons have its axes in `order`. The pointers must outlive it.
- */
+/* `task` is the set's own; the lessons have its axes in `order`. The pointers are borrowed. */
 struct curriculum *curriculum_create(struct corpus *set, struct task task, int order,
 				     struct teaching teaching);
 void curriculum_free(struct curriculum *curriculum);

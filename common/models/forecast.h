@@ -14,8 +14,7 @@ void forecast_place(struct forecast *forecast, struct network *model, struct tap
 /* Sets the context frame at `position`, the oldest being 0. */
 void forecast_set(const struct forecast *forecast, int position, const float *frame);
 
-/* Starts a step after network_prepare(), and returns at once. NULL keeps the model's draws.
- */
+/* Starts a step, after network_prepare(), without waiting. NULL keeps the model's draws. */
 void forecast_step(struct forecast *forecast, gsl_rng *random);
 
 /* Waits for the step, and gives its frame. */

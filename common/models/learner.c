@@ -52,8 +52,7 @@ float mean_error_weight(const struct task *task, double factor)
 	return (float)(factor / (varying * task->samples * scored_frames(task)));
 }
 
-/* A random walk over the context, scaled by the change into its last frame, or out of a lone one.
- */
+/* A random walk over the context, scaled by its last change, or that out of a lone frame. */
 static const float *noisy_context(const struct learner *l)
 {
 	struct tape *tape = l->model->tape;

@@ -5,8 +5,7 @@
 #include "models/spectrum_term.h"
 #include "nn/reduction.h"
 
-/* Every context frame but the first predicts its successor; or, if they are stacked, only the last.
- */
+/* Every context frame but the first predicts its successor; if stacked, only the last. */
 struct objective {
 	enum error_measure measure;
 	const float *normals; /* for noise on the context: `normal_count` of them, or NULL */

@@ -1,5 +1,4 @@
-/* The data of a training run: weighted sets of files, each on its own grid and with its own fields.
- */
+/* The data of a training run: weighted sets of files, each with its own grid and fields. */
 #ifndef MODELS_MIXTURE_H
 #define MODELS_MIXTURE_H
 #include "models/corpus.h"

@@ -17,8 +17,7 @@ struct network *network_create(const struct weights *weights, const struct task 
 void network_place(struct network *network, struct tape *tape); /* after the weights */
 void network_free(struct network *network);
 
-/* Draws the random numbers of a pass on the host; sending makes them count for those that follow.
- */
+/* Draws a pass's random numbers on the host; once sent, they count for the passes that follow. */
 void network_draw(struct network *network, double drop_path, gsl_rng *random);
 void network_send_draws(const struct network *network);
 

@@ -31,8 +31,7 @@ struct task {
 	int context, samples;
 	int samples_before, samples_after; /* of the same pass, on other ranks */
 	bool jitter;
-	bool stacked; /* the frames are channels, so only the last has an output; fillers are left
-			 out */
+	bool stacked; /* the frames are channels, without fillers; only the last has an output */
 	struct normalisation normalisation;
 
 	/* On the device. */

@@ -120,8 +120,7 @@ static void compare(const float *predicted, const float *truth, long cells, stru
 	spread->variance += squares - sum * sum / (double)cells;
 }
 
-/* Each step runs on the device while the one before it is measured. Returns false if it diverges.
- */
+/* Each step runs on the device while the one before is measured. False if it diverges. */
 static bool roll_out(const struct validation *v, long file, gsl_rng *random, struct history history,
 		     struct spread spreads[FIELD_COUNT])
 {

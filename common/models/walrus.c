@@ -29,8 +29,7 @@ static void *bind_task(const struct network *network)
 		     learned[0], learned[1], learned[2], tokens[0], tokens[1], tokens[2]);
 	if (canvas_points(&w->geometry) > INT_MAX / (task->context * task->samples))
 		fail("the context frames of a batch must have under 2^31 cells; use a coarser grid "
-		     "or a "
-		     "smaller batch");
+		     "or a smaller batch");
 	return w;
 }
 

@@ -36,8 +36,7 @@ static struct tensor *add_exact(struct section s, const char *name, struct exten
 			->tensor;
 }
 
-/* Uniform within `gain` over the root of the fan-in, which is all but a weight's first dimension.
- */
+/* Uniform within `gain` over the root of the fan-in, all but a weight's first dimension. */
 static struct initial by_fan_in(struct extents weight, double gain)
 {
 	return (struct initial){

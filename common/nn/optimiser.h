@@ -3,8 +3,7 @@
 #define NN_OPTIMISER_H
 #include "nn/buckets.h"
 
-/* Muon moves each matrix along its orthogonalised momentum, and leaves the other weights to AdamW.
- */
+/* Muon moves each matrix along its orthogonalised momentum, and leaves the rest to AdamW. */
 #define OPTIMISER_NAMES "adamw|muon"
 enum method { ADAMW, MUON };
 

@@ -21,12 +21,10 @@ struct parameter {
 	char *name;
 	struct extents shape;
 	enum parameter_use use;
-	int part; /* of an EXACT one: 0 if every step uses it, else which of the alternatives it is
-		     in */
+	int part; /* of an EXACT one: 0 if every step uses it, else the alternative it is in */
 	bool frozen;
 	bool by_field; /* it has a slice for each entry of the field table */
-	bool is_adapter; /* it is in no checkpoint: it starts anew, and ends merged into its matrix
-			  */
+	bool is_adapter; /* in no checkpoint: it starts anew, and ends merged into its matrix */
 	struct initial initial;
 
 	/* One that is not laid out as in PyTorch is no linear map's. Its dimension i is PyTorch's

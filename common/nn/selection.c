@@ -78,8 +78,7 @@ static void select_kernel_backward(struct tape *tape, const void *saved)
 	if (!selector->gain || selector->gain->constant)
 		return;
 
-	/* The kernel is linear in the gain: its slope is the gained channels, gathered without it.
-	 */
+	/* The kernel is linear in the gain: its slope is those channels, gathered without it. */
 	const long width = op.tap_count * op.channels;
 	op.stored = selector->op.stored;
 	op.factors = selector->gained_factors;

@@ -9,8 +9,7 @@ struct selection {
 	int stored_size[3];
 	bool collapsed[3]; /* the axes to sum over */
 	long channels;
-	const int *sources; /* [channels]: a stored channel, or -1 for zeros; NULL takes each in
-			       turn */
+	const int *sources; /* [channels]: a stored channel, or -1 for zeros; NULL takes all */
 	const float *factors; /* [channels], or NULL for `factor` */
 	float factor;
 	struct tensor *gain; /* a learned factor for the first `gained` channels, or NULL */

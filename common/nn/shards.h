@@ -1,5 +1,4 @@
-/* The optimiser's arrays as if one rank held them whole, for saving them and taking them up again.
- */
+/* The optimiser's arrays as if one rank held them whole, for saving and restoring them. */
 #ifndef NN_SHARDS_H
 #define NN_SHARDS_H
 #include "nn/optimiser.h"

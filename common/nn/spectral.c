@@ -105,8 +105,7 @@ static struct wave wave_at(const struct fourier_basis *basis, int axis, int mode
 	const int index = mode - (modes - kept) / 2, waves = index + (n - kept) / 2 - n / 2;
 	if (index < 0 || index >= kept)
 		return (struct wave){0, 0};
-	/* The package undoes fftshift by another, which on an odd axis moves each mode down by one.
-	 */
+	/* The package undoes fftshift by another: on an odd axis, each mode moves down one. */
 	return (struct wave){cexp(-turn * waves) / n, cexp(turn * (waves - n % 2))};
 }
 

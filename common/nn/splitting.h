@@ -1,5 +1,4 @@
-/* A convolution with overlapping patches as one with smaller patches and more rows to its kernel.
- */
+/* A convolution with overlapping patches as one with smaller patches and a taller kernel. */
 #ifndef NN_SPLITTING_H
 #define NN_SPLITTING_H
 #include "nn/tape.h"

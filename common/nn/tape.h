@@ -14,8 +14,7 @@ struct tensor {
 	enum storage storage, gradient_storage;
 	long images, positions, width;
 	void *data;
-	float *squares; /* [image, width]: sums over positions, if the layer that made it had them
-			 */
+	float *squares; /* [image, width]: sums over positions, if its layer had them */
 	void *gradient;
 	bool has_gradient; /* something has been written there */
 	long reached; /* the tape's `played` when its gradient was last asked for */

@@ -1,5 +1,4 @@
-/* Which letters can be drawn. Gnuplot paints one that no font has as a blot the size of the page.
- */
+/* Which letters can be drawn. Gnuplot paints one that no font has as a page-sized blot. */
 #ifndef PLOT_FONTS_H
 #define PLOT_FONTS_H
 #include <stdbool.h>

@@ -26,14 +26,12 @@ double greatest_distance(const float *value, size_t count, double middle);
 
 struct gallery {
 	const struct figure *figure;
-	size_t each; /* pictures of each file: a row of them, or else 1, with the files side by side
-		      */
+	size_t each; /* pictures of each file: a row, or 1 with the files side by side */
 	struct axis x, z, colour;
 	enum palette palette;
 	double size; /* the usual length of a panel's longer side */
 	double aspect; /* of a panel, as height over width; 0 for that of the axes */
-	bool bare; /* no axes are drawn, but each file's first panel has room around it for its own
-		    */
+	bool bare; /* no axes are drawn, but each file's first panel has room for its own */
 	const char *widest_heading;
 	double rate; /* 0 unless it is animated */
 

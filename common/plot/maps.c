@@ -116,8 +116,7 @@ static struct map map_of_table(const struct table *table, const char *column)
 		       levels = moments_among(z, table->rows);
 	if (!table->rows || times.count * levels.count != table->rows)
 		fail("%s: a map needs one row for each time and level, but it has %zu rows for %zu "
-		     "times and %zu levels; "
-		     "average several runs with rti-alpha --mean",
+		     "times and %zu levels; average several runs with rti-alpha --mean",
 		     table->name, table->rows, times.count, levels.count);
 	struct map map = {times.count, levels.count, times.time, levels.time,
 			  allocate(table->rows, sizeof(float))};

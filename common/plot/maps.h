@@ -1,5 +1,4 @@
-/* Space-time maps: the horizontal mean of a field against time and height, a panel for each file.
- */
+/* Space-time maps: a field's horizontal mean against time and height, a panel for each file. */
 #ifndef PLOT_MAPS_H
 #define PLOT_MAPS_H
 #include "plot/run.h"

@@ -18,8 +18,7 @@ struct moments moments_spread(struct moments all, size_t count);
 /* The position of the nearest. False if the record misses that time by over half a step. */
 bool moments_find(struct moments all, double time, size_t *position);
 
-/* Enough to tell frames apart, and the same for each, so that an animation's heading holds still.
- */
+/* Enough to tell frames apart, and the same for each, so an animation's heading holds still. */
 int moments_decimals(struct moments all);
 
 #endif

@@ -21,8 +21,7 @@ struct figure {
 	struct texts files;
 	struct texts labels; /* one for each file, or none to show the files' names */
 	const char *title; /* may be NULL */
-	int panel_size; /* points, of 96 to the inch, along a panel's longer side; 0 for the usual
-			 */
+	int panel_size; /* points, 96 to the inch, along its longer side; 0 for the usual */
 	int dpi; /* of a PNG */
 	double range[2]; /* of the colours or the values; an infinite end is chosen for us */
 	double x_range[2]; /* of what they are drawn against */

@@ -12,8 +12,7 @@ struct row_set {
 	bool crowded; /* it holds the curves of many files */
 	bool drawn;
 
-	/* Where a table has a curve for each frame: its column time or else frame, and the values.
-	 */
+	/* If a table has a curve for each frame: its column time or frame, and the values. */
 	const double *clock;
 	bool in_seconds;
 	struct moments moments;

@@ -171,8 +171,7 @@ struct plan {
 	struct call pack, multiply; /* either may be absent */
 };
 
-/* With no rows, the plan is only to pack b. Left to itself, oneDNN packs b again for each few rows.
- */
+/* With no rows, the plan only packs b, which oneDNN would else pack again for each few rows. */
 static const struct plan *plan_for(struct product p)
 {
 	static struct plan *plans;

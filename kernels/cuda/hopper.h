@@ -48,8 +48,7 @@ DEVICE void meet_cluster(void)
 	asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 }
 
-/* Copies a box of a 4D array to the same place in each block of the mask, and tells their barriers.
- */
+/* Copies a box of a 4D array to one place in each block of the mask, and tells their barriers. */
 DEVICE void broadcast_box(void *to, const CUtensorMap *array, int4 corner, struct barrier *b,
 			  uint16_t blocks)
 {
@@ -61,8 +60,7 @@ DEVICE void broadcast_box(void *to, const CUtensorMap *array, int4 corner, struc
 		     : "memory");
 }
 
-/* Describes a matrix in shared memory that has rows of 64 bytes, swizzled, in slabs this far apart.
- */
+/* Describes a matrix in shared memory with rows of 64 bytes, swizzled, in slabs this far apart. */
 DEVICE uint64_t swizzled_matrix(const void *start, unsigned slab_bytes)
 {
 	const uint64_t eight_rows = 8 * 64, swizzle_64 = 2;
@@ -70,8 +68,7 @@ DEVICE uint64_t swizzled_matrix(const void *start, unsigned slab_bytes)
 	       eight_rows >> 4 << 32 | swizzle_64 << 62;
 }
 
-/* Products by a warp group lie between these two, which also hold the compiler's hand off the sums.
- */
+/* A warp group's products lie between these two, which also keep the compiler off the sums. */
 template <int count> DEVICE void pin(float (&sums)[count])
 {
 #pragma unroll

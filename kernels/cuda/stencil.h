@@ -1,5 +1,4 @@
-/* stencil.h's vocabulary on a GPU: a thread has one pack of 16 bytes, and a block a brick of them.
- */
+/* stencil.h's vocabulary on a GPU: a thread has a 16-byte pack, and a block a brick of them. */
 #include "runtime.h"
 
 #define PACK 4

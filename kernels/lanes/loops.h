@@ -1,5 +1,4 @@
-/* kernel.h's vocabulary for tests: threads play a GPU's lanes, so lane mistakes show without one.
- */
+/* kernel.h's vocabulary for tests: threads play a GPU's lanes, so that mistakes show. */
 #include "kernels/cpu/columns.h"
 #include "kernels/cuda/team.h"
 
