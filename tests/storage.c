@@ -115,7 +115,6 @@ static void assert_converts(const char *dtype, const void *data, size_t size, co
 				  dtype, size);
 	struct safetensors *file = safetensors_of(entry, data, size);
 	ck_assert_uint_eq(safetensors_count(file), 1);
-	ck_assert_str_eq(safetensors_metadata(file, "by"), "test");
 	safetensors_read(file, safetensors_name(file, 0), (struct extents){1, {3}}, found);
 	ck_assert_mem_eq(found, wanted, sizeof found);
 	safetensors_close(file);

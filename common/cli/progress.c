@@ -26,7 +26,7 @@ struct progress progress_begin(const char *unit, double total)
 		.unit = unit, .total = total, .start = now, .next_report = now + quick_job};
 }
 
-bool progress_due(const struct progress *progress)
+static bool progress_due(const struct progress *progress)
 {
 	return !be_quiet && seconds_now() >= progress->next_report;
 }

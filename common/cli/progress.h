@@ -19,9 +19,6 @@ struct progress progress_begin(const char *unit, double total);
 /* Cheap enough for every step. `detail`, such as "loss 0.031", may be NULL. */
 void progress_update(struct progress *progress, double done, const char *detail);
 
-/* Whether an update now would be shown, for a caller whose detail is costly. */
-bool progress_due(const struct progress *progress);
-
 void progress_end(struct progress *progress);
 
 /* Seconds on a monotonic clock. */

@@ -36,8 +36,8 @@ VECTORISED static void subtract(const float *ahead, const float *behind, float s
 		difference[i] = scale * (ahead[i] - behind[i]);
 }
 
-void differentiate_row(const struct flow *flow, const float *field, int axis, size_t row,
-		       float *derivative)
+static void differentiate_row(const struct flow *flow, const float *field, int axis, size_t row,
+			      float *derivative)
 {
 	const size_t nx = flow->n[AXIS_X], ny = flow->n[AXIS_Y];
 	const float *here = field + row * nx;

@@ -4,13 +4,9 @@
 #include "io/flow.h"
 
 /*
- * On an even grid: the derivative along an axis, for row number y + z ny. It is centred, but
- * one-sided at an edge that is not periodic.
+ * On an even grid: one component of the velocity's curl, for row number y + z ny. Differences are
+ * centred, but one-sided at an edge that is not periodic. `spare` is a row long too.
  */
-void differentiate_row(const struct flow *flow, const float *field, int axis, size_t row,
-		       float *derivative);
-
-/* One component of the velocity's curl, likewise. `spare` is a row long too. */
 void curl_row(const struct flow *flow, const struct frame *frame, int axis, size_t row, float *curl,
 	      float *spare);
 

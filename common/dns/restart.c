@@ -110,11 +110,7 @@ static void finish_state(const struct restart *restart, struct checkpoint_writer
 		.last = ledger->last,
 	}};
 	checkpoint_write_doubles(writer, "counters", COUNTERS_SHAPE, counters.all);
-	struct attributes settings = {0};
-	for (const struct setting *s = restart->settings; s->name; s++)
-		attribute_set_number(&settings, s->name, s->value);
-	checkpoint_finish(writer, &settings);
-	attributes_free(&settings);
+	checkpoint_finish(writer, &restart->settings);
 
 	char *state = path_of(restart, STATE);
 	if (rename(next, state))
@@ -150,13 +146,7 @@ static struct checkpoint *open_state(const struct restart *restart, union counte
 	char *path = path_of(restart, STATE);
 	struct checkpoint *checkpoint = checkpoint_open(path);
 	free(path);
-	for (const struct setting *s = restart->settings; s->name; s++) {
-		const double saved = checkpoint_number(checkpoint, s->name);
-		if (saved != s->value)
-			fail("%s: that run's %s was %.12g, and this one's is %.12g; give the same "
-			     "input and options, or remove the folder to start again",
-			     restart->recorder->folder, s->name, saved, s->value);
-	}
+	checkpoint_require_same_run(checkpoint, &restart->settings, restart->recorder->folder);
 	checkpoint_read_doubles(checkpoint, "counters", COUNTERS_SHAPE, counters->all);
 	return checkpoint;
 }

@@ -4,14 +4,8 @@
 #include "dns/ledger.h"
 #include "dns/recorder.h"
 
-/* What must be the same for a run to carry on. The list ends with no name. */
-struct setting {
-	const char *name;
-	double value;
-};
-
 struct restart {
-	const struct setting *settings;
+	struct attributes settings; /* what must be the same for a run to carry on */
 	struct split split;
 	struct solver *solver;
 	struct ledger *ledger;

@@ -103,11 +103,11 @@ struct run {
 	struct schedule schedule;
 	struct frame frames[2];
 	bool saves;
-	double save_interval, next_save; /* s */
+	struct saving saving;
 	double steps, seconds, bytes_sent; /* in this process's stepping */
 };
 
-static void begin_or_resume(struct run *run, bool resume)
+static void begin_or_resume(struct run *run, bool resume, double save_interval)
 {
 	const char *folder = run->recorder.folder;
 	run->saves = ranks_any(folder);
@@ -126,20 +126,18 @@ static void begin_or_resume(struct run *run, bool resume)
 		     folder ? folder : "the output's .resume");
 	}
 	if (run->saves)
-		stop_catch_signals();
-	run->next_save = seconds_now() + run->save_interval;
+		run->saving = saving_begin(save_interval);
 }
 
 static void save_if_due(struct run *run)
 {
-	const bool stop = stop_requested();
-	if (!stop && !ranks_any(seconds_now() >= run->next_save))
+	if (!saving_is_due(&run->saving))
 		return;
 	restart_save(&run->restart);
-	if (stop)
+	if (run->saving.stopped_by)
 		fail("stopped by %s at t = %g s; the same command with --resume carries on",
-		     stop_cause(), run->solver.time);
-	run->next_save = seconds_now() + run->save_interval;
+		     run->saving.stopped_by, run->solver.time);
+	saving_done(&run->saving);
 }
 
 static void step_towards(struct run *run, double time)
@@ -198,38 +196,33 @@ static void finish(struct run *run, const struct flow *flow)
 static void carry_out(struct run *run, const struct flow *flow, struct split split,
 		      struct simulation settings, uint32_t checksum)
 {
-	const struct setting fixed[] = {
-		{"nx", (double)flow->n[AXIS_X]},
-		{"ny", (double)flow->n[AXIS_Y]},
-		{"nz", (double)flow->n[AXIS_Z]},
-		{"dx", flow->cell[AXIS_X]},
-		{"dy", flow->cell[AXIS_Y]},
-		{"dz", flow->cell[AXIS_Z]},
-		{"atwood_gravity", flow_ag(flow)},
-		{"height", flow->height},
-		{"viscosity", flow->viscosity},
-		{"diffusivity", flow->diffusivity},
-		{"start", run->solver.time},
-		{"input_checksum", checksum},
-		{"until", run->schedule.until},
-		{"every", run->schedule.every},
-		{"dt", run->solver.fixed_dt},
-		{"factor", settings.factor},
-		{NULL, 0},
+	const struct {
+		const char *name;
+		double value;
+	} fixed[] = {
+		{"nx", (double)flow->n[AXIS_X]},   {"ny", (double)flow->n[AXIS_Y]},
+		{"nz", (double)flow->n[AXIS_Z]},   {"dx", flow->cell[AXIS_X]},
+		{"dy", flow->cell[AXIS_Y]},        {"dz", flow->cell[AXIS_Z]},
+		{"atwood_gravity", flow_ag(flow)}, {"height", flow->height},
+		{"viscosity", flow->viscosity},    {"diffusivity", flow->diffusivity},
+		{"start", run->solver.time},       {"input_checksum", checksum},
+		{"until", run->schedule.until},    {"every", run->schedule.every},
+		{"dt", run->solver.fixed_dt},      {"factor", settings.factor},
 	};
 	run->recorder = recorder_open(flow, split, settings.output, settings.compress);
 	run->restart = (struct restart){
-		.settings = fixed,
 		.split = split,
 		.solver = &run->solver,
 		.ledger = &run->ledger,
 		.recorder = &run->recorder,
 		.spare = staggered_in(&run->frames[0]),
 	};
-	begin_or_resume(run, settings.resume);
+	for (size_t i = 0; i < COUNT_OF(fixed); i++)
+		attribute_set_number(&run->restart.settings, fixed[i].name, fixed[i].value);
+	begin_or_resume(run, settings.resume, settings.save_interval);
 	write_remaining_frames(run);
 	finish(run, flow);
-	run->restart.settings = NULL;
+	attributes_free(&run->restart.settings);
 }
 
 void simulate(const struct backend *device, struct flow_reader *reader, struct simulation settings)
@@ -244,7 +237,6 @@ void simulate(const struct backend *device, struct flow_reader *reader, struct s
 	struct run run = {
 		.solver = solver_create_part(device, &flow, split_levels(split, ranks.rank)),
 		.frames = {staging_frame(device, &part), staging_frame(device, &part)},
-		.save_interval = settings.save_interval,
 	};
 	run.solver.fixed_dt = isnan(settings.dt) ? 0 : settings.dt;
 	start_from(&source, split, &run.solver, &run.frames[0], &run.frames[1]);

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#define EARTH_GRAVITY 9.81 /* stands in where only A g is known */
-
 static void divide_attribute(struct flow *flow, const char *name, double unit)
 {
 	const double value = attribute_number(&flow->attributes, name);
@@ -26,9 +24,8 @@ static void make_nondimensional(struct rescaler *r)
 	flow->viscosity /= r->speed_unit * length;
 	flow->diffusivity /= r->speed_unit * length;
 	flow->stratification *= length;
-	flow->atwood = isnan(flow->atwood) ? 1 / EARTH_GRAVITY : flow->atwood;
 	flow->gravity = 1 / flow->atwood;
-	flow->ag = NAN;
+	flow->ag = isnan(flow->atwood) ? 1 : NAN;
 	flow->height = 1;
 	flow->scalars = 0; /* their units are not ours to change */
 

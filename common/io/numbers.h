@@ -7,8 +7,10 @@
 /* Each as X(its name, its C type). */
 #define NUMBER_TYPES(X) \
 	X(FLOAT, float) \
-	X(DOUBLE, double) X(INT8, int8_t) X(UINT8, uint8_t) X(INT16, int16_t) X(UINT16, uint16_t) \
-		X(INT32, int32_t) X(UINT32, uint32_t) X(INT64, int64_t) X(UINT64, uint64_t)
+	X(DOUBLE, double) \
+	X(INT8, int8_t) \
+	X(UINT8, uint8_t) X(INT16, int16_t) X(UINT16, uint16_t) X(INT32, int32_t) \
+		X(UINT32, uint32_t) X(INT64, int64_t) X(UINT64, uint64_t)
 
 enum number_type {
 #define X(name, type) NUMBER_##name,
@@ -19,7 +21,6 @@ enum number_type {
 /* `size` is 1, 2, 4 or 8 bytes. */
 enum number_type integer_type(size_t size, bool is_signed);
 size_t number_size(enum number_type type);
-double number_at(enum number_type type, const void *data, size_t index);
 
 /* Between the two byte orders, in place. */
 void swap_bytes(void *data, size_t size, size_t count);

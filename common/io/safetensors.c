@@ -124,12 +124,6 @@ bool safetensors_has(const struct safetensors *file, const char *tensor)
 	return json_object_get(file->header, tensor);
 }
 
-const char *safetensors_metadata(const struct safetensors *file, const char *key)
-{
-	return json_string_value(
-		json_object_get(json_object_get(file->header, "__metadata__"), key));
-}
-
 static const struct entry *find(const struct safetensors *file, const char *tensor)
 {
 	for (size_t i = 0; i < file->count; i++)

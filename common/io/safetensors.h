@@ -21,9 +21,6 @@ const char *safetensors_name(const struct safetensors *file, size_t index);
 bool safetensors_has(const struct safetensors *file, const char *tensor);
 struct extents safetensors_shape(const struct safetensors *file, const char *tensor);
 
-/* An entry of the header's __metadata__, or NULL. */
-const char *safetensors_metadata(const struct safetensors *file, const char *key);
-
 /* Converts F64, F32, F16, BF16, I64, I32 or I8 to float. Fails unless the tensor has this shape. */
 void safetensors_read(struct safetensors *file, const char *tensor, struct extents shape,
 		      float *values);

@@ -3,7 +3,6 @@
  * No generator is stored, since every draw follows from the seed and the step.
  */
 #include <stdlib.h>
-#include <string.h>
 
 #include "cli/descriptor.h"
 #include "cli/error.h"
@@ -177,32 +176,6 @@ void run_save(struct run *run)
 	ranks_any(false); /* no rank may end the job before the file is there */
 }
 
-static char *spelled(const struct attribute *a)
-{
-	char *text = a && a->text ? format_text("%s", a->text) : NULL;
-	for (size_t i = 0; a && !a->text && i < a->count; i++) {
-		char *number = format_text("%.15g", a->numbers[i]);
-		text = join_text(text, ", ", number);
-		free(number);
-	}
-	return text ? text : format_text("nothing");
-}
-
-static void require_signature(struct run *run, const struct attributes *stored)
-{
-	const struct attributes *own = signature(run);
-	for (const struct attribute *a = own->item; a < own->item + own->count; a++) {
-		char *now = spelled(a), *then = spelled(attribute_find(stored, a->name));
-		if (strcmp(now, then) != 0)
-			fail("%s: is the state of a different run: its %s is %s, not %s; repeat "
-			     "that "
-			     "run's command, or delete the file to start again",
-			     run->state_file, a->name, then, now);
-		free(now);
-		free(then);
-	}
-}
-
 static void resume_log(struct run *run, const struct checkpoint *file)
 {
 	double steps[PARAMETER_PARTS];
@@ -224,7 +197,7 @@ void run_resume(struct run *run)
 {
 	struct checkpoint *file = checkpoint_open(run->state_file);
 	if (ranks.rank == 0)
-		require_signature(run, checkpoint_attributes(file));
+		checkpoint_require_same_run(file, signature(run), run->state_file);
 	ranks_any(false);
 	resume_log(run, file);
 	resume_arrays(run, file);

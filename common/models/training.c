@@ -183,18 +183,16 @@ static void keep_weights(struct run *run)
 		       (struct slice){0, run->weights->all.learned_count}, run->best);
 }
 
-/* Every rank must call this between steps. The first one's clock decides for all. */
-static bool save_if_due(struct run *run, double *due)
+static bool save_if_due(struct run *run, struct saving *saving)
 {
-	const bool stops = stop_requested();
-	if (!stops && !ranks_any(ranks.rank == 0 && seconds_now() >= *due))
+	if (!saving_is_due(saving))
 		return false;
 	run_save(run);
-	if (stops)
+	if (saving->stopped_by)
 		fail("stopped by %s after step %ld of %ld; the same command with --resume carries "
 		     "on from %s",
-		     stop_cause(), run->book.steps, run->settings->steps, run->state_file);
-	*due = seconds_now() + run->settings->save_interval;
+		     saving->stopped_by, run->book.steps, run->settings->steps, run->state_file);
+	saving_done(saving);
 	return true;
 }
 
@@ -214,9 +212,8 @@ static void take_steps(struct run *run)
 	struct progress progress = progress_begin("steps", (double)t->steps);
 	progress.done_before = (double)run->book.steps;
 	struct pace pace = {0};
-	double save_at = seconds_now() + t->save_interval;
-	if (run->state_file)
-		stop_catch_signals();
+	struct saving saving =
+		run->state_file ? saving_begin(t->save_interval) : (struct saving){0};
 	prepare_step(run, run->book.steps);
 	for (long number = run->book.steps + 1; number <= t->steps && !run->diverged_at; number++) {
 		struct step_result step = take_step(run, number - 1);
@@ -231,7 +228,7 @@ static void take_steps(struct run *run)
 		if (logbook_enter(&run->book, &step))
 			keep_weights(run);
 		const bool saved = run->state_file && number < t->steps && !run->diverged_at &&
-				   save_if_due(run, &save_at);
+				   save_if_due(run, &saving);
 		pace_mark(&pace, !validated && !saved);
 
 		char detail[40];

@@ -187,7 +187,8 @@ void collectives_finish(void)
 	}
 }
 
-bool collectives_fit_routines(void)
+/* Whether a routine (see backend.h) may hold collectives, given that it ends with the finish. */
+static bool collectives_fit_routines(void)
 {
 	return ranks.count == 1 || device->is_host || links.exchange;
 }

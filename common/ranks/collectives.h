@@ -31,10 +31,8 @@ void collectives_advance(void);
 /* The device's later work follows all that has been started. */
 void collectives_finish(void);
 
-/* Whether a routine (see backend.h) may hold these calls, given that it ends with the finish. */
-bool collectives_fit_routines(void);
-void run_with_collectives(const struct backend *on,
-			  struct routine *routine); /* if so, or else issues it */
+/* Runs a routine (see backend.h) that ends with the finish; or, failing that, issues it. */
+void run_with_collectives(const struct backend *on, struct routine *routine);
 
 /* What this rank has sent to others so far. */
 size_t collectives_bytes_sent(void);

@@ -3,33 +3,39 @@
 #include <signal.h>
 
 #include "cli/error.h"
+#include "cli/progress.h"
 #include "ranks/ranks.h"
 
 static volatile sig_atomic_t caught;
-static int agreed;
 
 static void take_note(int number)
 {
 	caught = number;
 }
 
-void stop_catch_signals(void)
+struct saving saving_begin(double interval)
 {
 	static const int numbers[] = {SIGTERM, SIGINT, SIGUSR1};
 	const struct sigaction action = {.sa_handler = take_note, .sa_flags = SA_RESTART};
 	for (size_t i = 0; i < COUNT_OF(numbers); i++)
 		sigaction(numbers[i], &action, NULL);
+	return (struct saving){interval, .due = seconds_now() + interval};
 }
 
-bool stop_requested(void)
+/* Any rank's signal counts, and the first one's clock. */
+bool saving_is_due(struct saving *saving)
 {
-	double number = caught;
-	ranks_max(&number, 1);
-	agreed = (int)number;
-	return agreed;
+	double causes[] = {caught, ranks.rank == 0 && seconds_now() >= saving->due};
+	ranks_max(causes, 2);
+	const int number = (int)causes[0];
+	if (number)
+		saving->stopped_by = number == SIGINT    ? "SIGINT"
+				     : number == SIGUSR1 ? "SIGUSR1"
+							 : "SIGTERM";
+	return number || causes[1] > 0;
 }
 
-const char *stop_cause(void)
+void saving_done(struct saving *saving)
 {
-	return agreed == SIGINT ? "SIGINT" : agreed == SIGUSR1 ? "SIGUSR1" : "SIGTERM";
+	saving->due = seconds_now() + saving->interval;
 }

@@ -1,14 +1,18 @@
-/* Stopping a long job on SIGTERM, SIGINT or SIGUSR1, with every rank at the same step. */
+/* A long job saves its state now and then, and when SIGTERM, SIGINT or SIGUSR1 stops it. */
 #ifndef RANKS_STOP_H
 #define RANKS_STOP_H
 #include <stdbool.h>
 
+struct saving {
+	double interval, due; /* s */
+	const char *stopped_by; /* such as "SIGTERM"; or NULL */
+};
+
 /* From now on those signals are only noted. Call it when there begins to be something to save. */
-void stop_catch_signals(void);
+struct saving saving_begin(double interval);
 
-/* Whether any rank has had one. All ranks ask together, between steps; then save, and fail(). */
-bool stop_requested(void);
-
-const char *stop_cause(void); /* once it is: "SIGTERM" */
+/* All ranks ask together, between steps. If so, save; then fail() if stopped, or else say so. */
+bool saving_is_due(struct saving *saving);
+void saving_done(struct saving *saving);
 
 #endif

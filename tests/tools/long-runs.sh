@@ -97,8 +97,8 @@ test_a_run_resumes_with_the_same_bits_after_any_signal() {
 test_another_run_or_a_lost_reel_is_refused() {
 	start 8x6x10 -o ic.nc
 	interrupt TERM 1 1
-	refuses 1 "that run's viscosity was" "${long[@]}" --viscosity 0.001
-	refuses 1 "that run's until was 1, and this one's is 3" "${long[@]}" --until 3
+	refuses 1 "its viscosity is" "${long[@]}" --viscosity 0.001
+	refuses 1 "its until is 1, not 3" "${long[@]}" --until 3
 	refuses 1 "add --resume" "${dns[@]}" -o run.nc ic.nc
 	refuses 2 "--resume needs -o" "${dns[@]}" --resume ic.nc
 	start 8x6x10 --seed 2 | refuses 1 "input_checksum" "${long[@]/ic.nc/-}"
