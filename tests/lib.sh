@@ -14,6 +14,11 @@ die() {
 	exit 1
 }
 
+# A copy may be changed even where the source tree is read-only, as under make distcheck.
+cp() {
+	command cp --no-preserve=mode "$@"
+}
+
 # skip REASON: ends a test that this machine cannot run.
 skip() {
 	echo "$*"
