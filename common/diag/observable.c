@@ -14,12 +14,8 @@
 /* A slab is deep enough that its neighbours add little to the reading, if the memory allows. */
 static const double small_slab = 8e6, large_slab = 768e6, enough_levels = 8;
 
-static double time_step(const struct flow_reader *reader)
+static double time_step(const struct flow *flow, const double *times)
 {
-	const struct flow *flow = flow_of(reader);
-	const double *times = flow_times(reader);
-	if (flow->frames < 2)
-		fail("%s: too few frames: a decomposition needs 2", flow->name);
 	const double dt = (times[flow->frames - 1] - times[0]) / (double)(flow->frames - 1);
 	double shortest = dt, longest = dt;
 	for (size_t i = 1; i < flow->frames; i++) {
@@ -81,7 +77,10 @@ static void observe(struct observable *o, size_t frame, size_t first, size_t lev
 	const size_t below = halo && from > 0, above = halo && from + levels < rows.n[AXIS_Z];
 	rows.n[AXIS_Z] = below + levels + above;
 	flow_narrow(o->reader, AXIS_Z, from - below, rows.n[AXIS_Z]);
-	flow_read_at(o->reader, frame, &o->rows);
+	if (o->streamed)
+		flow_read(o->reader, &o->rows);
+	else
+		flow_read_at(o->reader, frame, &o->rows);
 
 	float *spare = allocate(2 * rows.n[AXIS_X], sizeof *spare);
 	for (int component = 0; component < o->components; component++)
@@ -97,12 +96,16 @@ static void spool_record(struct observable *o)
 {
 	const size_t count = o->components * flow_cells(&o->flow);
 	float *values = allocate(count, sizeof *values);
+	double *times = allocate(o->flow.frames, sizeof *times);
 	o->spool = temporary_create(NULL);
 	for (size_t frame = 0; frame < o->flow.frames; frame++) {
 		observe(o, frame, 0, o->region.n[AXIS_Z], values);
 		write_all(temporary_descriptor(o->spool), temporary_path(o->spool), values,
 			  count * sizeof *values);
+		times[frame] = o->rows.time;
 	}
+	o->dt = time_step(flow_of(o->reader), times);
+	free(times);
 	free(values);
 }
 
@@ -111,11 +114,15 @@ struct observable observable_open(const char *name, struct observation what,
 {
 	const unsigned fields = what.quantity == FIELD_C ? 0 : READ_VELOCITY_IF_ANY | READ_C_IF_ANY;
 	const unsigned sides = what.quantity == QUANTITY_VORTICITY ? 0 : READ_ANY_BOUNDARY;
-	struct observable o = {.reader = flow_open(name, fields | sides | READ_SEEKABLE, options),
+	struct observable o = {.reader = flow_open(name, fields | sides, options),
 			       .quantity = what.quantity};
 	struct flow rows = *flow_of(o.reader);
 	list_components(&o, flow_of(o.reader), rows.has);
-	o.dt = time_step(o.reader);
+	if (rows.frames < 2)
+		fail("%s: too few frames: a decomposition needs 2", rows.name);
+	o.streamed = !flow_is_seekable(o.reader);
+	if (!o.streamed)
+		o.dt = time_step(&rows, flow_times(o.reader));
 	o.region = crop_of(&rows, what);
 	o.flow = region_flow(flow_of(o.reader), o.region);
 
@@ -125,7 +132,8 @@ struct observable observable_open(const char *name, struct observation what,
 	o.depth = (size_t)fmax(fmin(depth, (double)n[AXIS_Z]), 1);
 	require_memory(bytes * (double)o.depth, "one level of every frame");
 	o.values = allocate(level * o.depth, sizeof(float));
-	const bool spooling = o.depth < n[AXIS_Z] && !flow_narrows_cheaply(o.reader);
+	const bool spooling =
+		o.streamed || (o.depth < n[AXIS_Z] && !flow_narrows_cheaply(o.reader));
 	rows.n[AXIS_Z] = (spooling ? n[AXIS_Z] : o.depth) + 2;
 	o.rows = frame_allocate(&rows);
 	if (spooling)

@@ -22,8 +22,8 @@ struct observable {
 	size_t depth; /* levels in a slab; it may be lowered between passes */
 	float *values; /* [frame][component][z][y][x] */
 	struct frame rows; /* the levels that a slab is made from */
-	struct temporary
-		*spool; /* all of `values`, if the file would be read whole for each slab */
+	bool streamed; /* the frames come once, in order */
+	struct temporary *spool; /* all of `values`, unless the input gives a slab cheaply */
 };
 
 struct slab_extent {

@@ -169,7 +169,10 @@ void flow_read_levels(struct flow_reader *reader, int field, struct levels level
 void flow_read_face_levels(struct flow_reader *reader, int axis, struct levels levels,
 			   float *values);
 
-/* With READ_SEEKABLE: the times of the selected frames, and the one at a position among them. */
+/* With READ_SEEKABLE, always; without, unless it is one of our streams on a pipe. */
+bool flow_is_seekable(const struct flow_reader *reader);
+
+/* If so: the times of the selected frames, and the one at a position among them. */
 const double *flow_times(const struct flow_reader *reader);
 void flow_read_at(struct flow_reader *reader, size_t position, struct frame *frame);
 

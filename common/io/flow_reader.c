@@ -252,6 +252,11 @@ bool flow_narrows_cheaply(const struct flow_reader *reader)
 	return !map->array->filtered && map->place[along[AXIS_Z]] < map->place[along[AXIS_X]];
 }
 
+bool flow_is_seekable(const struct flow_reader *reader)
+{
+	return reader->times;
+}
+
 const double *flow_times(const struct flow_reader *reader)
 {
 	assert(reader->times);

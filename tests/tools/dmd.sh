@@ -46,4 +46,16 @@ test_refusals_name_their_cause() {
 	refuses 2 "not both" rti-dmd --rank 2 --energy 0.9 "$FLOWS/2d/clean.nc"
 }
 
+test_a_stream_gives_a_files_modes_and_refusals() {
+	local field options=(--frames 1: --crop-z 2:9 --crop-x 1:6)
+	rti-slice -o run.nc "$FLOWS/3d/clean.nc"
+	for field in c vorticity; do
+		rti-dmd "${options[@]}" --field $field --modes file.nc -o file.csv run.nc
+		rti-slice run.nc | rti-dmd "${options[@]}" --field $field --modes pipe.nc -o pipe.csv
+		cmp file.csv pipe.csv
+		equal "$(ncdump pipe.nc | sed '1,/^data:/d' | cksum)" "$(ncdump file.nc | sed '1,/^data:/d' | cksum)"
+	done
+	refuses 1 "time steps are uneven" rti-dmd <(rti-slice "$FLOWS/2d/time_uneven.nc")
+}
+
 run_tests
