@@ -130,14 +130,14 @@ int main(int argc, char **argv)
 		OPT_OUTPUT, OPT_END}});
 	/* clang-format on */
 	struct output *output = ranks.rank ? NULL : output_begin(shared.output);
-	stop_catch_signals();
+	struct saving saving = saving_begin(INFINITY);
 	for (int step = 0; step < 9; step++) {
 		if (step == 3 && ranks.rank == failing)
 			fail("told to fail");
 		if (step == 3 && ranks.rank == signalled)
 			raise(SIGTERM);
-		if (stop_requested())
-			fail("%s in step %d", stop_cause(), step);
+		if (saving_is_due(&saving))
+			fail("%s in step %d", saving.stopped_by, step);
 	}
 
 	const struct backend *device = device_open(DEVICE_AUTO);

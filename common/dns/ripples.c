@@ -108,7 +108,8 @@ static void draw_modes(const struct flow *flow, struct ripples ripples, struct b
 			const double phase = ripples.phase_range * gsl_rng_uniform(random);
 			const double power = mode_power(flow, ripples, band->shape, radius);
 			if (2 * labs(m) < nx && 2 * n < ny) {
-				modes[n * nx + (m + nx) % nx] = sqrt(power) * cexp(I * phase);
+				modes[n * nx + (m < 0 ? m + nx : m)] =
+					sqrt(power) * cexp(I * phase);
 				band->held += power;
 			} else {
 				band->too_short += power;
