@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/device.h"
 #include "cli/descriptor.h"
+#include "cli/device.h"
 #include "cli/error.h"
 #include "cli/progress.h"
 #include "models/context.h"
