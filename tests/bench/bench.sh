@@ -95,7 +95,7 @@ model() {
 	esac
 }
 
-# baseline rollout|train MODEL HIDDEN GRID STEPS: beside The Well's package at its fastest setting.
+# baseline rollout|train MODEL HIDDEN GRID STEPS: on a CPU, beside The Well's package at its fastest.
 baseline() {
 	local what=$1 grid=$4 name="$1 $2 of $3, $4 L=4" sizes=(--model "$2" --hidden "$3") best setting
 	wanted "$name" || return 0
@@ -109,7 +109,7 @@ baseline() {
 		in_time walrus-train "${sizes[@]}" "${options[@]}" 2>messages
 	fi
 	rm -f out.nc baseline.nc
-	python_has the_well,tltorch >>table && read -r best setting < <(for setting in "${settings[@]}"; do
+	[[ $device == cpu ]] && python_has the_well,tltorch >>table && read -r best setting < <(for setting in "${settings[@]}"; do
 		# shellcheck disable=SC2086 # a setting is several words
 		in_time "${python[@]}" "$here/well_baselines.py" time --what "$what" "${sizes[@]}" \
 			--grid "$grid" $setting 2>>peer-messages | sed "s/$/ ${setting#* }/"
@@ -129,8 +129,8 @@ if [[ $device == cuda ]]; then
 	model rollout released 128x256 2 100 bf16
 	model train small 128x128 2 500 bf16
 	for what in rollout train; do
-		baseline $what fno 128 128x128 100
-		baseline $what convnext-unet 42 128x128 100
+		baseline $what fno 128 128x128 20
+		baseline $what convnext-unet 42 128x128 20
 	done
 else
 	solver 128x128x128 60
