@@ -13,6 +13,9 @@ context_of = $(or $(filter 1 3,$(lastword $(subst -, ,$1))),2)
 plane_start = --context $(call context_of,$*) --start $(call calculate,3 - $(call context_of,$*))
 steps_to_frame = $(call calculate,($1 - $(PLANE_FIRST)) / $(STRIDE) - 2)
 
+# $(call in_step,FOLDERS,STRIDE): the first plane of each. Of the first, the truth, the frames that a rollout has.
+in_step = <(rti-slice --quiet --frames $2::$2 $(firstword $1)/00.nc) $(addsuffix /00.nc,$(wordlist 2,99,$1))
+
 # Any 2D model's rollouts of the test run's slices.
 .PRECIOUS: from-simulation/%
 from-simulation/%: models/%.nc runs/$(TEST) $(call settings,TEST STRIDE)

@@ -32,4 +32,4 @@ transfer-growth.svg: $(patsubst %,tables/from-solver-%-growth.csv,truth $(pupils
 	$(call plot,Zero-shot on a simulated tank,$(pupil_labels)) --columns h,alpha --shade $(TANK_WINDOW) $^
 
 transfer-frames.png: $(addprefix from-solver/,truth $(pupils))
-	$(call plot,Zero-shot on a simulated tank,$(pupil_labels)) --frames 2: $(^:=/00.nc)
+	$(call plot,Zero-shot on a simulated tank,$(pupil_labels)) --frames 2: $(call in_step,$^,$(STRIDE))

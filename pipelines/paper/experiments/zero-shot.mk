@@ -13,10 +13,10 @@ zero-shot-starts.png: from-simulation/plane-2 from-laboratory/plane-2
 	$(call plot,The first frames: simulation and $(laboratory_name),simulation $(lab)) --nondimensional --field w --frames 1 $(^:=/00.nc)
 
 zero-shot-simulation.png: from-simulation/truth from-simulation/plane-2
-	$(call plot,From the frames of a simulation,simulation emulator) --frames 2: $(^:=/00.nc)
+	$(call plot,From the frames of a simulation,simulation emulator) --frames 2: $(call in_step,$^,$(STRIDE))
 
 zero-shot-laboratory.png: from-laboratory/truth from-laboratory/plane-2 from-laboratory/start
-	$(call plot,Zero-shot from $(laboratory_name) frames,$(lab) emulator starting_weights) --frames 2: $(^:=/00.nc)
+	$(call plot,Zero-shot from $(laboratory_name) frames,$(lab) emulator starting_weights) --frames 2: $(call in_step,$^,1)
 
 zero-shot-growth.svg: $(patsubst %,tables/%-growth.csv,$(subst /,-,$(both_starts)))
 	$(call plot,From simulation and from $(laboratory_name) frames,$(both_labels)) --columns h,alpha $^
