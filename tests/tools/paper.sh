@@ -20,7 +20,7 @@ test_every_experiment_runs_and_only_what_changes_is_remade() {
 	equal "$(sort <<<"$figures")" "$(find 'my results' -maxdepth 1 -name '*.png' -printf '%f\n' -o -name '*.svg' -printf '%f\n' | sort)"
 	for figure in $figures; do [[ -s "my results/$figure" ]]; done
 	for figure in 'my results'/{zero-shot,laboratory,transfer}-*.svg; do grep -q simulated "$figure"; done
-	grep -q '^"3D†: worst error in h","","[0-9.]*%","within 10%",\(met\|MISSED\)$' 'my results/results.csv'
+	grep -q '^"3D‡: worst error in h","","[0-9.]*%","within 10%",\(met\|MISSED\)$' 'my results/results.csv'
 	grep -q '^"2D, from simulation frames' 'my results/results.csv'
 
 	[[ $(paper paper) == *'Nothing to be done'* ]]

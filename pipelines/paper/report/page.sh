@@ -24,7 +24,8 @@ paragraph 'The experiments of arXiv:2606.01470, built from seeds. Errors are on 
 heading 'What reproduced, and what did not'
 paragraph "$(grep -c ',met$' results.csv) expectations were met, and $(grep -c ',MISSED$' results.csv) were missed." \
 	'A † marks a model whose loss contained profile terms. It was taught the mean growth of its' \
-	'training flows, so its α on such flows is no independent evidence.'
+	'training flows, so its α on such flows is no independent evidence. A ‡ marks one that was' \
+	'taught the spectra as well, so its band errors are none either.'
 csv_table results.csv
 for mark in jitter-draws/diverged {volumes,from-*}/*/diverged; do
 	[[ ! -e $mark ]] || paragraph "In ${mark%/*}, a rollout $(grep -o 'diverged at step [0-9]*' "$mark")."

@@ -19,23 +19,10 @@ error_of() { formula %g 'a / b - 1' "$1" "$2"; }
 # alpha FROM MODEL: fitted to the mean h of its rollouts from those frames, unless one diverged.
 alpha() { [[ -e from-$1/$2/diverged ]] || cell "from-$1-$2-fit" alpha; }
 
-# taught MODEL: a dagger, if its loss ever had profile terms.
+# taught MODEL: a dagger if its loss ever had profile terms, and a double one if it last had the spectra's too.
 taught() {
-	ncdump -h "models/$1.nc" | awk '$1 == ":profile_terms" && $3 + 0 > 0 { printf "†" }'
-}
-
-# result QUANTITY PAPER OURS [EXPECTED CONDITION A [B]]: the condition is on a and b, as in `formula`.
-result() {
-	local outcome=''
-	if (($# > 3)); then
-		[[ $(formula %d "($5)" "${@:6}") == 1 ]] && outcome=met || outcome=MISSED
-	fi
-	printf '"%s","%s","%s","%s",%s\n' "$1" "$2" "${3:-none}" "${4:-}" "$outcome" >>results.csv
-}
-
-# within QUANTITY PAPER ERROR LIMIT
-within() {
-	result "$1" "$2" "$(percent "$3")" "within $(formula %g%% '100 * a' "$4")" "a * a <= $4 * $4" "$3"
+	ncdump -h "models/$1.nc" | awk '$3 + 0 > 0 { has[$1] = 1 }
+		END { printf has[":recipe_spectrum_weight"] ? "‡" : has[":profile_terms"] ? "†" : "" }'
 }
 
 # picture FILE CAPTION: a figure, unless it was left empty.
