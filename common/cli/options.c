@@ -33,7 +33,7 @@ static const struct flag universal_flags[] = {
 static struct flag flags[MAX_FLAGS + 1];
 static bool given[MAX_FLAGS];
 static struct poptOption popt_table[2 * MAX_FLAGS + 1];
-static struct texts operands;
+static struct texts operands, values;
 static bool has_operands;
 static char *command;
 
@@ -121,12 +121,12 @@ static void assign(const struct flag *flag, bool negated, char *text)
 		break;
 	case FLAG_TEXT:
 		*(const char **)flag->target = text;
-		return;
+		break;
 	case FLAG_TEXTS:
 		append(flag->target, text);
-		return;
+		break;
 	}
-	free(text);
+	append(&values, text);
 }
 
 static void put_shell_word(FILE *out, const char *word)
