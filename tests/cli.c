@@ -112,9 +112,21 @@ START_TEST(memory_follows_the_resource_limit)
 {
 	ck_assert_str_eq(readable_size(268435456).text, "268 MB");
 	ck_assert_str_eq(readable_size(999999).text, "1.0 MB");
+#ifndef __SANITIZE_ADDRESS__ /* which has mapped far more than this already */
 	assert_fails(setrlimit(RLIMIT_DATA, &(struct rlimit){500000000, 500000000});
 		     require_memory(2e9, "the job"),
 		     "the job needs 2.0 GB of memory, but only 500 MB");
+#endif
+}
+END_TEST
+
+START_TEST(large_blocks_must_fit_together)
+{
+#ifndef __SANITIZE_ADDRESS__
+	const size_t half = memory_limit() / 2 + 1; /* never touched, so it costs nothing */
+	assert_fails(allocate(half, 1); allocate(half, 1), "this job needs");
+#endif
+	assert_fails(allocate(memory_limit() + 1, 1), "this job needs");
 }
 END_TEST
 
@@ -200,6 +212,7 @@ Suite *test_suite(void)
 	return SUITE_OF("cli", options_reach_their_variables, bad_options_are_refused,
 			ranges_end_on_a_member, grids_have_two_or_three_sides,
 			patterns_are_not_formats, memory_follows_the_resource_limit,
-			failure_keeps_the_older_file, a_signal_keeps_the_older_file,
-			links_and_modes_survive, an_input_is_no_output, unusable_outputs_say_why);
+			large_blocks_must_fit_together, failure_keeps_the_older_file,
+			a_signal_keeps_the_older_file, links_and_modes_survive,
+			an_input_is_no_output, unusable_outputs_say_why);
 }

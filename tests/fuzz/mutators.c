@@ -183,6 +183,16 @@ static void change_value(int file, int variable)
 	nc_put_var1_double(file, variable, index, &ANY(numbers));
 }
 
+static void add_variable(int file, int dimensions)
+{
+	int shape[3] = {0}, rank = (int)below(COUNT_OF(shape) + 1);
+	size_t count = 1, length = 0;
+	for (int d = 0; d < rank; d++, count *= length)
+		nc_inq_dimlen(file, shape[d] = (int)below(dimensions), &length);
+	if (count < ROOM) /* the library fills it */
+		nc_def_var(file, ANY(names), NC_BYTE + (int)below(6), rank, shape, &(int){0});
+}
+
 /* It stays valid netCDF, but says other things. The library may decline a change. */
 static void change_netcdf(const char *name)
 {
@@ -192,18 +202,15 @@ static void change_netcdf(const char *name)
 	nc_inq(file, &dimensions, &variables, NULL, NULL);
 	nc_redef(file);
 	const int variable = (int)below(variables);
-	const int shape[] = {(int)below(dimensions), (int)below(dimensions),
-			     (int)below(dimensions)};
 	switch (below(8)) {
 	case 0:
 		nc_rename_var(file, variable, ANY(names));
 		break;
 	case 1:
-		nc_rename_dim(file, shape[0], ANY(names));
+		nc_rename_dim(file, (int)below(dimensions), ANY(names));
 		break;
 	case 2:
-		nc_def_var(file, ANY(names), NC_BYTE + (int)below(6), (int)below(4), shape,
-			   &(int){0});
+		add_variable(file, dimensions);
 		break;
 	case 3:
 	case 4:

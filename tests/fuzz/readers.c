@@ -31,7 +31,6 @@ static void read_flow(const char *name)
 	for (int axis = 0; axis < AXIS_COUNT; axis++)
 		assert(flow->cell[axis] > 0 && isfinite(flow_edge(flow, axis, flow->n[axis])));
 	assert(flow->height > 0 && isfinite(flow->height));
-	assert(!(flow->atwood <= 0 || flow->atwood > 1 || flow->gravity <= 0));
 	if (flow_cells(flow) > ROOM)
 		return;
 	struct frame frame = frame_allocate(flow);

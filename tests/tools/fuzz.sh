@@ -25,8 +25,9 @@ test_classic_headers_in_files_and_streams() {
 
 test_layouts() {
 	local flow
-	for flow in clean depth packed stretched_z names_upper oceananigans; do
-		fuzz 15 netcdf flow "$FLOWS/2d/$flow.nc"
+	for flow in clean depth packed stretched_z names_upper percent; do
+		nccopy -k cdf5 "$FLOWS/2d/$flow.nc" $flow.nc # netCDF can crash in renaming within HDF5
+		fuzz 15 netcdf flow $flow.nc
 	done
 }
 

@@ -24,7 +24,7 @@ test_a_mix_with_rollouts_and_muon_resumes_to_the_same_bits() {
 test_the_best_weights_from_before_the_stop_are_kept() {
 	# The rate rises until it is far too high, so an early step is the best.
 	same_as_unbroken "${SMALL[@]}" --steps 500 --accumulate 3 --validate "$PLANE" --validate-every 10 \
-		--select loss --lr 1 --schedule inverse-sqrt --warm-up 50 --cool-down 0 --warm-start 0 --precision fp32 "$PLANE"
+		--select loss --lr 20 --schedule inverse-sqrt --warm-up 50 --cool-down 0 --warm-start 0 --precision fp32 "$PLANE"
 	(($(checksums model.nc | sed -n 's/.*:step = \([0-9]*\).*/\1/p') < 250))
 }
 
