@@ -1,18 +1,20 @@
 #!/usr/bin/env bash
 # Runs test programs, each of which prints a line of TAP for each test, and adds up the results.
-# A program's output goes to NAME.log, and is shown if anything in it failed.
+# A program's output goes to NAME.log, and is shown if anything in it failed. TEST_JOBS run at once.
 set -u
-passed=0 failed=0 skipped=0
 
-for name in "$@"; do
-	program=./$name
+# run NAME: shows its result, and adds its counts to the file $counts.
+run() {
+	local name=$1 program=./$1 log=${1%.sh}.log leaks=0 status report skips passes failures
 	[[ -f $program ]] || program=${srcdir:?}/$name
-	log=${name%.sh}.log
 	mkdir -p "$(dirname "$log")"
-	# A sanitizer's report fails the program, even from a tool that a test expects to fail.
-	ASAN_OPTIONS=handle_abort=1:exitcode=99:log_path=$PWD/$log.report:${ASAN_OPTIONS:-} \
+
+	# A sanitizer's report counts even if it comes from a tool that a test expects to fail.
+	# The tools must free their memory; a Check suite's fixtures need not.
+	[[ $name != *.sh ]] || leaks=1
+	ASAN_OPTIONS=detect_leaks=$leaks:handle_abort=1:exitcode=99:log_path=$PWD/$log.report \
 		UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1:log_path=$PWD/$log.report \
-		"$program" >"$log" 2>&1 </dev/null
+		"$program" >"$log" 2>&1 </dev/null 3>&-
 	status=$?
 	for report in "$log".report.*; do
 		[[ -f $report ]] || continue
@@ -29,11 +31,18 @@ for name in "$@"; do
 		failures=1
 	fi
 
+	flock 3
 	((failures == 0)) || grep -av '^ok' "$log"
 	printf '%-4s  %s (%d)\n' "$( ((failures)) && echo FAIL || echo ok)" "$name" "$passes"
 	sed -n 's/^ok.*# SKIP/      skipped:/p' "$log"
-	passed=$((passed + passes)) failed=$((failed + failures)) skipped=$((skipped + skips))
-done
+	echo "$passes $failures $skips" >&3
+} 3>>"$counts"
 
-echo "$passed passed, $failed failed, $skipped skipped"
-((failed == 0))
+counts=$(mktemp)
+trap 'rm "$counts"' EXIT
+export counts
+export -f run
+# shellcheck disable=SC2016 # for the inner shell
+printf '%s\n' "$@" | xargs -r -n 1 -P "${TEST_JOBS:-1}" bash -c 'run "$0"' || exit
+awk '{ passed += $1; failed += $2; skipped += $3 }
+	END { printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped; exit failed > 0 }' "$counts"
