@@ -25,6 +25,20 @@ taught() {
 		END { printf has[":recipe_spectrum_weight"] ? "‡" : has[":profile_terms"] ? "†" : "" }'
 }
 
+# result QUANTITY PAPER OURS [EXPECTED CONDITION A [B]]: the condition is on a and b, as in `formula`.
+result() {
+	local outcome=''
+	if (($# > 3)); then
+		[[ $(formula %d "($5)" "${@:6}") == 1 ]] && outcome=met || outcome=MISSED
+	fi
+	printf '"%s","%s","%s","%s",%s\n' "$1" "$2" "${3:-none}" "${4:-}" "$outcome" >>results.csv
+}
+
+# within QUANTITY PAPER ERROR LIMIT
+within() {
+	result "$1" "$2" "$(percent "$3")" "within $(formula %g%% '100 * a' "$4")" "a * a <= $4 * $4" "$3"
+}
+
 # picture FILE CAPTION: a figure, unless it was left empty.
 picture() {
 	if [[ -s $1 ]]; then figure "$@"; else paragraph "Not drawn, since a rollout diverged too soon: $2"; fi
