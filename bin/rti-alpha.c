@@ -122,12 +122,16 @@ static void put_summary(const struct report *report, const struct survey *survey
 	report_end_row(report, record->name, &(double){tally_deviation(alpha)}, 1);
 }
 
+#define TOO_FEW "%s: too few frames for alpha, which needs %d"
+
 static void put_growth(const struct report *report, struct texts files)
 {
 	struct survey survey = survey_measure(files, SURVEY_MIXING, threshold, &shared.input);
-	if (survey.mean.count < GROWTH_MIN_FRAMES)
-		(summary ? fail : note)("%s: too few frames for alpha, which needs %d",
-					survey.mean.name, GROWTH_MIN_FRAMES);
+	if (survey.mean.count < GROWTH_MIN_FRAMES) {
+		if (summary)
+			fail(TOO_FEW, survey.mean.name, GROWTH_MIN_FRAMES);
+		note(TOO_FEW, survey.mean.name, GROWTH_MIN_FRAMES);
+	}
 	(summary ? put_summary : put_frames)(report, &survey);
 	survey_free(&survey);
 }

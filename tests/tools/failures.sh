@@ -32,6 +32,7 @@ unheard() {
 # short_of_room FILE COMMAND...: the disk fills at once, halfway through FILE, or at its last byte.
 short_of_room() {
 	local size room
+	[[ $(ldd "$BIN/rti-dns") != *libomp* ]] || skip "clang's OpenMP cannot start under a limit on files"
 	"${@:2}"
 	size=$(stat -c %s "$1")
 	echo earlier >"$1"

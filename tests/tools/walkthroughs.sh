@@ -18,7 +18,9 @@ test_from_a_tank() {
 		-o model.nc "$FLOWS/2d/clean.nc"
 	follow from-a-tank.md
 	near "$(column alpha measured.csv)" 0.03 1e-3
-	near "$(column alpha predicted.csv)" 0.03 0.9 # so small a model only roughly knows the growth
+	# So small a model only roughly knows the growth, and rounding decides whether it has a late window.
+	equal "$(column file predicted.csv)" predicted.nc
+	near "$(rti-alpha --summary --window 2:7 predicted.nc | column alpha)" 0.03 0.9
 	all_near "$(rti-alpha predicted.nc | column h)" "$(rti-alpha c.nc | column h)" 0.3
 	[[ -s c.png && -s both.png ]]
 }
