@@ -86,8 +86,8 @@ need_mpi() {
 # launch RANKS COMMAND...: on this host, over loopback and shared memory. A hang ends with 124.
 launch() {
 	# Open MPI does not free all its memory.
-	LSAN_OPTIONS=detect_leaks=0 timeout 120 mpirun -n "$1" --quiet --allow-run-as-root --oversubscribe --host "localhost:$1" \
-		--mca pml ob1 --mca btl self,vader --mca btl_vader_single_copy_mechanism none \
+	LSAN_OPTIONS=detect_leaks=0 timeout 120 mpirun -n "$1" --quiet --allow-run-as-root --oversubscribe \
+		--host "localhost:$1" --mca pml ob1 --mca btl self,vader --mca btl_vader_single_copy_mechanism none \
 		--mca oob_tcp_if_include lo --mca odls_base_sigkill_timeout 0 "${@:2}"
 }
 

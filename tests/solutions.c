@@ -229,8 +229,13 @@ END_TEST
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("solutions");
+#ifdef __SANITIZE_ADDRESS__
+	skip_test("two long runs of the solver, which take minutes under the sanitizers");
+	(void)small_waves_grow_as_linear_theory_says, (void)plumes_converge_at_second_order;
+#else
 	add_device_test(suite, small_waves_grow_as_linear_theory_says, REAL_DEVICES);
 	add_device_test(suite, plumes_converge_at_second_order, REAL_DEVICES);
+#endif
 	add_device_test(suite, cells_need_not_be_cubes, REAL_DEVICES);
 	return suite;
 }

@@ -28,7 +28,8 @@ test_one_failure_ends_the_job_with_its_message_and_no_file() {
 test_a_signal_to_one_rank_stops_all_in_that_step_with_one_message() {
 	need_mpi
 	launch 3 "$ranked" --signal 1 2>log && die "it did not stop"
-	equal "$(grep ranked: log)" "ranked: SIGTERM in step 3"
+	# A rank that gets there first is named.
+	equal "$(grep ranked: log | sed 's/rank [12]: //')" "ranked: SIGTERM in step 3"
 }
 
 test_a_tool_that_does_not_scale_refuses_to_be_one_of_several() {
