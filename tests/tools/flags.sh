@@ -10,9 +10,9 @@ NO_NUMBERS=(nan inf 1junk)
 
 # The only options for which these values mean something.
 declare -A MEANINGFUL=(
-	[-1]='barrier|shear|slope|pure|range|x-range|shade|window-time|window-h|first-time|velocity-delay'
+	[-1]='barrier|shear|slope|pure|range|x-range|shade|window-time|window-h|first-time|velocity-delay|first-time'
 	[0]='barrier|shear|slope|pure|range|x-range|shade|window-time|window-h|first-time|velocity-delay|velocity-origin|
-		frames|crop-[xyz]|y|trajectory|times|window|start|steps|delays|freeze|validate-after|
+		first-time|frames|crop-[xyz]|y|trajectory|times|window|start|steps|delays|freeze|validate-after|
 		seed|noise|error|jitter|streaks|streak-levels|overlap|most-rejected|save-interval|
 		viscosity|diffusivity|bandwidth|steepness|long-waves|phase-range|stratification|eddies|
 		warm-up|cool-down|warm-start|weight-decay|drop-path|*-weight|rollout-share'
