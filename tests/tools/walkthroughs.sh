@@ -18,7 +18,7 @@ test_from_a_tank() {
 		-o model.nc "$FLOWS/2d/clean.nc"
 	follow from-a-tank.md
 	near "$(column alpha measured.csv)" 0.03 1e-3
-	# So small a model only roughly knows the growth, and rounding decides whether it has a late window.
+	# So small a model only roughly knows the growth, and its short record may have no late window.
 	equal "$(column file predicted.csv)" predicted.nc
 	near "$(rti-alpha --summary --window 2:7 predicted.nc | column alpha)" 0.03 0.9
 	all_near "$(rti-alpha predicted.nc | column h)" "$(rti-alpha c.nc | column h)" 0.3
