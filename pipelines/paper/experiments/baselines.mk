@@ -8,15 +8,20 @@ rival_options = $(BASELINE_$(word 1,$(subst ., ,$1))) $(BASELINE_$(word 2,$(subs
 	$(TRAINING:%=runs/%/means.nc)
 rival_needs = $(TRAINING:%=runs/%) $(volume_settings) $(addprefix settings/BASELINE_,$(subst ., ,$1))
 
-# A short run at each rate, named RIVAL@RATE. One that diverges scores nothing.
-trials = $(foreach rival,$(rivals),$(RATES:%=tables/trial-$(rival)@%.csv))
+# A short run at each rate, named RIVAL@RATE, is scored by its VRMSE two steps into the validation run's late
+# stage. A whole rollout would favour the rate that learns least, since standing still is stable.
+trials = $(foreach rival,$(rivals),$(RATES:%=tables/trial-$(rival)@%))
 tried = $(word $1,$(subst @, ,$2))
-$(trials): tables/trial-%.csv: $$(call rival_needs,$$(call tried,1,$$*)) $(call settings,TRIAL)
-	$(LAUNCHER) walrus-train --quiet $(call rival_options,$(call tried,1,$*)) $(TRIAL) --lr $(call tried,2,$*) --log $@ -o /dev/null || test -s $@
+validation_run = runs/$(VALIDATION)/means.nc
+$(trials): tables/trial-%: $$(call rival_needs,$$(call tried,1,$$*)) $(call settings,TRIAL)
+	@rm -f $@.*
+	$(LAUNCHER) walrus-train --quiet $(call rival_options,$(call tried,1,$*)) $(TRIAL) --lr $(call tried,2,$*) --log $@.csv -o $@.nc || test -s $@.csv
+	walrus-rollout --quiet --checkpoint $@.nc --frames 70::$(STRIDE) --steps 2 $(validation_run) | rti-compare --quiet - $(validation_run) | awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) if ($$i == "vrmse") at = i } END { print $$at }' >$(new) || echo inf >$(new)
+	@rm -f $@.nc
+	$(finish)
 
-# The rate whose rollouts of the validation run came nearest in energy or, failing that, whose loss was least.
-$(rivals:%=tables/rate-%): tables/rate-%: $$(foreach rate,$$(RATES),tables/trial-$$*@$$(rate).csv) $(call settings,RATES)
-	for rate in $(RATES); do tail -n 20 tables/trial-$*@$$rate.csv | awk -F, -v rate=$$rate '{ loss += $$3 } END { print ($$7 ~ /^[0-9]/ ? $$7 : "inf"), loss, rate }'; done | sort -g -k1,1 -k2,2 | awk 'NR == 1 { print $$3 }' >$(new)
+$(rivals:%=tables/rate-%): tables/rate-%: $$(foreach rate,$$(RATES),tables/trial-$$*@$$(rate)) $(call settings,RATES)
+	paste <(cat $(RATES:%=tables/trial-$*@%)) <(printf '%s\n' $(RATES)) | sort -g | awk 'NR == 1 { print $$2 }' >$(new)
 	$(finish)
 
 $(rivals:%=models/%.nc): models/%.nc: tables/rate-%
