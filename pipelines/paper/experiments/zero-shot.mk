@@ -2,12 +2,16 @@
 
 contexts = plane-1 plane-2 plane-3
 zero-shot = zero-shot-starts.png zero-shot-simulation.png zero-shot-laboratory.png zero-shot-growth.svg \
-	zero-shot-profiles.png zero-shot-contexts.svg \
+	zero-shot-profiles.png zero-shot-contexts.svg $(patsubst %,tables/from-simulation-%-equal.csv,truth plane-2) \
 	$(foreach model,truth start $(contexts),$(foreach from,simulation laboratory,tables/from-$(from)-$(model)-fit.csv))
 
 both_starts = from-simulation/truth from-laboratory/truth from-simulation/plane-2 from-laboratory/plane-2
 lab = $(subst $() ,_,$(laboratory_name))
 both_labels = simulation $(lab) emulator_from_simulation emulator_from_$(lab)
+
+# Alpha falls as the layer grows, so the two starts must be compared at equal widths.
+tables/from-simulation-%-equal.csv: from-simulation/% $(call settings,EQUAL_WIDTHS)
+	$(if_reached)rti-alpha --quiet --mean --summary --window-time $(EQUAL_WIDTHS) -o $@ $</*.nc
 
 zero-shot-starts.png: from-simulation/plane-2 from-laboratory/plane-2
 	$(call plot,The first frames: simulation and $(laboratory_name),simulation $(lab)) --nondimensional --field w --frames 1 $(^:=/00.nc)

@@ -16,8 +16,8 @@ digits() { formula %.3g a "$1"; }
 percent() { formula '%.1f%%' '100 * a' "$1"; }
 error_of() { formula %g 'a / b - 1' "$1" "$2"; }
 
-# alpha FROM MODEL: fitted to the mean h of its rollouts from those frames, unless one diverged.
-alpha() { [[ -e from-$1/$2/diverged ]] || cell "from-$1-$2-fit" alpha; }
+# alpha FROM MODEL [TABLE]: fitted to the mean h of its rollouts from those frames, unless one diverged.
+alpha() { [[ -e from-$1/$2/diverged ]] || cell "from-$1-$2-${3:-fit}" alpha; }
 
 # taught MODEL: a dagger if its loss ever had profile terms, and a double one if it last had the spectra's too.
 taught() {

@@ -60,18 +60,23 @@ section_jitter() {
 		"$(digits "$(cell jitter-fit alpha)") ± $(formula %.1g a "$(cell jitter-fit alpha_sd)")"
 }
 
+# stratified_gain TIME FROM TO: the emulator's gain in h between those multiples of the time.
+stratified_gain() {
+	formula %g 'b - a' "$(cell stratified-emulator h "v[\"time\"] > 0.999 * $2 * $1")" \
+		"$(cell stratified-emulator h "v[\"time\"] > 0.999 * $3 * $1")"
+}
+
 section_stratified() {
 	heading 'Stable stratification, zero-shot'
 	paragraph "The 3D model$(taught volume-3) has seen no stratified flow. Between stable layers, mixing must stop at a width of 1/Γ."
 	picture stratified-growth.svg 'The width of c + Γζ.'
 	picture stratified-profiles.svg 'The horizontal mean of c.'
-	local name time stopped free
+	local name time early late
 	name="Stratified$(taught volume-3)"
 	time=$(cell stratified-truth time 'v["frame"] == 100')
-	stopped=$(cell stratified-emulator h "v[\"time\"] > 0.999 * $time")
-	free=$(cell curves-volume-3 h "v[\"time\"] > 0.999 * $time")
-	result "$name: emulator's h at frame 100, over its unstratified h" 'growth slows' \
-		"$(formula %.2f 'a / b' "$stopped" "$free")" 'below 0.9' 'a < 0.9 * b' "$stopped" "$free"
+	early=$(stratified_gain "$time" 0.4 0.7) late=$(stratified_gain "$time" 1 1.3)
+	result "$name: gain in h over frames 100 to 130, against that over 40 to 70" 'growth slows' \
+		"$(formula %.2f 'a / b' "$late" "$early")" 'below 0.75' 'b > 0 && a < 0.75 * b' "$late" "$early"
 	within "$name: error in h at frame 199" '' "$(error_of \
 		"$(cell stratified-emulator h "v[\"time\"] > 1.989 * $time")" "$(cell stratified-truth h 'v["frame"] == 199')")" 0.25
 }
@@ -108,11 +113,11 @@ section_zero_shot() {
 	picture zero-shot-growth.svg "Growth from simulation and $LABORATORY frames."
 	picture zero-shot-profiles.png "The mean of c against time and height, from simulation and $LABORATORY frames."
 	picture zero-shot-contexts.svg "From $LABORATORY frames, with one, two and three frames of context."
-	local truth context ours
+	local truth context ours equal
 	truth=$(alpha laboratory truth) ours=$(alpha laboratory plane-2)
 	[[ $truth ]] || paragraph "The $LABORATORY has no α: $(cell from-laboratory-truth-fit window)." \
 		'LAB_WINDOW=T0:T1 fits one between those times.'
-	result "2D$(taught plane-2), from simulation frames: α of emulator; simulation" 'about 0.02; 0.02' \
+	result "2D$(taught plane-2), from simulation frames: late α of emulator; simulation" 'about 0.02; 0.02' \
 		"$(digits "$(alpha simulation plane-2)"); $(digits "$(alpha simulation truth)")"
 	result "α of the $LABORATORY" 'about 0.07' "$(digits "$truth")"
 	for context in 1 2 3; do
@@ -120,8 +125,11 @@ section_zero_shot() {
 			"$(digits "$(alpha laboratory plane-$context)")"
 	done
 	result "Starting weights$(taught start), from $LABORATORY frames: α" '' "$(digits "$(alpha laboratory start)")"
-	result "Zero-shot α from $LABORATORY frames, over that from simulation frames" 'about 3' \
-		"$(formula %.2f 'a / b' "$ours" "$(alpha simulation plane-2)")" 'above 1.5' 'a > 1.5 * b' "$ours" "$(alpha simulation plane-2)"
+	equal=$(alpha simulation plane-2 equal)
+	result "2D$(taught plane-2), from simulation frames at the tank's h: α of emulator; simulation" '' \
+		"$(digits "$equal"); $(digits "$(alpha simulation truth equal)")"
+	result "Zero-shot α from $LABORATORY frames, over that from simulation frames at equal h" 'about 3' \
+		"$(formula %.2f 'a / b' "$ours" "$equal")" 'above 1.5' 'a > 1.5 * b' "$ours" "$equal"
 	within "Zero-shot α against the $LABORATORY's" 'agrees' "$(error_of "$ours" "$truth")" 0.25
 }
 

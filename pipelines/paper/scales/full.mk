@@ -29,6 +29,7 @@ LABORATORY_RECIPE = --recipe paper --lr 2e-6 --steps 5000 --select alpha
 BROAD_RECIPE = --recipe paper --lr 1e-4 --steps 40000
 
 TANK_DIFFUSIVITY = 7e-8
+EQUAL_WIDTHS = 1.79:2.71
 EARLY_FRAMES = 30
 EARLY_CROP = $(if $(LAB),,--crop-z 80:175)
 

@@ -55,7 +55,9 @@ TANK_DIFFUSIVITY = 2e-7
 TANK_UNTIL = 1.92
 TANK_LAST = 64
 TANK_SLICES = 8
+# Between these times the tank, and the plain runs, grow from h = 0.3 to 0.52.
 TANK_WINDOW = 1.1:1.66
+EQUAL_WIDTHS = 1.64:2.47
 EARLY_FRAMES = 8
 EARLY_CROP = $(if $(LAB),,--crop-z 40:87)
 
