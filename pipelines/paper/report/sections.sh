@@ -144,7 +144,7 @@ section_laboratory() {
 	result "Second finetuning$(taught laboratory), on the $LABORATORY: α before; after" '' \
 		"$(digits "$(alpha laboratory plane-2)"); $(digits "$(alpha laboratory laboratory)")"
 	result "Overlap with the $LABORATORY's leading mode: before; after" '' \
-		"$(digits "$before"); $(digits "$after")" 'rises' 'b > a' "$before" "$after"
+		"$(digits "$before"); $(digits "$after")" 'rises, to above 0.5' 'b > a && b > 0.5' "$before" "$after"
 }
 
 # swept KIND: a row for each value and grid, with the mean and deviation of α between the seeds.

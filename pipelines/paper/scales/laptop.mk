@@ -1,7 +1,7 @@
 # 128^3 simulations and small models. Times are in s and lengths in m, in a box with H = 1 and A g = 1.
 
 DISK = 12 GB
-TIME = about an hour on two cores
+TIME = under an hour on two cores
 JOBS = $(shell nproc)
 THREADS = 1
 
@@ -45,7 +45,7 @@ VOLUME_RECIPE = $(AIDS) --profile-weight 0.1 --spectrum-weight 0.5 $(VOLUME_LENG
 PLANE_RECIPE = $(AIDS) --batch 4 --steps 1500 --validate-after 1000 --validate-every 100 --select alpha
 SCRATCH_RECIPE = $(SIZE) $(PLANE_RECIPE)
 LABORATORY_RECIPE = --recipe scratch --optimiser muon --noise 0 --lr 2e-4 --batch 4 --steps 300 --validate-every 50 --select alpha
-BROAD_RECIPE = $(AIDS) --profile-weight 0.1 --batch 4 --steps 3000
+BROAD_RECIPE = $(AIDS) --batch 4 --steps 2000
 JITTER_DRAWS = 10
 
 # The simulated tank: a strength in m2/s for each run, and a Schmidt number of 700.
