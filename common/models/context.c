@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/error.h"
 #include "cli/memory.h"
@@ -80,6 +81,9 @@ struct context context_read(const char *name, long start, const struct model *mo
 		context.step = frame.time - context.times[0];
 	}
 	context.flow.name = format_text("%s", flow->name);
+	attribute_remove(&context.flow.attributes, "source_file");
+	if (strcmp(name, "-") != 0)
+		attribute_set_text(&context.flow.attributes, "source_file", name);
 	flow_close(reader);
 	return context;
 }

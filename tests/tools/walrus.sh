@@ -69,6 +69,15 @@ test_noise_by_the_walls_does_not_hide_alpha() {
 	near "$(rti-alpha --summary noisy.nc | column alpha)" 0.03 0.02
 }
 
+test_a_prediction_records_its_source() {
+	train --steps 1 -o model.nc "$PLANE"
+	cp "$PLANE" 'a run.nc'
+	roll --steps 1 -o first.nc 'a run.nc'
+	roll --steps 1 -o second.nc ./first.nc
+	roll --steps 1 -o piped.nc <first.nc
+	equal "$(for file in first second piped; do attribute source_file $file.nc; done)" $'a run.nc\n./first.nc'
+}
+
 test_no_output_replaces_an_input_or_another_output() {
 	train --steps 0 -o model.nc
 	cp "$PLANE" 1.nc
