@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/error.h"
+#include "cli/numbered.h"
 #include "diag/resample.h"
 
 static int count = 0, y = -1;
@@ -86,12 +87,11 @@ int main(int argc, char **argv)
 	const struct flow *whole = flow_of(reader);
 	struct flow part = flow_blank();
 	struct flow_writer **writer = allocate(pieces, sizeof(struct flow_writer *));
+	struct numbered_set *set = numbered_begin(pattern, pieces);
 	for (size_t i = 0; i < pieces; i++) {
-		char *name = numbered_name(pattern, i, pieces > 1);
 		flow_free(&part);
 		part = region_flow(whole, region_of(whole, i));
-		writer[i] = flow_create(name, &part, shared.compress);
-		free(name);
+		writer[i] = flow_create(numbered_member(set, i), &part, shared.compress);
 	}
 
 	const struct flow rows = narrow(reader, region_of(whole, 0), pieces, part.has[FIELD_V]);
@@ -112,6 +112,7 @@ int main(int argc, char **argv)
 	flow_close(reader);
 	for (size_t i = 0; i < pieces; i++)
 		flow_finish(writer[i]);
+	numbered_commit(set);
 	free(writer);
 	frame_free(&in);
 	frame_free(&out);

@@ -51,6 +51,35 @@ void claim_name(const char *name, enum file_role role)
 		claim_file(&status, role, name);
 }
 
+void make_parent_folders(const char *path)
+{
+	for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
+		char *folder = format_text("%.*s", (int)(slash - path), path);
+		if (mkdir(folder, 0777) && errno != EEXIST)
+			fail("%s: cannot make this folder: %s", folder, strerror(errno));
+		free(folder);
+	}
+}
+
+void sync_file(const char *path, const char *name)
+{
+	const int file = open(path, O_RDONLY | O_CLOEXEC);
+	if (file < 0 || fsync(file))
+		fail("%s: cannot write: %s", name, strerror(errno));
+	close(file);
+}
+
+/* A folder may be unreadable, and some file systems cannot sync one. Neither is a failure. */
+void sync_parent_folder(const char *path)
+{
+	char *name = format_text("%.*s.", (int)(basename(path) - path), path);
+	const int folder = open(name, O_RDONLY | O_CLOEXEC);
+	if (folder >= 0 && fsync(folder) && errno != EINVAL)
+		fail("%s: cannot write: %s", path, strerror(errno));
+	close(folder);
+	free(name);
+}
+
 void widen_pipe(int descriptor)
 {
 	fcntl(descriptor, F_SETPIPE_SZ, PIPE_BYTES);

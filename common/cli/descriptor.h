@@ -11,6 +11,13 @@ void claim_file(const struct stat *status, enum file_role role, const char *name
 void claim_name(const char *name, enum file_role role); /* if such a file exists */
 void release_claim(const char *name); /* for a saved state, which is read and then replaced */
 
+/* As mkdir -p does, for the folder of this file. */
+void make_parent_folders(const char *path);
+
+/* Waits until the file, or its entry in its folder, is on the disk. */
+void sync_file(const char *path, const char *name);
+void sync_parent_folder(const char *path);
+
 /* Asks for the largest pipe buffer that is allowed by default. Does nothing to other files. */
 void widen_pipe(int descriptor);
 

@@ -12,6 +12,7 @@
 
 #include "cli/descriptor.h"
 #include "cli/error.h"
+#include "cli/lock.h"
 #include "cli/temporary.h"
 #include "ranks/ranks.h"
 
@@ -19,12 +20,15 @@ struct output {
 	char *name;
 	char *target; /* the name with its links followed; NULL for a stream */
 	struct temporary *temporary; /* a file in the making, or a stream's spool */
-	int descriptor;
+	int descriptor; /* a stream's own, or a published file's; else the temporary's */
+	struct lock *lock;
+	struct output **slot; /* see output_defer_next() */
+	bool synced, published;
 	char *place; /* equal for two outputs that would overwrite each other; or NULL */
 	struct output *next;
 };
 
-static struct output *open_outputs;
+static struct output *open_outputs, **next_slot;
 
 /* Unlike realpath(), this reaches a file that does not exist yet. stat() has ruled out loops. */
 static char *follow_links(const char *name)
@@ -61,6 +65,21 @@ static void take_place(struct output *output, const char *path)
 	open_outputs = output;
 }
 
+void output_require_replaceable(const char *name)
+{
+	struct stat status;
+	if (stat(name, &status) || !S_ISREG(status.st_mode))
+		return;
+	claim_file(&status, ROLE_OUTPUT, name);
+	if (!(status.st_mode & 0222) || (access(name, W_OK) && errno == EACCES))
+		fail("%s: is read-only; remove it first, or choose another output", name);
+}
+
+void output_defer_next(struct output **slot)
+{
+	next_slot = slot;
+}
+
 struct output *output_begin(const char *name)
 {
 	signal(SIGPIPE, SIG_IGN); /* so that the write fails, with a message */
@@ -70,6 +89,8 @@ struct output *output_begin(const char *name)
 		usage_error("only the first rank can write standard output; give -o");
 	struct output *output = allocate(1, sizeof *output);
 	output->name = format_text("%s", standard ? "standard output" : name);
+	output->slot = next_slot;
+	next_slot = NULL;
 
 	struct stat status;
 	bool exists = !(standard ? fstat(STDOUT_FILENO, &status) : stat(name, &status));
@@ -84,8 +105,11 @@ struct output *output_begin(const char *name)
 	} else if (exists && !S_ISREG(status.st_mode)) {
 		output->descriptor = open(output->name, O_WRONLY | O_CLOEXEC);
 	} else {
+		output_require_replaceable(output->name);
 		output->target = follow_links(output->name);
 		take_place(output, output->target);
+		if (!output->slot)
+			output->lock = lock_acquire(output->target, output->name);
 		output->temporary = temporary_create(output->target);
 		output->descriptor = temporary_descriptor(output->temporary);
 	}
@@ -140,17 +164,44 @@ const char *output_path(struct output *output)
 	return temporary_path(output->temporary);
 }
 
-void output_sync(const struct output *output)
+void output_sync(struct output *output)
 {
-	if (output->target && fsync(output->descriptor))
-		fail("%s: cannot write: %s", output->name, strerror(errno));
+	if (output->target && !output->synced)
+		sync_file(output->published ? output->target : output_path(output), output->name);
+	output->synced = true;
+}
+
+static void take_name(struct output *output)
+{
+	if (!access(output->target, F_OK))
+		output_sync(output);
+	if (output->lock)
+		lock_confirm(output->lock);
+	temporary_rename(output->temporary, output->target);
+	output->temporary = NULL;
+	if (output->synced)
+		sync_parent_folder(output->target);
+}
+
+void output_publish(struct output *output)
+{
+	if (!output->target || output->published)
+		return;
+	output->descriptor = fcntl(output->descriptor, F_DUPFD_CLOEXEC, 0);
+	take_name(output);
+	output->published = true;
 }
 
 void output_commit(struct output *output)
 {
-	if (output->target) {
-		temporary_rename(output->temporary, output->target);
-		output->temporary = NULL;
+	if (output->target && output->slot) {
+		temporary_close(output->temporary, output->name);
+		*output->slot = output;
+		output->slot = NULL;
+		return;
+	}
+	if (output->target && !output->published) {
+		take_name(output);
 	} else if (output->temporary) {
 		copy_rest(temporary_descriptor(output->temporary), output_path(output),
 			  output->descriptor, output->name);
@@ -162,8 +213,10 @@ void output_discard(struct output *output)
 {
 	if (output->temporary)
 		temporary_remove(output->temporary);
-	if (!output->target)
+	if (!output->target || output->published)
 		close(output->descriptor);
+	if (output->lock)
+		lock_release(output->lock);
 	for (struct output **link = &open_outputs; *link; link = &(*link)->next) {
 		if (*link == output) {
 			*link = output->next;

@@ -2,7 +2,7 @@
  * Atomic output. A file is written under a temporary name beside its target and renamed when
  * complete; on failure, SIGINT, SIGTERM or SIGHUP the temporary file goes and an older file of that
  * name stays. A symbolic link is followed. Standard output, devices and FIFOs are streams, and are
- * written as they are. Any number of outputs may be open.
+ * written as they are. Any number of outputs may be open, and one job at a time may write each.
  */
 #ifndef CLI_OUTPUT_H
 #define CLI_OUTPUT_H
@@ -11,8 +11,18 @@
 
 struct output;
 
-/* NULL or "-" is standard output. Fails at once if the name is an input's or cannot be written. */
+/* NULL or "-" is standard output. Fails at once if the name is an input's, cannot be written, or is
+ * being written by another job. */
 struct output *output_begin(const char *name);
+
+/* Fails if a file of this name is an input, or is read-only. */
+void output_require_replaceable(const char *name);
+
+/*
+ * For numbered.c: the next output takes no lock, and if it is a file, its first commit only closes
+ * it and puts it in the slot. A second commit names it.
+ */
+void output_defer_next(struct output **slot);
 
 const char *output_name(const struct output *output); /* for messages */
 bool output_is_stream(const struct output *output);
@@ -32,8 +42,14 @@ void output_write(struct output *output, const void *data, size_t size);
 /* ...or let a library write the file at this path. For a stream, that is a spool in $TMPDIR. */
 const char *output_path(struct output *output);
 
-/* Waits until a file is on the disk, so that it will outlast a crash of the machine. */
-void output_sync(const struct output *output);
+/*
+ * Waits until a complete file is on the disk, and makes its commit wait for its name to be, so that
+ * it will outlast a crash of the machine. A file that replaces another is always synced.
+ */
+void output_sync(struct output *output);
+
+/* Gives a file its name now, for a log. It stays whatever happens, and writing may go on. */
+void output_publish(struct output *output);
 
 /* Each ends the output and frees it. */
 void output_commit(struct output *output);

@@ -25,6 +25,8 @@ struct temporary {
 
 static struct temporary *_Atomic temporaries;
 static mode_t new_file_mode;
+static atomic_bool signals_are_held;
+static atomic_int held_signal;
 
 /* A file's name ends in this mark, its owner's process ID, a dot and six random letters. */
 static char mark[64];
@@ -38,6 +40,10 @@ static void remove_all(void)
 
 static void remove_all_and_die(int number)
 {
+	if (signals_are_held) {
+		held_signal = number;
+		return;
+	}
 	remove_all();
 	char message[128];
 	char *end = stpncpy(message, program_invocation_short_name, sizeof message / 2);
@@ -48,9 +54,18 @@ static void remove_all_and_die(int number)
 	raise(number);
 }
 
-/* A process ID means something only within one boot of one machine, and one container. */
-static void choose_mark(void)
+void temporaries_hold_signals(bool hold)
 {
+	signals_are_held = hold;
+	if (!hold && held_signal)
+		raise(held_signal);
+}
+
+/* A process ID means something only within one boot of one machine, and one container. */
+const char *machine_mark(void)
+{
+	if (*mark)
+		return mark;
 	char boot[9] = "";
 	struct stat container = {0};
 	const int source = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
@@ -58,6 +73,7 @@ static void choose_mark(void)
 		snprintf(boot, sizeof boot, "%x", (unsigned)getpid()); /* so it matches no other */
 	close(source);
 	snprintf(mark, sizeof mark, ".walrus-rti-%s-%lx-", boot, (unsigned long)container.st_ino);
+	return mark;
 }
 
 /*
@@ -84,7 +100,7 @@ static void remove_orphans(const char *path)
 
 static void prepare(void)
 {
-	choose_mark();
+	machine_mark();
 	mode_t mask = umask(0);
 	umask(mask);
 	new_file_mode = 0666 & ~mask;
@@ -139,6 +155,20 @@ struct temporary *temporary_create(const char *target)
 	return file;
 }
 
+struct temporary *temporary_create_as(const char *path, const char *name)
+{
+	struct temporary *file = free_entry();
+	snprintf(file->path, PATH_MAX, "%s", path);
+	file->descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	if (file->descriptor < 0 && errno == EEXIST)
+		return NULL;
+	if (file->descriptor < 0)
+		fail("%s: cannot write there: %s", name, strerror(errno));
+	file->owner = getpid();
+	file->live = true;
+	return file;
+}
+
 const char *temporary_path(const struct temporary *file)
 {
 	return file->path;
@@ -149,18 +179,34 @@ int temporary_descriptor(const struct temporary *file)
 	return file->descriptor;
 }
 
+void temporary_close(struct temporary *file, const char *name)
+{
+	if (file->descriptor >= 0 && close(file->descriptor))
+		fail("%s: cannot write: %s", name, strerror(errno));
+	file->descriptor = -1;
+}
+
 void temporary_rename(struct temporary *file, const char *target)
 {
 	struct stat older;
-	fchmod(file->descriptor, stat(target, &older) ? new_file_mode : older.st_mode & 0777);
-	if (close(file->descriptor) || rename(file->path, target))
+	temporary_close(file, target);
+	chmod(file->path, stat(target, &older) ? new_file_mode : older.st_mode & 0777);
+	if (rename(file->path, target))
 		fail("%s: cannot write: %s", target, strerror(errno));
 	file->live = false;
 }
 
 void temporary_remove(struct temporary *file)
 {
-	close(file->descriptor);
-	unlink(file->path);
+	if (file->descriptor >= 0)
+		close(file->descriptor);
 	file->live = false;
+	unlink(file->path);
+}
+
+void temporary_disown(const char *path)
+{
+	for (struct temporary *file = temporaries; file; file = file->next)
+		if (!strcmp(file->path, path))
+			file->live = false;
 }

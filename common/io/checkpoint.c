@@ -92,27 +92,20 @@ void checkpoint_write_doubles(struct checkpoint_writer *writer, const char *tens
 	check_tensor(dataset, tensor, NC_STATUS(nc_put_var_double, dataset, id, values));
 }
 
-static void finish(struct checkpoint_writer *writer, const struct attributes *attributes,
-		   bool durably)
+void checkpoint_finish(struct checkpoint_writer *writer, const struct attributes *attributes)
 {
 	dataset_put_number(writer->dataset, NC_GLOBAL, CHECKPOINT_FORMAT, FORMAT_VERSION);
 	dataset_put_globals(writer->dataset, attributes);
 	dataset_close(writer->dataset);
-	if (durably)
-		output_sync(writer->output);
+	output_sync(writer->output);
 	output_commit(writer->output);
 	free(writer);
-}
-
-void checkpoint_finish(struct checkpoint_writer *writer, const struct attributes *attributes)
-{
-	finish(writer, attributes, false);
 }
 
 void checkpoint_finish_durably(struct checkpoint_writer *writer,
 			       const struct attributes *attributes)
 {
-	finish(writer, attributes, true);
+	checkpoint_finish(writer, attributes);
 }
 
 struct checkpoint *checkpoint_open(const char *name)

@@ -21,10 +21,13 @@ void checkpoint_write(struct checkpoint_writer *writer, const char *tensor, stru
 void checkpoint_write_doubles(struct checkpoint_writer *writer, const char *tensor,
 			      struct extents shape, const double *values);
 
-/* Stores the attributes, with this command added to `history`; names the file; frees the writer. */
+/*
+ * Stores the attributes, with this command added to `history`; names the file, and waits until it
+ * is on the disk; frees the writer.
+ */
 void checkpoint_finish(struct checkpoint_writer *writer, const struct attributes *attributes);
 
-/* The same, but it waits for the disk before it replaces an earlier file. */
+/* The same. */
 void checkpoint_finish_durably(struct checkpoint_writer *writer,
 			       const struct attributes *attributes);
 

@@ -74,16 +74,26 @@ struct dataset dataset_open(struct input *input)
 	return dataset;
 }
 
-struct dataset dataset_create(struct output *output)
+static struct dataset create(struct output *output, int format)
 {
 	struct dataset dataset = {.name = output_name(output)};
 	const char *path = output_path(output);
-	dataset_check(dataset, NC_LOCKED(nc_create(path, NC_NETCDF4 | NC_CLOBBER, &dataset.id)));
+	dataset_check(dataset, NC_LOCKED(nc_create(path, format | NC_CLOBBER, &dataset.id)));
 	/* After a truncation, ext4 makes the next close wait for the disk: let that be now, not
 	 * after gigabytes have been written. */
 	close(open(path, O_RDONLY | O_CLOEXEC));
 	NC(nc_set_fill, dataset, NC_NOFILL, &(int){0});
 	return dataset;
+}
+
+struct dataset dataset_create(struct output *output)
+{
+	return create(output, NC_NETCDF4);
+}
+
+struct dataset dataset_create_classic(struct output *output)
+{
+	return create(output, NC_64BIT_OFFSET);
 }
 
 void dataset_close(struct dataset dataset)

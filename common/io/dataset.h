@@ -34,6 +34,9 @@ struct dataset dataset_open(struct input *input);
 /* netCDF-4, without fill values, at the output's path. */
 struct dataset dataset_create(struct output *output);
 
+/* The classic format instead, which unlike HDF5 can be read while it is written. */
+struct dataset dataset_create_classic(struct output *output);
+
 void dataset_close(struct dataset dataset);
 
 /* Bypasses HDF5's chunk cache, which only adds a copy where each chunk is touched once. */

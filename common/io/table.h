@@ -17,6 +17,12 @@ struct table_writer;
 struct table_writer *table_create(const char *name, const struct column *columns, size_t count);
 
 /*
+ * The same for a log, whose columns are all numbers. The file takes its name with its first row,
+ * can be read as it grows, and keeps its rows if the job fails or is killed.
+ */
+struct table_writer *table_create_log(const char *name, const struct column *columns, size_t count);
+
+/*
  * Cells are put from left to right, and a full row is written at once. NAN is an empty cell. In
  * CSV, a text that a spreadsheet would run as a formula gets a leading apostrophe.
  */

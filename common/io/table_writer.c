@@ -13,6 +13,7 @@ struct table_writer {
 	struct output *output;
 	const struct column *columns;
 	size_t count, row, column;
+	bool is_log;
 	struct dataset dataset; /* netCDF only; a column's id is its position */
 	FILE *line; /* CSV only: what has not been sent yet, held in `text` */
 	char *text;
@@ -21,7 +22,8 @@ struct table_writer {
 
 static void define_variables(struct table_writer *writer)
 {
-	struct dataset dataset = writer->dataset = dataset_create(writer->output);
+	struct dataset dataset = writer->dataset =
+		(writer->is_log ? dataset_create_classic : dataset_create)(writer->output);
 	int row = 0, id = 0;
 	NC(nc_def_dim, dataset, "row", NC_UNLIMITED, &row);
 	NC(nc_set_fill, dataset, NC_FILL, &(int){0}); /* HDF5 insists, for strings */
@@ -35,13 +37,15 @@ static void define_variables(struct table_writer *writer)
 		dataset_put_number(dataset, id, "_FillValue", NAN);
 	}
 	dataset_put_globals(dataset, &(struct attributes){0});
+	dataset_check(dataset, NC_LOCKED(nc_enddef(dataset.id)));
 }
 
-struct table_writer *table_create(const char *name, const struct column *columns, size_t count)
+static struct table_writer *create(const char *name, const struct column *columns, size_t count,
+				   bool is_log)
 {
 	struct table_writer *writer = allocate(1, sizeof *writer);
 	*writer = (struct table_writer){
-		.output = output_begin(name), .columns = columns, .count = count};
+		.output = output_begin(name), .columns = columns, .count = count, .is_log = is_log};
 	if (output_has_suffix(writer->output, ".nc")) {
 		define_variables(writer);
 		return writer;
@@ -54,6 +58,16 @@ struct table_writer *table_create(const char *name, const struct column *columns
 	for (size_t i = 0; i < count; i++)
 		fprintf(writer->line, "%s%c", columns[i].name, i + 1 < count ? ',' : '\n');
 	return writer;
+}
+
+struct table_writer *table_create(const char *name, const struct column *columns, size_t count)
+{
+	return create(name, columns, count, false);
+}
+
+struct table_writer *table_create_log(const char *name, const struct column *columns, size_t count)
+{
+	return create(name, columns, count, true);
 }
 
 static void send_line(struct table_writer *writer)
@@ -73,6 +87,10 @@ static void end_cell(struct table_writer *writer)
 		return;
 	if (writer->line)
 		send_line(writer);
+	else if (writer->is_log)
+		dataset_check(writer->dataset, NC_LOCKED(nc_sync(writer->dataset.id)));
+	if (writer->is_log)
+		output_publish(writer->output);
 	writer->column = 0;
 	writer->row++;
 }

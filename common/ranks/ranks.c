@@ -87,7 +87,7 @@ static void abort_job(void)
 
 static void finish_job(void)
 {
-	ranks_any(false);
+	ranks_barrier();
 	messenger.finish();
 }
 
@@ -201,6 +201,11 @@ bool ranks_any(bool mine)
 	double any = mine;
 	ranks_max(&any, 1);
 	return any > 0;
+}
+
+void ranks_barrier(void)
+{
+	ranks_any(false);
 }
 
 void ranks_broadcast(void *data, size_t bytes, int from)

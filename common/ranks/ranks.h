@@ -31,6 +31,7 @@ struct share ranks_share(size_t total, int rank);
 void ranks_sum(double *values, int count);
 void ranks_max(double *values, int count);
 bool ranks_any(bool mine); /* also a barrier */
+void ranks_barrier(void);
 void ranks_broadcast(void *data, size_t bytes, int from);
 
 /* Between two different ranks, which give the same size. */

@@ -15,10 +15,14 @@ static void take_note(int number)
 
 struct saving saving_begin(double interval)
 {
-	static const int numbers[] = {SIGTERM, SIGINT, SIGUSR1};
+	static const int numbers[] = {SIGTERM, SIGINT, SIGUSR1, SIGHUP};
 	const struct sigaction action = {.sa_handler = take_note, .sa_flags = SA_RESTART};
-	for (size_t i = 0; i < COUNT_OF(numbers); i++)
-		sigaction(numbers[i], &action, NULL);
+	for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+		struct sigaction before;
+		sigaction(numbers[i], NULL, &before);
+		if (numbers[i] != SIGHUP || before.sa_handler != SIG_IGN) /* as under nohup */
+			sigaction(numbers[i], &action, NULL);
+	}
 	return (struct saving){interval, .due = seconds_now() + interval};
 }
 
@@ -30,6 +34,7 @@ bool saving_is_due(struct saving *saving)
 	const int number = (int)causes[0];
 	if (number)
 		saving->stopped_by = number == SIGINT    ? "SIGINT"
+				     : number == SIGHUP  ? "SIGHUP"
 				     : number == SIGUSR1 ? "SIGUSR1"
 							 : "SIGTERM";
 	return number || causes[1] > 0;

@@ -1,4 +1,4 @@
-/* A long job saves its state now and then, and when SIGTERM, SIGINT or SIGUSR1 stops it. */
+/* A long job saves its state now and then, and when SIGTERM, SIGINT, SIGHUP or SIGUSR1 stops it. */
 #ifndef RANKS_STOP_H
 #define RANKS_STOP_H
 #include <stdbool.h>

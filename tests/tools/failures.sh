@@ -56,7 +56,7 @@ test_so_it_does_for_each_other_kind_of_output() {
 	done
 	short_of_room out.csv rti-alpha -o out.csv flow.nc
 	short_of_room out.nc rti-slice --compress -o out.nc flow.nc
-	short_of_room 0.nc rti-slice --count 2 -o %d.nc "$FLOWS/3d/clean.nc"
+	CAUSE="File too large" short_of_room 0.nc rti-slice --count 2 -o %d.nc "$FLOWS/3d/clean.nc"
 	short_of_room modes.nc rti-dmd --modes modes.nc flow.nc
 	short_of_room out.tif rti-piv --render --magnify 2 -o out.tif flow.nc
 	short_of_room shots/frames.tif rti-plif --render shots flow.nc
@@ -136,7 +136,7 @@ test_a_signal_leaves_the_earlier_output_and_the_next_run_tidies_up() {
 	owner=${orphan[0]##*-}
 	touch "${orphan[0]/%$owner/$$.abcdef}" ".out.nc.walrus-rti-0-0-$owner"
 	rti-gen-ic --grid 8x8 --k0 2 -o new.nc
-	equal "$(find . -name '.out*' | wc -l)" 2
+	equal "$(find . -name '.out*' ! -name '*-lock' | wc -l)" 2
 	[[ ! -e ${orphan[0]} ]]
 }
 
