@@ -121,15 +121,6 @@ const char *find_stagger(const struct layout *layout, const struct flow *flow,
 void describe_times(struct layout *layout, struct flow *flow);
 bool has_times(const struct layout *layout);
 
-/* flow_fluids.c: the tracer in the first frame, below the layer and above it. */
-struct fluids {
-	double lower,
-		upper; /* at the floor and the lid; if stratified, continued to the midplane */
-	double gradient; /* per m, where both are stably and linearly stratified alike; else 0 */
-	bool pure; /* whether they are that, or uniform */
-};
-struct fluids find_fluids(struct layout *layout, const struct flow *flow);
-
 /* flow_tracer.c: makes a concentration of the tracer, and checks the vertical by it. */
 void describe_tracer(struct layout *layout, struct flow *flow);
 

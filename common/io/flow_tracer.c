@@ -5,12 +5,26 @@
 #include "cli/error.h"
 #include "cli/memory.h"
 #include "io/flow_layout.h"
+#include "io/fluids.h"
 #include "io/units.h"
 
-static bool is_mapped(const struct layout *layout)
+/* A concentration whose pure fluids are further than this from 0 and 1 is rescaled. */
+static const double offset_tolerance = 0.003;
+
+struct tracer_frame {
+	struct layout *layout;
+	const struct flow *flow;
+};
+
+static void read_level(const void *context, size_t z, double base, float *values)
 {
-	return layout->options.pure || layout->tracer == TRACER_DENSITY ||
-	       layout->tracer == TRACER_BUOYANCY;
+	const struct tracer_frame *frame = context;
+	struct window window = whole_window(frame->flow);
+	window.first[AXIS_Z] = z;
+	window.n[AXIS_Z] = 1;
+	frame->layout->main->offset = -base;
+	layout_read(frame->layout, frame->flow, frame->layout->main, 0, window, values);
+	frame->layout->main->offset = 0;
 }
 
 struct survey {
@@ -43,22 +57,12 @@ static struct survey survey_frame(struct layout *layout, const struct flow *flow
 	return survey;
 }
 
-/* Only what is called c may stray far from 0 and 1, or what is stratified. */
-static bool must_look_like_c(const struct layout *layout, const struct flow *flow)
-{
-	return !is_mapped(layout) && !is_called(layout->main->array->name, "c") &&
-	       !(fabs(flow->stratification) > 0);
-}
-
 /* Many codes have y up, even in 3D, and do not say so. */
-static void check_by_first_frame(struct layout *layout, const struct flow *flow)
+static void check_vertical(struct layout *layout, const struct flow *flow)
 {
-	const bool unscaled = must_look_like_c(layout, flow);
-	if (layout->vertical_stated && !unscaled)
-		return;
 	const struct survey survey = survey_frame(layout, flow);
 	const char *name = layout->main->array->name, *vertical = axis_names[layout->along[AXIS_Z]];
-	for (int axis = AXIS_X; axis <= AXIS_Y && !layout->vertical_stated; axis++) {
+	for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
 		const double rise = fabs(survey.rise[axis]);
 		const char *along = axis_names[layout->along[axis]];
 		if (rise > 4 * fabs(survey.rise[AXIS_Z]) && 4 * rise > survey.most - survey.least &&
@@ -67,56 +71,57 @@ static void check_by_first_frame(struct layout *layout, const struct flow *flow)
 			     "--up %s",
 			     layout->name, name, along, vertical, along, vertical);
 	}
-	if (unscaled && (survey.least < -0.5 || survey.most > 1.5))
-		fail("%s: %s runs from %g to %g, so it is no concentration; give --pure "
-		     "LIGHT:HEAVY, or --variables density=%s",
-		     layout->name, name, survey.least, survey.most, name);
 }
 
-static void take_as_it_stands(struct layout *layout)
+static double factor_to_fraction(const struct layout *layout)
 {
-	const struct array *array = layout->main->array;
-	const char *units = attribute_text(&array->attributes, "units");
-	layout->main->scale = units_factor(units, "1");
-	if (isnan(layout->main->scale))
-		fail("%s: %s has units '%s'; give its values in the two fluids with --pure "
-		     "LIGHT:HEAVY",
-		     layout->name, array->name, units);
+	return units_factor(attribute_text(&layout->main->array->attributes, "units"), "1");
 }
 
-/* If the file's own A or A g disagrees, the floor and the lid may already be mixed. */
-static void check_against_file(const struct layout *layout, const struct flow *flow,
-			       const double pure[2])
+/* A for a density, or A g for a buoyancy: as the file states it, and as two values make it. */
+static double stated_contrast(const struct layout *layout, const struct flow *flow)
 {
-	const struct array *array = layout->main->array;
-	const bool density = layout->tracer == TRACER_DENSITY;
-	if (layout->options.atwood > 0 || (density ? pure[0] <= 0 : layout->options.gravity > 0))
-		return;
-	const double stated = density ? flow->atwood : flow->atwood * flow->gravity;
-	if (isnan(stated))
-		return;
-	const double found =
-		density ? (pure[1] - pure[0]) / (pure[1] + pure[0])
-			: (pure[0] - pure[1]) / 2 * factor_to_si(layout, array, "buoyancy");
-	if (fabs(found / stated - 1) > 0.05)
-		fail("%s: %s goes from %.7g to %.7g, which makes %s %.4g, but the file says %.4g; "
-		     "give the pure fluids' values with --pure LIGHT:HEAVY",
-		     layout->name, array->name, pure[0], pure[1], density ? "A" : "A g", found,
-		     stated);
+	const struct input_options *options = &layout->options;
+	if (layout->tracer == TRACER_DENSITY && !(options->atwood > 0))
+		return flow->atwood;
+	if (layout->tracer == TRACER_BUOYANCY && !(options->atwood > 0 || options->gravity > 0))
+		return flow->atwood * flow->gravity;
+	return NAN;
 }
 
-/* The values in the light fluid and in the heavy. */
-static void choose_pure(struct layout *layout, const struct flow *flow, struct fluids fluids,
-			double pure[2])
+static double contrast_between(const struct layout *layout, const double pure[2])
+{
+	if (layout->tracer == TRACER_BUOYANCY)
+		return (pure[0] - pure[1]) / 2 *
+		       factor_to_si(layout, layout->main->array, "buoyancy");
+	return pure[0] > 0 ? (pure[1] - pure[0]) / (pure[1] + pure[0]) : NAN;
+}
+
+/* How far the two values are from the file's own A or A g, relatively; NAN if it has none. */
+static double disagreement(const struct layout *layout, const struct flow *flow,
+			   const double pure[2])
+{
+	const double stated = stated_contrast(layout, flow);
+	return isnan(stated) ? NAN : fabs(contrast_between(layout, pure) / stated - 1);
+}
+
+/*
+ * --pure 0:1 takes a concentration as it stands. Values that the file's own A bears out are also
+ * trusted over the frame, whose floor and lid may already be mixed.
+ */
+static void take_given_values(const struct layout *layout, const struct flow *flow,
+			      struct fluids fluids, double pure[2])
+{
+	parse_pure(layout->options.pure, pure);
+	const bool unchanged = pure[0] == 0 && pure[1] == 1;
+	if (!unchanged && !(disagreement(layout, flow, pure) < 0.01))
+		check_pure(flow, fluids, pure);
+}
+
+static void take_measured_values(struct layout *layout, const struct flow *flow,
+				 struct fluids fluids, double pure[2])
 {
 	const char *name = layout->main->array->name;
-	if (layout->options.pure) {
-		parse_pair("--pure", layout->options.pure, ':', pure);
-		if (pure[0] == pure[1])
-			usage_error("--pure needs two different values, not '%s'",
-				    layout->options.pure);
-		return;
-	}
 	if (!fluids.pure)
 		fail("%s: the first frame of %s does not have one pure fluid at the top and the "
 		     "other at the bottom; give their values with --pure LIGHT:HEAVY",
@@ -124,9 +129,44 @@ static void choose_pure(struct layout *layout, const struct flow *flow, struct f
 	const bool heavy_is_lower = layout->tracer == TRACER_BUOYANCY;
 	pure[heavy_is_lower] = fmin(fluids.lower, fluids.upper);
 	pure[!heavy_is_lower] = fmax(fluids.lower, fluids.upper);
-	check_against_file(layout, flow, pure);
+	if (disagreement(layout, flow, pure) > 0.05)
+		fail("%s: %s goes from %.7g to %.7g, which makes %s %.4g, but the file says %.4g; "
+		     "give the pure fluids' values with --pure LIGHT:HEAVY, or the right --atwood",
+		     layout->name, name, pure[0], pure[1],
+		     layout->tracer == TRACER_DENSITY ? "A" : "A g", contrast_between(layout, pure),
+		     stated_contrast(layout, flow));
 	say_inferred(layout, "c is 0 where %s is %.7g and 1 where it is %.7g", name, pure[0],
 		     pure[1]);
+}
+
+/* A concentration stands as it is, unless the first frame shows its fluids at other values. */
+static void take_concentration(struct layout *layout, const struct flow *flow, struct fluids fluids,
+			       double pure[2])
+{
+	const struct array *array = layout->main->array;
+	const bool stratified = fabs(flow->stratification) > 0;
+	const bool measurable = fluids.pure && isfinite(fluids.doubt) &&
+				fluids.upper > fluids.lower && stratified == (fluids.gradient != 0);
+	const double factor = factor_to_fraction(layout);
+	const double least = fmin(fluids.lower, fluids.upper),
+		     most = fmax(fluids.lower, fluids.upper);
+	const bool far_off = isnan(factor) || least * factor < -0.5 || most * factor > 1.5;
+	pure[0] = 0;
+	pure[1] = 1 / factor;
+	if (measurable && (far_off || fluids_differ(fluids, pure, offset_tolerance)))
+		take_measured_values(layout, flow, fluids, pure);
+	else if (isnan(factor))
+		fail("%s: %s has units '%s'; give its values in the two fluids with --pure "
+		     "LIGHT:HEAVY",
+		     layout->name, array->name, attribute_text(&array->attributes, "units"));
+	else if (far_off && !stratified && is_called(array->name, "c"))
+		say_inferred(layout, "c is %.4g below and %.4g above (--pure brings it to 0 and 1)",
+			     fluids.lower, fluids.upper);
+	else if (far_off && !stratified)
+		fail("%s: %s is %g at the bottom and %g at the top, so it is no concentration; "
+		     "give "
+		     "--pure LIGHT:HEAVY, or --variables density=%s",
+		     layout->name, array->name, fluids.lower, fluids.upper, array->name);
 }
 
 static void infer_scales(struct layout *layout, struct flow *flow, double light, double heavy)
@@ -145,41 +185,37 @@ static void infer_scales(struct layout *layout, struct flow *flow, double light,
 	}
 }
 
-/* Of the first frame's c at the floor and the lid: both are allowed, but seldom meant. */
-static void remark_on(struct layout *layout, double lower, double upper)
-{
-	if (fmin(lower, upper) < -0.5 || fmax(lower, upper) > 1.5)
-		say_inferred(layout, "c is %.4g below and %.4g above (--pure brings it to 0 and 1)",
-			     lower, upper);
-	else if (lower - upper > 0.5)
-		say_inferred(layout, "the heavy fluid lies below (--up or --pure turns it)");
-}
-
 void describe_tracer(struct layout *layout, struct flow *flow)
 {
-	struct field_map *source = layout->main;
-	const bool mapped = is_mapped(layout), foreign = !layout->ours || layout->variables.count;
-	if (!mapped)
-		take_as_it_stands(layout);
-	const bool surveyed = foreign || (mapped && !layout->options.pure);
-	const struct fluids fluids = surveyed ? find_fluids(layout, flow) : (struct fluids){0};
-	const bool finds_gradient = fluids.gradient != 0 && isnan(flow->stratification);
+	/* A pipe cannot be read twice, and what wrote the stream has done all this. */
+	const struct tracer_frame frame = {layout, flow};
+	const struct fluids fluids =
+		layout->times ? find_fluids(flow, (struct level_source){read_level, &frame})
+			      : (struct fluids){.upper = 1};
+	const bool foreign = !layout->ours || layout->variables.count;
+	const bool finds_gradient = foreign && fluids.gradient != 0 && isnan(flow->stratification);
 	if (finds_gradient)
 		flow->stratification = -fluids.gradient;
-	check_by_first_frame(layout, flow);
+	if (!layout->vertical_stated)
+		check_vertical(layout, flow);
 
-	double pure[2] = {0, 1};
-	if (mapped) {
-		choose_pure(layout, flow, fluids, pure);
-		source->scale = 1 / (pure[1] - pure[0]);
-		source->offset = -pure[0] * source->scale;
-		infer_scales(layout, flow, pure[0], pure[1]);
-	}
-	const double light = pure[0], jump = pure[1] - pure[0];
+	double pure[2];
+	if (layout->options.pure)
+		take_given_values(layout, flow, fluids, pure);
+	else if (layout->tracer == TRACER_DENSITY || layout->tracer == TRACER_BUOYANCY)
+		take_measured_values(layout, flow, fluids, pure);
+	else
+		take_concentration(layout, flow, fluids, pure);
+	const double jump = pure[1] - pure[0];
+	layout->main->scale = 1 / jump;
+	layout->main->offset = -pure[0] / jump;
+	infer_scales(layout, flow, pure[0], pure[1]);
+
 	if (finds_gradient) {
 		flow->stratification /= jump;
 		say_inferred(layout, "the stratification is %.5g per m", flow->stratification);
 	}
-	if (surveyed && !(fabs(flow->stratification) > 0))
-		remark_on(layout, (fluids.lower - light) / jump, (fluids.upper - light) / jump);
+	if (foreign && !(fabs(flow->stratification) > 0) &&
+	    (fluids.lower - fluids.upper) / jump > 0.5)
+		say_inferred(layout, "the heavy fluid lies below (--up or --pure turns it)");
 }

@@ -16,7 +16,6 @@ libcommon_a_SOURCES += \
 	common/io/flow.c common/io/flow.h \
 	common/io/flow_boundary.c common/io/flow_boundary.h \
 	common/io/flow_format.h \
-	common/io/flow_fluids.c \
 	common/io/flow_grid.c \
 	common/io/flow_layout.c common/io/flow_layout.h \
 	common/io/flow_names.c \
@@ -25,6 +24,7 @@ libcommon_a_SOURCES += \
 	common/io/flow_tracer.c \
 	common/io/flow_values.c \
 	common/io/flow_writer.c \
+	common/io/fluids.c common/io/fluids.h \
 	common/io/folder.c common/io/folder.h \
 	common/io/image.c common/io/image.h \
 	common/io/hdf5_call.h \

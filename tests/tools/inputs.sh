@@ -134,13 +134,25 @@ test_fluids_that_are_not_uniform_set_no_scale() {
 	refuses 1 "give --atwood" rti-alpha layers.nc
 }
 
-test_only_c_may_stray_far_from_0_and_1() {
-	layers concentration "255 * c"
-	refuses 1 "runs from 0 to 255, so it is no concentration" rti-slice layers.nc
+test_the_pure_fluids_set_the_scale_of_c() {
+	layers c c
+	local wanted
+	wanted=$(values c layers.nc)
+	for formula in "255 * c" "2 * c - 1" "0.02 + 0.96 * c" "0.005 + 0.99 * c" "0.05 * c"; do
+		layers c "$formula"
+		rti-slice -o read.nc layers.nc
+		all_near "$(values c read.nc)" "$wanted" 0 1e-6
+	done
+	rti-slice --pure 0:1 -o read.nc layers.nc
+	all_near "$(values c read.nc)" "$(values c layers.nc)" 1e-6
+	layers c "400 + 50000 * c"
+	refuses 1 "at other values; give --pure 400:50400" rti-slice --pure 1400:49400 layers.nc
+	layers concentration "50 + 100 * z"
+	refuses 1 "so it is no concentration; give --pure" rti-slice layers.nc
 	layers T "20 - 5 * c"
-	refuses 1 "runs from 15 to 20" rti-slice --variables c=T layers.nc
-	layers c "2 * c - 1"
-	refuses 0 "c is -1 below and 1 above" rti-slice layers.nc
+	refuses 1 "T is 20 at the bottom and 15 at the top" rti-slice --variables c=T layers.nc
+	rti-slice --variables c=T --pure 20:15 -o read.nc layers.nc
+	all_near "$(values c read.nc)" "$wanted" 0 1e-6
 	layers c "1 - c"
 	refuses 0 "the heavy fluid lies below" rti-slice layers.nc
 }
@@ -151,7 +163,7 @@ test_a_folder_is_one_flow() {
 	rti-slice --quiet --frames 3: -o run/a.nc "$FLOWS/2d/clean.nc"
 	refuses 1 "run/a.nc: time goes back at frame 5" rti-slice run
 	same_flow run --repeats first
-	rti-slice --quiet --frames 3: --pure 0:2 -o run/a.nc "$FLOWS/2d/clean.nc"
+	rti-slice --quiet --frames 3: --pure 0.005:1 -o run/a.nc "$FLOWS/2d/clean.nc"
 	equal "$(rti-slice --repeats last --frames 3: -o late.nc run && values c late.nc)" "$(values c run/a.nc)"
 	rti-slice --quiet --frames 5: --cell-size 0.02 -o run/a.nc "$FLOWS/2d/clean.nc"
 	refuses 1 "x differs from that of run/a.nc" rti-slice run
