@@ -1,4 +1,5 @@
 /* Figures from flows, tables and modes. */
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,11 +7,11 @@
 #include "cli/error.h"
 #include "plot/plot.h"
 
-static struct figure figure = {.dpi = 192,
+static struct figure figure = {.dpi = USUAL_DPI,
 			       .range = {-INFINITY, INFINITY},
 			       .x_range = {-INFINITY, INFINITY},
 			       .input = &shared.input,
-			       .flows = {.field = FIELD_USUAL, .y = -1, .rate = 8},
+			       .flows = {.field = FIELD_USUAL, .y = -1, .rate = USUAL_RATE},
 			       .tables = {.shade = {NAN, NAN}}};
 static const char *range, *x_range, *times, *shade;
 static bool log_y, log_x, points, bands = true;
@@ -89,12 +90,30 @@ static void parse_times(void)
 	free(list);
 }
 
+/* A toggle that is turned off asks for no more than a figure without that feature gives. */
+static bool asks_for_default(const struct flag *flag)
+{
+	const void *target = flag->target;
+	if (flag->kind == FLAG_TOGGLE)
+		return !*(const bool *)target || target == &bands;
+	return (target == &figure.view && figure.view == VIEW_AUTO) ||
+	       (target == &figure.flows.field && figure.flows.field == FIELD_C) ||
+	       (target == &figure.flows.rate && figure.flows.rate == USUAL_RATE) ||
+	       (target == &figure.dpi && figure.dpi == USUAL_DPI);
+}
+
 /* Names are between bars. */
 static void refuse(const char *names, const char *what)
 {
 	for (const struct flag *flag = flags; flag->name; flag++)
-		if (option_given(flag->target) && find_choice(flag->name, names) >= 0)
+		if (option_given(flag->target) && find_choice(flag->name, names) >= 0 &&
+		    !asks_for_default(flag))
 			usage_error("--%s does not apply to %s", flag->name, what);
+}
+
+static bool output_matches(const char *pattern)
+{
+	return figure.output && !fnmatch(pattern, figure.output, FNM_CASEFOLD | FNM_EXTMATCH);
 }
 
 static void vet(enum contents contents)
@@ -111,13 +130,18 @@ static void vet(enum contents contents)
 	if (contents == HOLDS_TABLE)
 		refuse(figure.view == VIEW_MAP ? "y|frames" : "y|view", what);
 	if (contents == HOLDS_MODES)
-		refuse("view|times|frames", what);
+		refuse(figure.view == VIEW_PLANE ? "times|frames" : "view|times|frames", what);
 	if (figure.view == VIEW_INTERFACE)
 		refuse("field|y", "--view interface");
 	if (figure.view == VIEW_MAP) {
 		refuse(for_tables, "--view map");
 		refuse("times|count|rate", "--view map");
 	}
+	if (!output_matches("*.gif"))
+		refuse("rate", "a figure that is not a .gif");
+	const bool may_show_interface = contents == HOLDS_FLOW && figure.view != VIEW_MAP;
+	if (output_matches(may_show_interface ? "*.gif" : "*.@(svg|pdf|gif|gp)"))
+		refuse("dpi", "a figure that is not a PNG");
 }
 
 int main(int argc, char **argv)

@@ -58,6 +58,9 @@ static void choose_moments(struct plan *plan)
 		fail("%s: --times needs a table with a curve for each time; --frames or --x-range "
 		     "may serve",
 		     first->table->name);
+	if (figure->count && !first->moments.count)
+		usage_error("--count does not apply to %s, which has no curve for each frame",
+			    first->table->name);
 	for (size_t i = 0; i < figure->times; i++) {
 		bool found = false;
 		for (size_t k = 0, position = 0; k < plan->sets.count; k++)

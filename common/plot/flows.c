@@ -171,6 +171,8 @@ static void draw_snapshots(struct scene *scene, struct output *output)
 {
 	bool animated = figure_format(output) == FIGURE_GIF;
 	scene->solid = shows_interface(scene);
+	if (!scene->solid && figure_format(output) != FIGURE_PNG && scene->figure->dpi != USUAL_DPI)
+		usage_error("--dpi does not apply to planes in a figure that is not a PNG");
 	for (size_t i = 0; i < scene->runs; i++)
 		if (scene->solid)
 			run_take_all(&scene->run[i]);
@@ -204,6 +206,11 @@ void plot_flows(const struct figure *figure, const char *const *paths)
 		scene.run[i] = run_open(paths[i], &settled);
 		settled.flows.field = scene.run->field;
 	}
+	bool has_depth = false;
+	for (size_t i = 0; i < scene.runs; i++)
+		has_depth |= !flow_is_plane(&scene.run[i].flow);
+	if (figure->flows.y > 0 && !has_depth)
+		usage_error("--y does not apply to %s, which is a plane", scene.run->flow.name);
 	struct output *output = output_begin(figure->output);
 	if (figure->view == VIEW_MAP)
 		map_runs(&settled, scene.run, output);

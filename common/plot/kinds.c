@@ -17,8 +17,8 @@ static const struct kind mode_energies = {.name = "modes",
 /* clang-format off */
 static const struct kind kinds[] = {
 	{"training", "step,loss", "step",
-	 "loss+validation_loss,rollout_profile_loss,energy_error,alpha_error,gradient_norm,rate",
-	 .subject = "training", .log = true, .noisy = true},
+	 "loss,validation_loss,rollout_profile_loss,energy_error,alpha_error,gradient_norm,rate",
+	 .log = true, .noisy = true},
 	{"scores", "time,h,h_ref", "time",
 	 "h+h_ref,alpha+alpha_ref,ke+ke_ref,dpe+dpe_ref,vrmse+repeat_vrmse,band_mid_c+repeat_band_mid_c",
 	 .subject = "prediction"},
@@ -108,7 +108,8 @@ static const char *const labels[][3] = {
 
 	{"training", "step", "training step"},
 	{"training", "rate", "learning rate"},
-	{"training", "validation_loss", "validation loss"},
+	{"training", "loss", "training loss, one step ahead"},
+	{"training", "validation_loss", "validation loss, whole rollouts"},
 	{"training", "rollout_profile_loss", "profile loss of rollouts"},
 	{"training", "gradient_norm", "gradient's norm"},
 	{"training", "energy_error", "relative error of energies"},
@@ -149,8 +150,7 @@ const char *column_label(const struct kind *kind, const char *column)
 const char *companion_name(const char *column)
 {
 	static const char *const names[][2] = {{"*_ref", "reference"},
-					       {"repeat_*", "last frame repeated"},
-					       {"validation_*", "validation"}};
+					       {"repeat_*", "last frame repeated"}};
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		if (fits(names[i][0], column))
 			return names[i][1];

@@ -16,13 +16,15 @@ enum { FIELD_USUAL = -1, FIELD_VORTICITY = FIELD_COUNT }; /* usually c; w if the
 /* A choice that is left to the kind of figure unless the user makes it. */
 enum wish { WISH_NONE, WISH_NO, WISH_YES };
 
+enum { USUAL_DPI = 192, USUAL_RATE = 8 };
+
 struct figure {
 	const char *output; /* NULL for PNG on standard output */
 	struct texts files;
 	struct texts labels; /* one for each file, or none to show the files' names */
 	const char *title; /* may be NULL */
 	int panel_size; /* points, 96 to the inch, along its longer side; 0 for the usual */
-	int dpi; /* of a PNG */
+	int dpi; /* of a PNG, and of the interface in any still figure */
 	double range[2]; /* of the colours or the values; an infinite end is chosen for us */
 	double x_range[2]; /* of what they are drawn against */
 	enum view view;

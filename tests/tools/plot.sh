@@ -115,7 +115,7 @@ test_the_measuring_tools_outputs_need_no_flags() {
 	near "$(first_picture modes.gp | awk '$3 ^ 2 > peak { peak = $3 ^ 2 } END { print peak }')" 1 1e-6
 
 	printf '%s\n' step,loss,validation_loss 1,2, 2,1,1.5 | rti-plot -o log.svg
-	svg_says log.svg validation
+	svg_says log.svg 'validation loss, whole rollouts'
 }
 
 test_series_means_and_spreads() {
@@ -184,8 +184,19 @@ test_what_cannot_be_drawn() {
 	refuses 1 "no file has a frame at 9" rti-plot --times 9 -o a.png "$FLOWS/2d/clean.nc"
 	refuses 1 "is a plane" rti-plot --view interface -o a.png "$FLOWS/2d/clean.nc"
 	refuses 2 "--log does not apply to a flow" rti-plot --log -o a.png "$FLOWS/2d/clean.nc"
+	refuses 2 "--rate does not apply" rti-plot --rate 4 -o a.png "$FLOWS/2d/clean.nc"
+	refuses 2 "--dpi does not apply" rti-plot --dpi 96 -o a.svg "$FLOWS/2d/clean.nc"
+	refuses 2 "--y does not apply" rti-plot --y 3 -o a.png "$FLOWS/2d/clean.nc"
+	refuses 2 "--count does not apply" rti-plot --count 3 -o a.png table.csv
 	refuses 2 "--range leaves nothing" rti-plot --log --range 0: -o a.png table.csv
 	equal "$(ls -A)" table.csv
+}
+
+test_an_option_that_asks_for_the_default_is_no_error() {
+	rti-plot --no-log --no-points --rate 8 --dpi 192 -o flow.gp "$FLOWS/2d/clean.nc"
+	rti-plot -o plain.gp "$FLOWS/2d/clean.nc"
+	cmp flow.gp plain.gp
+	rti-alpha "$FLOWS/2d/clean.nc" | rti-plot --view auto -o table.gp
 }
 
 run_tests
