@@ -1,13 +1,13 @@
 /* walrus-rollout: a model's predictions from the first frames of a flow. */
 #include <stdint.h>
-#include <stdlib.h>
 
 #include "cli/device.h"
 #include "cli/error.h"
 #include "io/flow.h"
 #include "models/rollout.h"
 
-static struct rollouts rollouts = {.steps = 32, .seed = 1, .members = 1};
+static struct rollouts rollouts = {
+	.input = &shared.input, .steps = UNTIL_A_WALL, .seed = 1, .members = 1};
 static const char *checkpoint, *field;
 static int context;
 static bool no_jitter;
@@ -17,17 +17,23 @@ static enum precision precision = PRECISION_AUTO;
 static const struct flag flags[] = {
 	OPT_TEXT("checkpoint", &checkpoint, "FILE", "the model, as walrus-train wrote it"),
 	OPT_INTEGER("steps", &rollouts.steps, 0, FLOW_MAX_FRAMES - MAX_CONTEXT, "N",
-		    "frames to predict"),
+		    "predicted frames to write (default: until the layer nears a wall)"),
+	OPT_REAL("every", &rollouts.every, SI_MIN, SI_MAX, "DT",
+		 "time between written frames, in s (default: the input's times)"),
 	OPT_INTEGER("start", &rollouts.start, 0, FLOW_MAX_FRAMES, "FRAME",
 		    "the first context frame"),
 	OPT_INTEGER("context", &context, 1, MAX_CONTEXT, "L",
 		    "frames that the model sees (default: as in training)"),
-	OPT_INTEGER("seed", &rollouts.seed, 0, INT_MAX, "N", "of the jitter"),
+	OPT_INTEGER("seed", &rollouts.seed, 0, INT_MAX, "N", "seed of the jitter"),
 	OPT_SWITCH("no-jitter", &no_jitter, "do not shift the grid at random at each step"),
 	OPT_INTEGER("ensemble", &rollouts.members, 1, 100000, "N",
 		    "rollouts of each file, with consecutive seeds"),
 	OPT_SWITCH("keep-partial", &rollouts.keep_partial,
 		   "if a rollout diverges, keep its frames so far"),
+	OPT_SWITCH("keep-unphysical", &rollouts.keep_unphysical,
+		   "go on when c leaves the context's range by more than all of it"),
+	OPT_SWITCH("extrapolate", &rollouts.extrapolate,
+		   "accept velocities that are far outside those of training"),
 	OPT_TEXT("field", &field, "NAME", "the model's field for c (default: as in training)"),
 	OPT_DEVICE(&device_choice),
 	OPT_PRECISION(&precision),
@@ -43,8 +49,7 @@ static const struct tool tool = {
 	.summary = "Writes a flow's context frames, and then a model's predictions from them.",
 	.operands = "[FILE]...",
 	.max_operands = SIZE_MAX,
-	.example =
-		"walrus-rollout --checkpoint model.nc --steps 32 run3/00.nc | rti-alpha --summary",
+	.example = "walrus-rollout --checkpoint model.nc run3/00.nc | rti-alpha --summary",
 	.flags = flags,
 	.scales = true,
 };
@@ -56,7 +61,6 @@ int main(int argc, char **argv)
 	rollouts.compress = shared.compress;
 	if (!checkpoint)
 		usage_error("--checkpoint must name the model");
-	free(numbered_name(rollouts.output, 0, rollouts.files.count > 1 || rollouts.members > 1));
 
 	struct model *model = model_open(checkpoint);
 	const int trained = model->schooling.context;
@@ -71,6 +75,11 @@ int main(int argc, char **argv)
 	if (field)
 		model_set_scalar(model, field);
 	model->config.jitter &= !no_jitter;
+	if (!model->config.jitter && (rollouts.seed != 1 || rollouts.members > 1))
+		usage_error("%s needs jitter, without which every rollout of a flow is the same, "
+			    "but %s",
+			    rollouts.members > 1 ? "--ensemble" : "--seed",
+			    no_jitter ? "--no-jitter is given" : "the model has none");
 
 	const struct backend *device = device_open(device_choice);
 	roll_out_files(model, &rollouts, device, device_operands(device, precision));

@@ -1,6 +1,8 @@
 /* walrus-train: trains a new model on flow files, or finetunes one. */
 #include <math.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "cli/device.h"
 #include "cli/error.h"
@@ -15,7 +17,7 @@ static struct training run = {.normalisation = -1,
 			      .seed = 1,
 			      .batch = 1,
 			      .accumulate = 1,
-			      .save_interval = 600,
+			      .save_interval = USUAL_SAVE_INTERVAL,
 			      .select = ENERGY_SCORE};
 static struct recipe *const recipe = &run.recipe;
 static const char *init, *field;
@@ -75,11 +77,13 @@ static const struct flag flags[] = {
 		   "what the best weights get most nearly right"),
 	OPT_TEXT("log", &run.log, "FILE", "write each step's loss to this table"),
 	OPT_SWITCH("resume", &run.resume, "carry on from the state beside the output, if any"),
+	OPT_REAL("resume-lr", &run.resume_rate, DBL_MIN, 1e3, "RATE",
+		 "carry on from that state at another peak learning rate"),
 	OPT_REAL("save-interval", &run.save_interval, 0, 1e9, "SECONDS",
 		 "between saves of that state"),
 	OPT_CHOICE("recipe", &run.recipe.name, RECIPE_NAMES,
-		   "sets the options below (default: well for a baseline, paper with --init, else "
-		   "scratch)"),
+		   "sets the options below (default: the checkpoint's, else scratch; for a "
+		   "baseline, well)"),
 	OPT_CHOICE("optimiser", &run.recipe.optimiser, OPTIMISER_NAMES, "for the matrices"),
 	OPT_REAL("lr", &run.recipe.rate, DBL_MIN, 1e3, "RATE", "the peak learning rate"),
 	OPT_CHOICE("schedule", &run.recipe.schedule, SCHEDULE_NAMES, "of the rate"),
@@ -140,7 +144,7 @@ static void refuse_foreign_options(enum family family)
 	} options[] = {
 		{"--heads", heads, walrus},
 		{"--tokens", tokens, walrus},
-		{"--rotation", rotation >= 0, walrus},
+		{"--rotation", rotation > FIXED_ROTATION, walrus},
 		{"--learn-positions", run.learn_positions, walrus},
 		{"--freeze", run.economy.frozen_blocks, walrus},
 		{"--adapter-rank", run.economy.adapter_rank, walrus},
@@ -163,7 +167,7 @@ static void refuse_foreign_options(enum family family)
 
 static void resize(struct config *config)
 {
-	if (hidden) {
+	if (hidden && hidden != config->hidden) {
 		config->hidden = hidden;
 		config->mlp = 4 * hidden;
 	}
@@ -178,15 +182,28 @@ static void resize(struct config *config)
 	config->filter = filter ? filter : config->filter;
 }
 
-static struct model *starting_model(void)
+static void require_own_sizes(const struct config *own)
 {
-	if (init && (size >= 0 || hidden || blocks || heads || inner || modes || stages || filter))
+	struct config asked = size >= 0 ? named_config(size) : *own;
+	resize(&asked);
+	if (size >= 0)
+		free(asked.fields);
+	if (asked.family != own->family || asked.hidden != own->hidden ||
+	    asked.blocks != own->blocks || asked.heads != own->heads || asked.inner != own->inner ||
+	    asked.stages != own->stages || asked.filter != own->filter ||
+	    memcmp(asked.modes, own->modes, sizeof own->modes) != 0)
 		usage_error("--init brings its own sizes: leave out --model, --hidden, --blocks, "
 			    "--heads, --inner, --modes, --stages and --filter");
+}
+
+static struct model *starting_model(void)
+{
 	struct model *model =
 		init ? model_open(init) : model_new(named_config(LARGER(size, TINY)), run.seed);
 	struct config *config = &model->config;
 	refuse_foreign_options(config->family);
+	if (init)
+		require_own_sizes(config);
 	resize(config);
 	if (option_given(&jitter))
 		config->jitter = jitter;
@@ -205,6 +222,8 @@ static struct model *starting_model(void)
 		model->normalisation.floor = (float)floor_of_scales;
 	if (run.economy.frozen_blocks > config->blocks)
 		usage_error("--freeze: the model has only %d blocks", config->blocks);
+	if (recipe->drop_path > 0 && config->blocks == 1)
+		usage_error("--drop-path never drops the first block, and the model has no other");
 	if (config_fault(config))
 		usage_error("%s", config_fault(config));
 	if (context || !model->schooling.context)
@@ -212,32 +231,85 @@ static struct model *starting_model(void)
 	return model;
 }
 
+static void refuse_idle_options(void)
+{
+	const bool validates = run.validation_files.count, any_data = has_data(run.data);
+	const bool flows = run.data.files.count || run.data.flows.count;
+	const struct input_options *input = &shared.input;
+	const struct {
+		const char *name;
+		bool given, applies;
+		const char *need;
+	} options[] = {
+		{"--select", run.select != ENERGY_SCORE, validates, "--validate"},
+		{"--validate-every", run.validate_every, validates, "--validate"},
+		{"--validate-after", run.validate_after, validates, "--validate"},
+		{"--validate", validates, run.steps, "--steps above 0"},
+		{"--profile-terms", profile_terms, recipe->profile_weight != 0,
+		 "a --profile-weight above 0"},
+		{"--profile-terms or --profile-weight", profile_terms || recipe->profile_weight > 0,
+		 flows, "flow files"},
+		{"--atwood, --gravity or --height",
+		 input->atwood + input->gravity + input->height > 0, flows, "flow files"},
+		{"--frames or --boundary", input->frames.step || input->boundary, any_data,
+		 "files"},
+		{"--stride", run.strides.last > 1, any_data, "files"},
+		{"--normalisation global or z-score", run.normalisation > SAMPLE_SCALES, any_data,
+		 "flow files"},
+		{"--learn-positions", run.learn_positions, any_data, "flow files"},
+	};
+	for (size_t i = 0; i < COUNT_OF(options); i++)
+		if (options[i].given && !options[i].applies)
+			usage_error("%s needs %s", options[i].name, options[i].need);
+}
+
+/* The paper's recipe is made for finetuning; the others need a lower rate for that. */
+static void choose_recipe(const struct model *model)
+{
+	const bool baseline = is_baseline(&model->config), trained = model_is_trained(model);
+	const int recorded = trained ? recipe_recorded(&model->attributes) : -1;
+	if (profile_terms && recipe->profile_weight < 0)
+		recipe->profile_weight = 0.1;
+	if (recipe->name < 0 && init && run.resume && run.output)
+		recipe->name = saved_recipe(run.output);
+	if (recipe->name < 0 && recorded >= 0 && recorded != PAPER_RECIPE)
+		recipe_inherit(recipe, &model->attributes, model->config.hidden);
+	if (recipe->name < 0)
+		recipe->name = baseline ? WELL_RECIPE : trained ? PAPER_RECIPE : SCRATCH_RECIPE;
+	recipe_complete(recipe, model->config.hidden);
+	if (run.normalisation < 0 && recipe->name != PAPER_RECIPE && !recipe->inherited &&
+	    !model->normalisation.global && has_data(run.data))
+		run.normalisation = recipe->name == WELL_RECIPE ? Z_SCORES : GLOBAL_SCALES;
+}
+
+static void announce_recipe(const struct model *model)
+{
+	char *name = choice_name(RECIPE_NAMES, recipe->name);
+	note("finetuning %s by the recipe %s%s%s, at a peak rate of %.3g", model->name, name,
+	     recipe->profile_weight > 0 ? " with profile terms" : "",
+	     recipe->inherited ? ", as it was trained" : "",
+	     run.resume_rate > 0 ? run.resume_rate : recipe->rate);
+	free(name);
+}
+
 int main(int argc, char **argv)
 {
 	run.recipe = recipe_unset();
 	run.data.files = parse_options(argc, argv, &tool);
 	run.output = shared.output;
+	run.resume |= run.resume_rate > 0;
 	run.memory = option_given(&gigabytes) ? 1e9 * gigabytes : INFINITY;
 	if (!operands_given() &&
 	    (run.steps == 0 || run.data.flows.count || run.data.own_fields.count))
 		run.data.files.count = 0;
 	if (run.strides.first < 1 || run.strides.last > 1000000 || run.strides.step > 1)
 		usage_error("--stride must be N or A:B, from 1 to 1000000");
-	if ((run.normalisation > SAMPLE_SCALES || run.learn_positions) && !has_data(run.data))
-		usage_error(
-			"--normalisation global or z-score and --learn-positions need flow files");
+	refuse_idle_options();
 
 	struct model *model = starting_model();
-	if (recipe->name < 0)
-		recipe->name = is_baseline(&model->config) ? WELL_RECIPE
-			       : init                      ? PAPER_RECIPE
-							   : SCRATCH_RECIPE;
-	if (profile_terms && recipe->profile_weight < 0)
-		recipe->profile_weight = 0.1;
-	recipe_complete(recipe, model->config.hidden);
-	if (run.normalisation < 0 && recipe->name != PAPER_RECIPE && !model->normalisation.global &&
-	    has_data(run.data))
-		run.normalisation = recipe->name == WELL_RECIPE ? Z_SCORES : GLOBAL_SCALES;
+	choose_recipe(model);
+	if (init && run.steps)
+		announce_recipe(model);
 
 	const struct backend *device = run.steps ? device_open(device_choice) : NULL;
 	train(model, &run, device);

@@ -55,12 +55,14 @@ static void meet_neighbours(const struct pass *pass, bool periodic, struct cut *
 static void place_cuts(struct pass *pass, const struct flow *from, const struct flow *to)
 {
 	const int axis = pass->axis;
-	double slack = to->cell[axis];
+	double slack = INFINITY;
 	pass->width = allocate(pass->from, sizeof *pass->width);
 	for (size_t i = 0; i < pass->from; i++) {
 		pass->width[i] = flow_width(from, axis, i);
 		slack = fmin(slack, pass->width[i]);
 	}
+	for (size_t i = 0; i < pass->to; i++)
+		slack = fmin(slack, flow_width(to, axis, i));
 	slack *= SAME_EDGE;
 
 	pass->cut = allocate(pass->to + 1, sizeof *pass->cut);

@@ -10,7 +10,7 @@
 
 struct regrid;
 
-/* The grid of `to` must be even, and lie within that of `from`. The y of a plane is ignored. */
+/* The grid of `to` must lie within that of `from`. The y of a plane is ignored. */
 struct regrid *regrid_plan(const struct flow *from, const struct flow *to);
 
 /* Whether the two grids are the same. */

@@ -7,6 +7,9 @@
 #include <string.h>
 
 #include "cli/error.h"
+#include "diag/mixing.h"
+#include "io/checksum.h"
+#include "io/own_files.h"
 
 /* Returns how many trajectories the file holds. */
 static size_t add_clip(struct corpus *set, const char *name, struct input_options options)
@@ -42,21 +45,24 @@ static int is_flow_name(const struct dirent *entry)
 		       FNM_PERIOD | FNM_CASEFOLD | FNM_EXTMATCH) == 0;
 }
 
+/* A folder may also hold the checkpoints and logs of earlier runs. */
 static void add_name(struct corpus *set, const char *name)
 {
 	struct dirent **entries = NULL;
+	const long before = set->count;
 	const int count = scandir(name, &entries, is_flow_name, versionsort);
-	if (count == 0)
-		fail("%s: the folder holds no .nc, .h5 or .hdf5 files", name);
 	if (count < 0) /* not a folder; if not a file either, opening it will say why */
 		add_file(set, name);
 	for (int i = 0; i < count; i++) {
 		char *path = format_text("%s/%s", name, entries[i]->d_name);
-		add_file(set, path);
+		if (own_file_kind(path) == OTHER_FILE)
+			add_file(set, path);
 		free(path);
 		free(entries[i]);
 	}
 	free(entries);
+	if (set->count == before)
+		fail("%s: the folder holds no flows in .nc, .h5 or .hdf5 files", name);
 }
 
 static double frame_spacing(const struct corpus *set, const struct clip *clip)
@@ -72,6 +78,51 @@ static double frame_spacing(const struct corpus *set, const struct clip *clip)
 			     clip->flow->name, usual, times[i] - times[i - 1], i - 1);
 	return (times[clip->frames - 1] - times[0]) / (double)(clip->frames - 1) /
 	       (set->sampling.own_fields ? 1 : flow_time_scale(clip->flow));
+}
+
+static void require_same_cells(const struct flow *flow, const struct flow *first,
+			       const char *remedy)
+{
+	double own[AXIS_COUNT], usual[AXIS_COUNT];
+	nondimensional_cell(flow, own);
+	nondimensional_cell(first, usual);
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
+		if (!same_cell(own[axis], usual[axis]))
+			fail("%s has cells of %.4g H in %s, but %s has %.4g H; %s", flow->name,
+			     own[axis], axis_names[axis], first->name, usual[axis], remedy);
+}
+
+static bool is_boussinesq(const struct flow *flow)
+{
+	return !(flow->atwood > BOUSSINESQ_ATWOOD);
+}
+
+/* Repeats of an experiment differ a little. A number that either file lacks is not compared. */
+static void require_same_physics(const struct flow *flow, const struct flow *first)
+{
+	const double unit = flow_velocity_scale(flow) * flow->height;
+	const double first_unit = flow_velocity_scale(first) * first->height;
+	const bool atwood_matters = !is_boussinesq(flow) || !is_boussinesq(first);
+	const struct {
+		const char *name;
+		double own, usual, tolerance;
+	} numbers[] = {
+		{"an Atwood number", atwood_matters ? flow->atwood : NAN, first->atwood, 0.05},
+		{"a stratification times H",
+		 is_stratified(flow) ? flow->stratification * flow->height : 0,
+		 is_stratified(first) ? first->stratification * first->height : 0, 0.05},
+		{"a viscosity over sqrt(A g H^3)", flow->viscosity / unit,
+		 first->viscosity / first_unit, 0.2},
+		{"a diffusivity over sqrt(A g H^3)", flow->diffusivity / unit,
+		 first->diffusivity / first_unit, 0.2},
+	};
+	for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+		const double own = numbers[i].own, usual = numbers[i].usual;
+		if (fabs(own - usual) > numbers[i].tolerance * fmax(fabs(own), fabs(usual)))
+			fail("%s has %s of %.3g, but %s has %.3g; flows with other physics must be "
+			     "separate sets, as --mix makes them for training",
+			     flow->name, numbers[i].name, own, first->name, usual);
+	}
 }
 
 static void fit_clip(struct clip *clip, const struct corpus *like, int steps)
@@ -102,9 +153,48 @@ struct corpus *corpus_open(struct texts names, struct sampling sampling, const s
 		add_name(set, names.item[i]);
 	set->spacing = like ? like->spacing
 			    : (double)sampling.strides.first * frame_spacing(set, set->clips);
-	for (long i = 0; i < set->count; i++)
-		fit_clip(&set->clips[i], like ? like : set, sampling.steps);
+	const struct corpus *pattern = like ? like : set;
+	for (struct clip *clip = set->clips; clip < set->clips + set->count; clip++) {
+		fit_clip(clip, pattern, sampling.steps);
+		if (sampling.own_fields)
+			continue;
+		require_same_cells(clip->flow, corpus_flow(pattern),
+				   like ? "rti-import resamples it"
+					: "resample it with rti-import, or give it by --mix");
+		require_same_physics(clip->flow, corpus_flow(set));
+	}
 	return set;
+}
+
+bool corpus_is_symmetric(const struct corpus *set)
+{
+	bool symmetric = !set->sampling.own_fields;
+	for (long i = 0; i < set->count; i++)
+		symmetric &= is_boussinesq(set->clips[i].flow);
+	return symmetric;
+}
+
+static uint32_t last_frame_checksum(struct corpus *set, const struct clip *clip)
+{
+	return checksum(0, corpus_frame(set, clip, clip->frames - 1),
+			corpus_frame_size(set) * sizeof(float));
+}
+
+const struct flow *corpus_find_copy(struct corpus *set, struct corpus *other)
+{
+	if (other->sampling.own_fields || !same_grid(corpus_flow(set), corpus_flow(other)))
+		return NULL;
+	uint32_t *sums = allocate(set->count, sizeof *sums);
+	for (long i = 0; i < set->count; i++)
+		sums[i] = last_frame_checksum(set, &set->clips[i]);
+	const struct flow *copy = NULL;
+	for (long k = 0; k < other->count && !copy; k++) {
+		const uint32_t sum = last_frame_checksum(other, &other->clips[k]);
+		for (long i = 0; i < set->count && !copy; i++)
+			copy = sums[i] == sum ? set->clips[i].flow : NULL;
+	}
+	free(sums);
+	return copy;
 }
 
 void corpus_limit_cache(struct corpus *set, size_t bytes)

@@ -29,10 +29,17 @@ struct corpus {
 	const struct clip *awake; /* only one file is open at a time */
 };
 
-/* A name is a file, or a folder of netCDF or HDF5 files; each trajectory is a clip. `like` imposes
- * its grid and step. */
+/* A name is a file, or a folder of netCDF or HDF5 files; each trajectory is a clip. They must
+ * agree in their cells and physics. `like` imposes its cells and step. */
 struct corpus *corpus_open(struct texts names, struct sampling sampling, const struct corpus *like);
 void corpus_close(struct corpus *set);
+
+/* Whether its flows obey the same equations upside down, with their fluids swapped. */
+#define BOUSSINESQ_ATWOOD 0.11 /* above this, bubbles and spikes differ */
+bool corpus_is_symmetric(const struct corpus *set);
+
+/* A flow of the set that ends in the same frame as one of `other` does, or NULL. */
+const struct flow *corpus_find_copy(struct corpus *set, struct corpus *other);
 
 /* It starts at 0. Frames kept beyond a new limit are dropped. */
 void corpus_limit_cache(struct corpus *set, size_t bytes);

@@ -22,6 +22,7 @@ struct curriculum {
 	double loss_factor; /* of one sample */
 	gsl_rng *random; /* of the sample in hand */
 	long samples; /* in the whole set */
+	bool symmetric; /* its flows may be mirrored in the vertical */
 	float *normals;
 	struct mean_growth growth;
 
@@ -79,6 +80,7 @@ struct curriculum *curriculum_create(struct corpus *set, struct task task, int o
 					 recipe->loss_factor / (portion.passes * portion.samples)};
 	for (long i = 0; i < set->count; i++)
 		c->samples += samples_in(c, &set->clips[i]);
+	c->symmetric = corpus_is_symmetric(set);
 	if (recipe->noise > 0) {
 		gsl_rng *noise = random_stream(teaching.seed, NOISE_STREAM);
 		c->normals = allocate(normal_count(c), sizeof(float));
@@ -119,10 +121,9 @@ struct objective curriculum_objective(const struct curriculum *c)
 					  : 0};
 }
 
-/* Only a flow's fluids can be swapped, to stand it on its head. */
 static struct orientation mirrored(const struct curriculum *c, int allowed)
 {
-	const bool vertical = allowed == ALL_MIRRORS && !c->set->sampling.own_fields;
+	const bool vertical = allowed == ALL_MIRRORS && c->symmetric;
 	return draw_mirrors(&c->task, allowed == NO_MIRRORS ? 0 : task_rank(&c->task) - !vertical,
 			    c->random);
 }

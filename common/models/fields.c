@@ -7,8 +7,6 @@
 #include "cli/error.h"
 #include "cli/vectorised.h"
 
-#define DIVERGENCE 1000.0F
-
 static int real_channels(const struct flow *flow)
 {
 	return flow_is_plane(flow) ? FIELD_COUNT - 1 : FIELD_COUNT;
@@ -22,6 +20,11 @@ static int field_of(const struct flow *flow, int channel)
 bool same_spacing(double a, double b)
 {
 	return fabs(a - b) <= SPACING_TOLERANCE * b;
+}
+
+bool same_cell(double a, double b)
+{
+	return fabs(a - b) <= CELL_TOLERANCE * b;
 }
 
 const struct channels flow_channels = {
@@ -129,6 +132,14 @@ struct frame frame_within(const struct flow *flow, float *channels)
 	return frame;
 }
 
+void frame_copy(const struct flow *flow, const struct frame *from, struct frame *to)
+{
+	to->time = from->time;
+	for (int f = 0; f < FIELD_COUNT; f++)
+		if (flow->has[f])
+			memcpy(to->field[f], from->field[f], flow_cells(flow) * sizeof(float));
+}
+
 static void scale_velocities(const struct flow *flow, float *channels, float factor)
 {
 	const size_t cells = flow_cells(flow), end = factor == 1 ? 0 : real_channels(flow) * cells;
@@ -149,18 +160,38 @@ void to_flow_units(const struct flow *flow, float *channels)
 	scale_velocities(flow, channels, (float)flow_velocity_scale(flow));
 }
 
-VECTORISED static bool is_bounded(const float *values, size_t count)
+VECTORISED static bool is_within(const float *values, size_t count, float low, float high)
 {
-	int bounded = true;
+	int within = true;
 	for (size_t i = 0; i < count; i++)
-		bounded &= fabsf(values[i]) <= DIVERGENCE;
-	return bounded;
+		within &= (values[i] >= low) & (values[i] <= high);
+	return within;
+}
+
+const char *field_beyond(const struct flow *flow, const float *channels, const float c_limits[2])
+{
+	const size_t cells = flow_cells(flow);
+	if (!is_within(channels, cells, c_limits[0], c_limits[1]))
+		return field_names[FIELD_C];
+	for (int c = 1; c < real_channels(flow); c++)
+		if (!is_within(channels + c * cells, cells, -DIVERGENCE, DIVERGENCE))
+			return field_names[field_of(flow, c)];
+	return NULL;
 }
 
 const char *diverged_field(const struct flow *flow, const float *channels)
 {
-	for (int c = 0; c < real_channels(flow); c++)
-		if (!is_bounded(channels + c * flow_cells(flow), flow_cells(flow)))
-			return field_names[field_of(flow, c)];
-	return NULL;
+	return field_beyond(flow, channels, (float[]){-DIVERGENCE, DIVERGENCE});
+}
+
+void widen_range(const float *values, size_t count, float range[2])
+{
+	float low = range[0], high = range[1];
+#pragma omp simd reduction(min : low) reduction(max : high)
+	for (size_t i = 0; i < count; i++) {
+		low = SMALLER(values[i], low);
+		high = LARGER(values[i], high);
+	}
+	range[0] = low;
+	range[1] = high;
 }

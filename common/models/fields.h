@@ -12,6 +12,10 @@
 #define SPACING_TOLERANCE 0.005
 bool same_spacing(double a, double b);
 
+/* The same for two nondimensional cell sizes. */
+#define CELL_TOLERANCE 0.02
+bool same_cell(double a, double b);
+
 /* A vector's three components follow one another. */
 struct channels {
 	int count;
@@ -39,11 +43,21 @@ void nondimensional_cell(const struct flow *flow, double cell[AXIS_COUNT]);
 /* A frame whose fields lie in a model's `channels`. */
 struct frame frame_within(const struct flow *flow, float *channels);
 
+/* Copies the time and the fields that the flow has. */
+void frame_copy(const struct flow *flow, const struct frame *from, struct frame *to);
+
 /* Each converts in place. */
 void to_model_units(const struct flow *flow, float *channels);
 void to_flow_units(const struct flow *flow, float *channels);
 
-/* NULL, or the name of a field that is not finite or has grown far past anything physical. */
+/* NULL, or the name of a field that is not finite or has grown past this, in the model's units. */
+#define DIVERGENCE 1000.0F
 const char *diverged_field(const struct flow *flow, const float *channels);
+
+/* The same, with a lower and an upper limit for c. */
+const char *field_beyond(const struct flow *flow, const float *channels, const float c_limits[2]);
+
+/* Lowers range[0] and raises range[1] until they hold all the values. */
+void widen_range(const float *values, size_t count, float range[2]);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/error.h"
 
@@ -14,7 +15,8 @@ struct logbook logbook_open(const char *table, enum score select)
 		{"energy_error", "1"},  {"alpha_error", "1"},
 		{"joint_error", "1"}};
 	return (struct logbook){
-		select, .table = table ? table_create(table, columns, COUNT_OF(columns)) : NULL};
+		select, .table = table ? table_create_log(table, columns, COUNT_OF(columns)) : NULL,
+		.start.number = -1, .best.number = -1};
 }
 
 bool has_diverged(const struct step_result *step)
@@ -41,24 +43,44 @@ bool logbook_enter(struct logbook *book, const struct step_result *step)
 	return true;
 }
 
+void logbook_enter_start(struct logbook *book, const double scores[SCORES])
+{
+	book->start = (struct step_result){.rate = NAN, .losses = {NAN, NAN}, .norm = NAN};
+	memcpy(book->start.scores, scores, sizeof book->start.scores);
+	book->best = book->start;
+	if (book->table)
+		table_put_numbers(book->table, (const double *)&book->start, STEP_COLUMNS);
+}
+
+static void note_scores(const char *lead, const struct step_result *step)
+{
+	const double *scores = step->scores;
+	note("%s step %.0f: in validation its loss is %.3g, energies are off by %.1f%% and alpha "
+	     "by %.1f%%",
+	     lead, step->number, scores[LOSS_SCORE], 100 * scores[ENERGY_SCORE],
+	     100 * scores[ALPHA_SCORE]);
+}
+
 void logbook_conclude(const struct logbook *book, long steps, struct attributes *attributes)
 {
-	const double *best = book->best.scores;
-	attribute_set_number(attributes, "step",
-			     logbook_has_best(book) ? book->best.number : (double)steps);
+	if (!logbook_keeps_start(book))
+		attribute_set_number(attributes, "step",
+				     logbook_has_best(book) ? book->best.number : (double)steps);
 	attribute_remove(attributes, "validation_scores");
 	if (!logbook_has_best(book)) {
 		note("the loss ended at %.4g", book->recent_loss);
 		return;
 	}
-	attribute_set_numbers(attributes, "validation_scores", SCORES, best);
-	if (isinf(best[book->select]))
+	attribute_set_numbers(attributes, "validation_scores", SCORES, book->best.scores);
+	if (book->start.number == 0 && !logbook_keeps_start(book))
+		note_scores("started from", &book->start);
+	if (isinf(book->best.scores[book->select]))
 		note("every validation diverged, so the last one's weights are kept");
 	else
-		note("kept step %.0f: in validation its loss is %.3g, energies are off by %.1f%% "
-		     "and alpha by %.1f%%",
-		     book->best.number, best[LOSS_SCORE], 100 * best[ENERGY_SCORE],
-		     100 * best[ALPHA_SCORE]);
+		note_scores("kept", &book->best);
+	if (logbook_keeps_start(book))
+		note("no step validated as well as the starting weights, so they are unchanged; "
+		     "try a smaller --lr, more --steps or more data");
 }
 
 void logbook_close(struct logbook *book)

@@ -85,9 +85,10 @@ void mixture_describe(const struct mixture *mixture, struct schooling *schooling
 		    !same_spacing(i->set->spacing, schooling->spacing))
 			schooling->spacing = 0;
 		for (int axis = 0; axis < AXIS_COUNT; axis++)
-			if (sampling->own_fields ||
-			    !same_spacing(cell[axis], schooling->cell[axis]))
+			if (sampling->own_fields || !same_cell(cell[axis], schooling->cell[axis]))
 				memset(schooling->cell, 0, sizeof schooling->cell);
+		if (!sampling->own_fields)
+			sample_motion(i->set, &schooling->motion);
 	}
 }
 

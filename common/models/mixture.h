@@ -35,7 +35,8 @@ void mixture_limit_cache(struct mixture *mixture, size_t bytes);
 struct corpus *mixture_first_flows(const struct mixture *mixture); /* NULL if there are none */
 int mixture_rank(const struct mixture *mixture); /* 2, 3 or BOTH_RANKS */
 
-/* The frame spacing and cell size that all samples share; zeros where they differ. */
+/* The frame spacing and cell size that all samples share; zeros where they differ. The greatest
+ * motion is raised to that of the flows. */
 void mixture_describe(const struct mixture *mixture, struct schooling *schooling);
 
 /* Adds the fields that the model lacks to its table. */

@@ -103,6 +103,10 @@ struct model *model_open(const char *name)
 		.profile_weight = *numbers_within(model, "profile_terms", 1, 0, DBL_MAX)};
 	memcpy(model->schooling.cell, numbers_within(model, "cell_size", 3, 0, DBL_MAX),
 	       sizeof model->schooling.cell);
+	if (attribute_find(&model->attributes, "greatest_motion")) {
+		const double *greatest = numbers_within(model, "greatest_motion", 3, 0, DBL_MAX);
+		model->schooling.motion = (struct motion){greatest[0], greatest[1], greatest[2]};
+	}
 	return model;
 }
 
@@ -113,6 +117,15 @@ void model_close(struct model *model)
 	attributes_free(&model->attributes);
 	free(model->config.fields);
 	free(model);
+}
+
+/* A converted model has taken no step here either, but its history starts with walrus-convert. */
+bool model_is_trained(const struct model *model)
+{
+	const char *history = attribute_text(&model->attributes, "history"),
+		   *maker = "walrus-train";
+	return attribute_find(&model->attributes, "step") ||
+	       (history && strncmp(history, maker, strlen(maker)) != 0);
 }
 
 struct weights *model_weights(struct model *model, int rank, struct economy economy)
@@ -164,5 +177,9 @@ void model_save(struct model *model, const struct weights *weights, const float 
 	attribute_set_number(attributes, "frame_spacing", s->spacing);
 	attribute_set_numbers(attributes, "cell_size", 3, s->cell);
 	attribute_set_number(attributes, "profile_terms", s->profile_weight);
+	if (s->motion.energy > 0)
+		attribute_set_numbers(attributes, "greatest_motion", 3,
+				      (double[]){s->motion.energy, s->motion.energy_ratio,
+						 s->motion.correlation});
 	checkpoint_finish(writer, attributes);
 }

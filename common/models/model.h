@@ -1,6 +1,7 @@
 /* A model as a checkpoint holds it: its sizes, its weights, and what it was trained on. */
 #ifndef MODELS_MODEL_H
 #define MODELS_MODEL_H
+#include "models/motion.h"
 #include "models/task.h"
 #include "models/weights.h"
 
@@ -10,6 +11,7 @@ struct schooling {
 	double spacing; /* between frames */
 	double cell[3]; /* along x, y and z; 0 across a plane */
 	double profile_weight; /* the largest that the profile terms have ever had */
+	struct motion motion; /* the greatest of each statistic in the training flows */
 };
 
 struct model {
@@ -28,6 +30,9 @@ struct model {
 struct model *model_new(struct config config, long seed); /* takes the configuration over */
 struct model *model_open(const char *name);
 void model_close(struct model *model);
+
+/* False for new weights, also once walrus-train has saved them without taking a step. */
+bool model_is_trained(const struct model *model);
 
 /* The weights for flows of this rank, or BOTH_RANKS. A new baseline takes its shapes from
  * that rank, or else from 3, and from the context length. */

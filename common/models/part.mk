@@ -31,6 +31,9 @@ libcommon_a_SOURCES += common/models/courses.c common/models/courses.h common/mo
 	common/models/spectrum_term.c common/models/spectrum_term.h
 libcommon_a_SOURCES += common/models/portion.c common/models/portion.h common/models/run.h \
 	common/models/signature.c common/models/state.c common/models/step.c
+libcommon_a_SOURCES += common/models/emulator.c common/models/emulator.h common/models/motion.c \
+	common/models/motion.h common/models/prediction.c common/models/prediction.h \
+	common/models/timeline.c common/models/timeline.h common/io/own_files.c common/io/own_files.h
 bin_PROGRAMS += bin/walrus-train bin/walrus-rollout
 
 dist_man_MANS += man/walrus-train.1 man/walrus-rollout.1
@@ -50,6 +53,8 @@ EXTRA_DIST += tests/tools/baselines.sh
 
 TESTS += tests/tools/resume.sh tests/tools/parallel.sh
 EXTRA_DIST += tests/tools/resume.sh tests/tools/parallel.sh tests/tools/training-lib.sh
+TESTS += tests/tools/rollout.sh tests/tools/training.sh
+EXTRA_DIST += tests/tools/rollout.sh tests/tools/training.sh
 check_PROGRAMS += tests/sharing
 tests_sharing_LDADD = $(DEVICE_SUITE_LIBS)
 TESTS += tests/sharing

@@ -42,9 +42,10 @@ static const struct recipe recipes[] = {
 	X(optimiser, OPTIMISER_NAMES) \
 	X(loss, LOSS_NAMES) X(schedule, SCHEDULE_NAMES) X(mirrors, MIRROR_NAMES)
 /* clang-format off */
+#define EPOCH_NUMBERS(X) X(epochs) X(warm_up) X(cool_down) X(warm_start)
 #define NUMBERS(X) \
-	X(loss_factor) X(rate) X(clip) X(weight_decay) X(drop_path) X(epochs) X(warm_up) X(cool_down) \
-	X(warm_start) X(noise) X(profile_weight) X(spectrum_weight) X(rollout_share)
+	X(loss_factor) X(rate) X(clip) X(weight_decay) X(drop_path) EPOCH_NUMBERS(X) \
+	X(noise) X(profile_weight) X(spectrum_weight) X(rollout_share)
 /* clang-format on */
 
 struct recipe recipe_unset(void)
@@ -53,14 +54,75 @@ struct recipe recipe_unset(void)
 	return (struct recipe){.name = -1, CHOICES(UNSET) NUMBERS(UNSET)};
 }
 
+static struct recipe usual_recipe(int name, int hidden)
+{
+	struct recipe usual = recipes[name];
+	if (name == SCRATCH_RECIPE) /* its rate is the tiny model's; wider ones need less */
+		usual.rate *= fmin(1, 96.0 / hidden);
+	return usual;
+}
+
+static int read_choice(const struct attributes *attributes, const char *name, const char *choices)
+{
+	const char *word = attribute_text(attributes, name);
+	return word ? find_choice(word, choices) : -1;
+}
+
+static double read_number(const struct attributes *attributes, const char *name, double most)
+{
+	const double number = attribute_number(attributes, name);
+	return number >= 0 && number <= most ? number : -1;
+}
+
+int recipe_recorded(const struct attributes *attributes)
+{
+	return read_choice(attributes, "recipe", RECIPE_NAMES);
+}
+
+void recipe_inherit(struct recipe *recipe, const struct attributes *checkpoint, int hidden)
+{
+#define INHERIT(part, read, limit) \
+	recipe->part = recipe->part < 0 ? read(checkpoint, "recipe_" #part, limit) : recipe->part
+	recipe->name = recipe_recorded(checkpoint);
+	recipe->inherited = true;
+	INHERIT(optimiser, read_choice, OPTIMISER_NAMES);
+	INHERIT(loss, read_choice, LOSS_NAMES);
+	INHERIT(mirrors, read_choice, MIRROR_NAMES);
+	INHERIT(noise, read_number, 10);
+	if (!recipe->rotate)
+		INHERIT(profile_weight, read_number, 1e3);
+	if (recipe->profile_weight > 0) {
+		INHERIT(spectrum_weight, read_number, 1e3);
+		INHERIT(rollout_share, read_number, 1);
+	}
+	const double tenth = usual_recipe(recipe->name, hidden).rate / 10;
+	const double earlier = read_number(checkpoint, "recipe_rate", tenth);
+	if (recipe->rate < 0)
+		recipe->rate = earlier > 0 ? earlier : tenth;
+}
+
+static void refuse_idle_parts(const struct recipe *recipe, const struct recipe *usual)
+{
+	const char *shape = recipe->epochs != usual->epochs           ? "--epochs"
+			    : recipe->warm_up != usual->warm_up       ? "--warm-up"
+			    : recipe->cool_down != usual->cool_down   ? "--cool-down"
+			    : recipe->warm_start != usual->warm_start ? "--warm-start"
+								      : NULL;
+	if (shape && recipe->schedule != INVERSE_ROOT_SCHEDULE)
+		usage_error("%s applies only to --schedule inverse-sqrt, and the schedule is %s",
+			    shape, choice_name(SCHEDULE_NAMES, recipe->schedule));
+	if (recipe->rollout_share > 0 && recipe->rollout_share != usual->rollout_share &&
+	    recipe->profile_weight == 0)
+		usage_error("--rollout-share applies the profile terms: give --profile-terms too");
+}
+
 void recipe_complete(struct recipe *recipe, int hidden)
 {
-	struct recipe usual = recipes[recipe->name];
-	if (recipe->name == SCRATCH_RECIPE) /* its rate is the tiny model's; wider ones need less */
-		usual.rate *= fmin(1, 96.0 / hidden);
+	const struct recipe usual = usual_recipe(recipe->name, hidden);
 #define COMPLETE(part, ...) recipe->part = recipe->part < 0 ? usual.part : recipe->part;
 	CHOICES(COMPLETE)
 	NUMBERS(COMPLETE)
+	refuse_idle_parts(recipe, &usual);
 	if (recipe->spectrum_weight > 0 && recipe->profile_weight == 0)
 		usage_error(
 			"--spectrum-weight adds to the profile terms: give --profile-terms too");
@@ -102,4 +164,11 @@ void recipe_write(const struct recipe *recipe, struct attributes *attributes)
 	WRITE_NUMBER(rotate)
 	CHOICES(WRITE_CHOICE)
 	NUMBERS(WRITE_NUMBER)
+#define FORGET(part) attribute_remove(attributes, "recipe_" #part);
+	if (recipe->schedule != INVERSE_ROOT_SCHEDULE) {
+		EPOCH_NUMBERS(FORGET)
+	}
+	if (recipe->profile_weight == 0) {
+		FORGET(rollout_share)
+	}
 }

@@ -17,6 +17,7 @@ enum { NO_MIRRORS, SIDE_MIRRORS, ALL_MIRRORS };
 
 struct recipe {
 	int name, optimiser, loss, schedule, mirrors;
+	bool inherited; /* from the checkpoint that is being finetuned */
 	bool rotate; /* samples, by the 24 rotations of a cube */
 	double loss_factor, rate, clip, weight_decay, drop_path;
 	int epochs, warm_up, cool_down; /* of the inverse square root schedule */
@@ -29,10 +30,20 @@ struct recipe {
 
 struct recipe recipe_unset(void);
 
-/* Fills in what is unset, for a model of this hidden size. The name must be set. */
+/* The name of the recipe that a checkpoint or a saved state records, or -1. */
+int recipe_recorded(const struct attributes *attributes);
+
+/* Fills in what is unset to finetune a checkpoint as it was trained, but at a tenth of the rate
+ * for new weights. It must record a recipe. */
+void recipe_inherit(struct recipe *recipe, const struct attributes *checkpoint, int hidden);
+
+/* Fills in what is unset, for a model of this hidden size. The name must be set. A part that is
+ * set, but would have no effect, is a usage error. */
 void recipe_complete(struct recipe *recipe, int hidden);
 
 double recipe_rate(const struct recipe *recipe, long step, long steps);
+
+/* Records the parts that have an effect, and removes any record of the others. */
 void recipe_write(const struct recipe *recipe, struct attributes *attributes);
 
 #endif

@@ -1,178 +1,211 @@
 #include "models/rollout.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/descriptor.h"
-#include "cli/device.h"
 #include "cli/error.h"
+#include "cli/numbered.h"
 #include "cli/progress.h"
-#include "models/context.h"
-#include "models/forecast.h"
-#include "models/pace.h"
-#include "nn/random.h"
+#include "diag/mixing.h"
+#include "import/track.h"
+#include "models/emulator.h"
+#include "models/prediction.h"
 #include "ranks/ranks.h"
 
-/* The model on the device, ready for flows of one grid. */
-struct emulator {
-	struct flow grid; /* only its cells and boundaries count */
-	struct weights *weights;
-	struct tape *tape;
-	struct forecast forecast;
-	float *staged[2]; /* one is written out while the other is filled */
-};
+static const double wall_clearance = 0.05; /* of H; no window for alpha reaches closer */
 
 struct job {
 	const struct model *model;
 	const struct rollouts *settings;
+	const struct backend *device;
+	enum storage operands;
+	struct numbered_set *outputs;
 	struct emulator *emulator;
 	struct progress progress;
 	struct pace pace;
-	size_t diverged; /* rollouts */
+	size_t finished, diverged, unbounded; /* rollouts; the last never neared a wall */
 	char *divergence; /* how the first of them did */
+	char *resampling; /* what was last said of it */
 };
 
-static void place(struct emulator *e, const struct model *model, struct network *network)
+static bool nears_a_wall(const struct flow *flow, const struct frame *frame)
 {
-	parameters_place(&e->weights->all, e->tape, false);
-	parameters_load(&e->weights->all, e->tape, model->source, 0);
-	parameters_pack(&e->weights->all, e->tape);
-	forecast_place(&e->forecast, network, e->tape);
-	network_prepare(network);
+	return measure_mixing(flow, frame).clearance < wall_clearance;
 }
 
-static struct emulator *emulator_create(const struct model *model, const struct flow *flow,
-					const struct backend *device, enum storage operands)
+static struct prediction *create_output(const struct job *job, const struct context *context,
+					const struct timeline *timeline, size_t number, long seed)
 {
-	const struct task task = flow_task(flow, model);
-	struct emulator *e = allocate(1, sizeof *e);
-	e->grid = *flow;
-	e->weights = weights_declare(&model->config, task_rank(&task));
-	e->tape = tape_create(device, operands);
-	struct network *network = network_create(e->weights, &task);
-	place(e, model, network);
-	forecast_step(&e->forecast, NULL);
-	tape_commit(e->tape, "this rollout",
-		    "a shorter --context, a coarser grid or --precision bf16");
-	place(e, model, network);
-	for (int i = 0; i < 2; i++)
-		e->staged[i] = staging_allocate(device, task_frame(&task) * sizeof(float));
-	return e;
+	const struct rollouts *settings = job->settings;
+	struct flow flow = flow_copy(&context->input.flow);
+	struct attributes *attributes = &flow.attributes;
+	flow.frames = timeline->frames;
+	attribute_set_text(attributes, "checkpoint", job->model->name);
+	attribute_set_number(attributes, "context_frames", (double)timeline->context_frames);
+	attribute_set_number(attributes, "context_end", context_end(context));
+	attribute_remove(attributes, "rollout_steps");
+	if (settings->steps != UNTIL_A_WALL)
+		attribute_set_number(attributes, "rollout_steps", (double)settings->steps);
+	attribute_set_number(attributes, "rollout_seed", (double)seed);
+	attribute_set_number(attributes, "profile_terms", job->model->schooling.profile_weight);
+	struct prediction *output =
+		prediction_create(numbered_member(job->outputs, number), &flow, settings->compress,
+				  settings->steps == UNTIL_A_WALL);
+	flow_free(&flow);
+	return output;
 }
 
-static void emulator_free(struct emulator *e)
+static void write_context(struct context *context, const struct timeline *timeline,
+			  struct prediction *output)
 {
-	if (!e)
-		return;
-	e->tape->device->forget(&e->forecast.routine);
-	for (int i = 0; i < 2; i++)
-		e->tape->device->release_staging(e->staged[i]);
-	network_free(e->forecast.model);
-	tape_destroy(e->tape);
-	weights_free(e->weights);
-	free(e);
-}
-
-static struct flow_writer *create_output(const struct job *job, struct flow *flow, const char *name,
-					 long seed)
-{
-	const struct schooling *schooling = &job->model->schooling;
-	flow->frames = schooling->context + job->settings->steps;
-	attribute_set_text(&flow->attributes, "checkpoint", job->model->name);
-	attribute_set_number(&flow->attributes, "context_frames", schooling->context);
-	attribute_set_number(&flow->attributes, "rollout_seed", (double)seed);
-	attribute_set_number(&flow->attributes, "profile_terms", schooling->profile_weight);
-	return flow_create(name, flow, job->settings->compress);
-}
-
-static void begin(const struct emulator *e, const struct context *context,
-		  struct flow_writer *writer)
-{
-	const struct task *task = &e->forecast.model->task;
-	for (int t = 0; t < task->context; t++) {
-		float *channels = context->frames + t * task_frame(task);
-		struct frame frame = frame_within(&context->flow, channels);
-		frame.time = context->times[t];
-		flow_write_behind(writer, &frame);
-		memcpy(e->staged[0], channels, task_frame(task) * sizeof(float));
-		to_model_units(&context->flow, e->staged[0]);
-		forecast_set(&e->forecast, t, e->staged[0]);
+	struct track *track = track_open(&context->input, &context->input.flow, false);
+	for (size_t i = 0; i < timeline->context_frames; i++) {
+		struct frame frame = *track_at(track, timeline->frame_time[i]);
+		frame.time = timeline->frame_time[i];
+		prediction_write(output, &frame, false);
 	}
+	track_close(track);
+}
+
+static bool has_own_cells(const struct context *context)
+{
+	const struct flow *flow = &context->input.flow;
+	return same_grid(flow, &context->grid) && !flow->uneven[AXIS_X] && !flow->uneven[AXIS_Y] &&
+	       !flow->uneven[AXIS_Z];
+}
+
+/* Frames that need no resampling are written from where the device leaves them. */
+static void write_predictions(struct job *job, struct trajectory *trajectory,
+			      const struct timeline *timeline, struct prediction *output)
+{
+	const struct flow *flow = &trajectory->context->input.flow;
+	const bool direct = has_own_cells(trajectory->context) && timeline_is_stepwise(timeline);
+	struct track *track = direct ? NULL : track_open(&trajectory->source, flow, false);
+	bool unbounded = job->settings->steps == UNTIL_A_WALL;
+	for (size_t i = timeline->context_frames; i < timeline->frames; i++) {
+		struct frame frame = direct ? trajectory_next(trajectory)
+					    : *track_at(track, timeline->frame_time[i]);
+		if (trajectory->failure)
+			break;
+		frame.time = timeline->frame_time[i];
+		prediction_write(output, &frame, direct);
+		progress_update(&job->progress,
+				(double)job->finished + (double)(i + 1) / (double)timeline->frames,
+				NULL);
+		if (unbounded && nears_a_wall(flow, &frame)) {
+			unbounded = false;
+			break;
+		}
+	}
+	job->unbounded += unbounded && !trajectory->failure;
+	if (track)
+		track_close(track);
 }
 
 /* With --keep-partial the other rollouts go on, and the job fails at its end. */
-static void note_divergence(struct job *job, const struct flow *flow, const char *field, long step,
-			    double time)
+static void note_divergence(struct job *job, const char *failure)
 {
 	if (job->diverged++ == 0)
-		job->divergence = format_text("%s: the rollout diverged at step %ld (t = %g s): %s "
-					      "is not finite or is far past anything physical",
-					      flow->name, step, time, field);
+		job->divergence = format_text("%s", failure);
 	if (!job->settings->keep_partial)
-		fail("%s; --keep-partial would keep the frames before it", job->divergence);
+		fail("%s; --keep-partial would keep the frames before it", failure);
 }
 
-/* Each frame is checked and written while the device works on the next. */
-static void roll_out(struct job *job, struct context *context, const char *output, long seed)
+static void roll_out(struct job *job, struct context *context, const struct timeline *timeline,
+		     size_t number)
 {
-	const struct rollouts *settings = job->settings;
-	struct emulator *e = job->emulator;
-	const struct flow *flow = &context->flow;
-	attribute_set_number(&context->flow.attributes, "context_end",
-			     context->times[job->model->schooling.context - 1]);
-	struct flow_writer *writer = create_output(job, &context->flow, output, seed);
-	gsl_rng *random = random_stream(seed, MODEL_STREAM);
-	begin(e, context, writer);
-	if (settings->steps)
-		forecast_step(&e->forecast, random);
+	const long seed = job->settings->seed + (long)(number % job->settings->members);
+	struct prediction *output = create_output(job, context, timeline, number, seed);
+	struct trajectory trajectory = {
+		.source = {.flow = context->grid, .times = timeline->step_time},
+		.emulator = job->emulator,
+		.context = context,
+		.pace = &job->pace,
+		.keep_unphysical = job->settings->keep_unphysical};
+	trajectory.source.flow.frames = timeline->steps + 1;
+	trajectory_begin(&trajectory, seed);
+	write_context(context, timeline, output);
+	write_predictions(job, &trajectory, timeline, output);
+	if (trajectory.failure)
+		note_divergence(job, trajectory.failure);
+	prediction_finish(output, !trajectory.failure);
+	trajectory_end(&trajectory);
+	job->finished++;
+}
 
-	long step = 1;
-	for (; step <= settings->steps; step++) {
-		float *channels = e->staged[step % 2];
-		struct frame frame = frame_within(flow, channels);
-		frame.time = context->times[job->model->schooling.context - 1] +
-			     (double)step * context->step;
-		forecast_get(&e->forecast, channels);
-		if (step < settings->steps)
-			forecast_step(&e->forecast, random);
-		pace_mark(&job->pace, step > 1 && step < settings->steps);
+static void check_context(const struct job *job, const struct context *context)
+{
+	const struct schooling *trained = &job->model->schooling;
+	const struct flow *flow = &context->input.flow;
+	if (trained->motion.energy > 0 && !job->settings->extrapolate)
+		require_familiar_motion(&context->grid, context->frames, trained->context,
+					context->step, trained->motion);
+	if (job->settings->steps == UNTIL_A_WALL &&
+	    nears_a_wall(flow, &context->held[flow->frames - 1]))
+		fail("%s: the layer is already near the top or bottom at t = %g s, which is where "
+		     "a rollout stops by default; give --steps, or an earlier --start",
+		     flow->name, context_end(context));
+}
 
-		const char *field = diverged_field(flow, channels);
-		if (field) {
-			note_divergence(job, flow, field, step, frame.time);
-			break;
-		}
-		to_flow_units(flow, channels);
-		flow_write_behind(writer, &frame);
-		progress_update(&job->progress, (double)job->pace.steps, NULL);
-	}
-	(step > settings->steps ? flow_finish : flow_finish_early)(writer);
-	gsl_rng_free(random);
+/* Of several files in a row that are resampled alike, only the first is named. */
+static void note_resampling(struct job *job, const struct context *context,
+			    const struct timeline *timeline)
+{
+	const size_t *n = context->grid.n;
+	if (has_own_cells(context) && timeline_is_stepwise(timeline))
+		return;
+	char *text = format_text("the model steps by %.4g s on %zux%zux%zu cells", context->step,
+				 n[AXIS_X], n[AXIS_Y], n[AXIS_Z]);
+	if (!job->resampling || strcmp(text, job->resampling) != 0)
+		note("%s: %s, and the frames that are written are resampled from those",
+		     context->grid.name, text);
+	free(job->resampling);
+	job->resampling = text;
 }
 
 /* Outputs are numbered by file and then by member. */
-static void roll_out_share(struct job *job, struct share own, const struct backend *device,
-			   enum storage operands)
+static void roll_out_share(struct job *job, struct share own)
 {
 	const struct rollouts *settings = job->settings;
 	const size_t members = settings->members, end = own.first + own.count;
 	for (size_t number = own.first; number < end;) {
 		const size_t file = number / members;
-		struct context context =
-			context_read(settings->files.item[file], settings->start, job->model);
-		if (!job->emulator || !same_grid(&job->emulator->grid, &context.flow)) {
+		struct context *context = context_read(settings->files.item[file], settings->start,
+						       job->model, settings->input);
+		check_context(job, context);
+		struct timeline timeline = timeline_plan(context, settings->steps, settings->every);
+		note_resampling(job, context, &timeline);
+		if (!job->emulator || !same_grid(&job->emulator->grid, &context->grid)) {
 			emulator_free(job->emulator);
-			job->emulator =
-				emulator_create(job->model, &context.flow, device, operands);
+			job->emulator = emulator_create(job->model, &context->grid, job->device,
+							job->operands);
 		}
-		for (; number < end && number / members == file; number++) {
-			char *output = numbered_name(settings->output, number,
-						     settings->files.count * members > 1);
-			roll_out(job, &context, output, settings->seed + (long)(number % members));
-			free(output);
-		}
-		context_free(&context);
+		for (; number < end && number / members == file; number++)
+			roll_out(job, context, &timeline, number);
+		timeline_free(&timeline);
+		context_free(context);
 	}
+}
+
+static void note_caveats(const struct model *model)
+{
+	if (!model_is_trained(model))
+		note("%s has never been trained, so its predictions mean nothing", model->name);
+	if (model->schooling.profile_weight > 0)
+		note("%s was trained with profile terms, which taught it the mean growth of its "
+		     "training flows: its alpha is no independent evidence",
+		     model->name);
+}
+
+static void report_unbounded(const struct job *job, size_t outputs)
+{
+	double all = (double)job->unbounded;
+	ranks_sum(&all, 1);
+	if (all > 0)
+		note("in %.0f of %zu rollouts the layer never neared a wall, so they stop after %g "
+		     "sqrt(H / A g); --steps sets another length",
+		     all, outputs, LONGEST_ROLLOUT);
 }
 
 /* Once all ranks have finished, the one with the first divergence reports them all. */
@@ -195,25 +228,23 @@ void roll_out_files(const struct model *model, const struct rollouts *settings,
 {
 	const size_t outputs = settings->files.count * settings->members;
 	const struct share own = ranks_share(outputs, ranks.rank);
-	for (size_t i = 0; i < own.count && outputs > 1; i++) { /* before any is written */
-		char *name = numbered_name(settings->output, own.first + i, true);
-		claim_name(name, ROLE_OUTPUT);
-		free(name);
-	}
-	struct job job = {
-		model, settings,
-		.progress = progress_begin("steps", (double)own.count * (double)settings->steps)};
-	if (model->schooling.profile_weight > 0)
-		note("%s was trained with profile terms, which taught it the mean growth of its "
-		     "training flows: its alpha is no independent evidence",
-		     model->name);
+	struct job job = {model,
+			  settings,
+			  device,
+			  operands,
+			  numbered_begin(settings->output, outputs),
+			  .progress = progress_begin("rollouts", (double)own.count)};
+	note_caveats(model);
 	if (outputs < (size_t)ranks.count)
 		note("only %zu of the %d ranks can work, since each takes whole rollouts", outputs,
 		     ranks.count);
 
-	roll_out_share(&job, own, device, operands);
+	roll_out_share(&job, own);
 	progress_end(&job.progress);
+	numbered_commit(job.outputs);
 	pace_report(&job.pace);
+	report_unbounded(&job, outputs);
 	report_divergences(&job, outputs);
 	emulator_free(job.emulator);
+	free(job.resampling);
 }

@@ -2,14 +2,19 @@
 #ifndef MODELS_ROLLOUT_H
 #define MODELS_ROLLOUT_H
 #include "cli/options.h"
-#include "models/model.h"
+#include "models/timeline.h"
 
 struct rollouts {
 	struct texts files;
 	const char *output; /* numbered by file and then member, if there are several */
-	long steps, start, seed; /* a member's seed is this plus its number */
+	const struct input_options *input;
+	long start; /* the input's frame at which the context begins */
+	long steps; /* predicted frames to write, or UNTIL_A_WALL */
+	double every; /* s between written frames, or 0 for the input's times */
+	long seed; /* a member's seed is this plus its number */
 	int members;
-	bool keep_partial, compress;
+	bool extrapolate; /* accept velocities that are unlike those of training */
+	bool keep_partial, keep_unphysical, compress;
 };
 
 /* The model's context length must be set. */

@@ -8,13 +8,20 @@
 
 struct run {
 	const struct training *settings;
+	struct recipe recipe; /* the settings', but for a rate that is changed on resuming */
 	struct model *model;
+	struct schooling start; /* the model's, before this run */
 	struct weights *weights;
 	struct mixture *mixture;
 	struct corpus *held_out;
 	struct logbook book;
 	char *state_file; /* NULL if the output is a stream */
 	bool has_state; /* in that file */
+	long saved_steps; /* that it has taken */
+	struct pending_state {
+		struct checkpoint_writer *file; /* on the first rank */
+		long steps; /* 0 if no state is waiting to replace that one */
+	} pending;
 	struct attributes signature; /* on the first rank, once it has been needed */
 
 	struct tape *tape;
@@ -37,12 +44,24 @@ unsigned closing_pass(const struct run *run);
 void prepare_step(struct run *run, long step);
 struct step_result take_step(struct run *run, long step);
 
+/* Before any weight changes: makes a finetuning's start the best so far, if it is validated.
+ * `scores` are those that are known already, or NULL. */
+void run_enter_start(struct run *run, const double *scores);
+
+#define RECIPE_INHERITED "inherits_recipe" /* in a signature */
+
 /* All that decides the result beyond rounding: the settings, and checksums of the starting weights
  * and of the data. */
 struct attributes run_signature(const struct run *run);
 
+char *state_name(const char *output); /* for free() */
+
 /* Between steps, on every rank. The file does not depend on their number. */
 void run_save(struct run *run);
+
+/* Lets the state that was last saved, if any is waiting, replace the one before. It should wait
+ * until a step has shown that its weights are sound. */
+void run_commit_state(struct run *run);
 
 /* Before the first step. Fails if its signature is another run's. */
 void run_resume(struct run *run);

@@ -63,9 +63,6 @@ struct attributes run_signature(const struct run *run)
 		{"normalisation", t->normalisation},
 		{"epsilon", model->normalisation.floor},
 		{"precision", t->precision},
-		{"select", t->select},
-		{"validate_every", (double)t->validate_every},
-		{"validate_after", (double)t->validate_after},
 		{"checksum_of_training_files", sum_of_mixture(run->mixture)},
 		{"checksum_of_validation_files",
 		 run->held_out ? add_corpus(0, run->held_out, 1) : 0},
@@ -77,5 +74,12 @@ struct attributes run_signature(const struct run *run)
 	recipe_write(&t->recipe, &all);
 	for (size_t i = 0; i < COUNT_OF(numbers); i++)
 		attribute_set_number(&all, numbers[i].name, numbers[i].value);
+	if (t->recipe.inherited)
+		attribute_set_number(&all, RECIPE_INHERITED, 1);
+	if (run->held_out) {
+		attribute_set_number(&all, "select", t->select);
+		attribute_set_number(&all, "validate_every", (double)t->validate_every);
+		attribute_set_number(&all, "validate_after", (double)t->validate_after);
+	}
 	return all;
 }

@@ -3,6 +3,7 @@
  * No generator is stored, since every draw follows from the seed and the step.
  */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "cli/descriptor.h"
 #include "cli/error.h"
@@ -11,6 +12,7 @@
 #include "ranks/ranks.h"
 
 #define OPTIMISER_STEPS "optimiser_steps"
+#define START_SCORES "start_scores"
 enum { SLICE = 1 << 24 }; /* values of a long array, in one tensor */
 
 static const char *const array_names[] = {[MASTER_WEIGHTS] = "weights",
@@ -35,11 +37,17 @@ static const struct attributes *signature(struct run *run)
 	return &run->signature;
 }
 
+/* The starting weights, if they are the best, need not be stored. */
+static bool has_best_step(const struct run *run)
+{
+	return logbook_has_best(&run->book) && !logbook_keeps_start(&run->book);
+}
+
 static void save_arrays(const struct run *run, struct checkpoint_writer *file)
 {
 	const long count = run->weights->all.learned_count;
 	float *values = allocate(file ? SMALLER(count, SLICE) : 0, sizeof *values);
-	for (int array = 0; array < SHARDED_ARRAYS + logbook_has_best(&run->book); array++) {
+	for (int array = 0; array < SHARDED_ARRAYS + has_best_step(run); array++) {
 		for (long first = 0; first < count; first += SLICE) {
 			const struct slice slice = {first, SMALLER(first + SLICE, count)};
 			if (array < SHARDED_ARRAYS)
@@ -58,7 +66,7 @@ static void save_arrays(const struct run *run, struct checkpoint_writer *file)
 static void resume_arrays(const struct run *run, const struct checkpoint *file)
 {
 	const long count = run->weights->all.learned_count;
-	const bool with_best = run->best && logbook_has_best(&run->book);
+	const bool with_best = run->best && has_best_step(run);
 	float *values = allocate(SMALLER(count, SLICE), sizeof *values);
 	for (int array = 0; array < SHARDED_ARRAYS + with_best; array++) {
 		for (long first = 0; first < count; first += SLICE) {
@@ -170,9 +178,22 @@ void run_save(struct run *run)
 		checkpoint_write_doubles(file, OPTIMISER_STEPS, row_of(PARAMETER_PARTS), steps);
 		checkpoint_write_doubles(file, "log", log_shape(run->book.steps),
 					 (const double *)run->book.entries);
-		checkpoint_finish_durably(file, signature(run));
+		if (run->book.start.number == 0)
+			checkpoint_write_doubles(file, START_SCORES, row_of(SCORES),
+						 run->book.start.scores);
 	}
+	run->pending = (struct pending_state){file, run->book.steps};
+}
+
+void run_commit_state(struct run *run)
+{
+	if (!run->pending.steps)
+		return;
+	if (run->pending.file)
+		checkpoint_finish(run->pending.file, signature(run));
 	run->has_state = true;
+	run->saved_steps = run->pending.steps;
+	run->pending = (struct pending_state){0};
 	ranks_any(false); /* no rank may end the job before the file is there */
 }
 
@@ -193,13 +214,41 @@ static void resume_log(struct run *run, const struct checkpoint *file)
 	free(entries);
 }
 
+char *state_name(const char *output)
+{
+	return format_text("%s.state", output);
+}
+
+int saved_recipe(const char *output)
+{
+	char *name = state_name(output);
+	int recipe = -1;
+	if (access(name, F_OK) == 0) {
+		struct checkpoint *file = checkpoint_open(name);
+		if (!attribute_find(checkpoint_attributes(file), RECIPE_INHERITED))
+			recipe = recipe_recorded(checkpoint_attributes(file));
+		checkpoint_close(file);
+		release_claim(name);
+	}
+	free(name);
+	return recipe;
+}
+
 void run_resume(struct run *run)
 {
 	struct checkpoint *file = checkpoint_open(run->state_file);
 	if (ranks.rank == 0)
 		checkpoint_require_same_run(file, signature(run), run->state_file);
 	ranks_any(false);
+	if (checkpoint_has(file, START_SCORES)) {
+		double scores[SCORES];
+		checkpoint_read_doubles(file, START_SCORES, row_of(SCORES), scores);
+		run_enter_start(run, scores);
+	} else {
+		run_enter_start(run, NULL);
+	}
 	resume_log(run, file);
+	run->saved_steps = run->book.steps;
 	resume_arrays(run, file);
 	for (int course = 0; course < run->courses.count; course++)
 		if (seat_count(run, course))

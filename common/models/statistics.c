@@ -87,6 +87,20 @@ void measure_z_scores(struct corpus *set, struct normalisation *normalisation)
 	}
 }
 
+void sample_motion(struct corpus *set, struct motion *greatest)
+{
+	enum { FILES = 8, FRAMES = 8 };
+	const long files = SMALLER(set->count, FILES);
+	for (long i = 0; i < files; i++) {
+		const struct clip *clip = &set->clips[i * set->count / files];
+		for (long k = 0; k < FRAMES; k++) {
+			const float *frame =
+				corpus_frame(set, clip, k * (clip->frames - 1) / (FRAMES - 1));
+			motion_include(greatest, measure_motion(clip->flow, frame));
+		}
+	}
+}
+
 long profiles_size(const struct flow *flow)
 {
 	return 2L * FIELD_COUNT * (long)flow->n[AXIS_Z];

@@ -15,6 +15,9 @@ void set_scales(const struct squares *squares, struct normalisation *normalisati
 /* Sets the mean and standard deviation of each field over all frames, as The Well has them. */
 void measure_z_scores(struct corpus *set, struct normalisation *normalisation);
 
+/* Raises `greatest` to the motion of a few frames, from first to last, of a few of the files. */
+void sample_motion(struct corpus *set, struct motion *greatest);
+
 /* A frame's profiles, [channel, level, 2]: the mean and variance of c, and the mean square of each
  * velocity, in the second place. */
 void measure_profiles(const struct flow *flow, const float *channels, float *profiles);

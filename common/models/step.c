@@ -62,7 +62,7 @@ struct step_result take_step(struct run *run, long step)
 {
 	const struct training *t = run->settings;
 	const struct span own = run->portion.own_passes;
-	struct step_result result = {(double)step + 1, recipe_rate(&t->recipe, step, t->steps),
+	struct step_result result = {(double)step + 1, recipe_rate(&run->recipe, step, t->steps),
 				     .scores = {NAN, NAN, NAN, NAN}};
 	optimiser_prepare(&run->optimiser, result.rate, run->course->learner->reduction.part);
 	struct totals totals = {0};

@@ -28,6 +28,29 @@ static void limit_caches(struct run *run, size_t model_bytes)
 		corpus_limit_cache(run->held_out, spare / 10);
 }
 
+static void note_caveats(const struct run *run)
+{
+	const struct training *t = run->settings;
+	const struct flow *copy = NULL;
+	for (int i = 0; i < run->mixture->count; i++) {
+		struct corpus *set = run->mixture->at[i].set;
+		if (t->recipe.mirrors == ALL_MIRRORS && !set->sampling.own_fields &&
+		    !corpus_is_symmetric(set))
+			note("%s: at an Atwood number of %.3g, bubbles differ from spikes, so its "
+			     "set is mirrored only sideways",
+			     corpus_flow(set)->name, corpus_flow(set)->atwood);
+		if (run->held_out && !copy)
+			copy = corpus_find_copy(run->held_out, set);
+	}
+	if (copy)
+		note("%s is among the training files, so validation on it says nothing of other "
+		     "flows",
+		     copy->name);
+	if (!run->held_out && model_is_trained(run->model))
+		note("without --validate, nothing checks that finetuning improves %s",
+		     run->model->name);
+}
+
 /* The files decide the model's step, and may decide its scales. */
 static void take_data(struct run *run)
 {
@@ -40,8 +63,10 @@ static void take_data(struct run *run)
 		usage_error("--validate needs a set of flows to train on, not only --mix-fields");
 	if (t->validation_files.count)
 		run->held_out = corpus_open(t->validation_files, flows->sampling, flows);
-	if (t->steps)
+	if (t->steps) {
 		limit_caches(run, 0);
+		note_caveats(run);
+	}
 
 	const double spacing = schooling->spacing;
 	if (t->steps || spacing == 0)
@@ -183,15 +208,28 @@ static void keep_weights(struct run *run)
 		       (struct slice){0, run->weights->all.learned_count}, run->best);
 }
 
+void run_enter_start(struct run *run, const double *scores)
+{
+	if (!run->validation || !run->model->checkpoint)
+		return;
+	double measured[SCORES];
+	if (!scores)
+		validate(run->validation, run->settings->seed, measured);
+	logbook_enter_start(&run->book, scores ? scores : measured);
+	keep_weights(run);
+}
+
 static bool save_if_due(struct run *run, struct saving *saving)
 {
 	if (!saving_is_due(saving))
 		return false;
 	run_save(run);
-	if (saving->stopped_by)
+	if (saving->stopped_by) {
+		run_commit_state(run);
 		fail("stopped by %s after step %ld of %ld; the same command with --resume carries "
 		     "on from %s",
 		     saving->stopped_by, run->book.steps, run->settings->steps, run->state_file);
+	}
 	saving_done(saving);
 	return true;
 }
@@ -220,6 +258,9 @@ static void take_steps(struct run *run)
 		if (!pace.steps)
 			report_traffic();
 		run->diverged_at = has_diverged(&step) ? number : 0;
+		const bool committed = run->pending.steps && !run->diverged_at;
+		if (committed)
+			run_commit_state(run);
 		const bool due =
 			(number % every == 0 && number > t->validate_after) || number == t->steps;
 		const bool validated = run->validation && due && !run->diverged_at;
@@ -229,7 +270,7 @@ static void take_steps(struct run *run)
 			keep_weights(run);
 		const bool saved = run->state_file && number < t->steps && !run->diverged_at &&
 				   save_if_due(run, &saving);
-		pace_mark(&pace, !validated && !saved);
+		pace_mark(&pace, !validated && !saved && !committed);
 
 		char detail[40];
 		snprintf(detail, sizeof detail, "loss %.4g", run->book.recent_loss);
@@ -244,22 +285,34 @@ static bool has_result(const struct run *run)
 	return !run->diverged_at || logbook_has_best(&run->book);
 }
 
-static void learn(struct run *run, const struct backend *device)
+/* Weights that are kept unchanged have learned nothing from these files or by this recipe. */
+static void record_training(struct run *run)
 {
 	const struct training *t = run->settings;
 	struct schooling *schooling = &run->model->schooling;
+	logbook_conclude(&run->book, t->steps, &run->model->attributes);
+	if (logbook_keeps_start(&run->book)) {
+		*schooling = run->start;
+		return;
+	}
+	schooling->rank = run->weights->rank;
+	schooling->profile_weight = fmax(schooling->profile_weight, t->recipe.profile_weight);
+	recipe_write(&run->recipe, &run->model->attributes);
+	attribute_set_number(&run->model->attributes, "batch", t->batch * t->accumulate);
+}
+
+static void learn(struct run *run, const struct backend *device)
+{
 	set_up(run, device);
 	if (run->has_state)
 		run_resume(run);
+	else
+		run_enter_start(run, NULL);
 	take_steps(run);
 	if (!run->validation)
 		keep_weights(run);
 	if (has_result(run))
-		logbook_conclude(&run->book, t->steps, &run->model->attributes);
-	schooling->rank = run->weights->rank;
-	schooling->profile_weight = fmax(schooling->profile_weight, t->recipe.profile_weight);
-	recipe_write(&t->recipe, &run->model->attributes);
-	attribute_set_number(&run->model->attributes, "batch", t->batch * t->accumulate);
+		record_training(run);
 	tear_down(run);
 }
 
@@ -270,19 +323,42 @@ static void find_state(struct run *run, const struct checkpoint_writer *output)
 	if (ranks_any(output && checkpoint_is_stream(output))) {
 		if (t->resume)
 			usage_error("--resume needs -o FILE, beside which the state is kept");
+		if (t->save_interval != USUAL_SAVE_INTERVAL)
+			usage_error(
+				"--save-interval needs -o FILE, beside which the state is kept");
 		return;
 	}
-	run->state_file = format_text("%s.state", t->output);
+	run->state_file = state_name(t->output);
 	run->has_state = ranks_any(output && access(run->state_file, F_OK) == 0);
 	if (run->has_state && !t->resume)
 		fail("%s holds an unfinished run: give --resume to carry it on, or delete it to "
 		     "start again",
 		     run->state_file);
+	if (t->resume_rate > 0 && !run->has_state)
+		fail("--resume-lr: there is no %s to carry on from", run->state_file);
+	if (t->resume_rate > 0)
+		run->recipe.rate = t->resume_rate;
+}
+
+static void report_divergence(const struct run *run)
+{
+	const char *result =
+		has_result(run) ? " The checkpoint has the best weights before that." : "";
+	char *remedy =
+		run->has_state
+			? format_text("%s has the state after step %ld: carry on from it with "
+				      "a smaller rate as --resume-lr, or delete it and start "
+				      "again with a smaller --lr",
+				      run->state_file, run->saved_steps)
+			: format_text("Try a smaller --lr");
+	fail("training diverged at step %ld: the loss or its gradient is not finite.%s %s",
+	     run->diverged_at, result, remedy);
 }
 
 void train(struct model *model, const struct training *t, const struct backend *device)
 {
-	struct run run = {.settings = t, .model = model};
+	struct run run = {
+		.settings = t, .recipe = t->recipe, .model = model, .start = model->schooling};
 	if (has_data(t->data))
 		take_data(&run);
 	struct checkpoint_writer *writer = ranks.rank ? NULL : checkpoint_create(t->output);
@@ -302,14 +378,11 @@ void train(struct model *model, const struct training *t, const struct backend *
 	if (writer && has_result(&run))
 		model_save(model, run.weights, run.best, writer);
 	logbook_close(&run.book);
-	if (writer && run.has_state)
+	if (writer && run.has_state && !run.diverged_at)
 		unlink(run.state_file);
 	ranks_any(false); /* no rank may end the job before the files are there */
 	if (run.diverged_at)
-		fail("training diverged at step %ld: the loss or its gradient is not finite; try a "
-		     "smaller --lr%s",
-		     run.diverged_at,
-		     has_result(&run) ? ". The checkpoint has the best weights before that" : "");
+		report_divergence(&run);
 
 	if (run.held_out)
 		corpus_close(run.held_out);

@@ -10,6 +10,8 @@
 #define RECOMPUTE_NAMES "auto|always|never"
 enum recomputation { RECOMPUTE_IF_NEEDED, RECOMPUTE_ALWAYS, RECOMPUTE_NEVER };
 
+#define USUAL_SAVE_INTERVAL 600.0 /* s */
+
 struct training {
 	struct data_names data; /* with no steps, there need be none */
 	struct texts validation_files;
@@ -27,9 +29,14 @@ struct training {
 	enum precision precision;
 	enum score select;
 	bool resume;
+	double resume_rate; /* replaces the peak rate from the saved state on; or 0 */
 	double save_interval; /* s */
 	const char *output, *log; /* the log may be NULL */
 };
+
+/* The name of the recipe in the state beside this output; -1 if there is none, or it is inherited.
+ */
+int saved_recipe(const char *output);
 
 /* The model's context length must be set. `device` may be NULL if there are no steps. */
 void train(struct model *model, const struct training *training, const struct backend *device);

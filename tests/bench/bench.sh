@@ -71,9 +71,9 @@ model() {
 
 	local start=$EPOCHREALTIME
 	if [[ $what == rollout ]]; then
-		in_time walrus-rollout --checkpoint "$size.nc" "${options[@]}" 2>messages
+		in_time walrus-rollout --keep-unphysical --checkpoint "$size.nc" "${options[@]}" 2>messages
 	else
-		in_time walrus-train --init "$size.nc" --drop-path 0.05 "${options[@]}" 2>messages
+		in_time walrus-train --init "$size.nc" --recipe paper --drop-path 0.05 "${options[@]}" 2>messages
 	fi
 	local seconds ours
 	seconds=$(awk "BEGIN { print $EPOCHREALTIME - $start }") ours=$(figure 'ms a step')
@@ -104,7 +104,7 @@ baseline() {
 	[[ $2 == convnext-unet ]] && settings+=('--precision bf16 --channels-last')
 	if [[ $what == rollout ]]; then
 		walrus-train --quiet "${sizes[@]}" --steps 0 -o baseline.nc "$(flow "$grid" 6)"
-		in_time walrus-rollout --checkpoint baseline.nc "${options[@]}" 2>messages
+		in_time walrus-rollout --keep-unphysical --checkpoint baseline.nc "${options[@]}" 2>messages
 	else
 		in_time walrus-train "${sizes[@]}" "${options[@]}" 2>messages
 	fi

@@ -9,7 +9,7 @@ results() {
 	local common=(--quiet --threads 1 --device "$1" --precision "$2" "$3")
 	walrus-train "${common[@]}" --blocks 1 --context 2 --steps 6 --log log.csv -o model.nc "${@:4}"
 	column loss log.csv
-	walrus-rollout "${common[@]}" --checkpoint model.nc --steps 3 | rti-alpha | column h
+	walrus-rollout "${common[@]}" --checkpoint model.nc --keep-unphysical --steps 3 | rti-alpha | column h
 }
 
 # agrees OPTION...: bf16 keeps three digits, and each step builds on the last.

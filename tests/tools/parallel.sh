@@ -81,6 +81,13 @@ test_the_same_ranks_resume_to_the_same_bits() {
 	equal "$(checksums model.nc)" "$(checksums whole.nc)"
 }
 
+test_ranks_that_diverge_keep_their_last_state() {
+	need_mpi
+	refuses 1 "model.nc.state has the state after step" launch 2 "${TRAIN[@]}" "${SMALL[@]}" --steps 200 --batch 2 \
+		--lr 1000 --weight-decay 1 --save-interval 0 -o model.nc "$PLANE"
+	[[ -s model.nc.state && ! -e model.nc ]]
+}
+
 test_rollouts_are_shared_out_and_keep_their_bits() {
 	need_mpi
 	local i roll=(walrus-rollout --device cpu --threads 1 --checkpoint model.nc)
