@@ -1,18 +1,30 @@
 /* walrus-convert: PyTorch's weights to a checkpoint, and back. */
 #include <fnmatch.h>
+#include <math.h>
 #include <string.h>
 
 #include "cli/error.h"
 #include "cli/options.h"
 #include "convert/convert.h"
+#include "io/own_files.h"
 
 static struct conversion files;
-static const char *field = "concentration";
+static const char *field = "concentration", *pure;
+static bool nondimensional;
 
 static const struct flag flags[] = {
 	OPT_TEXT("config", &files.config, "FILE", "the model's extended_config.yaml"),
 	OPT_TEXT("stats", &files.stats, "FILE", "the stats.yaml of its global normalisation"),
 	OPT_TEXT("field", &field, "NAME", "the model's field for c"),
+	OPT_REAL("atwood", &shared.input.atwood, SI_MIN, 1, "A",
+		 "Atwood number of the data of --stats"),
+	OPT_REAL("gravity", &shared.input.gravity, SI_MIN, SI_MAX, "G",
+		 "gravity of that data, in its own units"),
+	OPT_REAL("height", &shared.input.height, SI_MIN, SI_MAX, "H",
+		 "height H of that data, in its own units"),
+	OPT_TEXT("pure", &pure, "LIGHT:HEAVY", "values of that data's scalar in the pure fluids"),
+	OPT_SWITCH("nondimensional", &nondimensional,
+		   "that data has sqrt(A g H) = 1, and a scalar from 0 to 1"),
 	OPT_OUTPUT_AS("write to FILE instead of standard output"),
 	OPT_END,
 };
@@ -22,12 +34,14 @@ static const struct tool tool = {
 		"Converts the weights of Walrus, or of a baseline from The Well, from .pt, .pth\n"
 		"or .safetensors to a checkpoint.\n"
 		"With -o NAME.safetensors it converts Walrus back, and then writes the\n"
-		"files that --config and --stats name.",
+		"files that --config and --stats name.\n"
+		"Given only a checkpoint, it describes that.",
 	.operands = "[FILE]",
 	.max_operands = 1,
 	.example = "walrus-convert --config extended_config.yaml -o walrus.nc walrus.pt\n"
-		   "walrus-convert --stats stats.yaml --field density -o fno.nc best.pt\n"
-		   "walrus-convert --config tuned.yaml -o tuned.safetensors tuned.nc",
+		   "walrus-convert --stats stats.yaml --nondimensional -o fno.nc best.pt\n"
+		   "walrus-convert --config tuned.yaml -o tuned.safetensors tuned.nc\n"
+		   "walrus-convert tuned.nc",
 	.flags = flags,
 };
 
@@ -39,6 +53,35 @@ static bool output_matches(const char *pattern)
 static bool same_name(const char *a, const char *b)
 {
 	return a && b && !strcmp(a, b);
+}
+
+static struct data_units given_units(bool reads_stats)
+{
+	const struct input_options *given = &shared.input;
+	const bool scaled = given->atwood + given->gravity + given->height > 0;
+	struct data_units units = {.velocity =
+					   sqrt(given->atwood * given->gravity * given->height)};
+	if ((scaled || pure || nondimensional) && !reads_stats)
+		usage_error(
+			"--atwood, --gravity, --height, --pure and --nondimensional apply only to "
+			"a file of --stats that is read");
+	if (nondimensional && (scaled || pure))
+		usage_error("--nondimensional excludes --atwood, --gravity, --height and --pure");
+	if (pure)
+		parse_pair("--pure", pure, ':', units.pure);
+	if (pure && !(units.pure[0] < units.pure[1]))
+		usage_error("--pure needs a greater value for the heavy fluid than for the light");
+	if ((scaled || pure) && units.velocity == 0)
+		usage_error("%s needs all three of --atwood, --gravity and --height",
+			    pure ? "--pure" : "the scale of velocity");
+	return nondimensional ? (struct data_units){1, {0, 1}} : units;
+}
+
+/* Weights always need --config or --stats. */
+static bool wants_description(void)
+{
+	return !files.output && !files.config && !files.stats && !option_given(&field) &&
+	       (!strcmp(files.input, "-") || own_file_kind(files.input) == CHECKPOINT_FILE);
 }
 
 int main(int argc, char **argv)
@@ -53,11 +96,13 @@ int main(int argc, char **argv)
 	if (output_matches("*.pt") || output_matches("*.pth"))
 		usage_error("for PyTorch, the name given to -o must end in .safetensors");
 
-	if (!output_matches("*.safetensors"))
-		import_model(&files, field);
-	else if (option_given(&field))
-		usage_error("--field has no effect on safetensors");
+	const bool exports = output_matches("*.safetensors");
+	const struct data_units units = given_units(files.stats && !exports);
+	if (wants_description())
+		describe_model(files.input);
+	else if (exports)
+		export_model(&files, option_given(&field) ? field : NULL);
 	else
-		export_model(&files);
+		import_model(&files, field, units);
 	return 0;
 }

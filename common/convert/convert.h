@@ -5,6 +5,12 @@
 /* The attribute in which a checkpoint keeps the YAML that it was converted with. */
 #define ORIGINAL_CONFIGURATION "original_configuration"
 
+/* The units of a training set's fields, in which its statistics are. */
+struct data_units {
+	double velocity; /* its sqrt(A g H); 0 if unknown */
+	double pure[2]; /* its scalar in the light and the heavy fluid; equal if unknown */
+};
+
 /* File names. `config` and `stats` are read on import and written on export. */
 struct conversion {
 	const char *input, *output;
@@ -13,7 +19,12 @@ struct conversion {
 };
 
 /* `scalar` is the model's field that c stands for. */
-void import_model(const struct conversion *files, const char *scalar);
-void export_model(const struct conversion *files);
+void import_model(const struct conversion *files, const char *scalar, struct data_units units);
+
+/* A usage error unless `scalar` is NULL or the model's own. */
+void export_model(const struct conversion *files, const char *scalar);
+
+/* Prints a summary on standard output. */
+void describe_model(const char *checkpoint);
 
 #endif

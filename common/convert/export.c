@@ -37,11 +37,13 @@ static void write_weights(struct output *output, const struct model *model)
 	weights_free(weights);
 }
 
-void export_model(const struct conversion *files)
+void export_model(const struct conversion *files, const char *scalar)
 {
 	struct model *model = model_open(files->input);
 	if (is_baseline(&model->config))
 		fail("%s: only Walrus can be converted to safetensors", model->name);
+	if (scalar && strcmp(scalar, model_scalar(model)) != 0)
+		usage_error("--field has no effect on safetensors");
 	char *yaml = hydra_write(model, attribute_text(&model->attributes, ORIGINAL_CONFIGURATION));
 	well_stats_require(model, files->stats);
 

@@ -38,16 +38,16 @@ static struct model *described_model(const struct conversion *files, const struc
 		if (files->config)
 			baseline_require_defaults(files->config);
 	}
-	well_stats_require(model, files->stats);
-	if (files->stats)
-		well_stats_read(model, files->stats);
 	return model;
 }
 
-void import_model(const struct conversion *files, const char *scalar)
+void import_model(const struct conversion *files, const char *scalar, struct data_units units)
 {
 	struct state_dict *dict = state_dict_open(files->input);
 	struct model *model = described_model(files, dict, scalar);
+	well_stats_require(model, files->stats);
+	if (files->stats)
+		well_stats_import(model, files->stats, units);
 	struct weights *weights = weights_declare(&model->config, BOTH_RANKS);
 	state_dict_require(dict, &weights->all,
 			   is_baseline(&model->config) ? "its architecture" : files->config);

@@ -1,7 +1,7 @@
 libcommon_a_SOURCES += \
 	common/convert/baselines.c common/convert/baselines.h \
 	common/convert/convert.h \
-	common/convert/export.c \
+	common/convert/describe.c common/convert/export.c \
 	common/convert/hydra.c common/convert/hydra.h \
 	common/convert/import.c \
 	common/convert/state_dict.c common/convert/state_dict.h \

@@ -4,6 +4,7 @@
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/error.h"
 #include "io/flow.h"
@@ -86,7 +87,7 @@ static void read_z_scores(const json_t *stats, struct model *model, const char *
 	}
 }
 
-void well_stats_read(struct model *model, const char *file)
+bool well_stats_read(struct model *model, const char *file)
 {
 	char *text = yaml_file_text(file);
 	json_t *stats = yaml_tree(text, file);
@@ -97,8 +98,60 @@ void well_stats_read(struct model *model, const char *file)
 		read_section(stats, "rms_delta", model_scalar(model), file,
 			     model->normalisation.change);
 	}
+	const bool ours = json_object_size(stats) == 2 && json_object_get(stats, "rms_delta");
 	json_decref(stats);
 	free(text);
+	return ours;
+}
+
+/* No file states its units, but those that are `ours` are nondimensional. */
+static struct data_units complete_units(struct data_units units, bool ours,
+					const struct model *model, const char *file)
+{
+	if (units.velocity == 0 && !ours)
+		usage_error(
+			"%s is in the units of its data set, but models here see velocities over "
+			"sqrt(A g H): give that set's --atwood, --gravity and --height, or "
+			"--nondimensional if sqrt(A g H) is 1 and its scalar runs from 0 to 1",
+			file);
+	if (units.velocity == 0)
+		note("%s: taken to be nondimensional, as walrus-convert writes it", file);
+	if (units.pure[0] == units.pure[1]) {
+		if (units.velocity != 0 && strcmp(model_scalar(model), "concentration") != 0)
+			usage_error(
+				"%s: give the %s of that set's pure fluids as --pure LIGHT:HEAVY, "
+				"since models here see c from 0 to 1",
+				file, model_scalar(model));
+		units.pure[1] = 1;
+	}
+	if (units.pure[0] != 0 && !model->normalisation.z_scores)
+		fail("--pure: %s divides its %s by a scale and subtracts nothing, so it can be "
+		     "given c only if that is 0 in the light fluid; to finetune it on c instead, "
+		     "give "
+		     "--nondimensional here and --normalisation global to walrus-train",
+		     model->name, model_scalar(model));
+	units.velocity = units.velocity == 0 ? 1 : units.velocity;
+	return units;
+}
+
+static void convert_units(struct normalisation *n, struct data_units units, const char *file)
+{
+	for (int c = 0; c < FIELD_COUNT; c++) {
+		const double zero = c == FIELD_C ? units.pure[0] : 0;
+		const double unit = c == FIELD_C ? units.pure[1] - zero : units.velocity;
+		n->mean[c] = (float)((n->mean[c] - zero) / unit);
+		n->size[c] = (float)(n->size[c] / unit);
+		n->change[c] = (float)(n->change[c] / unit);
+		if (!isfinite(n->mean[c]) || !isnormal(n->size[c]) || !isnormal(n->change[c]))
+			fail("%s: in the units that were given, its scales do not fit a float",
+			     file);
+	}
+}
+
+void well_stats_import(struct model *model, const char *file, struct data_units units)
+{
+	const bool ours = well_stats_read(model, file);
+	convert_units(&model->normalisation, complete_units(units, ours, model, file), file);
 }
 
 static json_t *section_of(const struct model *model, const float scales[FIELD_COUNT])

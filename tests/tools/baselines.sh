@@ -61,10 +61,23 @@ test_the_default_sizes_are_the_benchmarks() {
 
 test_the_packages_files_give_the_packages_rollout() {
 	for file in fno_2d.pt fno_2d.safetensors; do
-		walrus-convert --stats "$GOLDEN/stats-2d.yaml" -o model.nc "$GOLDEN/$file"
-		roll --precision fp32 --steps 2 -o out.nc "$PLANE"
+		walrus-convert --stats "$GOLDEN/stats-2d.yaml" --nondimensional -o model.nc "$GOLDEN/$file"
+		roll --precision fp32 --keep-unphysical --steps 2 -o out.nc "$PLANE"
 		all_near "$(values c out.nc | tail -n 768)" "$(cat "$GOLDEN/fno_2d-rollout.txt")" 0 1e-4
 	done
+}
+
+# The same statistics for densities of 2 and 6, and velocities with sqrt(A g H) = 0.5.
+test_statistics_in_a_data_sets_own_units_are_converted_or_refused() {
+	printf '%s\n' 'mean: {density: 3.8, velocity: [0.01, -0.015]}' 'std: {density: 1.6, velocity: [0.1, 0.15]}' >raw.yaml
+	local convert=(walrus-convert --stats raw.yaml --field density -o model.nc "$GOLDEN/fno_2d.pt")
+	refuses 2 "give that set's --atwood, --gravity and --height" "${convert[@]}"
+	refuses 2 "all three" "${convert[@]}" --atwood 0.5
+	convert+=(--atwood 0.5 --gravity 0.25 --height 2)
+	refuses 2 "--pure LIGHT:HEAVY" "${convert[@]}"
+	"${convert[@]}" --pure 2:6
+	roll --precision fp32 --keep-unphysical --steps 2 -o out.nc "$PLANE"
+	all_near "$(values c out.nc | tail -n 768)" "$(cat "$GOLDEN/fno_2d-rollout.txt")" 0 1e-4
 }
 
 test_conversion_refuses_what_it_would_get_wrong() {
@@ -73,7 +86,7 @@ test_conversion_refuses_what_it_would_get_wrong() {
 	refuses 1 "mean.velocity must be 3 numbers" "${convert[@]}" --stats "$GOLDEN/stats-2d.yaml"
 	sed s/concentration/density/ "$GOLDEN/stats-3d.yaml" >stats.yaml
 	refuses 1 "mean.concentration must be a number" "${convert[@]}" --stats stats.yaml
-	convert+=(--stats stats.yaml --field density)
+	convert+=(--stats stats.yaml --field density --nondimensional)
 	echo 'data: {train_dataset: {_target_: the_well.data.datasets.DeltaWellDataset}}' >run.yaml
 	refuses 1 "only WellDataset" "${convert[@]}" --config run.yaml
 	sed -i s/Delta// run.yaml

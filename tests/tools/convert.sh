@@ -136,6 +136,31 @@ test_scales_are_never_guessed() {
 	refuses 2 '--stats must name' walrus-convert --config a.yaml -o a.safetensors a.nc
 }
 
+test_scales_are_converted_from_the_data_sets_units() {
+	local convert=(walrus-convert --config "$TUNED.yaml" --field dye --stats well.yaml -o a.nc "$TUNED.pth")
+	sed '1i mean: {dye: 0.5, velocity: [0, 0]}' "$STATS" >well.yaml
+	refuses 2 'in the units of its data set' "${convert[@]}"
+	convert+=(--atwood 0.5 --gravity 2 --height 4)
+	refuses 1 'only if that is 0 in the light fluid' "${convert[@]}" --pure 1:3
+	"${convert[@]}" --pure 0:3
+	all_near "$(attribute field_rms a.nc | tr -s ', ' '\n')" $'0.25\n0.144338\n0.144338\n0.144338' 1e-5
+	refuses 2 'a file of --stats that is read' walrus-convert --config "$CONFIG" --nondimensional "$GOLDEN/weights.pt"
+	walrus-convert --config b.yaml --stats b-stats.yaml --field dye -o b.safetensors a.nc
+}
+
+test_a_checkpoint_alone_is_described() {
+	local old=$TESTDATA/format-1/checkpoint.nc
+	walrus-convert "$old" >text
+	grep -qx 'frame spacing:  0.2022 sqrt(H / A g)' text
+	grep -qx 'training:       step 300 of the recipe scratch, at a peak rate of 0.002' text
+	equal "$(awk '$1 == "model:" { print $4 }' text)" "$(ncdump -h "$old" | awk -F '[(),[:space:]]+' '
+		$3 == "=" && $2 !~ /:/ { size[$2] = $4 }
+		$2 == "float" { n = 1; for (i = 4; i < NF; i++) n *= size[$i]; total += n } END { print total }')"
+	walrus-convert --config "$CONFIG" "$GOLDEN/weights.pt" | walrus-convert >text
+	grep -q '^cell size: *not recorded' text
+	grep -q '^training: *by another program' text
+}
+
 # refuses_weights WORDS: those on standard input leave an older output as it was.
 refuses_weights() {
 	echo older >a.nc
