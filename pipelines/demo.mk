@@ -13,22 +13,38 @@ SLICES = 32
 
 here := $(subst $() ,\ ,$(MAKEFILE_LIST:%demo.mk=%))
 include $(here)tools.mk
+
+# Make cannot name a file that has a blank in its path, so the rules run within OUT, and reach this folder by a link.
+ifndef WITHIN_OUT
+out = $(call quoted,$(call absolute,$(OUT)))
+goals := $(or $(MAKECMDGOALS),all)
+.PHONY: $(goals) all-goals
+$(goals): all-goals ;
+
+all-goals:
+	+@mkdir -p $(out) && ln -sfn "$$(realpath $(here).)" $(out)/.pipelines
+	@$(MAKE) --no-print-directory -C $(out) -f .pipelines/demo.mk WITHIN_OUT=yes \
+		BIN=$(call quoted,$(call absolute,$(BIN))) $(goals:$(OUT)/%=%)
+else
+
+include $(here)resume.mk
 SHELL = bash
 .SHELLFLAGS = -euo pipefail -c
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: all
 
-all: $(OUT)/report.html
+all: report.html
 	@echo
-	@awk -F, 'FNR == 2 { printf "alpha, %-11s %.4f\n", name ":", $$2 }' \
-		name=simulation $(OUT)/simulation-fit.csv name=emulator $(OUT)/emulator-fit.csv
-	@echo 'report: $<'
+	@awk -F, 'FNR == 1 { for (i = 1; i <= NF; i++) column[$$i] = i } \
+		FNR == 2 { printf "alpha, %-11s %.4f\n", name ":", $$column["alpha"] }' \
+		name=simulation simulation-fit.csv name=emulator emulator-fit.csv
+	@echo report: $(call quoted,$(OUT)/$<)
 
 # $(call simulate,SEED,FOLDER,OPTIONS OF rti-slice): frames are 0.03 s apart, from 0 to 3 s.
 define simulate
 	@echo '== Simulating realisation $(1), into $(2)'
-	@rm -rf $(2) && mkdir -p $(2)
+	@rm -rf $(2)
 	rti-gen-ic $(FLOW) --seed $(1) | rti-dns --until 3 --every 0.03 | rti-downsample --factor 2 | rti-slice $(3) -o '$(2)/%02d.nc'
 	@touch $@
 endef
@@ -36,57 +52,60 @@ endef
 # A step of the model is three frames. These are the ones that end at 3 s.
 STEPPED = --count $(SLICES) --frames 1:100:3
 
-$(OUT)/training-%.done:
+training-%.done:
 	$(call simulate,$*,$(basename $@),--count 16)
 
-$(OUT)/validation.done:
+validation.done:
 	$(call simulate,$(VALIDATION_SEED),$(basename $@),$(STEPPED))
 
-$(OUT)/test.done:
+test.done:
 	$(call simulate,$(TEST_SEED),$(basename $@),$(STEPPED))
 
-training = $(TRAINING_SEEDS:%=$(OUT)/training-%)
-$(OUT)/model.nc: $(training:=.done) $(OUT)/validation.done
+training = $(TRAINING_SEEDS:%=training-%)
+# An interrupted training carries on from its state.
+model.nc: $(training:=.done) validation.done
 	@echo '== Training'
-	walrus-train --model tiny --context 2 --stride 3 --profile-weight 0.2 --steps $(STEPS) --validate $(OUT)/validation --validate-after $$(($(STEPS) * 3 / 4)) --validate-every 200 --select both --log $(OUT)/loss.csv -o $@ $(training)
+	$(call drop_stale,$@.state)
+	walrus-train --resume --model tiny --context 2 --stride 3 --profile-weight 0.2 --steps $(STEPS) --validate validation --validate-after $$(($(STEPS) * 3 / 4)) --validate-every 200 --select both --log loss.csv -o $@ $(training)
 
-$(OUT)/rollouts.done: $(OUT)/model.nc $(OUT)/test.done
+rollouts.done: model.nc test.done
 	@echo '== Rolling out the test slices'
-	@rm -rf $(OUT)/rollouts && mkdir $(OUT)/rollouts
-	walrus-rollout --checkpoint $< --steps 32 -o '$(OUT)/rollouts/%02d.nc' $(OUT)/test/*.nc
+	@rm -rf rollouts
+	walrus-rollout --checkpoint $< --steps 32 -o 'rollouts/%02d.nc' test/*.nc
 	@touch $@
 
 # Tables of the means over the slices.
-simulation = $(OUT)/test
-emulator = $(OUT)/rollouts
+simulation = test
+emulator = rollouts
 
-$(OUT)/%-growth.csv: $(OUT)/rollouts.done
+%-growth.csv: rollouts.done
 	rti-alpha --mean -o $@ $($*)/*.nc
 
-$(OUT)/%-fit.csv: $(OUT)/rollouts.done
+%-fit.csv: rollouts.done
 	rti-alpha --mean --summary --window-time 2.1:3 -o $@ $($*)/*.nc
 
-$(OUT)/%-energy.csv: $(OUT)/rollouts.done
+%-energy.csv: rollouts.done
 	rti-energy --mean -o $@ $($*)/*.nc
 
 # Frames 23 to 33 are those from 2.1 to 3 s.
-$(OUT)/%-spectra.csv: $(OUT)/rollouts.done
+%-spectra.csv: rollouts.done
 	rti-spectra --mean --average --frames 23:33 -o $@ $($*)/*.nc
 
 PLOT = rti-plot --label simulation --label emulator -o $@
 
-$(OUT)/snapshots.png $(OUT)/animation.gif: $(OUT)/rollouts.done
+snapshots.png animation.gif: rollouts.done
 	$(PLOT) $(simulation)/00.nc $(emulator)/00.nc
 
-$(OUT)/growth.svg: $(OUT)/simulation-growth.csv $(OUT)/emulator-growth.csv
+growth.svg: simulation-growth.csv emulator-growth.csv
 	$(PLOT) --columns h,alpha --shade 2.1:3 $^
 
-$(OUT)/energy.svg: $(OUT)/simulation-energy.csv $(OUT)/emulator-energy.csv
+energy.svg: simulation-energy.csv emulator-energy.csv
 	$(PLOT) --columns ke,dpe,ke_z,ke_x --shade 2.1:3 $^
 
-$(OUT)/spectra.svg: $(OUT)/simulation-spectra.csv $(OUT)/emulator-spectra.csv
+spectra.svg: simulation-spectra.csv emulator-spectra.csv
 	$(PLOT) $^
 
-$(OUT)/report.html: $(here)demo-report.sh $(here)report-lib.sh $(addprefix $(OUT)/,simulation-fit.csv emulator-fit.csv \
+report.html: $(here)demo-report.sh $(here)report-lib.sh $(addprefix ,simulation-fit.csv emulator-fit.csv \
 		snapshots.png animation.gif growth.svg energy.svg spectra.svg)
-	$(call quoted,$(call absolute,$<)) $(OUT) >$@
+	$< . >$@
+endif

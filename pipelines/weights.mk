@@ -12,6 +12,9 @@ CONVERT_OPTIONS =
 here := $(subst $() ,\ ,$(MAKEFILE_LIST:%weights.mk=%))
 include $(here)tools.mk
 SHELL = bash
+ifneq ($(words $(OUT)),1)
+$(error OUT must be a folder without blanks in its name, since Make cannot name such files)
+endif
 
 $(OUT)/walrus.nc: $(OUT)/extended_config.yaml $(OUT)/$(WEIGHTS)
 	walrus-convert $(CONVERT_OPTIONS) -o $@ --config $^

@@ -3,6 +3,7 @@
 here := $(dir $(lastword $(MAKEFILE_LIST)))
 scales = $(here)scales/
 include $(scales)$(SCALE).mk
+include $(here)../resume.mk
 
 EXPERIMENTS = emulation native data-size jitter stratified baselines zero-shot laboratory sweeps transfer
 .PHONY: paper FORCE $(EXPERIMENTS)
@@ -36,9 +37,6 @@ calculate = $(shell echo $$(($1)))
 last = $(call calculate,$1 - 1)
 comma = ,
 
-# $(call drop_stale,STATE): an interrupted run carries on, unless a prerequisite has changed since.
-drop_stale = @for file in $^; do [[ ! $$file -nt $1 ]] || rm -rf $1; done
-
 # $(call train,OPTIONS)
 define train
 $(call drop_stale,$@.state)
@@ -46,11 +44,10 @@ $(LAUNCHER) walrus-train --quiet --resume --log $(@:.nc=.csv) -o $@ $1
 endef
 
 # $(call roll,MODEL,OPTIONS AND FILES) fills a folder. A rollout that diverges is a result: the folder's
-# files all end there, and its file `diverged` says why.
+# files all end there, and its file `diverged` holds the step. After any other failure there are no files.
 define roll
 $(begin)
-$(LAUNCHER) walrus-rollout --quiet --keep-partial --checkpoint $1 -o '$(new)/%02d.nc' $2 2>$(new)/messages || grep 'rollout diverged' $(new)/messages | tee $(new)/diverged || ! cat $(new)/messages >&2
-@[[ ! -e $(new)/diverged ]] || $(here)trim.sh $(new)/*.nc
+$(LAUNCHER) walrus-rollout --quiet --keep-partial --checkpoint $1 -o '$(new)/%02d.nc' $2 || { [[ -e $(new)/00.nc ]] && $(here)diverged.sh $(new)/*.nc >$(new)/diverged && $(here)trim.sh $(new)/*.nc; }
 $(finish)
 endef
 

@@ -16,7 +16,7 @@ volume_steps = --steps $(call calculate,(100 - $(VOLUME_FIRST)) / $(STRIDE) - 2)
 # Any 3D model's rollout of the test run, and its scores.
 .PRECIOUS: volumes/%
 volumes/%: models/%.nc runs/$(TEST) $(call settings,TEST)
-	$(call roll,$<,$(volume_start) $(volume_steps) $(test_run))
+	$(call roll,$<,$(volume_start) $(volume_steps) $(rollout_options) $(test_run))
 
 tables/scores-%.csv: volumes/% $(call settings,LATE)
 	rti-compare --quiet --summary --window-time $(LATE) -o $@ $</00.nc $(test_run)

@@ -35,21 +35,28 @@ test_every_experiment_runs_and_only_what_changes_is_remade() {
 	paper jitter >log
 	equal "$(cd 'my results' && echo jitter-draws*/*.nc)" 'jitter-draws/00.nc jitter-draws/01.nc jitter-draws/02.nc'
 
-	# This launcher makes the first rollout of each folder diverge at once.
+	# This launcher makes the first rollout of each folder end after three frames.
 	cat >launcher <<-'END'
 		#!/usr/bin/env bash
 		"$@" || exit
 		[[ $1 == walrus-rollout ]] || exit 0
 		first=$(printf '%s\n' "$@" | sed -n 's/%02d/00/p')
 		rti-slice --frames :2 -o "$first.cut" "$first" && mv "$first.cut" "$first"
-		echo 'the rollout diverged at step 1' >&2 && exit 1
+		exit 1
 	END
 	chmod +x launcher
 	rm -r 'my results'/{volumes/{volume-3,fno.plain},jitter-draws,from-laboratory/plane-2}
 	paper paper LAUNCHER="$PWD/launcher" >log 2>&1
-	grep -q 'In from-laboratory/plane-2, a rollout diverged at step 1' 'my results/report.html'
+	grep -q 'In from-laboratory/plane-2, a rollout diverged at step 2' 'my results/report.html'
 	grep -q '^"Zero-shot α against the simulated.*"none".*MISSED$' 'my results/results.csv'
 	grep -q 'Not drawn.*Shell spectra of the native run' 'my results/report.html'
+
+	# Trials that fail choose no rate.
+	printf '%s\n' '#!/bin/sh' 'echo "out of memory" >&2; exit 1' >launcher
+	rm 'my results'/tables/{trial,rate}-fno.plain*
+	refuses 2 'out of memory' paper tables/rate-fno.plain LAUNCHER="$PWD/launcher"
+	echo inf | tee 'my results'/tables/trial-fno.plain@{1e-3,5e-3}
+	refuses 2 'diverged at every one of RATES' paper tables/rate-fno.plain
 
 	# These stand in for a user's own runs: each with its own Atwood number, clock and length.
 	mkdir 'my tank'
@@ -61,6 +68,15 @@ test_every_experiment_runs_and_only_what_changes_is_remade() {
 	all_near "$(column time 'my results/tables/from-laboratory-truth-growth.csv')" "$(seq 0 0.06 0.5)" 1e-6
 	equal "$(grep -c simulated 'my results/report.html')" 0
 	refuses 2 'at least four' paper zero-shot LAB="$PWD"
+}
+
+test_a_trial_that_fails_is_an_error_and_one_that_diverges_is_a_result() {
+	local flow=$FLOWS/2d/clean.nc
+	local trial=("$SOURCE/pipelines/paper/trial.sh" trial "$flow" 0: walrus-train --quiet --device cpu --model fno
+		--hidden 4 --inner 4 --modes 2 --blocks 1 --context 2 --steps 30 "$flow")
+	equal "$("${trial[@]}" --lr 1000 --weight-decay 1)" inf
+	refuses 1 'No such file' "${trial[@]}" missing.nc
+	near "$("${trial[@]}")" 1 0.9
 }
 
 test_the_full_scale_has_the_papers_settings() {

@@ -14,15 +14,16 @@ trials = $(foreach rival,$(rivals),$(RATES:%=tables/trial-$(rival)@%))
 tried = $(word $1,$(subst @, ,$2))
 validation_run = runs/$(VALIDATION)/means.nc
 $(trials): tables/trial-%: $$(call rival_needs,$$(call tried,1,$$*)) $(call settings,TRIAL)
-	@rm -f $@.*
-	$(LAUNCHER) walrus-train --quiet $(call rival_options,$(call tried,1,$*)) $(TRIAL) --lr $(call tried,2,$*) --log $@.csv -o $@.nc || test -s $@.csv
-	walrus-rollout --quiet --checkpoint $@.nc --frames 70::$(STRIDE) --steps 2 $(validation_run) | rti-compare --quiet - $(validation_run) | awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) if ($$i == "vrmse") at = i } END { print $$at }' >$(new) || echo inf >$(new)
-	@rm -f $@.nc
+	$(here)trial.sh $@ $(validation_run) 70::$(STRIDE) $(LAUNCHER) walrus-train --quiet $(call rival_options,$(call tried,1,$*)) $(TRIAL) --lr $(call tried,2,$*) >$(new)
 	$(finish)
 
 $(rivals:%=tables/rate-%): tables/rate-%: $$(foreach rate,$$(RATES),tables/trial-$$*@$$(rate)) $(call settings,RATES)
-	paste <(cat $(RATES:%=tables/trial-$*@%)) <(printf '%s\n' $(RATES)) | sort -g | awk 'NR == 1 { print $$2 }' >$(new)
+	paste <(cat $(RATES:%=tables/trial-$*@%)) <(printf '%s\n' $(RATES)) | sort -g | awk 'NR == 1 && $$1 != "inf" { print $$2 }' >$(new)
+	@[[ -s $(new) ]] || { echo '$*: its trials diverged at every one of RATES; give smaller ones' >&2 && false; }
 	$(finish)
+
+# The figures show how each breaks down.
+$(rivals:%=volumes/%): private rollout_options = --keep-unphysical
 
 $(rivals:%=models/%.nc): models/%.nc: tables/rate-%
 	$(call train,$(call rival_options,$*) --lr $$(<$<))

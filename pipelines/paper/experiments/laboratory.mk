@@ -6,8 +6,9 @@ laboratory = laboratory-growth.svg laboratory-early.png laboratory-modes.png \
 stages = truth plane-2 laboratory
 stage_labels = $(subst $() ,_,$(laboratory_name)) before after
 
+# Your own runs may differ in their physics, and so each is a set.
 models/laboratory.nc: models/plane-2.nc tank/1 tank/2 tank/3 $(call settings,LABORATORY_RECIPE)
-	$(call train,--init $< $(LABORATORY_RECIPE) --validate tank/3 tank/1 tank/2)
+	$(call train,--init $< $(LABORATORY_RECIPE) --validate tank/3 tank/1 $(if $(LAB),--mix) tank/2)
 
 laboratory-growth.svg: $(stages:%=tables/from-laboratory-%-growth.csv)
 	$(call plot,Finetuning on $(laboratory_name) runs,$(stage_labels)) --columns h,alpha $^

@@ -28,7 +28,7 @@ paragraph "$(grep -c ',met$' results.csv) expectations were met, and $(grep -c '
 	'taught the spectra as well, so its band errors are none either.'
 csv_table results.csv
 for mark in jitter-draws/diverged {volumes,from-*}/*/diverged; do
-	[[ ! -e $mark ]] || paragraph "In ${mark%/*}, a rollout $(grep -o 'diverged at step [0-9]*' "$mark")."
+	[[ ! -e $mark ]] || paragraph "In ${mark%/*}, a rollout diverged at step $(<"$mark")."
 done
 echo "$sections"
 page_end

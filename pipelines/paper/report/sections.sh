@@ -95,7 +95,7 @@ section_baselines() {
 			printf '%s,' "$(percent "$(score "scores-$model" $column)")"
 		done
 		for column in vrmse band_mid_ke; do printf '%s,' "$(digits "$(score "scores-$model" $column)")"; done
-		sed -n 's/.*\(diverged at step [0-9]*\).*/\1/p' "volumes/$model/messages" | grep . || echo whole
+		[[ -e volumes/$model/diverged ]] && echo "diverged at step $(<"volumes/$model/diverged")" || echo whole
 	done | sed '1i Model,Rate,α,h,KE,Released PE,VRMSE,Middle band of KE,Rollout' >baselines.csv
 	csv_table baselines.csv 'Errors over the late window. Those of h and the energies are the worst.'
 	local broken
