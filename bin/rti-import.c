@@ -43,13 +43,16 @@ static const struct flag flags[] = {
 		 "time within a pair of images in s, if they hold displacements"),
 	OPT_CHOICE("piv-up", &import.piv.up, PIV_UP_CHOICES,
 		   "whether their y and v point up, or down"),
+	OPT_SWITCH("piv-flip-v", &import.piv.flip_v,
+		   "reverse the tables' v, if it points against y"),
 	OPT_SWITCH("piv-mirror", &import.piv.mirror,
 		   "reverse their x and u, for a camera on the far side"),
 	OPT_TEXT("piv-columns", &import.piv.columns, "LIST",
-		 "their columns, from x, y, u, v, valid, flags and mask; - skips one"),
-	OPT_SWITCH("piv-zero-holes", &import.piv.zero_holes,
-		   "take vectors of exactly zero as holes"),
+		 "their columns, from x, y, u, v, valid, flags, mask and status; - skips one"),
+	OPT_TOGGLE("piv-zero-holes", &import.piv.zero_holes,
+		   "take vectors of exactly zero as holes, as is done for DaVis unless told"),
 
+	OPT_IMAGES(&import.images),
 	OPT_LAYOUT,
 	OPT_OUTPUT,
 	OPT_COMPRESS,
@@ -60,21 +63,21 @@ static const struct flag flags[] = {
 };
 
 static const struct tool tool = {
-	.summary = "Makes a flow from images, PIV tables, netCDF, HDF5 or .npy files, or folders "
-		   "of them.\n"
-		   "It joins two cameras, crops, resamples in space and time, and fills holes.",
+	.summary =
+		"Makes a flow from images, video, PIV results or flow files, or folders of them.\n"
+		"It joins two cameras, crops, resamples in space and time, and fills holes.",
 	.operands = "[FILE]...",
 	.max_operands = SIZE_MAX,
-	.example =
-		"rti-import plif/ --cell-size 0.00025 --frame-interval 0.01 --pure 50400:400 \\\n"
-		"  --velocity piv/ --velocity-origin 0.18,0.24 --atwood 0.05 --gravity 9.81 \\\n"
-		"  --checkpoint model.nc --fill -o tank.nc",
+	.example = "rti-import plif/ --cell-size 0.00025 --frame-interval 0.01 \\\n"
+		   "  --velocity piv/ --velocity-origin 0.18,0.24 --atwood 0.05 --gravity 9.81 \\\n"
+		   "  --checkpoint model.nc --fill -o tank.nc",
 	.flags = flags,
 };
 
 int main(int argc, char **argv)
 {
 	import.files = parse_options(argc, argv, &tool);
+	import.piv.zero_data = option_given(&import.piv.zero_holes) && !import.piv.zero_holes;
 	import_flow(&import, &shared.input, shared.output, shared.compress);
 	return 0;
 }

@@ -7,7 +7,9 @@
 #include "cli/error.h"
 #include "lab/piv.h"
 
-static const char *windows = "64,24,12,16";
+#define WINDOWS "64,24,12,16"
+
+static const char *windows = WINDOWS;
 static struct piv_options piv = {
 	.passes = {.overlap = 0.5, .threshold = 3}, .delay = NAN, .most_rejected = 0.5};
 static bool render, imitate;
@@ -62,15 +64,41 @@ static void parse_windows(struct passes *passes)
 	free(list);
 }
 
-int main(int argc, char **argv)
+/* A flag that would be ignored has been misunderstood, unless it asks for the default. */
+static void refuse_idle_flags(const struct piv_options *usual, const struct seeding *usual_seeding)
 {
-	const struct texts files = parse_options(argc, argv, &tool);
-	parse_windows(&piv.passes);
+	const bool simulated = render || imitate;
 	if (render && imitate)
 		usage_error("give --render or --imitate, not both");
-	if ((render || imitate) &&
-	    (piv.camera.crop_x.step || piv.camera.crop_z.step || !isnan(piv.delay)))
-		usage_error("simulated data shows the whole flow, and --shift sets its delay");
+	if (simulated && (describes_frames(&piv.camera) || !isnan(piv.delay)))
+		usage_error("simulated data shows the whole flow, and --shift sets its delay; drop "
+			    "--delay, --background, --channel, --slice and any crop");
+	if (simulated &&
+	    (strcmp(windows, WINDOWS) != 0 || piv.passes.overlap != usual->passes.overlap ||
+	     piv.most_rejected != usual->most_rejected))
+		usage_error("--windows, --overlap and --most-rejected apply only to camera frames");
+	if (render && (piv.outliers != usual->outliers || shared.compress ||
+		       piv.passes.threshold != usual->passes.threshold))
+		usage_error("--outliers, --threshold and --compress do not apply to --render");
+	if (!render && (seeding.camera.magnify != usual_seeding->camera.magnify ||
+			seeding.camera.noise != usual_seeding->camera.noise ||
+			seeding.density != usual_seeding->density ||
+			seeding.diameter != usual_seeding->diameter))
+		usage_error("--magnify, --noise, --density and --diameter need --render");
+	if (!imitate && seeding.error != usual_seeding->error)
+		usage_error("--error needs --imitate");
+	if (!simulated && (seeding.camera.seed != usual_seeding->camera.seed ||
+			   seeding.shift != usual_seeding->shift))
+		usage_error("--seed and --shift need --render or --imitate");
+}
+
+int main(int argc, char **argv)
+{
+	const struct piv_options default_piv = piv;
+	const struct seeding default_seeding = seeding;
+	const struct texts files = parse_options(argc, argv, &tool);
+	parse_windows(&piv.passes);
+	refuse_idle_flags(&default_piv, &default_seeding);
 	if (render)
 		piv_render(files, &seeding);
 	else if (imitate)

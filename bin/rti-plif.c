@@ -49,16 +49,41 @@ static const struct tool tool = {
 	.flags = flags,
 };
 
+/* A flag that would be ignored has been misunderstood, unless it asks for the default. */
+static void refuse_idle_flags(struct streak_filter usual_filter, struct scene_options usual_camera,
+			      struct sheet_options usual_sheet)
+{
+	if (!plif.filter.levels &&
+	    (plif.filter.sigma != usual_filter.sigma || plif.filter.floor != usual_filter.floor))
+		usage_error("--streak-sigma and --streak-floor need --streak-levels");
+	if (!render &&
+	    (camera.seed != usual_camera.seed || camera.magnify != usual_camera.magnify ||
+	     camera.noise != usual_camera.noise || sheet.distance != usual_sheet.distance ||
+	     sheet.streaks != usual_sheet.streaks || sheet.jitter != usual_sheet.jitter))
+		usage_error("--seed, --magnify, --noise, --distance, --streaks and --jitter need "
+			    "--render");
+	if (render && (shared.output || shared.compress || describes_frames(&plif.camera)))
+		usage_error(
+			"--render names the output, and shows the whole flow: drop -o, --compress, "
+			"--background, --channel, --slice and any crop");
+	if (render && (plif.fill.count || plif.weak_fill.count || plif.grid.count ||
+		       plif.parallel || !plif.base || plif.filter.levels))
+		usage_error(
+			"--fill, --weak-fill, --grid, --parallel, --no-base and --streak-levels do "
+			"not apply to --render");
+}
+
 int main(int argc, char **argv)
 {
+	const struct streak_filter default_filter = plif.filter;
+	const struct scene_options default_camera = camera;
+	const struct sheet_options default_sheet = sheet;
 	const struct texts files = parse_options(argc, argv, &tool);
+	refuse_idle_flags(default_filter, default_camera, default_sheet);
 	if (!render) {
 		plif_recover(files, &plif);
 		return 0;
 	}
-	if (shared.output || plif.camera.crop_x.step || plif.camera.crop_z.step)
-		usage_error("--render names the output, and shows the whole flow: drop -o and any "
-			    "crop");
 	sheet.absorption = plif.absorption;
 	sheet.dilution = isnan(plif.dilution) ? 0.5 : plif.dilution;
 	plif_render(files, render, camera, sheet);

@@ -39,8 +39,6 @@ static int level(int x, int z, int page)
 static void put_sample(const struct variant *v, unsigned char *row, int index, int value)
 {
 	const float real = (float)value;
-	if (v->photometric == PHOTOMETRIC_MINISWHITE)
-		value = 255 - value;
 	if (v->bits % 8 == 0)
 		memcpy(row + index * v->bits / 8,
 		       v->format == SAMPLEFORMAT_IEEEFP ? (const void *)&real : &value,
@@ -117,9 +115,14 @@ static void write_with_stb(const char *name, int page)
 		} \
 	}
 
-static void expect_pages(struct texts names, int pages, int offset)
+static struct images open_channel(struct texts names, const char *channel)
 {
-	struct images images = images_open(names);
+	return images_open(names, (struct image_options){.channel = channel}, NULL);
+}
+
+static void expect_pages(struct texts names, const char *channel, int pages, int offset)
+{
+	struct images images = open_channel(names, channel);
 	ck_assert(images.width == WIDTH && images.height == HEIGHT);
 	ck_assert_int_eq(images.count, pages);
 	for (int page = pages - 1; page >= 0; page--) {
@@ -135,23 +138,31 @@ START_TEST(every_storage_gives_the_same_pixels)
 {
 	for (const struct variant *v = variants; v < variants + COUNT_OF(variants); v++) {
 		write_tiff("stack.tif", v, 0, 3);
-		expect_pages(NAMES("stack.tif"), 3, -100 * (v->format == SAMPLEFORMAT_INT));
+		const int offset = -100 * (v->format == SAMPLEFORMAT_INT);
+		const bool rgb = v->photometric == PHOTOMETRIC_RGB;
+		expect_pages(NAMES("stack.tif"), rgb ? "mean" : "1", 3, offset);
+		if (v->samples == 1)
+			continue;
+		expect_pages(NAMES("stack.tif"), rgb ? "blue" : "2", 3, offset + 1);
+		assert_fails(open_channel(NAMES("stack.tif"), NULL), "--channel");
 	}
 }
 
 START_TEST(frames_come_in_numeric_order)
 {
 	mkdir("run", 0777);
-	write_with_stb("run/f9.bmp", 0);
-	write_tiff("run/f10.TIF", variants, 1, 1);
+	write_with_stb("run/f9.png", 0);
+	write_with_stb("run/f10.PNG", 1);
 	write_with_stb("run/f100.png", 2);
 	write_with_stb("run/._f9.png", 0);
 	write_with_stb("run/notes.txt", 0);
-	expect_pages(NAMES("run"), 3, 0);
-	expect_pages(NAMES("run/f10.TIF", "run/f100.png", "run/f9.bmp"), 3, 0);
+	expect_pages(NAMES("run"), NULL, 3, 0);
+	expect_pages(NAMES("run/f10.PNG", "run/f100.png", "run/f9.png"), NULL, 3, 0);
 	write_with_stb("before.png", 0);
-	write_with_stb("after.png", 1);
-	expect_pages(NAMES("before.png", "after.png"), 2, 0);
+	write_with_stb("after.bmp", 1);
+	expect_pages(NAMES("before.png", "after.bmp"), NULL, 2, 0);
+	write_tiff("deep.tif", variants, 2, 1);
+	assert_fails(open_channel(NAMES("before.png", "deep.tif"), NULL), "another depth");
 }
 
 START_TEST(written_counts_round_and_saturate)
@@ -160,14 +171,14 @@ START_TEST(written_counts_round_and_saturate)
 	struct stack_writer *stack = stack_create("written.tif", 2, 2, 1, "about");
 	stack_write(stack, pixels);
 	stack_finish(stack);
-	struct images images = images_open(NAMES("written.tif"));
+	struct images images = open_channel(NAMES("written.tif"), NULL);
 	images_read(&images, 0, pixels);
 	ck_assert_mem_eq(pixels, ((float[]){0, 1, 1234, 65535}), sizeof pixels);
 	char *description = images_description(&images);
 	ck_assert_str_eq(description, "about");
 	free(description);
 	write_with_stb("larger.png", 0);
-	assert_fails(images_open(NAMES("written.tif", "larger.png")), "21 x 19");
+	assert_fails(open_channel(NAMES("written.tif", "larger.png"), NULL), "21 x 19");
 	images_close(&images);
 }
 
@@ -180,7 +191,7 @@ START_TEST(cut_files_are_refused)
 	for (size_t k = 0; k < COUNT_OF(names); k++) {
 		struct stat status;
 		ck_assert(!stat(names[k], &status) && !truncate(names[k], status.st_size * 3 / 4));
-		assert_fails(expect_pages(NAMES(names[k]), 1, 0), names[k]);
+		assert_fails(expect_pages(NAMES(names[k]), NULL, 1, 0), names[k]);
 	}
 }
 

@@ -1,11 +1,12 @@
 /* Concentration from images whose counts are linear in it. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/error.h"
 #include "cli/vectorised.h"
 #include "import/recording.h"
-#include "io/image.h"
+#include "io/fluids.h"
 
 struct image_source {
 	struct recording recording;
@@ -18,7 +19,7 @@ VECTORISED static size_t counts_to_c(float *field, size_t cells, float light, fl
 {
 	unsigned holes = 0; /* an image has at most 2^30 pixels */
 	for (size_t i = 0; i < cells; i++) {
-		const float c = (field[i] - light) / (heavy - light);
+		const float c = (field[i] - light) / (heavy - light) + 0; /* never -0 */
 		const bool finite = fabsf(c) <= FLT_MAX;
 		field[i] = finite ? c : NAN;
 		holes += !finite;
@@ -42,38 +43,67 @@ static void close_images(struct source *source)
 {
 	struct image_source *self = (struct image_source *)source;
 	recording_end(&self->recording, "pixels");
+	images_note_repeats(&self->images);
 	images_close(&self->images);
 	free(self);
 }
 
-struct source *image_source(struct texts names, const struct input_options *options)
+/* Only what lies within the crop is looked at, since the images may show the tank's frame too. */
+static void find_pure(struct image_source *self, const char *option,
+		      const struct range crop[AXIS_COUNT])
+{
+	struct flow *flow = &self->recording.source.flow, view = *flow;
+	const struct range x = range_within(crop[AXIS_X], flow->n[AXIS_X], "--crop-x", flow->name,
+					    "cells"),
+			   z = range_within(crop[AXIS_Z], flow->n[AXIS_Z], "--crop-z", flow->name,
+					    "cells");
+	const size_t width = view.n[AXIS_X] = range_count(x);
+	view.n[AXIS_Z] = range_count(z);
+	view.origin[AXIS_Z] = flow_edge(flow, AXIS_Z, (size_t)z.first);
+	view.attributes = (struct attributes){0};
+	attribute_set_number(&view.attributes, "midplane", flow_midplane(flow));
+
+	float *counts = allocate(flow_cells(flow), sizeof *counts);
+	images_read(&self->images, (size_t)self->recording.selection.first, counts);
+	for (size_t j = 0; j < view.n[AXIS_Z]; j++)
+		memmove(counts + j * width,
+			counts + ((size_t)z.first + j) * flow->n[AXIS_X] + x.first,
+			width * sizeof *counts);
+	find_pure_counts(&view, counts, option, self->pure);
+	flow->stratification = view.stratification;
+	attributes_free(&view.attributes);
+	free(counts);
+}
+
+struct source *image_source(struct texts names, const struct input_options *options,
+			    struct image_options choice, const struct range crop[AXIS_COUNT],
+			    struct missing_flags *missing)
 {
 	struct image_source *self = allocate(1, sizeof *self);
-	struct source *source = &self->recording.source;
+	struct recording *recording = &self->recording;
+	struct source *source = &recording->source;
 	*source = (struct source){.flow = flow_blank(), .read = read_image, .close = close_images};
+	self->images = images_open(names, choice, missing);
+	const struct images *images = &self->images;
 	struct flow *flow = &source->flow;
-	self->images = images_open(names);
-	flow->name = self->images.name;
-	flow->n[AXIS_X] = self->images.width;
-	flow->n[AXIS_Z] = self->images.height;
-	flow->has[FIELD_C] = true;
+	flow->name = images->name;
+	recording_select(recording, images->count, options->frames);
+	images_refuse_gaps(images, 0, 1, recording->selection);
 
+	const double interval = images_interval(images, options->frame_interval);
 	if (!options->cell_size)
-		fail("%s: the size of a pixel is unknown; give it in m with --cell-size",
-		     flow->name);
-	parse_cell("--cell-size", options->cell_size, flow->cell);
-	if (!options->pure)
-		fail("%s: the counts in the two pure fluids are unknown; give --pure LIGHT:HEAVY",
-		     flow->name);
-	parse_pair("--pure", options->pure, ':', self->pure);
-	if (self->pure[0] == self->pure[1])
-		usage_error("--pure needs two different counts, not '%s'", options->pure);
+		missing_flag(missing, flow->name, "--cell-size, the size of a pixel in m");
+	if (interval == 0 && images->count > 1)
+		missing_flag(missing, flow->name, FRAME_INTERVAL_FLAG);
+	if (missing->message)
+		return source;
 
-	struct texts files = {self->images.count, allocate(self->images.count, sizeof *files.item)};
-	for (size_t i = 0; i < files.count; i++)
-		files.item[i] = images_file(&self->images, i);
-	recording_begin(&self->recording, files, options->frame_interval, "--frame-interval",
-			options);
-	free(files.item);
+	flow->n[AXIS_X] = images->width;
+	flow->n[AXIS_Z] = images->height;
+	flow->has[FIELD_C] = true;
+	parse_cell("--cell-size", options->cell_size, flow->cell);
+	recording_begin(recording, interval, images->ticks, options);
+	images_note_gamma(images);
+	find_pure(self, options->pure, crop);
 	return source;
 }

@@ -6,6 +6,7 @@
 
 struct import {
 	struct texts files, velocity_files; /* the second may be empty */
+	struct image_options images;
 	struct piv_options piv;
 	const char *velocity_origin; /* X,Z or NULL */
 	double velocity_delay; /* s, or NAN */

@@ -3,100 +3,78 @@
  *
  *	OpenPIV	# x  y  u  v  flags  mask			(old versions: nothing)
  *	PIVlab	x [m],y [m],u [m/s],v [m/s],Vector type [-]	(under two lines of title)
+ *	PIVlab	VARIABLES = "x", "y", "u", "v", "isNaN"		(for Tecplot, under the same)
  *	DaVis	x [mm];y [mm];Velocity u [m/s];Velocity v [m/s]
  *	DaVis	#DaVis 8.4.0 2D-vector 16 24 32 "position" "mm" "position" "mm" "velocity" "m/s"
+ *	Dantec	x  y  x (pix)[pix]  ...  x (mm)[mm]  ...  U pix[pix]  ...  U[m/s]  ...  Status
  *	TSI	TITLE="..." VARIABLES="X mm", "Y mm", "U m/s", "V m/s", "CHC", ... ZONE I=63, J=63
  */
 #include "import/piv_dialect.h"
 
-#include <ctype.h>
-#include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/error.h"
-#include "cli/parse.h"
-#include "io/units.h"
 
-#define PIXELS "px|pix|pixel|pixels"
-#define PAIRS "frame|dt|deltat"
+/* In a table without y, the vertical is z. */
+enum { LABEL_Z = PIV_ROLES, LABEL_W, LABEL_KINDS, NO_ROLE = -1 };
 
-static const char *const role_names[PIV_ROLES] = {
+static const char *const role_names[LABEL_KINDS] = {
 	"x",
 	"y",
 	"u|vx|ux|velocity u|velocity x|velocity_x",
 	"v|vy|uy|velocity v|velocity y|velocity_y",
 	"valid|isvalid|chc|vector type|typevector",
 	"flags|flag",
-	"mask",
+	"mask|isnan|isnan?",
+	"status",
+	"z",
+	"w|vz|uz|velocity w|velocity z|velocity_z",
 };
 
-struct word {
-	char text[64];
+struct label {
+	struct word name, unit;
+	int role;
 };
 
 struct header {
 	const struct delimited *table;
-	const struct piv_options *options;
+	struct missing_flags *missing;
+	struct label *labels; /* one for each column */
 	struct piv_dialect dialect;
-	struct word unit[PIV_QUANTITIES];
-	bool davis, tsi;
+	struct piv_units units; /* unless the chosen columns have their own */
+	bool davis, dantec;
 };
-
-/* The first `length` bytes in lower case, less the blanks around them. No tank is in Mm. */
-static struct word word_of(const char *text, size_t length)
-{
-	for (; length && isspace((unsigned char)*text); length--)
-		text++;
-	while (length && isspace((unsigned char)text[length - 1]))
-		length--;
-	struct word word;
-	snprintf(word.text, sizeof word.text, "%.*s", (int)length, text);
-	for (char *letter = word.text; *letter; letter++)
-		*letter = (char)tolower((unsigned char)*letter);
-	return word;
-}
-
-static bool is_among(struct word word, const char *choices)
-{
-	return find_choice(word.text, choices) >= 0;
-}
 
 static int role_of(struct word name)
 {
-	for (int role = 0; role < PIV_ROLES; role++)
-		if (is_among(name, role_names[role]))
+	for (int role = 0; role < LABEL_KINDS; role++)
+		if (word_is_among(name, role_names[role]))
 			return role;
-	return -1;
+	return NO_ROLE;
 }
 
 /* As opposed to a word that makes another quantity of it, as in "u rms". */
 static bool is_unit(struct word word)
 {
-	return strchr(word.text, '/') || is_among(word, PIXELS "|m|cm|mm|um");
+	return strchr(word.text, '/') || is_in_pixels(word) || word_is_among(word, "m|cm|mm|um");
 }
 
-/* A label is "u", "u [m/s]", "u (m/s)" or "u m/s". Returns the column's role, or -1. */
-static int take_label(struct header *header, size_t column, const char *label)
+/* "u", "u [m/s]", "u (m/s)" or "u m/s"; or with the unit twice, as "x (mm)[mm]" or "U pix[pix]". */
+static struct label label_of(const char *text)
 {
-	size_t length = strcspn(label, "[(");
-	const char *blank = strrchr(label, ' ');
-	if (!label[length] && blank && is_unit(word_of(blank, strlen(blank))))
-		length = (size_t)(blank - label);
-	const int role = role_of(word_of(label, length));
-	if (role < 0 || column >= header->table->columns)
-		return -1;
-	if (header->dialect.column[role] >= 0 && !header->options->columns)
-		fail("%s: more than one column could be %s; name them with --piv-columns",
-		     header->table->name, choice_name(role_names[role], 0));
-
-	header->dialect.column[role] = (int)column;
-	const char *unit = label + length + (label[length] != '\0');
-	if (role < PIV_QUANTITIES)
-		header->unit[role] = word_of(unit, strcspn(unit, "])"));
-	header->davis |= !strncasecmp(label, "Velocity u [", strlen("Velocity u ["));
-	return role;
+	text += strspn(text, "#% ");
+	struct label label = {.name = word_of(text, strcspn(text, "[("))};
+	const char *bracket = strchr(text, '[') ? strchr(text, '[') : strchr(text, '(');
+	if (bracket)
+		label.unit = word_of(bracket + 1, strcspn(bracket + 1, "])"));
+	char *blank = strrchr(label.name.text, ' ');
+	if (blank && is_unit(word_of(blank, strlen(blank)))) {
+		label.unit = bracket ? label.unit : word_of(blank, strlen(blank));
+		*blank = '\0';
+	}
+	label.role = role_of(label.name);
+	return label;
 }
 
 /* The next of a run of quoted words, or false. */
@@ -111,18 +89,17 @@ static bool take_quoted(const char **text, struct word *word)
 	return close != NULL;
 }
 
-static void take_quoted_labels(struct header *header, const char *text)
-{
-	struct word label;
-	for (size_t column = 0; take_quoted(&text, &label); column++)
-		take_label(header, column, label.text);
-}
-
-/* The number after `key` in the preamble, or 0. */
-static double number_after(const struct header *header, const char *key)
+/* What follows `key` in the preamble, or NULL. */
+static const char *text_after(const struct header *header, const char *key)
 {
 	const char *at = strcasestr(header->table->preamble, key);
-	return at ? strtod(at + strlen(key) + strspn(at + strlen(key), " =\""), NULL) : 0;
+	return at ? at + strlen(key) : NULL;
+}
+
+static double number_after(const struct header *header, const char *key)
+{
+	const char *at = text_after(header, key);
+	return at ? strtod(at + strspn(at, " =\""), NULL) : 0;
 }
 
 static size_t rows_of(double across, double down)
@@ -130,154 +107,199 @@ static size_t rows_of(double across, double down)
 	return across * down >= 1 && across * down < 1e15 ? (size_t)(across * down) : 0;
 }
 
-/* After "2D-vector": the spacing in pixels, the size, and a name and a unit for x, y and both. */
+/* The spacing in pixels and the size; then a name and a unit for each axis, and for the vectors. */
 static void read_davis_line(struct header *header, const char *text)
 {
-	double number[3];
+	text += strcspn(text, "0123456789\r\n");
+	double number[4] = {0};
 	for (size_t i = 0; i < COUNT_OF(number); i++) {
 		char *end = NULL;
 		number[i] = strtod(text, &end);
 		text = end;
 	}
 	header->dialect.rows = rows_of(number[1], number[2]);
-	struct word name;
-	for (int role = PIV_X; role <= PIV_U; role++)
-		if (take_quoted(&text, &name))
-			take_quoted(&text, &header->unit[role]);
-	header->unit[PIV_V] = header->unit[PIV_U];
+	struct word name, *unit = header->units.unit;
+	for (int k = PIV_X; take_quoted(&text, &name); k += k < PIV_U)
+		take_quoted(&text, &unit[k]);
+	unit[PIV_V] = unit[PIV_U];
 }
 
-static void take_listed_labels(struct header *header, const char *list)
+/* Returns the columns that the program writes, where it does not name them; or NULL. */
+static const char *read_preamble(struct header *header)
 {
-	char *labels = format_text("%s", list), *rest = labels;
-	size_t column = 0;
-	struct word stated[PIV_QUANTITIES];
-	memcpy(stated, header->unit, sizeof stated);
-	memset(header->dialect.column, -1, sizeof header->dialect.column);
-	for (const char *label; (label = strsep(&rest, ",")); column++)
-		if (take_label(header, column, label) < 0 && strcmp(label, "-") != 0 &&
-		    column < header->table->columns)
-			usage_error("--piv-columns takes x, y, u, v, valid, flags, mask and -, not "
-				    "'%s'",
-				    label);
-	if (column != header->table->columns)
-		fail("%s: has %zu columns, but --piv-columns lists %zu", header->table->name,
-		     header->table->columns, column);
-	memcpy(header->unit, stated, sizeof stated);
-	free(labels);
-}
-
-static void find_columns(struct header *header)
-{
-	const struct delimited *table = header->table;
-	const char *variables = strcasestr(table->preamble, "VARIABLES");
-	const char *davis = strcasestr(table->preamble, "#DaVis");
-	const char *plane = davis ? strcasestr(davis, "2D-vector") : NULL;
+	const size_t columns = header->table->columns;
+	const char *davis = text_after(header, "#DaVis");
+	const char *vectors = davis ? strcasestr(davis, "vector") : NULL;
 	header->davis = davis != NULL;
-	header->tsi = strcasestr(table->preamble, "DATASETAUXDATA Application=\"PIV\"") != NULL;
-	if (plane)
-		read_davis_line(header, plane + strlen("2D-vector"));
+	if (vectors)
+		read_davis_line(header, vectors);
 
-	if (table->header) {
-		for (size_t column = 0; column < table->columns; column++)
-			take_label(header, column, table->header[column]);
-	} else if (variables) {
-		take_quoted_labels(header, variables + strlen("VARIABLES"));
+	header->dantec = text_after(header, "DSExport") != NULL;
+	if (header->dantec)
+		header->dialect.rows =
+			rows_of(number_after(header, "{Width"), number_after(header, " Height"));
+	if (text_after(header, "VARIABLES"))
 		header->dialect.rows =
 			rows_of(number_after(header, " I="), number_after(header, " J="));
-	} else if (table->columns == PIV_QUANTITIES) {
-		take_listed_labels(header, "x,y,u,v");
+
+	header->units.pair_delay = 1e-6 * number_after(header, "MicrosecondsPerDeltaT");
+	if (text_after(header, "DATASETAUXDATA Application=\"PIV\"")) /* Insight */
+		header->units.up = PIV_Y_UP;
+
+	if (columns == 5 && text_after(header, "PIVlab"))
+		return "x,y,u,v,valid";
+	return vectors && columns == 6 ? "x,y,-,u,v,-" : columns == 4 ? "x,y,u,v" : NULL;
+}
+
+/* Returns whether the table has any. */
+static bool read_labels(struct header *header)
+{
+	const struct delimited *table = header->table;
+	const char *variables = text_after(header, "VARIABLES");
+	bool named = false;
+	for (size_t i = 0; i < table->columns; i++) {
+		struct label *label = &header->labels[i];
+		struct word quoted = {""};
+		if (variables)
+			take_quoted(&variables, &quoted);
+		*label = label_of(*quoted.text || !table->header ? quoted.text : table->header[i]);
+		if (table->units && !*label->unit.text) {
+			const char *unit = table->units[i] + strspn(table->units[i], "[(");
+			label->unit = word_of(unit, strcspn(unit, "])"));
+		}
+		named |= *label->name.text != '\0';
+		header->davis |= !strcmp(label->name.text, "velocity u");
+		header->dantec |= table->header && strstr(table->header[i], ")[");
 	}
-	if (header->options->columns)
-		take_listed_labels(header, header->options->columns);
+	return named;
+}
 
+/* A calibrated column beats one in pixels, and that beats a bare index. */
+static int merit_of(const struct label *label)
+{
+	return !*label->unit.text ? 0 : is_in_pixels(label->unit) ? 1 : 2;
+}
+
+/* Returns -1 if no column has the role, and sets `tied` if two have an equal claim. */
+static int best_column(const struct header *header, int role, bool *tied)
+{
+	int best = -1, merit = -1;
+	for (size_t i = 0; i < header->table->columns; i++) {
+		const struct label *label = &header->labels[i];
+		if (label->role != role || merit_of(label) < merit)
+			continue;
+		*tied = merit_of(label) == merit;
+		merit = merit_of(label);
+		best = (int)i;
+	}
+	return best;
+}
+
+/* Returns whether the labels tell all that is needed. */
+static bool choose_by_labels(struct header *header)
+{
+	const struct delimited *table = header->table;
+	int *column = header->dialect.column;
+	const bool has_y = best_column(header, PIV_Y, &(bool){false}) >= 0;
+	for (int role = 0; role < PIV_ROLES; role++) {
+		const int sought = has_y           ? role
+				   : role == PIV_Y ? LABEL_Z
+				   : role == PIV_V ? LABEL_W
+						   : role;
+		bool tied = false;
+		column[role] = best_column(header, sought, &tied);
+		if (!tied && (column[role] >= 0 || role >= PIV_QUANTITIES))
+			continue;
+		missing_flag(
+			header->missing, table->name,
+			"--piv-columns, such as x,y,u,v,mask, with - for one to skip, since %s "
+			"of its %zu columns is named %.*s",
+			tied ? "more than one" : "none", table->columns,
+			(int)strcspn(role_names[role], "|"), role_names[role]);
+		return false;
+	}
+	if (column[PIV_STATUS] >= 0 && !header->dantec)
+		missing_flag(header->missing, table->name,
+			     "--piv-columns, with 'status' for column %d if 0 marks a good vector "
+			     "there, or 'valid' if it marks a bad one",
+			     column[PIV_STATUS] + 1);
+	return true;
+}
+
+static void choose_by_list(struct header *header, const char *list)
+{
+	const struct delimited *table = header->table;
+	int *column = header->dialect.column;
+	char *names = format_text("%s", list), *rest = names;
+	size_t count = 0;
+	for (const char *name; (name = strsep(&rest, ",")); count++) {
+		const int role = role_of(word_of(name, strlen(name)));
+		if (!strcmp(name, "-"))
+			continue;
+		if (role == NO_ROLE || role >= PIV_ROLES || column[role] >= 0)
+			usage_error(
+				"--piv-columns takes x, y, u, v, valid, flags, mask and status, "
+				"once each, and -; not '%s'",
+				name);
+		column[role] = (int)count;
+	}
+	free(names);
+	if (count != table->columns)
+		fail("%s: has %zu columns, but --piv-columns lists %zu", table->name,
+		     table->columns, count);
 	for (int role = 0; role < PIV_QUANTITIES; role++)
-		if (header->dialect.column[role] < 0)
-			fail("%s: none of its %zu columns is named %s; say what they hold with "
-			     "--piv-columns, such as x,y,u,v,-",
-			     table->name, table->columns, choice_name(role_names[role], 0));
+		if (column[role] < 0)
+			usage_error("--piv-columns must list x, y, u and v, but has '%s'", list);
 }
 
-/* In m, or NAN if it is no length. */
-static double length_unit(const struct header *header, struct word unit)
+static void note_skipped_marks(const struct header *header)
 {
-	if (!is_among(unit, PIXELS))
-		return units_factor(unit.text, "m");
-	if (header->options->pixel == 0)
-		fail("%s: is in pixels; give their size in m with --piv-pixel",
-		     header->table->name);
-	return header->options->pixel;
-}
-
-static double pair_delay(const struct header *header)
-{
-	const double given = header->options->pair_delay;
-	const double delay =
-		given > 0 ? given : 1e-6 * number_after(header, "MicrosecondsPerDeltaT");
-	if (!(delay > 0 && isfinite(delay)))
-		fail("%s: holds displacements; give the time in s between the two images of a pair "
-		     "with --piv-pair-delay",
-		     header->table->name);
-	return delay;
-}
-
-/* In m/s, or NAN. A length alone, or one per frame, is a displacement within a pair of images. */
-static double velocity_unit(const struct header *header, struct word unit)
-{
-	const size_t split = strcspn(unit.text, "/");
-	const double length = length_unit(header, word_of(unit.text, split));
-	if (isnan(length))
-		return units_factor(unit.text, "m/s");
-	const char *rest = unit.text + split + (unit.text[split] != '\0');
-	const struct word time = word_of(rest, strlen(rest));
-	const bool per_pair = !*time.text || is_among(time, PAIRS);
-	return length / (per_pair ? pair_delay(header) : units_factor(time.text, "s"));
+	for (size_t i = 0; i < header->table->columns; i++) {
+		const struct label *label = &header->labels[i];
+		bool skipped = label->role >= PIV_VALID && label->role < PIV_ROLES;
+		for (int role = 0; role < PIV_ROLES; role++)
+			skipped &= header->dialect.column[role] != (int)i;
+		if (skipped)
+			note("%s: --piv-columns skips the column '%s', so the bad vectors that it "
+			     "marks are kept",
+			     header->table->name, label->name.text);
+	}
 }
 
 static void find_units(struct header *header)
 {
-	const char *given = header->options->units, *comma = given ? strchr(given, ',') : NULL;
-	if (given && !comma)
-		usage_error("--piv-units needs LENGTH,VELOCITY, such as px,px/s, not '%s'", given);
-	for (int role = 0; role < PIV_QUANTITIES; role++) {
-		const bool place = role < PIV_U;
-		struct word *unit = &header->unit[role];
-		if (given)
-			*unit = place ? word_of(given, (size_t)(comma - given))
-				      : word_of(comma + 1, strlen(comma + 1));
-		if (!*unit->text)
-			fail("%s: does not state its units; give --piv-units, such as px,px/s or "
-			     "px,px/frame or mm,m/s",
-			     header->table->name);
-		const double factor =
-			place ? length_unit(header, *unit) : velocity_unit(header, *unit);
-		if (!(factor > 0))
-			fail("%s: '%s' is not a unit of %s; give --piv-units", header->table->name,
-			     unit->text, place ? "length" : "velocity");
-		header->dialect.factor[role] = factor;
+	struct piv_units *units = &header->units;
+	for (int k = 0; k < PIV_QUANTITIES; k++) {
+		const struct word own = header->labels[header->dialect.column[k]].unit;
+		units->unit[k] = *own.text ? own : units->unit[k];
 	}
+	const double length_factor = number_after(header, "(px -> m):");
+	if (length_factor > 0)
+		set_pivlab_units(units, length_factor, number_after(header, "(px/frame -> m/s):"));
+	if (header->davis && !is_in_pixels(units->unit[PIV_Y])) /* once it is calibrated */
+		units->up = PIV_Y_UP;
 }
 
-/* Insight's y points up, and DaVis's does once calibrated. The others leave it to their users. */
-static void find_directions(struct header *header)
+struct piv_dialect piv_dialect_of(const struct delimited *table, const struct piv_options *options,
+				  struct missing_flags *missing)
 {
-	const struct piv_options *options = header->options;
-	const bool known = header->tsi || (header->davis && !is_among(header->unit[PIV_Y], PIXELS));
-	if (options->up == PIV_Y_UNSAID && !known)
-		fail("%s: does not tell whether y and v point up or down; give --piv-up y or "
-		     "--piv-up -y",
-		     header->table->name);
-	for (int role = 0; role < PIV_QUANTITIES; role++)
-		if (role == PIV_Y || role == PIV_V ? options->up == PIV_Y_DOWN : options->mirror)
-			header->dialect.factor[role] *= -1;
-}
-
-struct piv_dialect piv_dialect_of(const struct delimited *table, const struct piv_options *options)
-{
-	struct header header = {.table = table, .options = options};
-	memset(header.dialect.column, -1, sizeof header.dialect.column);
-	find_columns(&header);
-	find_units(&header);
-	find_directions(&header);
-	return header.dialect;
+	struct header header = {.table = table,
+				.missing = missing,
+				.labels = allocate(table->columns, sizeof *header.labels),
+				.units.up = PIV_Y_UNSAID};
+	struct piv_dialect *dialect = &header.dialect;
+	memset(dialect->column, -1, sizeof dialect->column);
+	const char *usual = read_preamble(&header);
+	const char *list = read_labels(&header) ? NULL : usual;
+	list = options->columns ? options->columns : list;
+	if (list)
+		choose_by_list(&header, list);
+	if (list || choose_by_labels(&header))
+		find_units(&header);
+	if (list && missing)
+		note_skipped_marks(&header);
+	piv_factors(table->name, header.units, options, missing, dialect->factor);
+	dialect->masks_with_zeros = header.davis && dialect->column[PIV_VALID] < 0;
+	free(header.labels);
+	return *dialect;
 }

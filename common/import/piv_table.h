@@ -1,8 +1,10 @@
-/* One table of PIV vectors, as OpenPIV, PIVlab, DaVis or TSI Insight writes it. */
+/* One table of PIV vectors, as OpenPIV, PIVlab, DaVis, DynamicStudio or TSI Insight writes it. */
 #ifndef IMPORT_PIV_TABLE_H
 #define IMPORT_PIV_TABLE_H
 #include <stdbool.h>
 #include <stddef.h>
+
+#include "io/missing_flags.h"
 
 enum piv_up { PIV_Y_UP, PIV_Y_DOWN, PIV_Y_UNSAID };
 #define PIV_UP_CHOICES "y|-y"
@@ -11,7 +13,8 @@ enum piv_up { PIV_Y_UP, PIV_Y_DOWN, PIV_Y_UNSAID };
 struct piv_options {
 	const char *columns, *units;
 	enum piv_up up;
-	bool mirror, zero_holes;
+	bool mirror, flip_v;
+	bool zero_holes, zero_data; /* vectors of exactly zero are holes, or are not */
 	double pixel; /* m */
 	double pair_delay, interval; /* s: within a pair of images, and between tables */
 };
@@ -26,6 +29,12 @@ struct vectors {
 	struct vector *item; /* for free() */
 };
 
-struct vectors piv_table_read(const char *name, const struct piv_options *options);
+/*
+ * `missing` is given for the first table of a series, and is NULL for the others. The first is the
+ * one that draws notes, and against which the flags are checked. It gives no vectors while a flag
+ * is missing.
+ */
+struct vectors piv_table_read(const char *name, const struct piv_options *options,
+			      struct missing_flags *missing);
 
 #endif

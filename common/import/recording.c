@@ -5,28 +5,30 @@
 
 #include "cli/error.h"
 #include "io/flow_boundary.h"
-#include "io/folder.h"
 
 static double given_or(double given, double otherwise)
 {
 	return given > 0 ? given : otherwise;
 }
 
-void recording_begin(struct recording *recording, struct texts files, double interval,
-		     const char *interval_flag, const struct input_options *options)
+void recording_select(struct recording *recording, size_t count, struct range frames)
 {
 	struct flow *flow = &recording->source.flow;
-	if (interval == 0 && files.count > 1)
-		fail("%s: the time between frames is unknown; give %s", flow->name, interval_flag);
-	const struct range frames = recording->selection =
-		range_within(options->frames, files.count, "--frames", flow->name, "frames");
-	series_refuse_gaps(files, frames);
-	recording->source.recorded = files.count;
-	flow->frames = range_count(frames);
+	recording->selection = range_within(frames, count, "--frames", flow->name, "frames");
+	recording->source.recorded = count;
+	flow->frames = range_count(recording->selection);
+}
+
+void recording_begin(struct recording *recording, double interval, const double *ticks,
+		     const struct input_options *options)
+{
+	struct flow *flow = &recording->source.flow;
 	recording->source.times = recording->times =
 		allocate(flow->frames, sizeof *recording->times);
-	for (size_t i = 0; i < flow->frames; i++)
-		recording->times[i] = (double)(frames.first + (long)i * frames.step) * interval;
+	for (size_t i = 0; i < flow->frames; i++) {
+		const long index = recording->selection.first + (long)i * recording->selection.step;
+		recording->times[i] = interval * (ticks ? ticks[index] : (double)index);
+	}
 
 	flow->n[AXIS_Y] = 1;
 	flow->cell[AXIS_Y] = flow->cell[AXIS_X];

@@ -3,6 +3,9 @@
 #define IMPORT_RECORDING_H
 #include "import/source.h"
 
+/* For missing_flag(). */
+#define FRAME_INTERVAL_FLAG "--frame-interval, the time between frames in s"
+
 struct recording {
 	struct source source;
 	struct range selection;
@@ -10,12 +13,15 @@ struct recording {
 	size_t holes, values; /* read so far */
 };
 
+/* Selects among `count` frames, given the flow's name. */
+void recording_select(struct recording *recording, size_t count, struct range frames);
+
 /*
- * Completes the flow, given its name, grid and fields: `files` names the file of each frame, and
- * frames are `interval` apart, which is 0 if the user has not given `interval_flag`.
+ * Completes the flow, given its grid and fields. Frame n is at ticks[n] intervals, or at n if
+ * `ticks` is NULL.
  */
-void recording_begin(struct recording *recording, struct texts files, double interval,
-		     const char *interval_flag, const struct input_options *options);
+void recording_begin(struct recording *recording, double interval, const double *ticks,
+		     const struct input_options *options);
 
 /* Sets the time and index of the frame at this position. */
 void recording_seek(const struct recording *recording, size_t position, struct frame *frame);

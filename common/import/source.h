@@ -3,8 +3,10 @@
 #define IMPORT_SOURCE_H
 #include "import/piv_table.h"
 #include "io/flow.h"
+#include "io/image.h"
 
 #define TABLE_PATTERN "*.@(txt|csv|tsv|vec|dat)"
+#define PIVLAB_PATTERN "*.mat"
 
 enum source_kind { SOURCE_FLOW, SOURCE_IMAGES, SOURCE_TABLES };
 
@@ -19,18 +21,29 @@ struct source {
 	void (*close)(struct source *source); /* and frees it */
 };
 
-/* By the first bytes of a file. A folder that holds several kinds is taken as `preferred`. */
+/* A folder that holds both images and tables is taken as `preferred`. */
 enum source_kind source_kind_of(const char *name, enum source_kind preferred);
+
+/* Which of the two patterns above stands for the vectors in a folder. */
+const char *vector_pattern(const char *folder);
 
 /* `request` is as for flow_open. */
 struct source *flow_source(struct texts names, unsigned request,
 			   const struct input_options *options);
 
-/* c in the images' pixels, with the lower left corner at x = z = 0. */
-struct source *image_source(struct texts names, const struct input_options *options);
+/*
+ * The two sources below add the flags that they lack to `missing`. While any flag is missing, they
+ * set only the flow's name and `recorded`.
+ */
 
-/* u and w, in a cell around each vector. */
+/* c in the images' pixels, with the lower left corner at x = z = 0. The fluids fill the crop. */
+struct source *image_source(struct texts names, const struct input_options *options,
+			    struct image_options choice, const struct range crop[AXIS_COUNT],
+			    struct missing_flags *missing);
+
+/* u and w, in a cell around each vector. `images` counts those that they are joined to, if any. */
 struct source *table_source(struct texts names, const struct input_options *options,
-			    const struct piv_options *piv);
+			    const struct piv_options *piv, size_t images,
+			    struct missing_flags *missing);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "cli/error.h"
 #include "import/fill.h"
+#include "import/pivlab_file.h"
 #include "import/recording.h"
 #include "io/folder.h"
 
@@ -16,7 +17,10 @@ static const int plane_axes[2] = {AXIS_X, AXIS_Z};
 
 struct table_source {
 	struct recording recording;
-	struct texts files;
+	struct texts files, frames; /* the second names the file of each frame */
+	struct pivlab_file *pivlab; /* the one that is open, or NULL */
+	size_t pivlab_first; /* its first frame */
+	const char *grid_file; /* whose vectors span the grid */
 	struct piv_options piv;
 	struct flow grid; /* in the tables' own coordinates, wherever the source is then moved */
 };
@@ -46,14 +50,54 @@ static void fit_axis(struct vectors vectors, int k, const char *file, struct flo
 	free(places);
 }
 
-static void fit_grid(const char *file, const struct piv_options *piv, struct flow *flow)
+static void fit_grid(struct vectors vectors, const char *file, struct flow *flow)
 {
-	const struct vectors vectors = piv_table_read(file, piv);
 	for (int k = 0; k < 2; k++)
 		fit_axis(vectors, k, file, flow);
 	if (flow->n[AXIS_X] * flow->n[AXIS_Z] > SPARSEST * vectors.count)
 		fail("%s: its vectors do not lie on an even grid", file);
-	free(vectors.item);
+}
+
+/* Whether the file is PIVlab's. If so, it takes the place of the one that is open. */
+static bool open_pivlab(struct table_source *self, const char *file, size_t first_frame)
+{
+	if (!name_matches(file, PIVLAB_PATTERN))
+		return false;
+	if (self->pivlab && self->pivlab_first == first_frame)
+		return true;
+	if (self->pivlab)
+		pivlab_close(self->pivlab);
+	self->pivlab = pivlab_open(file);
+	self->pivlab_first = first_frame;
+	if (!self->pivlab)
+		fail("%s: holds no results of PIVlab's; move it out of the folder", file);
+	return true;
+}
+
+static void list_frames(struct table_source *self)
+{
+	struct texts *frames = &self->frames;
+	for (size_t i = 0; i < self->files.count; i++) {
+		const char *file = self->files.item[i];
+		size_t count =
+			open_pivlab(self, file, frames->count) ? pivlab_frames(self->pivlab) : 1;
+		frames->item =
+			reallocate(frames->item, frames->count + count, sizeof *frames->item);
+		while (count--)
+			frames->item[frames->count++] = file;
+	}
+}
+
+static struct vectors read_vectors(struct table_source *self, size_t index,
+				   struct missing_flags *missing)
+{
+	const char *file = self->frames.item[index];
+	size_t first = index;
+	while (first && self->frames.item[first - 1] == file)
+		first--;
+	return open_pivlab(self, file, first)
+		       ? pivlab_read(self->pivlab, index - first, &self->piv, missing)
+		       : piv_table_read(file, &self->piv, missing);
 }
 
 /* The cell whose centre is the vector's place, or SIZE_MAX. */
@@ -76,8 +120,8 @@ static void read_table(struct source *source, size_t position, struct frame *fra
 {
 	struct table_source *self = (struct table_source *)source;
 	recording_seek(&self->recording, position, frame);
-	const char *file = self->files.item[frame->index];
-	const struct vectors vectors = piv_table_read(file, &self->piv);
+	const char *file = self->frames.item[frame->index];
+	const struct vectors vectors = read_vectors(self, frame->index, NULL);
 
 	const size_t cells = flow_cells(&source->flow);
 	float *u = frame->field[FIELD_U], *w = frame->field[FIELD_W];
@@ -89,7 +133,7 @@ static void read_table(struct source *source, size_t position, struct frame *fra
 		if (at == SIZE_MAX)
 			fail("%s: vector %zu is off the even grid of %zu x %zu that %s spans", file,
 			     i + 1, source->flow.n[AXIS_X], source->flow.n[AXIS_Z],
-			     self->files.item[0]);
+			     self->grid_file);
 		if (taken[at])
 			fail("%s: vector %zu has the place of an earlier one; a table must hold "
 			     "one plane at one time",
@@ -108,25 +152,60 @@ static void close_tables(struct source *source)
 {
 	struct table_source *self = (struct table_source *)source;
 	recording_end(&self->recording, "vectors");
+	if (self->pivlab)
+		pivlab_close(self->pivlab);
 	series_free(self->files);
+	free(self->frames.item);
 	free(self);
 }
 
+/* Tables share the images' interval only if there is one for each image. */
+static double find_interval(const struct table_source *self, double frame_interval, size_t images,
+			    struct missing_flags *missing)
+{
+	const char *name = self->recording.source.flow.name;
+	const size_t count = self->frames.count;
+	if (self->piv.interval > 0 || count == 1)
+		return self->piv.interval;
+	if (images && images != count)
+		missing_flag(missing, name,
+			     "--piv-interval, the time between tables in s, since there are %zu "
+			     "tables for %zu images",
+			     count, images);
+	else if (frame_interval == 0)
+		missing_flag(missing, name,
+			     images ? FRAME_INTERVAL_FLAG
+				    : "--piv-interval, the time between tables in s, which is not "
+				      "the delay within a pair of images");
+	return frame_interval;
+}
+
 struct source *table_source(struct texts names, const struct input_options *options,
-			    const struct piv_options *piv)
+			    const struct piv_options *piv, size_t images,
+			    struct missing_flags *missing)
 {
 	struct table_source *self = allocate(1, sizeof *self);
-	struct source *source = &self->recording.source;
+	struct recording *recording = &self->recording;
+	struct source *source = &recording->source;
 	*source = (struct source){.flow = flow_blank(), .read = read_table, .close = close_tables};
-	self->files = series_list(names, TABLE_PATTERN);
-	self->piv = *piv;
 	source->flow.name = names.item[0];
 	source->flow.has[FIELD_U] = source->flow.has[FIELD_W] = true;
-	fit_grid(self->files.item[0], piv, &source->flow);
-	self->grid = source->flow;
+	self->piv = *piv;
+	self->files = series_list(names, vector_pattern(names.item[0]));
+	series_require_one(self->files, self->files.count == names.count);
+	list_frames(self);
+	recording_select(recording, self->frames.count, options->frames);
+	series_refuse_gaps(self->frames, recording->selection);
 
-	const double interval = piv->interval > 0 ? piv->interval : options->frame_interval;
-	recording_begin(&self->recording, self->files, interval,
-			"--piv-interval, which is not the delay within a pair of images", options);
+	const double interval = find_interval(self, options->frame_interval, images, missing);
+	const size_t first = (size_t)recording->selection.first;
+	const struct vectors vectors = read_vectors(self, first, missing);
+	if (missing->message)
+		return source;
+	self->grid_file = self->frames.item[first];
+	fit_grid(vectors, self->grid_file, &source->flow);
+	free(vectors.item);
+	self->grid = source->flow;
+	recording_begin(recording, interval, NULL, options);
 	return source;
 }

@@ -28,6 +28,7 @@ struct scanner {
 	bool unclosed; /* a quote */
 
 	unsigned marks; /* the decimal marks seen so far */
+	size_t units_line; /* of the row of units */
 };
 
 static bool is_digit(char letter)
@@ -215,33 +216,90 @@ static bool holds_names(const struct scanner *scanner, size_t width)
 	       scanner->filled + !*scanner->cell->text == scanner->extent;
 }
 
-/* Such as "-" or "[m]". Taken for the names they would mislead, and dropped they would be lost. */
+/* One bad cell among many does not make a title of a row, which would then be lost unseen. */
+static bool holds_numbers(const struct scanner *scanner, size_t width)
+{
+	if (scanner->numbers == scanner->filled)
+		return scanner->extent >= width;
+	return scanner->extent == width && scanner->numbers >= 3 &&
+	       scanner->numbers + 1 == scanner->filled;
+}
+
+/* Such as "-", "[m]" or "m/s". Taken for the names they would mislead. */
 static bool holds_units(const struct scanner *scanner)
 {
-	for (size_t i = 0; i < scanner->extent; i++)
-		if (!strcmp(scanner->cell[i].text, "-") || *scanner->cell[i].text == '[')
-			return true;
-	return false;
+	size_t units = 0;
+	for (size_t i = 0; i < scanner->extent; i++) {
+		const char *text = scanner->cell[i].text;
+		units += (*text && strchr("[(", *text)) ||
+			 find_choice(text, "-|m|cm|mm|um|px|pix|pixel|pixels|s|ms") >= 0 ||
+			 (strchr(text, '/') && !strpbrk(text, " [("));
+	}
+	return 2 * units >= scanner->filled;
 }
 
 static void drop_header(struct delimited *table)
 {
-	for (size_t i = 0; table->header && i < table->columns; i++)
-		free(table->header[i]);
+	for (size_t i = 0; i < table->columns; i++) {
+		free(table->header ? table->header[i] : NULL);
+		free(table->units ? table->units[i] : NULL);
+	}
 	free(table->header);
-	table->header = NULL;
+	free(table->units);
+	table->header = table->units = NULL;
 }
 
-static void take_header(struct delimited *table)
+/* Between blanks, a unit in brackets ends a name, as in: x [m] Vector type [-] mask. */
+static size_t end_of_name(const struct scanner *scanner, size_t first, bool whole_phrases)
+{
+	for (size_t i = first + 1; i < scanner->extent && (whole_phrases || i == first + 1); i++)
+		if (*scanner->cell[i].text == '[')
+			return i + 1;
+	return first + 1;
+}
+
+static size_t count_names(const struct scanner *scanner, size_t first, bool whole_phrases)
+{
+	size_t count = 0;
+	for (; first < scanner->extent; count++)
+		first = end_of_name(scanner, first, whole_phrases);
+	return count;
+}
+
+/* The cells of the current row, less any leading # or %. Under blanks, `width` are wanted. */
+static char **take_names(const struct scanner *scanner, size_t width, size_t *count)
+{
+	const char *lead = scanner->cell->text;
+	const size_t mark = strspn(lead, "#% "), skip = scanner->separator == ' ' && !lead[mark];
+	const bool parted = scanner->separator == ' ' && scanner->extent - skip > width;
+	const bool phrases = parted && count_names(scanner, skip, false) != width;
+	const bool joined = parted && count_names(scanner, skip, phrases) == width;
+	char **names = allocate(scanner->extent, sizeof *names);
+	*count = 0;
+	for (size_t i = skip; i < scanner->extent; ++*count)
+		for (const size_t end = joined ? end_of_name(scanner, i, phrases) : i + 1; i < end;
+		     i++)
+			names[*count] = join_text(names[*count], " ",
+						  scanner->cell[i].text + (i ? 0 : mark));
+	return names;
+}
+
+static bool follows_as_units(const struct delimited *table)
 {
 	const struct scanner *scanner = table->scanner;
-	const char *first = scanner->cell->text;
-	size_t mark = strspn(first, "#% "), skip = scanner->separator == ' ' && !first[mark];
-	drop_header(table);
-	table->columns = scanner->extent - skip;
-	table->header = allocate(scanner->extent, sizeof *table->header);
-	for (size_t i = skip; i < scanner->extent; i++)
-		table->header[i - skip] = format_text("%s", scanner->cell[i].text + (i ? 0 : mark));
+	return table->header && !table->units && !scanner->numbers &&
+	       scanner->count >= table->columns && scanner->extent <= table->columns &&
+	       holds_units(scanner);
+}
+
+static void take_units(struct delimited *table)
+{
+	struct scanner *scanner = table->scanner;
+	scanner->units_line = scanner->line;
+	table->units = allocate(table->columns, sizeof *table->units);
+	for (size_t i = 0; i < table->columns; i++)
+		table->units[i] = format_text("%s", scanner->cell[i].text +
+							    strspn(scanner->cell[i].text, "#% "));
 }
 
 static bool is_comment(const struct scanner *scanner)
@@ -259,22 +317,24 @@ static const char *find_first_row(struct delimited *table, size_t width)
 	struct scanner *scanner = table->scanner;
 	const char *top = NULL;
 	while (take_row(scanner)) {
+		if (follows_as_units(table)) {
+			take_units(table);
+			continue;
+		}
 		if (holds_names(scanner, width)) {
-			if (table->header && scanner->extent == table->columns &&
-			    scanner->separator != ' ' && holds_units(scanner))
-				fail("%s: row %zu holds units under the names; keep just one "
-				     "header row",
-				     table->name, scanner->line);
-			take_header(table);
+			drop_header(table);
+			table->header = take_names(scanner, width, &table->columns);
 			top = scanner->start;
 			continue;
 		}
 		if (is_comment(scanner))
 			continue;
-		if (table->header && scanner->count < table->columns)
+		const bool is_title =
+			scanner->extent > table->columns && 2 * scanner->numbers < scanner->filled;
+		if (table->header && (scanner->count < table->columns || is_title))
 			drop_header(table);
 		if (!table->header) {
-			if (scanner->numbers < scanner->filled || scanner->extent < width)
+			if (!holds_numbers(scanner, width))
 				continue;
 			table->columns = scanner->extent;
 			top = scanner->start;
@@ -291,7 +351,7 @@ static const char *find_first_row(struct delimited *table, size_t width)
 	return top;
 }
 
-struct delimited delimited_open(struct input *input)
+struct delimited delimited_open_with_units(struct input *input)
 {
 	if (!input->path)
 		input_spool(input, "");
@@ -301,7 +361,10 @@ struct delimited delimited_open(struct input *input)
 	scanner->scratch = reallocate(NULL, input->size + 2, 1);
 	size_t size = input_read(input, 0, scanner->text, input->size);
 	if (strlen(scanner->text) != size)
-		fail("%s: is not text in UTF-8; save it as CSV", input->name);
+		fail("%s: %s", input->name,
+		     !memcmp(scanner->text, "\xff\xfe", 2) || !memcmp(scanner->text, "\xfe\xff", 2)
+			     ? "is not text in UTF-8; save it as CSV"
+			     : "is not text in UTF-8, but binary or damaged");
 
 	const char *text = scanner->text, *end = text + size;
 	if (!strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
@@ -312,7 +375,17 @@ struct delimited delimited_open(struct input *input)
 	restart(scanner, text, dialect.separator);
 	table.preamble =
 		format_text("%.*s", (int)(find_first_row(&table, dialect.width) - text), text);
+	table.lacks_line_end = !strchr("\r\n", end[-1]);
 	scanner->marks = 0;
+	return table;
+}
+
+struct delimited delimited_open(struct input *input)
+{
+	const struct delimited table = delimited_open_with_units(input);
+	if (table.units)
+		fail("%s: row %zu holds units under the names; keep just one header row",
+		     table.name, table.scanner->units_line);
 	return table;
 }
 
@@ -333,6 +406,7 @@ bool delimited_next(struct delimited *table)
 	} while (is_comment(scanner) || repeats_header(table));
 	table->cell = scanner->cell;
 	table->line = scanner->line;
+	table->is_last = !*scanner->next;
 
 	if (scanner->unclosed)
 		fail("%s: row %zu: a quote is never closed", table->name, table->line);

@@ -26,18 +26,24 @@ struct delimited {
 	const char *name; /* the input's, for messages */
 	char *preamble; /* all lines above the header (or the first row), as they stand; or "" */
 	char **header; /* a name for each column, less any leading # or %; NULL if there is none */
+	char **units; /* the row of units under the names, or NULL */
 	size_t columns;
 	char separator; /* ' ' stands for any run of blanks */
+	bool lacks_line_end; /* after its last row, as when a file is cut short */
 
 	/* The current row, which lasts until the next. */
 	struct cell *cell;
 	size_t line; /* from 1 */
+	bool is_last; /* nothing follows it in the file */
 
 	struct scanner *scanner;
 };
 
 /* Reads the whole input, which must outlive the table. Fails if it is not text or has no table. */
 struct delimited delimited_open(struct input *input);
+
+/* The same, but a row of units under the names is kept, and is no error. */
+struct delimited delimited_open_with_units(struct input *input);
 
 /* False at the end. Fails if the row has too few cells or too many. */
 bool delimited_next(struct delimited *table);

@@ -1,13 +1,18 @@
 #include "io/folder.h"
 
-#include <ctype.h>
 #include <dirent.h>
 #include <fnmatch.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "cli/error.h"
+#include "io/camera_formats.h"
+
+bool name_matches(const char *name, const char *pattern)
+{
+	return !fnmatch(pattern, basename(name), FNM_PERIOD | FNM_CASEFOLD | FNM_EXTMATCH);
+}
 
 static void append(struct texts *files, const char *name)
 {
@@ -15,26 +20,62 @@ static void append(struct texts *files, const char *name)
 	files->item[files->count++] = name;
 }
 
-static void expand(struct texts *files, const char *name, const char *pattern)
+struct texts folder_list(const char *folder, const char *pattern)
 {
+	struct texts files = {0};
 	struct dirent **entries = NULL;
-	const int count = scandir(name, &entries, NULL, versionsort);
-	const size_t before = files->count;
-	if (count < 0) /* not a folder; if not a file either, opening it will say why */
-		append(files, format_text("%s", name));
+	const int count = scandir(folder, &entries, NULL, NULL);
+	const char *slash = *folder && strchr(folder, '\0')[-1] == '/' ? "" : "/";
 	for (int i = 0; i < count; i++) {
-		if (!fnmatch(pattern, entries[i]->d_name, FNM_PERIOD | FNM_CASEFOLD | FNM_EXTMATCH))
-			append(files, format_text("%s/%s", name, entries[i]->d_name));
+		if (name_matches(entries[i]->d_name, pattern))
+			append(&files, format_text("%s%s%s", folder, slash, entries[i]->d_name));
 		free(entries[i]);
 	}
 	free(entries);
-	if (files->count == before)
-		fail("%s: the folder holds no files named %s", name, pattern);
+	series_sort(files);
+	return files;
 }
 
-static int by_number(const void *a, const void *b)
+static _Noreturn void refuse_folder(const char *folder, const char *pattern)
 {
-	return strverscmp(*(const char *const *)a, *(const char *const *)b);
+	const struct texts all = folder_list(folder, "*");
+	for (size_t i = 0; i < all.count; i++)
+		if (name_matches(all.item[i], VIDEO_PATTERN))
+			fail("%s: a folder does not stand for a video; name %s itself", folder,
+			     all.item[i]);
+	for (size_t i = 0; i < all.count; i++)
+		refuse_unread_camera_format(all.item[i]);
+	fail("%s: the folder holds no files named %s", folder, pattern);
+}
+
+/* An XDMF file describes its namesake, and is no copy of it. */
+static bool are_copies(const char *one, const char *other)
+{
+	const char *const description = "*.@(xmf|xdmf)", *dot = strrchr(one, '.');
+	const size_t stem = (size_t)(dot - one) + 1;
+	return !strncmp(one, other, stem) && !strchr(other + stem, '.') &&
+	       !name_matches(one, description) && !name_matches(other, description);
+}
+
+static void expand(struct texts *files, const char *name, const char *pattern)
+{
+	struct stat status;
+	if (stat(name, &status) || !S_ISDIR(status.st_mode)) { /* opening it will say what it is */
+		append(files, format_text("%s", name));
+		return;
+	}
+	const struct texts found = folder_list(name, pattern);
+	if (!found.count)
+		refuse_folder(name, pattern);
+	for (size_t i = 0; i < found.count; i++) {
+		if (i && strchr(basename(found.item[i - 1]), '.') &&
+		    are_copies(found.item[i - 1], found.item[i]))
+			fail("%s: holds %s and %s, which look like copies in two formats; keep "
+			     "each format in a folder of its own",
+			     name, basename(found.item[i - 1]), basename(found.item[i]));
+		append(files, found.item[i]);
+	}
+	free(found.item);
 }
 
 struct texts series_list(struct texts names, const char *pattern)
@@ -45,35 +86,9 @@ struct texts series_list(struct texts names, const char *pattern)
 		expand(&files, names.item[i], pattern);
 		numbered = numbered && strpbrk(basename(names.item[i]), "0123456789");
 	}
-	if (numbered && files.count)
-		qsort(files.item, files.count, sizeof *files.item, by_number);
+	if (numbered)
+		series_sort(files);
 	return files;
-}
-
-/* How far the number in a name advances, if nothing else changes; otherwise NAN. */
-static double advance(const char *before, const char *after)
-{
-	size_t at = 0;
-	while (before[at] && before[at] == after[at])
-		at++;
-	while (at && isdigit((unsigned char)before[at - 1]))
-		at--;
-	char *end[2];
-	const double step = (double)strtoul(after + at, &end[1], 10) -
-			    (double)strtoul(before + at, &end[0], 10);
-	return step > 0 && !strcmp(end[0], end[1]) ? step : NAN;
-}
-
-void series_refuse_gaps(struct texts files, struct range selection)
-{
-	double least = INFINITY;
-	for (size_t i = 1; i < files.count; i++)
-		least = fmin(least, advance(files.item[i - 1], files.item[i]));
-	for (long i = selection.first + 1; i <= selection.last; i++)
-		if (advance(files.item[i - 1], files.item[i]) >= 2 * least)
-			fail("%s: files are missing between it and %s, so the times are unknown; "
-			     "take those before the gap or those after it",
-			     files.item[i - 1], files.item[i]);
 }
 
 void series_free(struct texts files)

@@ -1,16 +1,32 @@
 #include "io/image.h"
 
-#include <stb_image.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/error.h"
+#include "cli/vectorised.h"
+#include "io/camera_formats.h"
 #include "io/folder.h"
-#include "io/tiff_file.h"
+#include "io/image_format.h"
 
-struct image_page {
-	struct input *file; /* asleep; the pages of a stack share it */
-	struct tiff_page at; /* with an offset of 0 in PNG and BMP */
+#define CODEC_TINT 0.02F /* of the counts: the colour that lossy compression may add to grey */
+
+/* Where no one sample of a pixel is chosen, all must agree, or their mean is taken. */
+enum { SAMPLES_AGREE = -1, SAMPLES_MEAN = -2 };
+
+struct image_frame {
+	const struct input *file;
+	struct page page; /* with an offset of 0 unless it is TIFF */
+	int sample; /* the one to read, or one of the two above */
+	uint64_t digest; /* of its pixels; 0 until it has been read */
+};
+
+/* What the files are being opened with. */
+struct opening {
+	struct images *images;
+	struct image_options options;
+	struct missing_flags *missing;
 };
 
 static bool is_tiff(const unsigned char head[4])
@@ -22,115 +38,375 @@ static bool is_tiff(const unsigned char head[4])
 
 bool is_image(const unsigned char head[4])
 {
-	return is_tiff(head) || !memcmp(head, "\x89PNG", 4) || !memcmp(head, "BM", 2);
+	return is_tiff(head) || !memcmp(head, "\x89PNG", 4) || !memcmp(head, "BM", 2) ||
+	       !memcmp(head, "\xff\xd8\xff", 3);
 }
 
-static void add_page(struct images *images, struct input *file, struct tiff_page at)
+bool describes_arrays(const struct input_options *options)
 {
-	if (!at.width || !at.height || at.width > IMAGE_MAX_SIDE || at.height > IMAGE_MAX_SIDE)
-		fail("%s: has %zu x %zu pixels, but the limit is %zu a side", file->name, at.width,
-		     at.height, IMAGE_MAX_SIDE);
-	if (images->count && (at.width != images->width || at.height != images->height))
+	return options->variables || options->axes || options->channels || options->units ||
+	       (options->up && strcmp(options->up, "z") != 0) || options->trajectory ||
+	       options->repeats;
+}
+
+/* From 0, of `count` channels or slices, which the user counts from 1 as ImageJ does. */
+static size_t choose(const struct opening *opening, const char *flag, const char *choice,
+		     size_t count, const char *things)
+{
+	if (count == 1 && (!choice || opening->options.calibration))
+		return 0;
+	const char *name = opening->images->name;
+	if (!choice) {
+		missing_flag(opening->missing, name, "%s, from 1 to %zu, to choose one of its %s",
+			     flag, count, things);
+		return 0;
+	}
+	char *end = NULL;
+	const size_t number = strtoul(choice, &end, 10);
+	if (*end || number < 1 || number > count)
+		usage_error("%s: %s must be a number from 1 to %zu for these images, not '%s'",
+			    name, flag, count, choice);
+	return number - 1;
+}
+
+static int choose_sample(const struct opening *opening, const struct page *page)
+{
+	const char *choice = opening->options.channel;
+	if (choice && !strcmp(choice, "mean"))
+		return SAMPLES_MEAN;
+	if (page->rgb && !choice)
+		return SAMPLES_AGREE;
+	const int colour = page->rgb ? find_choice(choice, "red|green|blue") : -1;
+	return colour >= 0 ? colour
+			   : (int)choose(opening, "--channel", choice, page->samples, "channels");
+}
+
+static void add_frame(struct images *images, const struct input *file, struct page page, int sample)
+{
+	if (!page.width || !page.height || page.width > IMAGE_MAX_SIDE ||
+	    page.height > IMAGE_MAX_SIDE)
+		fail("%s: has %zu x %zu pixels, but the limit is %zu a side", file->name,
+		     page.width, page.height, IMAGE_MAX_SIDE);
+	if (images->count && (page.width != images->width || page.height != images->height))
 		fail("%s: has a frame of %zu x %zu pixels, but %s has %zu x %zu", file->name,
-		     at.width, at.height, images_file(images, 0), images->width, images->height);
-	images->width = at.width;
-	images->height = at.height;
-	images->pages = reallocate(images->pages, images->count + 1, sizeof *images->pages);
-	images->pages[images->count++] = (struct image_page){file, at};
+		     page.width, page.height, images_file(images, 0), images->width,
+		     images->height);
+	if (images->count && page.bits != images->bits)
+		fail("%s: has a frame of another depth than those of %s, so their counts differ in "
+		     "scale",
+		     file->name, images_file(images, 0));
+	images->width = page.width;
+	images->height = page.height;
+	images->bits = page.bits;
+	images->lossy |= page.lossy;
+	if (!(images->count & (images->count - 1)))
+		images->frames =
+			reallocate(images->frames, 2 * images->count + 1, sizeof *images->frames);
+	images->frames[images->count++] = (struct image_frame){file, page, .sample = sample};
 }
 
-/* stb_image would read zeros past the end of a BMP file, whose header gives its size. */
-static bool is_short_bmp(const unsigned char head[6], uint64_t size)
+/* A lone plain stack of ImageJ's is all that is taken as times without being called so. */
+static size_t choose_slice(const struct opening *opening, struct hyperstack *stack)
 {
-	return head[0] == 'B' &&
-	       size < (head[2] | head[3] << 8 | head[4] << 16 | (uint64_t)head[5] << 24);
+	const char *choice = opening->options.slice, *name = opening->images->name;
+	const size_t slices = stack->size[STACK_SLICE];
+	const bool timeless = stack->size[STACK_TIME] == 1;
+	const bool plain = stack->plain && timeless && opening->images->files.count == 1;
+	if (choice ? strcmp(choice, "all") != 0 : !plain)
+		return choose(opening, "--slice", choice, slices,
+			      timeless ? "slices, or --slice all if they are times" : "slices");
+	if (slices == 1)
+		return 0;
+	if (!timeless)
+		usage_error("%s: has times as well as slices, so --slice must be a number", name);
+	if (!choice && !opening->options.calibration)
+		note("%s: taking the %zu slices of this plain ImageJ stack as times", name, slices);
+	stack->size[STACK_TIME] = slices;
+	stack->stride[STACK_TIME] = stack->stride[STACK_SLICE];
+	return 0;
 }
 
-static void add_file(struct images *images, const char *name)
+static void add_tiff(const struct opening *opening, const struct input *file)
 {
-	struct input *file = allocate(1, sizeof *file);
-	*file = input_open_file(name);
-	unsigned char head[6] = {0};
+	struct hyperstack stack;
+	struct page *pages = tiff_pages(file, &stack);
+	const size_t channels = stack.size[STACK_CHANNEL];
+	size_t first = 0;
+	if (channels > 1)
+		first = stack.stride[STACK_CHANNEL] * choose(opening, "--channel",
+							     opening->options.channel, channels,
+							     "channels");
+	first += stack.stride[STACK_SLICE] * choose_slice(opening, &stack);
+	for (size_t t = 0; t < stack.size[STACK_TIME]; t++) {
+		const struct page *page = &pages[first + t * stack.stride[STACK_TIME]];
+		add_frame(opening->images, file, *page,
+			  channels > 1 ? SAMPLES_AGREE : choose_sample(opening, page));
+	}
+	free(pages);
+}
+
+static void add_video(const struct opening *opening, const struct input *file)
+{
+	struct images *images = opening->images;
+	if (images->files.count > 1)
+		fail("%s: a video must be the only input, but %zu files are named", file->name,
+		     images->files.count);
+	const struct video *video = images->video = video_open(file);
+	images->interval = video->interval;
+	images->ticks = video->ticks;
+	const int sample = choose_sample(opening, &video->page);
+	for (size_t i = 0; i < video->count; i++)
+		add_frame(images, file, video->page, sample);
+}
+
+/* Returns the number of its frames. */
+static size_t add_file(const struct opening *opening, size_t position)
+{
+	struct images *images = opening->images;
+	struct input *file = &images->inputs[position];
+	*file = input_open_file(images->files.item[position]);
+	unsigned char head[4] = {0};
 	input_read(file, 0, head, sizeof head);
 	input_sleep(file);
-	if (!is_image(head))
-		fail("%s: is not a TIFF, PNG or BMP image", file->name);
-	if (is_short_bmp(head, file->size))
-		fail("%s: the image is cut short", file->name);
+	refuse_unread_camera_format(file->name); /* a raw photograph begins as TIFF does */
 
+	const size_t before = images->count;
 	if (is_tiff(head)) {
-		size_t count = 0;
-		struct tiff_page *pages = tiff_pages(file, &count);
-		for (size_t i = 0; i < count; i++)
-			add_page(images, file, pages[i]);
-		free(pages);
-		return;
+		add_tiff(opening, file);
+		return images->count - before;
 	}
-	int width = 0, height = 0, channels = 0;
-	if (!stbi_info(file->path, &width, &height, &channels))
-		fail("%s: cannot read the image: %s", file->name, stbi_failure_reason());
-	add_page(images, file, (struct tiff_page){0, (size_t)width, (size_t)abs(height)});
+	choose_slice(opening, &(struct hyperstack){.size = {1, 1, 1}});
+	if (is_image(head)) {
+		const struct page page = picture_page(file);
+		add_frame(images, file, page, choose_sample(opening, &page));
+	} else if (name_matches(file->name, VIDEO_PATTERN)) {
+		add_video(opening, file);
+	} else {
+		fail("%s: is not a TIFF, PNG, BMP or JPEG image, nor named as a video", file->name);
+	}
+	return images->count - before;
 }
 
-struct images images_open(struct texts names)
+/* If the files of a pair are stacks, each page of the first goes with that page of the second. */
+static void add_pair(const struct opening *opening, size_t position)
 {
-	struct images images = {.name = names.item[0]};
-	const struct texts files = series_list(names, IMAGE_PATTERN);
-	for (size_t i = 0; i < files.count; i++)
-		add_file(&images, files.item[i]);
-	series_free(files);
+	struct images *images = opening->images;
+	const size_t pages = add_file(opening, position);
+	if (add_file(opening, position + 1) != pages)
+		fail("%s: has not as many frames as %s, with which it is paired",
+		     images->files.item[position + 1], images->files.item[position]);
+	struct image_frame *added = images->frames + images->count - 2 * pages;
+	struct image_frame *sorted = allocate(2 * pages, sizeof *sorted);
+	for (size_t i = 0; i < 2 * pages; i++)
+		sorted[i] = added[i / 2 + i % 2 * pages];
+	memcpy(added, sorted, 2 * pages * sizeof *sorted);
+	free(sorted);
+}
+
+/* Pairs are one series if their first images are. */
+static void require_one_series(struct texts files, size_t stride, bool named)
+{
+	struct texts firsts = {files.count / stride, allocate(files.count, sizeof *firsts.item)};
+	for (size_t i = 0; i < firsts.count; i++)
+		firsts.item[i] = files.item[i * stride];
+	series_require_one(firsts, named);
+	free(firsts.item);
+}
+
+static void read_page(const struct images *images, size_t index, float *pixels)
+{
+	const struct image_frame *frame = &images->frames[index];
+	if (images->video)
+		video_read(images->video, index, pixels);
+	else if (frame->page.offset)
+		tiff_read(frame->file, frame->page, pixels);
+	else
+		picture_read(frame->file, &frame->page, pixels);
+}
+
+/* Replaces the first sample of each pixel by their mean. Returns whether they hardly differ. */
+VECTORISED static bool average_samples(float *all, size_t samples, size_t area, float tolerance)
+{
+	double level = 0, spread = 0;
+	for (size_t k = 1; k < samples; k++)
+#pragma omp simd reduction(+ : level, spread)
+		for (size_t i = 0; i < area; i++) {
+			level += fabsf(all[k * area + i]);
+			spread += fabsf(all[k * area + i] - all[i]);
+		}
+	if (spread == 0)
+		return true;
+	for (size_t k = 1; k < samples; k++)
+		for (size_t i = 0; i < area; i++)
+			all[i] += all[k * area + i];
+	for (size_t i = 0; i < area; i++)
+		all[i] /= (float)samples;
+	return !(spread > tolerance * level);
+}
+
+/* Returns false if its samples should agree, and do not. */
+static bool read_frame(const struct images *images, size_t index, float *pixels)
+{
+	const struct image_frame *frame = &images->frames[index];
+	const size_t area = images->width * images->height, samples = frame->page.samples;
+	if (samples == 1) {
+		read_page(images, index, pixels);
+		return true;
+	}
+	float *all = reallocate(NULL, samples * area, sizeof *all);
+	read_page(images, index, all);
+	const bool chosen = frame->sample >= 0;
+	const bool agree =
+		chosen || average_samples(all, samples, area, frame->page.lossy ? CODEC_TINT : 0);
+	memcpy(pixels, all + (chosen ? (size_t)frame->sample * area : 0), area * sizeof *all);
+	free(all);
+	return agree || frame->sample == SAMPLES_MEAN;
+}
+
+static void ask_for_colour(struct missing_flags *missing, const char *name)
+{
+	missing_flag(missing, name,
+		     "--channel red, green, blue or mean, since the images are in colour (if that "
+		     "is a colour map, no channel holds the counts: save them in grey levels)");
+}
+
+/* Grey frames are often saved as RGB, which only their pixels show. */
+static void inspect_colour(const struct opening *opening)
+{
+	const struct images *images = opening->images;
+	const struct image_frame *first = images->frames;
+	if (first->page.indexed && !opening->options.calibration)
+		note("%s: ignoring the colour table, and reading the counts under it",
+		     images->name);
+	if (first->page.samples == 1 || first->sample != SAMPLES_AGREE)
+		return;
+	float *pixels = allocate(images->width * images->height, sizeof *pixels);
+	if (!read_frame(images, 0, pixels))
+		ask_for_colour(opening->missing, images->name);
+	free(pixels);
+}
+
+struct images images_open(struct texts names, struct image_options options,
+			  struct missing_flags *missing)
+{
+	struct images images = {.name = names.item[0], .files = series_list(names, IMAGE_PATTERN)};
+	const struct opening opening = {&images, options, missing};
+	const bool marked = images.paired = options.pairs && series_sort_pairs(images.files);
+	require_one_series(images.files, marked ? 2 : 1, images.files.count == names.count);
+	images.inputs = allocate(images.files.count, sizeof *images.inputs);
+	for (size_t i = 0; i < images.files.count; i += marked ? 2 : 1)
+		if (marked)
+			add_pair(&opening, i);
+		else
+			add_file(&opening, i);
+	inspect_colour(&opening);
 	return images;
 }
 
-static void read_with_stb(const struct image_page *page, float *pixels)
+/* Fletcher's sums, in lanes. They depend on each pixel and on its place. Never 0. */
+VECTORISED static uint64_t digest_of(const float *pixels, size_t count)
 {
-	const char *path = page->file->path;
-	const bool deep = stbi_is_16_bit(path);
-	int width = 0, height = 0, channels = 0;
-	void *data = deep ? (void *)stbi_load_16(path, &width, &height, &channels, 0)
-			  : (void *)stbi_load(path, &width, &height, &channels, 0);
-	if (!data)
-		fail("%s: cannot read the image (is the file whole?): %s", page->file->name,
-		     stbi_failure_reason());
-	if ((size_t)width != page->at.width || (size_t)height != page->at.height)
-		fail("%s: changed while it was being read", page->file->name);
-
-	const int colours = channels < 3 ? 1 : 3;
-	for (long j = height - 1, at = 0; j >= 0; j--)
-		for (long i = 0; i < width; i++, at += channels) {
-			int sum = 0;
-			for (int k = 0; k < colours; k++)
-				sum += deep ? ((stbi_us *)data)[at + k] : ((stbi_uc *)data)[at + k];
-			pixels[j * width + i] = (float)sum / (float)colours;
-		}
-	stbi_image_free(data);
+	enum { LANES = 16 };
+	uint64_t sum[LANES] = {0}, sum_of_sums[LANES] = {0}, digest = 0;
+	for (size_t i = 0; i < count; i += LANES) {
+		uint32_t bits[LANES] = {0};
+		if (i + LANES <= count)
+			memcpy(bits, pixels + i, sizeof bits);
+		else
+			memcpy(bits, pixels + i, (count - i) * sizeof *bits);
+		for (size_t k = 0; k < LANES; k++)
+			sum_of_sums[k] += sum[k] += bits[k];
+	}
+	const uint64_t prime = 0x100000001b3; /* of the FNV hash */
+	for (size_t k = 0; k < LANES; k++)
+		digest = ((digest + sum[k]) * prime + sum_of_sums[k]) * prime;
+	return digest | 1;
 }
 
 void images_read(const struct images *images, size_t index, float *pixels)
 {
-	const struct image_page *page = &images->pages[index];
-	if (page->at.offset)
-		tiff_read(page->file, page->at, pixels);
-	else
-		read_with_stb(page, pixels);
+	if (!read_frame(images, index, pixels))
+		ask_for_colour(NULL, images_file(images, index));
+	images->frames[index].digest = digest_of(pixels, images->width * images->height);
+}
+
+double images_interval(const struct images *images, double given)
+{
+	const size_t last = images->count - 1;
+	if (images->ticks && images->ticks[last] != (double)last)
+		note("%s: its frames are not evenly spaced, as when some are dropped, and keep "
+		     "their "
+		     "own times",
+		     images->name);
+	if (given > 0 || images->interval == 0)
+		return given;
+	note("%s: the video states %.6g frames a second; if it plays slower or faster than it was "
+	     "filmed, give the true time between frames with --frame-interval",
+	     images->name, 1 / images->interval);
+	return images->interval;
+}
+
+bool images_identical(const struct images *images, size_t one, size_t other)
+{
+	return images->frames[one].digest == images->frames[other].digest;
+}
+
+void images_note_repeats(const struct images *images)
+{
+	size_t repeats = 0, first[2] = {0, 0};
+	for (size_t i = 0, before = SIZE_MAX; i < images->count; i++) {
+		if (!images->frames[i].digest)
+			continue;
+		if (before != SIZE_MAX && images_identical(images, before, i) && !repeats++) {
+			first[0] = before;
+			first[1] = i;
+		}
+		before = i;
+	}
+	if (repeats)
+		note("%s: frame %zu is identical to frame %zu (repeated frames: %zu); if the "
+		     "camera "
+		     "or an editor repeated it, the times are wrong",
+		     images_file(images, first[1]), first[1], first[0], repeats);
+}
+
+void images_note_gamma(const struct images *images)
+{
+	if (images->lossy)
+		note("%s: its counts are taken as linear in the light, which in JPEG and video "
+		     "they "
+		     "are only if the camera's gamma was 1",
+		     images->name);
+}
+
+void images_refuse_gaps(const struct images *images, size_t first, size_t stride,
+			struct range selection)
+{
+	const size_t count = images->count / stride;
+	const struct texts files = {count, allocate(count, sizeof *files.item)};
+	for (size_t i = 0; i < count; i++)
+		files.item[i] = images_file(images, first + i * stride);
+	series_refuse_gaps(files, selection);
+	free(files.item);
 }
 
 const char *images_file(const struct images *images, size_t index)
 {
-	return images->pages[index].file->name;
+	return images->frames[index].file->name;
 }
 
 char *images_description(const struct images *images)
 {
-	return images->pages->at.offset ? tiff_description(images->pages->file) : NULL;
+	return images->frames->page.offset ? tiff_description(images->frames->file) : NULL;
 }
 
 void images_close(struct images *images)
 {
-	for (size_t i = 0; i < images->count; i++)
-		if (i + 1 == images->count || images->pages[i + 1].file != images->pages[i].file) {
-			input_close(images->pages[i].file);
-			free(images->pages[i].file);
-		}
-	free(images->pages);
+	if (images->video)
+		video_close(images->video);
+	for (size_t i = 0; i < images->files.count; i++)
+		input_close(&images->inputs[i]);
+	series_free(images->files);
+	free(images->inputs);
+	free(images->frames);
 }

@@ -19,7 +19,7 @@ size_t number_size(enum number_type type)
 #undef X
 }
 
-static double number_at(enum number_type type, const void *data, size_t index)
+double number_at(enum number_type type, const void *data, size_t index)
 {
 	switch (type) {
 #define X(name, c_type) \

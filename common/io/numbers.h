@@ -24,6 +24,8 @@ enum number_type {
 enum number_type integer_type(size_t size, bool is_signed);
 size_t number_size(enum number_type type);
 
+double number_at(enum number_type type, const void *data, size_t index);
+
 /* Between the two byte orders, in place. */
 void swap_bytes(void *data, size_t size, size_t count);
 

@@ -36,7 +36,7 @@ libcommon_a_SOURCES += \
 	common/io/table.h \
 	common/io/table_reader.c \
 	common/io/table_writer.c \
-	common/io/tiff_file.c common/io/tiff_file.h \
+	common/io/tiff_file.c \
 	common/io/torch_file.c common/io/torch_file.h \
 	common/io/units.c common/io/units.h \
 	common/io/well_stats.c common/io/well_stats.h \

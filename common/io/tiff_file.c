@@ -1,15 +1,16 @@
-#include "io/tiff_file.h"
-
+/* The pages of a TIFF file, by libtiff. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tiffio.h>
+#include <unistd.h>
 
 #include "cli/error.h"
 #include "cli/memory.h"
 #include "cli/output.h"
 #include "cli/vectorised.h"
 #include "io/image.h"
+#include "io/image_format.h"
 
 __attribute__((format(printf, 4, 0))) static int
 on_error(TIFF *tiff, void *name, const char *module, const char *format, va_list arguments)
@@ -63,76 +64,61 @@ char *tiff_description(const struct input *file)
 	return copy;
 }
 
-/* Past 4 GB, ImageJ lists only a stack's first page. */
-static void refuse_unlisted_pages(TIFF *tiff, const char *name)
-{
-	const char *text = "";
-	TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &text);
-	const char *images = strncmp(text, "ImageJ=", 7) ? NULL : strstr(text, "\nimages=");
-	const long count = images ? strtol(images + 8, NULL, 10) : 1;
-	if (count > 1 && TIFFLastDirectory(tiff) &&
-	    TIFFGetSizeProc(tiff)(TIFFClientdata(tiff)) > UINT32_MAX)
-		fail("%s: this ImageJ stack lists only the first of its %ld pages; save it as an "
-		     "image sequence",
-		     name, count);
-}
-
-struct tiff_page *tiff_pages(const struct input *file, size_t *count)
-{
-	TIFF *tiff = open_tiff(file->path, file->name, "rm");
-	refuse_unlisted_pages(tiff, file->name);
-	struct tiff_page *pages = NULL;
-	*count = 0;
-	do {
-		if (long_tag(tiff, TIFFTAG_SUBFILETYPE, 0) & FILETYPE_REDUCEDIMAGE)
-			continue;
-		pages = reallocate(pages, *count + 1, sizeof *pages);
-		pages[(*count)++] = (struct tiff_page){TIFFCurrentDirOffset(tiff),
-						       long_tag(tiff, TIFFTAG_IMAGEWIDTH, 0),
-						       long_tag(tiff, TIFFTAG_IMAGELENGTH, 0)};
-	} while (TIFFReadDirectory(tiff));
-	TIFFClose(tiff);
-	if (!*count)
-		fail("%s: the TIFF file holds only thumbnails", file->name);
-	return pages;
-}
-
-/* How a page stores its pixels: in blocks (strips or tiles), of one plane or of one a colour. */
+/* How a page stores its pixels: in blocks (strips or tiles), of one plane or of one a sample. */
 struct storage {
-	unsigned bits, format, photometric, orientation;
-	size_t colours, planes, samples; /* the last, of a pixel within a plane */
+	struct page page;
+	unsigned bits, format, orientation;
+	size_t planes, stride; /* the second is the samples of a pixel within a plane */
 	size_t block_width, block_height, row_bytes;
-	const uint16_t *palette;
+	const uint16_t *grey_levels; /* of each index, if a palette holds the counts */
 };
 
-static const uint16_t *grey_palette(TIFF *tiff, const char *name, unsigned bits)
+static void follow_palette(TIFF *tiff, const char *name, struct storage *is)
 {
-	uint16_t *red = NULL, *green = NULL, *blue = NULL;
-	if (bits > 16 || !TIFFGetField(tiff, TIFFTAG_COLORMAP, &red, &green, &blue) ||
-	    memcmp(red, green, sizeof *red << bits) != 0 ||
-	    memcmp(red, blue, sizeof *red << bits) != 0)
-		fail("%s: the image is in false colour; save it in grey levels", name);
-	return red;
+	uint16_t *colour[3] = {0};
+	if (is->bits > 16 || !TIFFGetField(tiff, TIFFTAG_COLORMAP, colour, colour + 1, colour + 2))
+		fail("%s: the image lacks its palette", name);
+	const size_t count = (size_t)1 << is->bits;
+	unsigned char(*rgb)[3] = allocate(count, sizeof *rgb);
+	for (size_t i = 0; i < 3 * count; i++)
+		rgb[i / 3][i % 3] = (unsigned char)(colour[i % 3][i / 3] >> 8);
+	is->page.indexed = palette_is_for_display(name, rgb, count);
+	is->grey_levels = is->page.indexed ? NULL : colour[0];
+	free(rgb);
 }
 
-static struct storage storage_of(TIFF *tiff, const char *name, struct tiff_page page)
+/* Samples beside a grey one are further channels, unless they are marked as alpha. */
+static size_t grey_samples(TIFF *tiff, size_t samples)
 {
-	struct storage is = {
-		.bits = short_tag(tiff, TIFFTAG_BITSPERSAMPLE, 1),
-		.format = short_tag(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT),
-		.photometric = short_tag(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK),
-		.orientation = short_tag(tiff, TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT)};
-	if (is.photometric == PHOTOMETRIC_YCBCR &&
-	    short_tag(tiff, TIFFTAG_COMPRESSION, 0) == COMPRESSION_JPEG) {
+	uint16_t extras = 0, *kinds = NULL;
+	TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &extras, &kinds);
+	return samples - (samples > 1 && extras && kinds[extras - 1] != EXTRASAMPLE_UNSPECIFIED);
+}
+
+/* White-is-zero tells a viewer how to show the counts, and leaves them as they are. */
+static struct storage storage_of(TIFF *tiff, const char *name)
+{
+	struct storage is = {.page = {.width = long_tag(tiff, TIFFTAG_IMAGEWIDTH, 0),
+				      .height = long_tag(tiff, TIFFTAG_IMAGELENGTH, 0),
+				      .offset = TIFFCurrentDirOffset(tiff)},
+			     .bits = short_tag(tiff, TIFFTAG_BITSPERSAMPLE, 1),
+			     .format = short_tag(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT),
+			     .orientation =
+				     short_tag(tiff, TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT)};
+	unsigned photometric = short_tag(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+	is.page.lossy = short_tag(tiff, TIFFTAG_COMPRESSION, 0) == COMPRESSION_JPEG;
+	if (photometric == PHOTOMETRIC_YCBCR && is.page.lossy) {
 		TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
-		is.photometric = PHOTOMETRIC_RGB;
+		photometric = PHOTOMETRIC_RGB;
 	}
 	const size_t samples = short_tag(tiff, TIFFTAG_SAMPLESPERPIXEL, 1);
-	is.colours = is.photometric == PHOTOMETRIC_RGB ? 3 : 1;
-	if (is.photometric > PHOTOMETRIC_PALETTE || samples < is.colours)
+	is.page.rgb = photometric == PHOTOMETRIC_RGB;
+	is.page.samples = is.page.rgb ? 3 : grey_samples(tiff, samples);
+	is.page.bits = is.format == SAMPLEFORMAT_IEEEFP ? 0 : is.bits;
+	if (photometric > PHOTOMETRIC_PALETTE || samples < is.page.samples)
 		fail("%s: the image is neither grey nor RGB", name);
-	if (is.photometric == PHOTOMETRIC_PALETTE)
-		is.palette = grey_palette(tiff, name, is.bits);
+	if (photometric == PHOTOMETRIC_PALETTE)
+		follow_palette(tiff, name, &is);
 	if (is.orientation > ORIENTATION_BOTLEFT)
 		fail("%s: the image is marked as lying on its side; save it upright", name);
 	const bool whole = is.format == SAMPLEFORMAT_UINT || is.format == SAMPLEFORMAT_INT;
@@ -141,14 +127,71 @@ static struct storage storage_of(TIFF *tiff, const char *name, struct tiff_page 
 		fail("%s: cannot read %u-bit pixels of sample format %u", name, is.bits, is.format);
 
 	const bool separate = short_tag(tiff, TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE;
-	is.planes = separate ? is.colours : 1;
-	is.samples = separate ? 1 : samples;
+	is.planes = separate ? is.page.samples : 1;
+	is.stride = separate ? 1 : samples;
 	const bool tiled = TIFFIsTiled(tiff);
-	is.block_width = tiled ? long_tag(tiff, TIFFTAG_TILEWIDTH, 0) : page.width;
+	is.block_width = tiled ? long_tag(tiff, TIFFTAG_TILEWIDTH, 0) : is.page.width;
 	is.block_height = long_tag(tiff, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP,
-				   (uint32_t)page.height);
+				   (uint32_t)is.page.height);
 	is.row_bytes = (size_t)(tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff));
 	return is;
+}
+
+/*
+ * Past 4 GB, ImageJ lists only a stack's first page, and tifffile may do so at any size. The pixels
+ * of the others follow those of the first.
+ */
+static struct page *add_unlisted_pages(TIFF *tiff, const struct input *file, struct page *pages,
+				       size_t count)
+{
+	const uint64_t start = TIFFGetStrileOffset(tiff, 0);
+	uint64_t bytes = 0;
+	bool raw = !TIFFIsTiled(tiff) &&
+		   short_tag(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_NONE;
+	for (uint32_t strip = 0; raw && strip < TIFFNumberOfStrips(tiff); strip++) {
+		raw = TIFFGetStrileOffset(tiff, strip) == start + bytes;
+		bytes += TIFFGetStrileByteCount(tiff, strip);
+	}
+	if (!raw || !bytes || start > file->size || (file->size - start) / bytes < count)
+		return NULL;
+	pages = reallocate(pages, count, sizeof *pages);
+	for (size_t i = 1; i < count; i++) {
+		pages[i] = pages[0];
+		pages[i].shift = i * bytes;
+	}
+	return pages;
+}
+
+struct page *tiff_pages(const struct input *file, struct hyperstack *stack)
+{
+	TIFF *tiff = open_tiff(file->path, file->name, "rm");
+	const char *text = "";
+	TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &text);
+	char *description = format_text("%s", text);
+	const size_t samples = short_tag(tiff, TIFFTAG_SAMPLESPERPIXEL, 1);
+	struct page *pages = NULL;
+	size_t count = 0;
+	do {
+		if (long_tag(tiff, TIFFTAG_SUBFILETYPE, 0) & FILETYPE_REDUCEDIMAGE)
+			continue;
+		pages = reallocate(pages, count + 1, sizeof *pages);
+		pages[count++] = storage_of(tiff, file->name).page;
+	} while (TIFFReadDirectory(tiff));
+	if (!count)
+		fail("%s: the TIFF file holds only thumbnails", file->name);
+
+	*stack = hyperstack_of(file->name, description, count, samples);
+	if (stack->pages != count) {
+		const bool unlisted = count == 1 && TIFFSetSubDirectory(tiff, pages->offset);
+		pages = unlisted ? add_unlisted_pages(tiff, file, pages, stack->pages) : NULL;
+	}
+	if (!pages)
+		fail("%s: does not hold the %zu pages that its description promises; is the file "
+		     "whole?",
+		     file->name, stack->pages);
+	free(description);
+	TIFFClose(tiff);
+	return pages;
 }
 
 /* libtiff puts samples of 16, 24, 32 and 64 bits in our byte order; others pack high first. */
@@ -164,20 +207,19 @@ static float sample_at(const struct storage *is, const unsigned char *row, size_
 		for (size_t bit = index * is->bits; bit < (index + 1) * is->bits; bit++)
 			value = value << 1 | (row[bit / 8] >> (7 - bit % 8) & 1);
 	const unsigned spare = 64 - is->bits;
-	if (is->palette)
-		return (float)(is->palette[value] >> 8);
+	if (is->grey_levels)
+		return (float)(is->grey_levels[value] >> 8);
 	if (is->format == SAMPLEFORMAT_INT)
 		return (float)((int64_t)(value << spare) >> spare);
-	return (float)(is->photometric == PHOTOMETRIC_MINISWHITE ? ~value << spare >> spare
-								 : value);
+	return (float)value;
 }
 
-/* The first plane sets the pixels, and the others add to them. */
-VECTORISED static void decode_row(const struct storage *is, const unsigned char *row, size_t plane,
-				  size_t count, float *restrict pixels)
+/* Of a row in one plane. The pixels of each further sample lie a whole page on. */
+VECTORISED static void decode_row(const struct storage *is, const unsigned char *row, size_t count,
+				  float *restrict pixels)
 {
-	const bool plain = is->samples == 1 && is->format == SAMPLEFORMAT_UINT &&
-			   is->photometric == PHOTOMETRIC_MINISBLACK;
+	const bool plain = is->stride == 1 && is->format == SAMPLEFORMAT_UINT && !is->grey_levels;
+	const size_t area = is->page.width * is->page.height;
 	if (plain && is->bits == 16)
 		for (size_t i = 0; i < count; i++)
 			pixels[i] = ((const uint16_t *)row)[i];
@@ -185,17 +227,15 @@ VECTORISED static void decode_row(const struct storage *is, const unsigned char 
 		for (size_t i = 0; i < count; i++)
 			pixels[i] = row[i];
 	else
-		for (size_t i = 0; i < count; i++) {
-			float sum = plane ? pixels[i] : 0;
-			for (size_t k = 0; k < is->colours / is->planes; k++)
-				sum += sample_at(is, row, i * is->samples + k);
-			pixels[i] = plane + 1 == is->planes ? sum / (float)is->colours : sum;
-		}
+		for (size_t k = 0; k < is->page.samples / is->planes; k++)
+			for (size_t i = 0; i < count; i++)
+				pixels[k * area + i] = sample_at(is, row, i * is->stride + k);
 }
 
-static void mirror_rows(struct tiff_page page, float *pixels)
+static void mirror_rows(struct page page, float *pixels)
 {
-	for (float *row = pixels; row < pixels + page.width * page.height; row += page.width)
+	for (float *row = pixels; row < pixels + page.samples * page.width * page.height;
+	     row += page.width)
 		for (size_t i = 0, j = page.width - 1; i < j; i++, j--) {
 			const float left = row[i];
 			row[i] = row[j];
@@ -208,12 +248,30 @@ static size_t least(size_t a, size_t b)
 	return a < b ? a : b;
 }
 
-void tiff_read(const struct input *file, struct tiff_page page, float *pixels)
+/* Reads a strip or tile into `block`, and returns the bytes of pixels that it holds. */
+static tmsize_t read_block(TIFF *tiff, uint32_t number, uint64_t shift, void *block, tmsize_t size)
+{
+	if (!shift)
+		return (TIFFIsTiled(tiff) ? TIFFReadEncodedTile
+					  : TIFFReadEncodedStrip)(tiff, number, block, size);
+	void *stored = allocate((size_t)size, 1);
+	const tmsize_t got = pread(TIFFFileno(tiff), stored,
+				   least((size_t)size, TIFFGetStrileByteCount(tiff, number)),
+				   (off_t)(TIFFGetStrileOffset(tiff, number) + shift));
+	const bool read = got > 0 && TIFFReadFromUserBuffer(tiff, number, stored, got, block, got);
+	free(stored);
+	return read ? got : 0;
+}
+
+void tiff_read(const struct input *file, struct page page, float *pixels)
 {
 	TIFF *tiff = open_tiff(file->path, file->name, "rm");
 	if (TIFFCurrentDirOffset(tiff) != page.offset && !TIFFSetSubDirectory(tiff, page.offset))
 		fail("%s: changed while it was being read", file->name);
-	const struct storage is = storage_of(tiff, file->name, page);
+	const struct storage is = storage_of(tiff, file->name);
+	if (is.page.width != page.width || is.page.height != page.height ||
+	    is.page.samples != page.samples)
+		fail("%s: changed while it was being read", file->name);
 	const bool tiled = TIFFIsTiled(tiff), top_first = is.orientation <= ORIENTATION_TOPRIGHT;
 	const tmsize_t size = tiled ? TIFFTileSize(tiff) : TIFFStripSize(tiff);
 	if ((size_t)size > IMAGE_MAX_SIDE * IMAGE_MAX_SIDE)
@@ -225,16 +283,17 @@ void tiff_read(const struct input *file, struct tiff_page page, float *pixels)
 		for (size_t y = 0; y < page.height; y += is.block_height)
 			for (size_t x = 0; x < page.width; x += is.block_width) {
 				const size_t rows = least(is.block_height, page.height - y);
-				if ((tiled ? TIFFReadEncodedTile
-					   : TIFFReadEncodedStrip)(tiff, number++, block, size) <
+				if (read_block(tiff, number++, page.shift, block, size) <
 				    (tmsize_t)(rows * is.row_bytes))
 					fail("%s: the image is cut short", file->name);
 				for (size_t j = 0; j < rows; j++) {
 					const size_t row =
 						top_first ? page.height - 1 - y - j : y + j;
-					decode_row(&is, block + j * is.row_bytes, plane,
-						   least(is.block_width, page.width - x),
-						   pixels + row * page.width + x);
+					decode_row(
+						&is, block + j * is.row_bytes,
+						least(is.block_width, page.width - x),
+						pixels + (plane * page.height + row) * page.width +
+							x);
 				}
 			}
 	if (is.orientation == ORIENTATION_TOPRIGHT || is.orientation == ORIENTATION_BOTRIGHT)

@@ -8,7 +8,6 @@
 #include "cli/error.h"
 #include "cli/memory.h"
 #include "cli/vectorised.h"
-#include "io/folder.h"
 
 /* A rendered stack's description is a JSON object; see scene.c. Any other is ignored. */
 static struct attributes statements_of(const struct images *images)
@@ -35,34 +34,43 @@ static double stated_or(const struct camera *camera, const char *name, double ot
 	return isnan(stated) ? otherwise : stated;
 }
 
-double camera_setting(const struct camera *camera, double given, const char *name, const char *flag)
+double camera_setting(struct camera *camera, double given, const char *name, const char *flag)
 {
 	const double value = given > 0 ? given : stated_or(camera, name, 0);
 	if (value <= 0)
-		usage_error("%s: give %s", camera->frames.name, flag);
+		missing_flag(&camera->missing, camera->frames.name, "%s", flag);
 	return value;
 }
 
-double camera_start(const struct camera *camera)
+double camera_interval(struct camera *camera, bool needed)
 {
-	return stated_or(camera, "start", 0);
-}
-
-double camera_interval(const struct camera *camera, bool needed)
-{
-	return needed ? camera_setting(camera, shared.input.frame_interval, "interval",
+	const double given = shared.input.frame_interval;
+	return needed ? camera_setting(camera, images_interval(&camera->frames, given), "interval",
 				       "--frame-interval, the time between frames in s")
 		      : 0;
+}
+
+double camera_time(const struct camera *camera, size_t index, double interval)
+{
+	const double *ticks = camera->frames.ticks;
+	return stated_or(camera, "start", 0) + interval * (ticks ? ticks[index] : (double)index);
+}
+
+bool describes_frames(const struct camera_options *options)
+{
+	return options->images.channel || options->images.slice || options->background.count ||
+	       options->crop_x.step || options->crop_z.step;
 }
 
 struct camera camera_open(struct texts names, const struct camera_options *options)
 {
 	const struct input_options *input = &shared.input;
-	if (input->variables || input->axes || input->channels || input->up || input->units ||
-	    input->pure)
-		usage_error("--variables, --axes, --channels, --up, --units and --pure describe "
-			    "flow files, not camera frames");
-	struct camera camera = {.frames = images_open(names)};
+	if (describes_arrays(input) || input->pure)
+		usage_error(
+			"--variables, --axes, --channels, --up, --units, --pure, --trajectory and "
+			"--repeats describe flow files; camera frames have --channel");
+	struct camera camera = {.choice = options->images};
+	camera.frames = images_open(names, options->images, &camera.missing);
 	const struct images *frames = &camera.frames;
 	const struct range x = range_within(options->crop_x, frames->width, "--crop-x",
 					    frames->name, "columns"),
@@ -76,27 +84,24 @@ struct camera camera_open(struct texts names, const struct camera_options *optio
 	const double pixel =
 		input->cell_size ? parse_real("--cell-size", input->cell_size, SI_MIN, SI_MAX) : 0;
 	camera.pixel = camera_setting(&camera, pixel, "pixel", "--cell-size, a pixel's side in m");
+	return camera;
+}
 
+void camera_prepare(struct camera *camera, const struct camera_options *options)
+{
+	const struct images *frames = &camera->frames;
+	if (camera->missing.message)
+		usage_error("%s", camera->missing.message);
 	/* Either tool holds about six frames, and one more for each thread. */
 	require_memory((6.0 + shared.threads) * sizeof(float) * frames->width * frames->height,
 		       frames->name);
 	if (options->background.count)
-		camera.background = camera_mean(&camera, options->background);
-	return camera;
-}
-
-void camera_refuse_gaps(const struct camera *camera, size_t stride, struct range selection)
-{
-	const size_t count = camera->frames.count / stride;
-	const struct texts files = {count, allocate(count, sizeof *files.item)};
-	for (size_t i = 0; i < count; i++)
-		files.item[i] = images_file(&camera->frames, i * stride);
-	series_refuse_gaps(files, selection);
-	free(files.item);
+		camera->background = camera_mean(camera, options->background);
 }
 
 void camera_close(struct camera *camera)
 {
+	images_note_repeats(&camera->frames);
 	images_close(&camera->frames);
 	attributes_free(&camera->stated);
 	free(camera->background);
@@ -147,7 +152,12 @@ VECTORISED static void blend(float *restrict mean, const float *frame, float sha
 
 float *camera_mean(const struct camera *camera, struct texts names)
 {
-	struct images images = images_open(names);
+	const struct image_options choice = {camera->choice.channel, camera->choice.slice,
+					     .calibration = true};
+	struct images images = images_open(names, choice, NULL);
+	if (images.bits && camera->frames.bits && images.bits != camera->frames.bits)
+		fail("%s: has counts of %u bits, but %s has %u, so they differ in scale",
+		     images.name, images.bits, camera->frames.name, camera->frames.bits);
 	if (images.width != camera->frames.width || images.height != camera->frames.height)
 		fail("%s: has %zu x %zu pixels, but %s has %zu x %zu", images.name, images.width,
 		     images.height, camera->frames.name, camera->frames.width,

@@ -5,6 +5,7 @@
 #include "io/image.h"
 
 struct camera_options {
+	struct image_options images;
 	struct texts background;
 	struct range crop_x, crop_z;
 };
@@ -15,22 +16,26 @@ struct camera_options {
 		  "subtract the mean of these frames: a file, a stack or a folder"), \
 	OPT_RANGE("crop-x", &(p)->crop_x, "A:B", "use these columns: from 0, both ends included"), \
 	OPT_RANGE("crop-z", &(p)->crop_z, "A:B", "use these rows, counted from the bottom"), \
-	OPT_CELL_SIZE, OPT_FRAME_INTERVAL, OPT_FRAMES, OPT_SCALES
+	OPT_IMAGES(&(p)->images), OPT_CELL_SIZE, OPT_FRAME_INTERVAL, OPT_FRAMES, OPT_SCALES
 /* clang-format on */
 
 struct camera {
 	struct images frames;
+	struct image_options choice; /* of a channel and a slice */
 	size_t left, bottom, width, height; /* of the crop, in pixels */
 	float *background; /* cropped, or NULL */
 	double pixel; /* m */
 	struct attributes stated; /* by rendered frames, about themselves */
+	struct missing_flags missing;
 };
 
-struct camera camera_open(struct texts names, const struct camera_options *options);
-void camera_close(struct camera *camera);
+/* Whether any option is given that only measured frames can follow. */
+bool describes_frames(const struct camera_options *options);
 
-/* Fails if files are missing among these of the frames 0, stride, 2 stride and so on. */
-void camera_refuse_gaps(const struct camera *camera, size_t stride, struct range selection);
+/* Between the two calls, the caller adds the flags that it lacks to camera->missing. */
+struct camera camera_open(struct texts names, const struct camera_options *options);
+void camera_prepare(struct camera *camera, const struct camera_options *options);
+void camera_close(struct camera *camera);
 
 /* Room for an uncropped frame, which camera_read needs; for free(). */
 float *camera_buffer(const struct camera *camera);
@@ -41,13 +46,14 @@ void camera_read(const struct camera *camera, size_t index, float *buffer);
 /* The mean of other frames from this camera, cropped and less the background; for free(). */
 float *camera_mean(const struct camera *camera, struct texts names);
 
-/* `given` if it is above 0, else what the frames state as `name`, else an error: "give FLAG". */
-double camera_setting(const struct camera *camera, double given, const char *name,
-		      const char *flag);
+/* `given` if it is above 0, else what the frames state as `name`, else the flag is missing. */
+double camera_setting(struct camera *camera, double given, const char *name, const char *flag);
 
-/* The time of the first frame, and that between frames. A lone frame needs no interval. */
-double camera_start(const struct camera *camera);
-double camera_interval(const struct camera *camera, bool needed);
+/* The time between frames. A lone frame needs none. */
+double camera_interval(struct camera *camera, bool needed);
+
+/* The time of a frame, in s. */
+double camera_time(const struct camera *camera, size_t index, double interval);
 
 /* A plane with open sides, a cell a pixel, and as yet no fields or frames. */
 struct flow camera_flow(const struct camera *camera);

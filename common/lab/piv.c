@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/error.h"
 #include "cli/progress.h"
@@ -28,35 +29,74 @@ void piv_note_rejected(size_t rejected, const struct flow *flow, enum outliers o
 	     outliers == OUTLIERS_REPLACE ? "replaced from their neighbours" : "left as holes");
 }
 
-/* Field n comes from frames n stride and n stride + 1, at start + n interval. */
+/* Field n comes from frames n stride and n stride + 1. */
 struct timing {
 	size_t stride;
 	struct range fields;
-	double start, interval, delay;
+	double interval, delay; /* s: from field to field, and within one */
 };
 
-static struct timing timing_of(const struct camera *camera, double delay)
+/* A video has no names to show that it has dropped a frame, but its times do. */
+static void refuse_dropped_frames(const struct images *frames, size_t first, size_t last)
+{
+	for (size_t i = first; frames->ticks && i < last; i++)
+		if (frames->ticks[i + 1] - frames->ticks[i] != 1)
+			fail("%s: frames %zu and %zu are %.3g intervals apart, so some may have "
+			     "been "
+			     "dropped; take the pairs before them or after them with --frames",
+			     frames->name, i, i + 1, frames->ticks[i + 1] - frames->ticks[i]);
+}
+
+static struct timing timing_of(struct camera *camera, double delay)
 {
 	const struct images *frames = &camera->frames;
 	if (isnan(delay))
 		delay = attribute_number(&camera->stated, "delay");
-	const bool pairs = !isnan(delay);
+	const bool pairs = !isnan(delay) || (frames->paired && frames->count > 2);
 	if (frames->count < 2)
 		fail("%s: has one frame, but PIV needs two", frames->name);
+	if (pairs && isnan(delay))
+		missing_flag(
+			&camera->missing, frames->name,
+			"--delay, the time within a pair in s, since %s and %s are named as one",
+			basename(images_file(frames, 0)), basename(images_file(frames, 1)));
 	if (pairs && frames->count % 2)
 		fail("%s: --delay takes frames in pairs, but there are %zu", frames->name,
 		     frames->count);
 	const size_t fields = pairs ? frames->count / 2 : frames->count - 1;
-	const double interval = camera_interval(camera, !pairs || fields > 1);
 	const size_t stride = pairs ? 2 : 1;
+	const bool by_video = frames->video && shared.input.frame_interval == 0;
+	const double interval =
+		camera_interval(camera, !pairs || fields > 1) * (by_video ? (double)stride : 1);
 	const struct range chosen =
 		range_within(shared.input.frames, fields, "--frames", frames->name, "pairs");
-	camera_refuse_gaps(camera, stride, (struct range){chosen.first, chosen.last + !pairs, 1});
+	for (size_t k = 0; k < stride; k++)
+		images_refuse_gaps(frames, k, stride,
+				   (struct range){chosen.first, chosen.last + !pairs, 1});
+	refuse_dropped_frames(frames, (size_t)chosen.first * stride,
+			      (size_t)chosen.last * stride + 1);
 	return (struct timing){.stride = stride,
 			       .fields = chosen,
-			       .start = camera_start(camera) + (pairs ? 0 : interval / 2),
 			       .interval = interval,
 			       .delay = pairs ? delay : interval};
+}
+
+/* A pair has the time of its first frame, and a field of a sequence lies halfway to the next. */
+static double time_of(const struct camera *camera, const struct timing *timing, size_t first)
+{
+	const double step = timing->interval / (double)timing->stride;
+	return camera_time(camera, first, step) + (timing->stride == 1 ? step / 2 : 0);
+}
+
+static void note_first_pair(const struct images *frames, const struct timing *timing)
+{
+	const size_t first = (size_t)timing->fields.first * timing->stride;
+	const char *one = images_file(frames, first), *other = images_file(frames, first + 1);
+	if (one == other)
+		note("the first pair is frames %zu and %zu of %s, %g s apart", first, first + 1,
+		     one, timing->delay);
+	else
+		note("the first pair is %s and %s, %g s apart", one, other, timing->delay);
 }
 
 /* A cell for each vector, with the vector at its centre. */
@@ -94,8 +134,12 @@ static const struct spline *develop(struct film *film, const struct camera *came
 
 void piv_measure(struct texts names, const struct piv_options *options)
 {
-	struct camera camera = camera_open(names, &options->camera);
+	struct camera_options in_pairs = options->camera;
+	in_pairs.images.pairs = true;
+	struct camera camera = camera_open(names, &in_pairs);
 	const struct timing timing = timing_of(&camera, options->delay);
+	camera_prepare(&camera, &in_pairs);
+	note_first_pair(&camera.frames, &timing);
 	const size_t width = camera.width, height = camera.height;
 	struct interrogation *work =
 		interrogation_create(width, height, &options->passes, camera.frames.name);
@@ -111,8 +155,14 @@ void piv_measure(struct texts names, const struct piv_options *options)
 	for (size_t done = 0; done < flow.frames; done++) {
 		const size_t n = (size_t)timing.fields.first + done * (size_t)timing.fields.step;
 		const size_t first = n * timing.stride;
-		const size_t rejected = interrogate(work, develop(&film, &camera, first),
-						    develop(&film, &camera, first + 1));
+		const struct spline *before = develop(&film, &camera, first);
+		const struct spline *after = develop(&film, &camera, first + 1);
+		if (images_identical(&camera.frames, first, first + 1))
+			fail("%s: frame %zu is identical to frame %zu, which would give no "
+			     "velocity; "
+			     "take the pairs before them or after them with --frames",
+			     images_file(&camera.frames, first + 1), first + 1, first);
+		const size_t rejected = interrogate(work, before, after);
 		const double share = (double)rejected / (double)flow_cells(&flow);
 		if (share > options->most_rejected || share == 1)
 			fail("%s: frames %zu and %zu match in only %.0f%% of the windows; see "
@@ -121,7 +171,7 @@ void piv_measure(struct texts names, const struct piv_options *options)
 			     100 * (1 - share));
 		all_rejected += rejected;
 		piv_write(writer, field, options->outliers, camera.pixel / timing.delay,
-			  timing.start + (double)n * timing.interval);
+			  time_of(&camera, &timing, first));
 		progress_update(&progress, (double)done + 1, NULL);
 	}
 	progress_end(&progress);

@@ -74,8 +74,6 @@ static struct fan find_fan(const struct camera *camera, struct texts grid, const
 static double find_absorption(const struct camera *camera, const struct rays *rays,
 			      const float *fill, const struct plif_options *options)
 {
-	const double dilution = camera_setting(camera, options->dilution, "dilution",
-					       "--dilution, the weak fill's share of dye");
 	const size_t width = camera->width, height = camera->height;
 	float *weak = camera_mean(camera, options->weak_fill),
 	      *step = allocate(width, sizeof *step);
@@ -105,7 +103,7 @@ static double find_absorption(const struct camera *camera, const struct rays *ra
 		fail("%s: does not fade upward more slowly than the fill; are the two swapped, or "
 		     "does the light come from above?",
 		     options->weak_fill.item[0]);
-	return fmax(slope, 0) / (1 - dilution);
+	return fmax(slope, 0) / (1 - options->dilution);
 }
 
 /* A frame over the fill, with the filter's streaks gone. An unlit pixel copies the one below. */
@@ -228,13 +226,13 @@ static void recover_frames(const struct camera *camera, const struct calibration
 	const size_t count = range_count(frames);
 	size_t sources[PULSE_SOURCES] = {0};
 	struct progress progress = progress_begin("frames", (double)count);
-#pragma omp parallel
+#pragma omp parallel if (!camera->frames.video) /* which must be read in order */
 	{
 		struct frame frame = {.field[FIELD_C] = camera_buffer(camera)};
 #pragma omp for ordered schedule(static, 1)
 		for (size_t n = 0; n < count; n++) {
 			const size_t index = (size_t)frames.first + n * (size_t)frames.step;
-			frame.time = camera_start(camera) + (double)index * interval;
+			frame.time = camera_time(camera, index, interval);
 			read_light(camera, known, index, frame.field[FIELD_C]);
 			const enum pulse_source source =
 				undo_absorption(known, frame.field[FIELD_C]);
@@ -254,32 +252,51 @@ static void recover_frames(const struct camera *camera, const struct calibration
 		     count - sources[PULSE_EACH_RAY], sources[PULSE_ASSUMED]);
 }
 
-static void check_options(const struct plif_options *options)
+static void ask_for_calibration(struct camera *camera, struct plif_options *options)
 {
+	if (options->grid.count && options->parallel)
+		usage_error("give either --grid or --parallel, not both");
+	if (options->weak_fill.count && !isnan(options->absorption))
+		usage_error("give either --weak-fill or --absorption, not both");
+	if (!isnan(options->absorption) && !isnan(options->dilution))
+		usage_error("--dilution describes --weak-fill, which --absorption replaces");
+
+	struct missing_flags *missing = &camera->missing;
+	const char *name = camera->frames.name;
 	if (!options->camera.background.count)
-		usage_error("give --background, frames of the tank without dye");
+		missing_flag(missing, name, "--background, frames of the tank without dye");
 	if (!options->fill.count)
-		usage_error("give --fill, frames of the tank filled with the dyed fluid");
-	if (!options->grid.count == !options->parallel)
-		usage_error("give either --grid, frames of a grid's shadows, or --parallel");
-	if (!options->weak_fill.count == !!isnan(options->absorption))
-		usage_error("give either --weak-fill, frames of diluted dye, or --absorption");
+		missing_flag(missing, name,
+			     "--fill, frames of the tank filled with the dyed fluid");
+	if (!options->grid.count && !options->parallel)
+		missing_flag(missing, name,
+			     "--grid, frames of a grid's shadows, or else --parallel");
+	if (options->weak_fill.count)
+		options->dilution = camera_setting(camera, options->dilution, "dilution",
+						   "--dilution, the weak fill's share of dye");
+	else if (isnan(options->absorption))
+		missing_flag(missing, name,
+			     "--weak-fill, frames of diluted dye, with its --dilution; or else "
+			     "--absorption");
 }
 
-void plif_recover(struct texts names, const struct plif_options *options)
+void plif_recover(struct texts names, const struct plif_options *given)
 {
-	check_options(options);
-	struct camera camera = camera_open(names, &options->camera);
+	struct plif_options options = *given;
+	struct camera camera = camera_open(names, &options.camera);
 	const char *name = camera.frames.name;
 	if (camera.width < 2 || camera.height < PULSE_LEAST_ROWS)
 		fail("%s: needs at least 2 x %d pixels, but has %zu x %zu", name, PULSE_LEAST_ROWS,
 		     camera.width, camera.height);
 	const struct range frames =
 		range_within(shared.input.frames, camera.frames.count, "--frames", name, "frames");
-	camera_refuse_gaps(&camera, 1, frames);
+	images_refuse_gaps(&camera.frames, 0, 1, frames);
 	const double interval = camera_interval(&camera, camera.frames.count > 1);
+	ask_for_calibration(&camera, &options);
+	camera_prepare(&camera, &options.camera);
+	images_note_gamma(&camera.frames);
 	struct calibration known = {0};
-	calibrate(&known, &camera, options);
+	calibrate(&known, &camera, &options);
 	if (known.filter.levels)
 		require_memory(3.0 * shared.threads * sizeof(float) * known.rays.count *
 				       camera.height,

@@ -5,7 +5,8 @@
 
 #define MUTATORS "bytes|text|pickle|netcdf"
 #define READERS \
-	"flow|stream|array|table|vectors|images|torch|safetensors|config|stats|options|command"
+	"flow|stream|array|table|vectors|images|torch|safetensors|config|stats|options|command|" \
+	"names"
 
 /* Copies the sample, with a few changes that depend only on the seed. */
 void mutate(int mutator, unsigned seed, const char *sample, const char *mutant);

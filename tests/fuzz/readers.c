@@ -10,8 +10,9 @@
 #include "cli/error.h"
 #include "convert/hydra.h"
 #include "convert/well_stats.h"
-#include "import/piv_table.h"
+#include "import/pivlab_file.h"
 #include "io/flow.h"
+#include "io/folder.h"
 #include "io/image.h"
 #include "io/safetensors.h"
 #include "io/table.h"
@@ -77,26 +78,50 @@ static void read_table(const char *name)
 	table_free(&table);
 }
 
-/* An argument gives the units of tables that state none. */
-static void read_vectors(const char *name)
+static void check_vectors(struct vectors vectors)
 {
-	const struct vectors vectors = piv_table_read(
-		name, &(struct piv_options){.units = arguments[0],
-					    .up = arguments[0] ? PIV_Y_UP : PIV_Y_UNSAID,
-					    .pixel = 1e-3});
 	for (const struct vector *v = vectors.item; v < vectors.item + vectors.count; v++)
 		for (int d = 0; d < 2; d++)
 			assert(isfinite(v->place[d]) && !isinf(v->velocity[d]));
 }
 
+/* An argument gives the units of tables that state none. */
+static void read_vectors(const char *name)
+{
+	const struct piv_options options = {
+		.units = arguments[0], .up = PIV_Y_UP, .pixel = 1e-3, .pair_delay = 1e-3};
+	struct pivlab_file *pivlab = strstr(name, ".mat") ? pivlab_open(name) : NULL;
+	if (!pivlab)
+		check_vectors(piv_table_read(name, &options, NULL));
+	for (size_t i = 0; pivlab && i < pivlab_frames(pivlab); i++)
+		check_vectors(pivlab_read(pivlab, i, &options, NULL));
+}
+
+/* Arguments choose the channel and the slice. */
 static void read_images(const char *name)
 {
-	struct images images = images_open((struct texts){1, &name});
+	const struct image_options options = {.channel = arguments[0],
+					      .slice = arguments[0] ? arguments[1] : NULL};
+	struct images images = images_open((struct texts){1, &name}, options, NULL);
 	const size_t area = images.width * images.height;
 	free(images_description(&images));
 	for (size_t i = 0; i < images.count && area <= ROOM; i++)
 		images_read(&images, i, allocate(area, sizeof(float)));
 	images_close(&images);
+}
+
+/* The file has the names of a series, one on each line. */
+static void read_names(const char *name)
+{
+	const char *names[256];
+	struct texts files = {0, names};
+	for (char *rest = yaml_file_text(name); rest && *rest && files.count < COUNT_OF(names);)
+		names[files.count++] = strsep(&rest, "\n");
+	series_sort(files);
+	if (series_sort_pairs(files))
+		return;
+	series_require_one(files, false);
+	series_refuse_gaps(files, (struct range){0, (long)files.count - 1, 1});
 }
 
 static void read_torch(const char *name)
@@ -175,8 +200,9 @@ static void run_command(const char *name)
 void read_mutant(int reader, const char *mutant, char **more)
 {
 	static void (*const readers[])(const char *) = {
-		read_flow,  read_stream,      read_array,  read_table, read_vectors, read_images,
-		read_torch, read_safetensors, read_config, read_stats, read_options, run_command};
+		read_flow,    read_stream, read_array,       read_table,  read_vectors,
+		read_images,  read_torch,  read_safetensors, read_config, read_stats,
+		read_options, run_command, read_names};
 	arguments = more;
 	readers[reader](mutant);
 }

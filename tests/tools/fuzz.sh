@@ -64,6 +64,23 @@ test_piv_tables() {
 	printf '%s\n' 'TITLE="a" VARIABLES="X pixel", "Y pixel", "U pixel", "V pixel", "CHC", DATASETAUXDATA Application="PIV" DATASETAUXDATA MicrosecondsPerDeltaT="500.0" ZONE I=2, J=2, F=POINT' \
 		'8, 8, 1, 2, 1' '16, 8, 1, 2, 1' '8, 16, 1, 2, -1' '16, 16, 1, 2, 1' >insight.vec
 	fuzz 30 text vectors insight.vec
+	tr , ' ' <"$CAMERAS/piv_pivlab/PIVlab_0001.txt" | head -n 9 >blanks.txt
+	fuzz 40 text vectors blanks.txt
+	printf '%s\n' 'FileID:DSExport.CSV' 'GridSize:{Width=2, Height=1}' 'x,x (mm)[mm],y,U pix[pix],V,Status' \
+		'-,mm,mm,pix,m/s,-' 0,1,1,2,3,0 1,2,1,2,3,Valid >dantec.csv
+	fuzz 40 text vectors dantec.csv
+}
+
+test_pivlab_files() {
+	local file
+	for file in "$CAMERAS"/formats/pivlab_{export,frame,session}.mat; do fuzz 25 bytes vectors "$file"; done
+}
+
+test_names_of_a_series() {
+	printf 'run/cam_%s.tif\n' 08_t0.8s 09_t0.9s 10_t1s 11_t1.1s >series
+	printf '%s.png\n' A0 B0 >pairs
+	fuzz 40 text names series
+	fuzz 40 text names pairs
 }
 
 test_images() {
@@ -71,6 +88,11 @@ test_images() {
 	for image in tiff/plif_6.tif stack_bigendian.tif stack_lzw.tif; do
 		fuzz 50 bytes images "$CAMERAS/$image"
 	done
+	for image in imagej_one_page.tif imagej_channels.tif tifffile_channels.tif colour_table.tif \
+		palette/0.png palette.bmp turned/6.jpg; do
+		fuzz 25 bytes images "$CAMERAS/formats/$image" 1
+	done
+	fuzz 25 bytes images "$CAMERAS/formats/slices.ome.tif" 1 2
 }
 
 test_weights() {

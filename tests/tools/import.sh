@@ -1,32 +1,10 @@
 #!/usr/bin/env bash
 # rti-import, against the clean flow that the cameras' files were made from, and closed forms.
-# shellcheck source=tests/lib.sh
-. "$(dirname "$0")/../lib.sh"
-
-CAMERAS=$TESTDATA/cameras CLEAN=$FLOWS/2d/clean.nc
-DYE=(--cell-size 0.015 --frame-interval 0.2 --pure 50400:400 --atwood 0.05 --gravity 9.81)
-OPENPIV=(--piv-units 'px,px/s' --piv-pixel 0.0009375 --piv-up y)
-
-# same VARIABLE FILE WANTED ABSOLUTE [HOLES]: every value agrees, but for so many that are NaN.
-same() {
-	equal "$(paste <(values "$1" "$2") <(values "$1" "$3") | awk -v limit="$4" '
-		NF == 2 && $1 ~ /NaN|_/ { holes++; next }
-		NF != 2 || $1 - $2 > limit || $2 - $1 > limit { wrong++ }
-		END { print (NR ? wrong + 0 : "all") " wrong, " holes + 0 " holes" }')" "0 wrong, ${5:-0} holes"
-}
-
-# holds VARIABLE FILE WANTED...: its values, to six digits.
-holds() {
-	equal "$(values "$1" "$2" | awk '{ print /NaN|_/ ? "hole" : sprintf("%.6g", $1 + 0) }' | xargs)" "${*:3}"
-}
+# shellcheck source=tests/tools/import-lib.sh
+. "$(dirname "$0")/import-lib.sh"
 
 boundaries() {
 	ncdump -h "$1" | sed -n 's/.*\([xz]\):boundary = "\(.*\)".*/\1 \2/p' | sort | xargs
-}
-
-# table NAME HEADER ROW...
-table() {
-	printf '%s\n' "${@:2}" >"$1"
 }
 
 test_images_give_the_clean_concentration() {
@@ -96,7 +74,6 @@ test_marks_of_bad_vectors() {
 test_what_the_files_cannot_tell_is_asked_for() {
 	local tables=$CAMERAS/piv_openpiv
 	refuses 1 --cell-size rti-import "$CAMERAS/tiff"
-	refuses 1 --pure rti-import --cell-size 1 "$CAMERAS/tiff"
 	refuses 1 --frame-interval rti-import --cell-size 1 --pure 0:1 "$CAMERAS/tiff"
 	refuses 1 --piv-units rti-import "$tables"
 	refuses 1 --piv-pixel rti-import "${OPENPIV[@]:0:2}" "$tables"
