@@ -105,7 +105,7 @@ energy.svg: simulation-energy.csv emulator-energy.csv
 spectra.svg: simulation-spectra.csv emulator-spectra.csv
 	$(PLOT) $^
 
-report.html: $(here)demo-report.sh $(here)report-lib.sh $(addprefix ,simulation-fit.csv emulator-fit.csv \
-		snapshots.png animation.gif growth.svg energy.svg spectra.svg)
+report.html: $(here)demo-report.sh $(here)report-lib.sh simulation-fit.csv emulator-fit.csv \
+		snapshots.png animation.gif growth.svg energy.svg spectra.svg
 	$< . >$@
 endif

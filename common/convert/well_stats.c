@@ -127,8 +127,7 @@ static struct data_units complete_units(struct data_units units, bool ours,
 	if (units.pure[0] != 0 && !model->normalisation.z_scores)
 		fail("--pure: %s divides its %s by a scale and subtracts nothing, so it can be "
 		     "given c only if that is 0 in the light fluid; to finetune it on c instead, "
-		     "give "
-		     "--nondimensional here and --normalisation global to walrus-train",
+		     "give --nondimensional here and --normalisation global to walrus-train",
 		     model->name, model_scalar(model));
 	units.velocity = units.velocity == 0 ? 1 : units.velocity;
 	return units;

@@ -43,8 +43,8 @@ static void note_caveats(const struct run *run)
 			copy = corpus_find_copy(run->held_out, set);
 	}
 	if (copy)
-		note("%s is among the training files, so validation on it says nothing of other "
-		     "flows",
+		note("%s is among the training files, so validation on it says nothing "
+		     "of other flows",
 		     copy->name);
 	if (!run->held_out && model_is_trained(run->model))
 		note("without --validate, nothing checks that finetuning improves %s",

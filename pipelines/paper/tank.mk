@@ -49,8 +49,9 @@ from-laboratory/truth: $(addprefix tank/,$(wordlist 4,9999,$(lab_runs)))
 	$(if $(LAB),$(here)trim.sh $(new)/*.nc)
 	$(finish)
 
+# Your own runs are refused if their velocities are far from those of training, as a wrong unit makes them.
 .PRECIOUS: from-laboratory/%
 from-laboratory/%: models/%.nc from-laboratory/truth $(call settings,TANK_LAST)
-	$(call roll,$<,$(plane_start) --steps $(lab_steps) from-laboratory/truth/*.nc)
+	$(call roll,$<,$(if $(LAB),,--extrapolate) $(plane_start) --steps $(lab_steps) from-laboratory/truth/*.nc)
 
 $(eval $(call measured,from-laboratory,LAB_WINDOW))

@@ -8,7 +8,7 @@ runs/stratified: $(flow) $(call settings,STRATIFICATION UNTIL)
 	$(finish)
 
 volumes/stratified: models/volume-3.nc runs/stratified
-	$(call roll,$<,$(volume_start) --steps $(call calculate,(200 - $(VOLUME_FIRST)) / $(STRIDE) - 2) runs/stratified/means.nc)
+	$(call roll,$<,--extrapolate $(volume_start) --steps $(call calculate,(200 - $(VOLUME_FIRST)) / $(STRIDE) - 2) runs/stratified/means.nc)
 
 tables/stratified-truth.csv: runs/stratified
 	rti-alpha --quiet -o $@ $</means.nc

@@ -15,6 +15,9 @@ sweep/%: $(call settings,PRESET EVERY SWEEP_FLOW SWEEP_UNTIL SWEEP_WIDTHS)
 	$(call simulate,$(sweep_grid),$(SWEEP_FLOW) $(sweep_start),$(SWEEP_UNTIL),$(sweep_solver)) | rti-downsample --quiet --factor 2 | $(call fork,rti-alpha $(summary) -o $(new)/alpha.csv,rti-energy $(summary) -o $(new)/energy.csv)
 	$(finish)
 
+# $(call cell,COLUMN) TABLE: prints it from the first row.
+cell = awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) column[$$i] = i } NR == 2 { print $$column["$1"] }'
+
 # $(call swept,KIND,VALUES,GRIDS). A value of 0 is the plain run, whatever the kind.
 swept = $(subst $1_0_,plain_0_,$(foreach value,$2,$(foreach cells,$3,$(SWEEP_SEEDS:%=sweep/$1_$(value)_$(cells)_%))))
 
@@ -23,7 +26,7 @@ tables/sweep-barrier.csv: $(call swept,barrier,$(SWEEP_BARRIERS),$(CELLS)) $(cal
 tables/sweep-diffusion.csv: $(call swept,diffusivity,$(DIFFUSIVITIES),$(SWEEP_GRIDS)) \
 	$(call settings,DIFFUSIVITIES SWEEP_GRIDS)
 $(sweeps:%.svg=tables/%.csv): $(call settings,SWEEP_SEEDS CELLS)
-	{ echo value,cells,seed,alpha,kappa_eff; for run in $(filter sweep/%,$^); do echo "$$(cut -d_ -f2- --output-delimiter=, <<<$$run),$$(sed 1d $$run/alpha.csv | cut -d, -f2),$$(sed 1d $$run/energy.csv | cut -d, -f2)"; done; } >$(new)
+	{ echo value,cells,seed,alpha,kappa_eff; for run in $(filter sweep/%,$^); do echo "$$(cut -d_ -f2- --output-delimiter=, <<<$$run),$$($(call cell,alpha) $$run/alpha.csv),$$($(call cell,kappa_eff) $$run/energy.csv)"; done; } >$(new)
 	$(finish)
 
 sweep_plot = $(call plot,$1 at h = $(subst :, to ,$(SWEEP_WIDTHS))) --columns alpha --points

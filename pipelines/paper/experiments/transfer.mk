@@ -24,7 +24,7 @@ from-solver/truth: $(wordlist 4,9999,$(solver_tanks))
 
 .PRECIOUS: from-solver/%
 from-solver/%: models/%.nc from-solver/truth $(call settings,TANK_LAST)
-	$(call roll,$<,--frames ::$(STRIDE) $(plane_start) --steps $(call steps_to_frame,$(TANK_LAST)) from-solver/truth/*.nc)
+	$(call roll,$<,--extrapolate --frames ::$(STRIDE) $(plane_start) --steps $(call steps_to_frame,$(TANK_LAST)) from-solver/truth/*.nc)
 
 $(eval $(call measured,from-solver,TANK_WINDOW))
 
