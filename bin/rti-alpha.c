@@ -3,8 +3,10 @@
 #include <stdlib.h>
 
 #include "cli/error.h"
+#include "diag/ensemble.h"
 #include "diag/report.h"
-#include "diag/tally.h"
+#include "diag/survey.h"
+#include "diag/uncertainty.h"
 #include "diag/window.h"
 
 static bool summary, profiles, mean;
@@ -15,9 +17,9 @@ static const struct flag flags[] = {
 	OPT_SWITCH("summary", &summary, "print a row a file: the late-time fit and its window"),
 	OPT_WINDOW(&window_options),
 	OPT_SWITCH("profiles", &profiles, "print a row a frame and level: the mean of c"),
-	OPT_SWITCH("mean", &mean, "average over the files frame by frame, and add the spread"),
+	OPT_SWITCH("mean", &mean, "average over the files, as repeats of one experiment"),
 	OPT_REAL("threshold", &threshold, DBL_MIN, 0.5, "FRACTION",
-		 "of the other fluid, at the tips of bubbles and spikes"),
+		 "share of the other fluid that marks the tips of bubbles and spikes"),
 	OPT_TABLE_OUTPUT,
 	OPT_FRAMES,
 	OPT_SCALES,
@@ -36,21 +38,30 @@ static const struct tool tool = {
 };
 
 static const struct column frame_columns[] = {
-	{"frame", "1"},           {"time", "s"},         {"h", "m"},
-	{"alpha", "1"},           {"theta", "1"},        {"bubble", "m"},
-	{"spike", "m"},           {"alpha_bubble", "1"}, {"alpha_spike", "1"},
-	{"alpha_threshold", "1"}, {"h_sd", "m"},         {"alpha_sd", "1"},
+	{"frame", "1"},       {"time", "s"},
+	{"h", "m"},           {"alpha", "1"},
+	{"theta", "1"},       {"bubble", "m"},
+	{"spike", "m"},       {"alpha_bubble", "1"},
+	{"alpha_spike", "1"}, {"alpha_threshold", "1"},
+	{"h_sd", "m"},        {"alpha_sd", "1"},
+	{"h_se", "m"},        {"alpha_se", "1"},
 };
 
-static const struct column summary_columns[] = {
-	{"file", NULL},       {"alpha", "1"},           {"t0", "s"},         {"theta", "1"},
-	{"first_frame", "1"}, {"last_frame", "1"},      {"first_time", "s"}, {"last_time", "s"},
-	{"window", NULL},     {"first_h", "m"},         {"last_h", "m"},     {"alpha_bubble", "1"},
-	{"alpha_spike", "1"}, {"alpha_threshold", "1"}, {"alpha_sd", "1"},
-};
+/* clang-format off */
+#define FIT_COLUMNS \
+	{"file", NULL}, {"alpha", "1"}, {"t0", "s"}, {"theta", "1"}, {"first_frame", "1"}, \
+	{"last_frame", "1"}, {"first_time", "s"}, {"last_time", "s"}, {"window", NULL}, \
+	{"first_h", "m"}, {"last_h", "m"}, {"alpha_bubble", "1"}, {"alpha_spike", "1"}, \
+	{"alpha_threshold", "1"}
+#define CHECK_COLUMNS \
+	{"alpha_se", "1"}, {"alpha_uncertainty", "1"}, {"alpha_drift", "1"}, {"caution", NULL}
+/* clang-format on */
+static const struct column summary_columns[] = {FIT_COLUMNS, CHECK_COLUMNS};
+static const struct column mean_summary_columns[] = {FIT_COLUMNS, {"alpha_sd", "1"}, CHECK_COLUMNS};
 
 static const struct column profile_columns[] = {
-	{"frame", "1"}, {"time", "s"}, {"z", "m"}, {"c", "1"}, {"c_rms", "1"}, {"c_sd", "1"},
+	{"frame", "1"}, {"time", "s"}, {"z", "m"},    {"c", "1"},
+	{"c_rms", "1"}, {"c_sd", "1"}, {"c_se", "1"},
 };
 
 static double alpha_at(const struct record *record, size_t row, enum convention convention)
@@ -58,10 +69,10 @@ static double alpha_at(const struct record *record, size_t row, enum convention 
 	return local_alpha(record->mixing, record->count, row, record->ag, convention);
 }
 
-static void put_frames(const struct report *report, const struct survey *survey)
+static void put_frames(const struct report *report, const struct survey *survey, size_t first)
 {
 	const struct record *record = &survey->mean;
-	for (size_t i = 0; i < record->count; i++) {
+	for (size_t i = first; i < survey->ready; i++) {
 		const struct mixing *m = &record->mixing[i];
 		const double row[] = {(double)record->frame[i],
 				      m->time,
@@ -76,11 +87,12 @@ static void put_frames(const struct report *report, const struct survey *survey)
 		table_put_numbers(report->table, row, COUNT_OF(row));
 
 		struct tally h = {0}, alpha = {0};
-		for (size_t member = 0; member < survey->ensemble.members; member++) {
-			tally_add(&h, survey->member[member].mixing[i].h);
-			tally_add(&alpha, alpha_at(&survey->member[member], i, BY_INTEGRAL));
+		for (size_t member = 0; member < survey->members; member++) {
+			tally_add(&h, survey->member[member].record.mixing[i].h);
+			tally_add(&alpha, alpha_at(&survey->member[member].record, i, BY_INTEGRAL));
 		}
-		const double spreads[] = {tally_deviation(h), tally_deviation(alpha)};
+		const double spreads[] = {tally_deviation(h), tally_deviation(alpha),
+					  tally_error(h), tally_error(alpha)};
 		report_end_row(report, record->name, spreads, COUNT_OF(spreads));
 	}
 }
@@ -91,73 +103,100 @@ static void put_if(bool exist, struct table_writer *table, const double *numbers
 		table_put_number(table, exist ? numbers[i] : NAN);
 }
 
-static void put_summary(const struct report *report, const struct survey *survey)
+/* A chosen window that fails the checks gives its bounds and drift, but no alpha. */
+static void put_summary(struct table_writer *table, const struct survey *survey)
 {
 	const struct record *record = &survey->mean;
 	const struct mixing *m = record->mixing;
 	struct window window = {0, record->count - 1};
 	const char *no_window = find_window(record, &window_options, &window);
+	char *caution = no_window ? NULL : check_window(record, window);
+	const char *no_fit = no_window || window_options.given ? no_window : caution;
+	if (no_fit && !no_window)
+		note("%s: --window %zu:%zu gives the fit regardless", record->name,
+		     record->frame[window.first], record->frame[window.last]);
 
+	struct tally repeats = {0};
+	for (size_t i = 0; i < survey->members; i++)
+		tally_add(&repeats, fit_alpha(survey->member[i].record.mixing, window, record->ag,
+					      BY_INTEGRAL));
 	const struct growth fit = fit_growth(m, window, record->ag);
-	const double usual[] = {fit.alpha,
-				fit.origin,
-				fit.theta,
-				(double)record->frame[window.first],
-				(double)record->frame[window.last],
-				m[window.first].time,
-				m[window.last].time};
-	const double others[] = {m[window.first].h, m[window.last].h,
-				 fit_alpha(m, window, record->ag, BY_BUBBLES),
-				 fit_alpha(m, window, record->ag, BY_SPIKES),
-				 fit_alpha(m, window, record->ag, BY_THRESHOLDS)};
-	struct tally alpha = {0};
-	for (size_t member = 0; !no_window && member < survey->ensemble.members; member++)
-		tally_add(&alpha,
-			  fit_growth(survey->member[member].mixing, window, record->ag).alpha);
+	const struct uncertainty error = alpha_uncertainty(m, window, record->ag, repeats);
+	const double bounds[] = {fit.theta, (double)record->frame[window.first],
+				 (double)record->frame[window.last], m[window.first].time,
+				 m[window.last].time};
+	const double one_sided[] = {fit_alpha(m, window, record->ag, BY_BUBBLES),
+				    fit_alpha(m, window, record->ag, BY_SPIKES),
+				    fit_alpha(m, window, record->ag, BY_THRESHOLDS)};
 
-	table_put_text(report->table, record->name);
-	put_if(!no_window, report->table, usual, COUNT_OF(usual));
-	table_put_text(report->table, window_status(&window_options, no_window));
-	put_if(!no_window, report->table, others, COUNT_OF(others));
-	report_end_row(report, record->name, &(double){tally_deviation(alpha)}, 1);
+	table_put_text(table, record->name);
+	put_if(!no_fit, table, (double[]){fit.alpha, fit.origin}, 2);
+	put_if(!no_window, table, bounds, COUNT_OF(bounds));
+	table_put_text(table, window_status(&window_options, no_fit));
+	put_if(!no_window, table, (double[]){m[window.first].h, m[window.last].h}, 2);
+	put_if(!no_fit, table, one_sided, COUNT_OF(one_sided));
+	if (mean)
+		table_put_number(table, no_fit ? NAN : tally_deviation(repeats));
+	put_if(!no_fit, table, (double[]){error.standard_error, error.half_width}, 2);
+	table_put_number(table, no_window ? NAN : alpha_drift(m, window));
+	table_put_text(table, caution ? caution : "");
+	free(caution);
 }
 
 #define TOO_FEW "%s: too few frames for alpha, which needs %d"
 
 static void put_growth(const struct report *report, struct texts files)
 {
-	struct survey survey = survey_measure(files, SURVEY_MIXING, threshold, &shared.input);
+	struct survey survey = survey_open(
+		files, (struct survey_options){.threshold = threshold, .input = &shared.input});
+	for (size_t done = 0; survey_advance(&survey); done = survey.ready)
+		if (!summary)
+			put_frames(report, &survey, done);
 	if (survey.mean.count < GROWTH_MIN_FRAMES) {
 		if (summary)
 			fail(TOO_FEW, survey.mean.name, GROWTH_MIN_FRAMES);
 		note(TOO_FEW, survey.mean.name, GROWTH_MIN_FRAMES);
 	}
-	(summary ? put_summary : put_frames)(report, &survey);
+	if (summary)
+		put_summary(report->table, &survey);
+	else
+		note_cut_off(&survey.mean);
 	survey_free(&survey);
+}
+
+/* The levels' means, and then their variances. */
+static void measure_levels(void *ensemble, size_t member, const struct frame *frame, double *values)
+{
+	const struct flow *flow = member_flow(ensemble, member);
+	struct level *profile = mean_profile(flow, frame->field[FIELD_C]);
+	for (size_t z = 0; z < flow->n[AXIS_Z]; z++) {
+		values[z] = profile[z].mean;
+		values[flow->n[AXIS_Z] + z] = level_variance(profile[z]);
+	}
+	free(profile);
 }
 
 static void put_profile(const struct report *report, struct ensemble *ensemble, size_t position)
 {
 	const struct flow *flow = ensemble->flow;
 	const size_t levels = flow->n[AXIS_Z];
-	struct tally *c = allocate(2 * levels, sizeof *c), *variance = c + levels;
+	const struct frame_measure how = {measure_levels, ensemble, 2 * levels};
+	struct tally *c = allocate(how.count, sizeof *c), *variance = c + levels;
+	double *values = allocate(how.count, sizeof *values);
 	for (size_t member = 0; member < ensemble->members; member++) {
-		const struct frame frame = ensemble_read(ensemble, member, position);
-		struct level *profile =
-			mean_profile(member_flow(ensemble, member), frame.field[FIELD_C]);
-		for (size_t z = 0; z < levels; z++) {
-			tally_add(&c[z], profile[z].mean);
-			tally_add(&variance[z], level_variance(profile[z]));
-		}
-		free(profile);
+		ensemble_measure(ensemble, member, position, how, values);
+		for (size_t i = 0; i < how.count; i++)
+			tally_add(&c[i], values[i]);
 	}
 	for (size_t z = 0; z < levels; z++) {
 		const double row[] = {(double)ensemble->frame.index, ensemble->frame.time,
 				      flow_centre(flow, AXIS_Z, z), c[z].mean,
 				      sqrt(variance[z].mean)};
 		table_put_numbers(report->table, row, COUNT_OF(row));
-		report_end_row(report, ensemble->name, &(double){tally_deviation(c[z])}, 1);
+		report_end_row(report, ensemble->name,
+			       (double[]){tally_deviation(c[z]), tally_error(c[z])}, 2);
 	}
+	free(values);
 	free(c);
 }
 
@@ -166,7 +205,8 @@ static void put_profiles(const struct report *report, struct texts files)
 	struct ensemble ensemble =
 		ensemble_open(files, READ_ANY_BOUNDARY | READ_UNEVEN | READ_HOLES, &shared.input);
 	for (size_t member = 1; member < ensemble.members; member++)
-		require_same_axis(member_flow(&ensemble, member), ensemble.flow, AXIS_Z);
+		require_same_cells(member_flow(&ensemble, member), ensemble.flow, AXIS_Z,
+				   ensemble.to_first[member].length);
 	for (size_t position = 0; position < ensemble.frames; position++)
 		put_profile(report, &ensemble, position);
 	ensemble_close(&ensemble);
@@ -178,11 +218,15 @@ int main(int argc, char **argv)
 	parse_window(&window_options, summary);
 	if (summary && profiles)
 		usage_error("give --summary or --profiles, not both");
+	if (profiles && threshold != USUAL_THRESHOLD)
+		usage_error("--threshold does not apply to --profiles");
 	if (profiles)
-		report_files(files, mean, LAYOUT(profile_columns, 1), put_profiles);
+		report_files(files, mean, LAYOUT(profile_columns, 2), put_profiles);
 	else if (summary)
-		report_files(files, mean, LAYOUT(summary_columns, 1), put_growth);
+		report_files(files, mean,
+			     mean ? LAYOUT(mean_summary_columns, 0) : LAYOUT(summary_columns, 0),
+			     put_growth);
 	else
-		report_files(files, mean, LAYOUT(frame_columns, 2), put_growth);
+		report_files(files, mean, LAYOUT(frame_columns, 4), put_growth);
 	return 0;
 }

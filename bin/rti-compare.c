@@ -1,21 +1,19 @@
-/* A prediction's scores against a reference, a row a frame or one row in all. */
+/* A prediction's scores against a reference, a row a frame or a row a file. */
 #include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 
 #include "cli/error.h"
 #include "diag/scores.h"
 
-static bool summary;
+static bool summary, mean;
 static int context;
-static struct texts references;
+static struct texts predictions, references;
 static struct window_options window_options;
 
 static const struct flag flags[] = {
 	OPT_TEXTS("reference", &references, "FILE|DIR",
-		  "for all predictions or, repeated, for each; in DIR, the file of its name"),
-	OPT_SWITCH("summary", &summary, "print one row: the mean scores and the late-time alpha"),
+		  "the reference, once or for each prediction; or a folder of their sources"),
+	OPT_SWITCH("summary", &summary, "print a row a file: its mean scores and late-time alpha"),
+	OPT_SWITCH("mean", &mean, "average the files' curves and spectra before scoring them"),
 	OPT_WINDOW(&window_options),
 	OPT_INTEGER("context", &context, 1, FLOW_MAX_FRAMES, "N",
 		    "frames that were given, not predicted (default: as marked, or 1)"),
@@ -27,53 +25,46 @@ static const struct flag flags[] = {
 };
 
 static const struct tool tool = {
-	.summary =
-		"Scores predictions against references, with frames paired by time, beside the\n"
-		"scores of repeating the last frame. Without --reference, that is the second file.",
+	.summary = "Scores predictions against references, with frames paired by time, beside the\n"
+		   "scores of repeating the last frame. Without --reference, the reference is the "
+		   "second\n"
+		   "of two files, or else the source that each prediction records.",
 	.operands = "[PREDICTION]...",
 	.max_operands = SIZE_MAX,
 	.example = "rti-compare -o scores.csv rollout.nc run3/00.nc\n"
-		   "rti-compare --summary --reference run3 rollouts/*.nc",
+		   "rti-compare --summary --mean --reference run3 rollouts/*.nc",
 	.flags = flags,
 };
 
-/* For free(). */
-static char *reference_of(const char *prediction, const char *given)
+static const char *reference_for(const char *const *prediction)
 {
-	const char *slash = strrchr(prediction, '/');
-	char *namesake = format_text("%s/%s", given, slash ? slash + 1 : prediction);
-	struct stat status;
-	if (stat(namesake, &status) == 0)
-		return namesake;
-	if (stat(given, &status) == 0 && S_ISDIR(status.st_mode))
-		note("there is no %s, so the folder is taken for one flow", namesake);
-	free(namesake);
-	return format_text("%s", given);
+	const size_t position = (size_t)(prediction - predictions.item);
+	return references.count ? references.item[position % references.count] : NULL;
+}
+
+static void put_rows(const struct report *report, struct texts files)
+{
+	struct comparison comparison = {0};
+	for (size_t i = 0; i < files.count; i++)
+		comparison_add(&comparison, files.item[i], reference_for(&files.item[i]), context,
+			       &shared.input);
+	if (summary)
+		put_score_summary(report, files.item[0], &comparison, shared.input.frames,
+				  &window_options);
+	else
+		put_scores(report, files.item[0], &comparison, shared.input.frames);
+	comparison_free(&comparison);
 }
 
 int main(int argc, char **argv)
 {
-	struct texts files = parse_options(argc, argv, &tool);
+	predictions = parse_options(argc, argv, &tool);
 	parse_window(&window_options, summary);
-	if (!references.count && files.count != 2)
-		usage_error("give a prediction and its reference, or --reference");
-	if (!references.count)
-		references = (struct texts){1, &files.item[--files.count]};
-	if (references.count > 1 && references.count != files.count)
+	if (!references.count && predictions.count == 2)
+		references = (struct texts){1, &predictions.item[--predictions.count]};
+	if (references.count > 1 && references.count != predictions.count)
 		usage_error("give --reference once, or once for each of the %zu predictions",
-			    files.count);
-
-	struct comparison comparison = {0};
-	for (size_t i = 0; i < files.count; i++) {
-		char *reference =
-			reference_of(files.item[i], references.item[i % references.count]);
-		comparison_add(&comparison, files.item[i], reference, context, &shared.input);
-		free(reference);
-	}
-	if (summary)
-		write_score_summary(&comparison, shared.input.frames, &window_options);
-	else
-		write_scores(&comparison, shared.input.frames);
-	comparison_free(&comparison);
+			    predictions.count);
+	report_files(predictions, mean, score_layout(summary), put_rows);
 	return 0;
 }

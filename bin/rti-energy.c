@@ -12,7 +12,7 @@ static struct window_options window_options;
 static const struct flag flags[] = {
 	OPT_SWITCH("summary", &summary, "print a row a file: the budgets across a late window"),
 	OPT_WINDOW(&window_options),
-	OPT_SWITCH("mean", &mean, "average over the files, frame by frame"),
+	OPT_SWITCH("mean", &mean, "average over the files, as repeats of one experiment"),
 	OPT_TABLE_OUTPUT,
 	OPT_FRAMES,
 	OPT_SCALES,
@@ -41,7 +41,7 @@ static const struct column frame_columns[] = {
 	{"efficiency", "1"},     {"variance", "m"},       {"chi", "m s-1"},
 	{"kappa_eff", "m2 s-1"}, {"solver_ke", ENERGY},   {"solver_ke_x", ENERGY},
 	{"solver_ke_y", ENERGY}, {"solver_ke_z", ENERGY}, {"ke_sd", ENERGY},
-	{"dpe_sd", ENERGY},
+	{"dpe_sd", ENERGY},      {"ke_se", ENERGY},       {"dpe_se", ENERGY},
 };
 
 static const struct column summary_columns[] = {
@@ -51,10 +51,10 @@ static const struct column summary_columns[] = {
 	{"window", NULL},
 };
 
-static void put_frames(const struct report *report, const struct survey *survey)
+static void put_frames(const struct report *report, const struct survey *survey, size_t first)
 {
 	const struct record *record = &survey->mean;
-	for (size_t i = 0; i < record->count; i++) {
+	for (size_t i = first; i < survey->ready; i++) {
 		const struct window around = {i ? i - 1 : i, i + 1 < record->count ? i + 1 : i};
 		struct balance balance = strike_balance(survey, (struct window){0, i});
 		balance.entry[ENTRY_EFFECTIVE_DIFFUSIVITY] =
@@ -65,7 +65,9 @@ static void put_frames(const struct report *report, const struct survey *survey)
 		for (int entry = 0; entry < ENTRY_COLUMNS; entry++)
 			table_put_number(report->table, tally_mean(balance.entry[entry]));
 		const double spreads[] = {tally_deviation(balance.entry[ENTRY_KE]),
-					  tally_deviation(balance.entry[ENTRY_RELEASED])};
+					  tally_deviation(balance.entry[ENTRY_RELEASED]),
+					  tally_error(balance.entry[ENTRY_KE]),
+					  tally_error(balance.entry[ENTRY_RELEASED])};
 		report_end_row(report, record->name, spreads, COUNT_OF(spreads));
 	}
 }
@@ -90,8 +92,15 @@ static void put_summary(const struct report *report, const struct survey *survey
 
 static void put_rows(const struct report *report, struct texts files)
 {
-	struct survey survey = survey_measure(files, SURVEY_ENERGY, USUAL_THRESHOLD, &shared.input);
-	(summary ? put_summary : put_frames)(report, &survey);
+	struct survey survey =
+		survey_open(files, (struct survey_options){.energies = true,
+							   .threshold = USUAL_THRESHOLD,
+							   .input = &shared.input});
+	for (size_t done = 0; survey_advance(&survey); done = survey.ready)
+		if (!summary)
+			put_frames(report, &survey, done);
+	if (summary)
+		put_summary(report, &survey);
 	survey_free(&survey);
 }
 
@@ -99,7 +108,7 @@ int main(int argc, char **argv)
 {
 	const struct texts files = parse_options(argc, argv, &tool);
 	parse_window(&window_options, summary);
-	report_files(files, mean, summary ? LAYOUT(summary_columns, 0) : LAYOUT(frame_columns, 2),
+	report_files(files, mean, summary ? LAYOUT(summary_columns, 0) : LAYOUT(frame_columns, 4),
 		     put_rows);
 	return 0;
 }

@@ -12,7 +12,7 @@ static struct texts references, band_texts;
 static const struct flag flags[] = {
 	OPT_SWITCH("correlation", &correlation, "print the radial correlation instead"),
 	OPT_SWITCH("average", &average, "average over the frames"),
-	OPT_SWITCH("mean", &mean, "average over the files, frame by frame"),
+	OPT_SWITCH("mean", &mean, "average over the files, as repeats of one experiment"),
 	OPT_TEXTS("reference", &references, "FILE",
 		  "print the band errors against FILE; if repeated, against their mean"),
 	OPT_TEXTS("band", &band_texts, "A:B",

@@ -7,7 +7,7 @@
 #include "cli/error.h"
 #include "diag/energy.h"
 #include "diag/gradient.h"
-#include "diag/growth.h"
+#include "diag/uncertainty.h"
 #include "tests/suite.h"
 
 enum { NX = 6, NY = 5, NZ = 2000, FRAMES = 101 };
@@ -290,16 +290,40 @@ START_TEST(the_window_avoids_the_peak_and_the_walls)
 }
 END_TEST
 
-/* As the wall comes sooner, the window starts earlier rather than vanish at once. */
-START_TEST(an_early_wall_moves_the_window_back)
+/* alpha = (1 + 0.1 t)^2 / 2, to first order, from t = 1 to 3. */
+static double drifting(double time)
 {
+	return pow(time + 0.05 * time * time, 2);
+}
+
+START_TEST(a_drift_is_measured_and_judged)
+{
+	const struct window window = {33, 100};
+	make_record(drifting, 0.8);
+	ck_assert_double_eq_tol(alpha_drift(record, window), (1.3 * 1.3 - 1.1 * 1.1) / (1.2 * 1.2),
+				0.01);
+	ck_assert(has_plateau(record, window));
+	make_record(accelerating, 0.8);
+	ck_assert(!has_plateau(record, window));
 	make_record(peaked, 0.8);
-	struct window usual, window;
-	ck_assert_ptr_null(choose_window(record, FRAMES, &usual));
-	record[usual.first + 1].clearance = 0.04;
-	ck_assert_ptr_null(choose_window(record, FRAMES, &window));
-	ck_assert_uint_eq(window.last, usual.first);
-	ck_assert_double_eq_tol(record[window.first].h / record[usual.first].h, 2 / 2.5, 0.03);
+	ck_assert(!has_plateau(record, (struct window){40, 44}));
+}
+END_TEST
+
+/* Plumes that later grow faster than the early peak do not hide it. */
+static double peaked_twice(double time)
+{
+	return pow(sqrt(peaked(time)) + 0.04 * (1 + erf((time - 2.6) / 0.2)), 2);
+}
+
+START_TEST(the_first_peak_is_the_early_one)
+{
+	struct window once, twice;
+	make_record(peaked, 0.8);
+	ck_assert_ptr_null(choose_window(record, FRAMES, &once));
+	make_record(peaked_twice, 0.8);
+	ck_assert_ptr_null(choose_window(record, FRAMES, &twice));
+	ck_assert_uint_eq(twice.first, once.first);
 }
 END_TEST
 
@@ -330,6 +354,6 @@ Suite *test_suite(void)
 			holes_and_missing_levels_do_not_count, uneven_cells_count_by_their_size,
 			waves_have_their_gradients, a_parabola_is_integrated_exactly,
 			windows_are_one_sided_at_the_ends, self_similar_growth_is_exact,
-			the_window_avoids_the_peak_and_the_walls,
-			an_early_wall_moves_the_window_back, some_records_have_no_window);
+			the_window_avoids_the_peak_and_the_walls, a_drift_is_measured_and_judged,
+			the_first_peak_is_the_early_one, some_records_have_no_window);
 }

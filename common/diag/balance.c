@@ -54,12 +54,37 @@ static void enter_state(const struct flow *flow, const struct energies *now, dou
 	entry[ENTRY_DIFFUSIVITY] = flow->diffusivity;
 }
 
+/* Takes an entry to the first file's units. */
+static double factor_of(enum entry entry, struct similarity to_first)
+{
+	const double length = to_first.length, time = to_first.time;
+	switch (entry) {
+	case ENTRY_EFFICIENCY:
+	case ENTRY_KE_SHARE:
+	case ENTRY_DISSIPATED_SHARE:
+	case ENTRY_RESIDUAL_SHARE:
+		return 1;
+	case ENTRY_VARIANCE:
+		return length;
+	case ENTRY_VARIANCE_LOSS:
+		return length / time;
+	case ENTRY_DIFFUSIVITY:
+	case ENTRY_EFFECTIVE_DIFFUSIVITY:
+		return length * length / time;
+	case ENTRY_DISSIPATION:
+		return pow(length / time, 3);
+	default:
+		return length * pow(length / time, 2);
+	}
+}
+
 struct balance strike_balance(const struct survey *survey, struct window stretch)
 {
 	struct balance balance = {0};
-	for (size_t member = 0; member < survey->ensemble.members; member++) {
-		const struct flow *flow = member_flow(&survey->ensemble, member);
-		const struct energies *start = survey->energies[member];
+	for (const struct member *member = survey->member;
+	     member < survey->member + survey->members; member++) {
+		const struct flow *flow = &member->flow;
+		const struct energies *start = member->record.energies;
 		const struct energies *from = start + stretch.first, *to = start + stretch.last;
 		double entry[ENTRIES];
 		enter_state(flow, to, entry);
@@ -67,8 +92,8 @@ struct balance strike_balance(const struct survey *survey, struct window stretch
 		entry[ENTRY_RELEASED] = from->potential - to->potential;
 		entry[ENTRY_EFFICIENCY] = ratio(to->background - start->background,
 						start->potential - start->background);
-		for (int i = 0; i < ENTRIES; i++)
-			tally_add(&balance.entry[i], entry[i]);
+		for (enum entry i = 0; i < ENTRIES; i++)
+			tally_add(&balance.entry[i], entry[i] * factor_of(i, member->to_first));
 	}
 	return balance;
 }

@@ -2,7 +2,7 @@
 #ifndef DIAG_BALANCE_H
 #define DIAG_BALANCE_H
 #include "diag/growth.h"
-#include "diag/record.h"
+#include "diag/survey.h"
 #include "diag/tally.h"
 
 /* In the order of rti-energy's columns. Changes span the stretch, and the rest is at its end. */

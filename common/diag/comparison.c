@@ -6,19 +6,24 @@
 
 #include "cli/error.h"
 #include "cli/vectorised.h"
+#include "diag/ensemble.h"
 #include "diag/gradient.h"
+#include "diag/reference.h"
 
 static const double well_epsilon = 1e-7; /* added to the variance, whatever its units */
+static const double same_frame = 1e-4; /* the VRMSE that rounding may leave */
 
 struct pair {
 	struct flow_reader *prediction, *reference;
 	struct flow flow; /* the reference's, with the fields that both have */
 	struct analyser *analyser;
 	struct frame frame[CONTENDERS];
+	struct mixing_gauge gauge[CONTENDERS];
 	struct mixing mixing[CONTENDERS];
 	struct level box[CONTENDERS][FIELD_COUNT]; /* means over the box */
 	double *measures[CONTENDERS], *spectra;
 	double first_potential, context_end;
+	bool marked; /* whether the prediction says that its first frames are its source's */
 	bool holding; /* whether the frame to repeat has been read */
 };
 
@@ -30,11 +35,6 @@ static size_t measure_count(const struct comparison *comparison)
 double *measures_of(const struct comparison *comparison, enum contender who, size_t row)
 {
 	return comparison->measures[who] + row * measure_count(comparison);
-}
-
-static double stated_ag(const struct flow *flow)
-{
-	return isnan(flow->ag) ? flow->atwood * flow->gravity : flow->ag;
 }
 
 /* Either file may tell A g, which both are measured by. */
@@ -55,7 +55,7 @@ static struct flow shared_flow(const struct flow *prediction, const struct flow 
 {
 	struct flow flow = *reference;
 	for (int axis = 0; axis < AXIS_COUNT; axis++)
-		require_same_axis(prediction, reference, axis);
+		require_same_cells(prediction, reference, axis, 1);
 	share_buoyancy(prediction, &flow);
 	for (int f = 0; f < FIELD_COUNT; f++) {
 		flow.has[f] &= prediction->has[f];
@@ -68,9 +68,10 @@ static struct flow shared_flow(const struct flow *prediction, const struct flow 
 
 static void start(struct comparison *c, const struct pair *pair)
 {
-	c->whole = record_create("the reference", &pair->flow);
+	c->first = flow_copy(&pair->flow);
+	c->first.name = c->first_name = format_text("%s", pair->flow.name);
+	c->whole = record_create(c->first_name, &pair->flow);
 	c->shells = analyser_bins(pair->analyser);
-	memcpy(c->has, pair->flow.has, sizeof c->has);
 	c->rows = flow_of(pair->prediction)->frames;
 	c->position = allocate(c->rows, sizeof *c->position);
 	for (int who = 0; who < CONTENDERS; who++) {
@@ -82,9 +83,12 @@ static void start(struct comparison *c, const struct pair *pair)
 static void require_alike(const struct comparison *c, const struct pair *pair)
 {
 	const struct bins shells = analyser_bins(pair->analyser);
-	require_same_buoyancy(&c->whole, &pair->flow);
+	const struct similarity to_first = require_repeat(&pair->flow, &c->first);
+	if (to_first.length != 1 || to_first.time != 1)
+		fail("%s and %s differ in A g or H: compare them without --mean", pair->flow.name,
+		     c->first.name);
 	if (shells.count != c->shells.count || fabs(shells.step / c->shells.step - 1) > 1e-3 ||
-	    memcmp(c->has, pair->flow.has, sizeof c->has) != 0)
+	    memcmp(c->first.has, pair->flow.has, sizeof c->first.has) != 0)
 		fail("%s has another grid or other fields than the first file: they cannot be "
 		     "averaged",
 		     flow_of(pair->prediction)->name);
@@ -95,6 +99,7 @@ static void survey_reference(struct comparison *c, struct pair *pair)
 {
 	struct record *whole = &c->whole;
 	struct frame frame = {.field = {pair->frame[REFERENCE].field[FIELD_C]}};
+	struct mixing_gauge gauge = mixing_gauge(&pair->flow, USUAL_THRESHOLD);
 	whole->count = pair->flow.frames < whole->count ? pair->flow.frames : whole->count;
 	for (size_t i = 0; i < whole->count; i++) {
 		flow_read_at(pair->reference, i, &frame);
@@ -104,7 +109,9 @@ static void survey_reference(struct comparison *c, struct pair *pair)
 			fail("%s has frame %zu at %.9g s, but the first reference at %.9g s: they "
 			     "cannot be averaged",
 			     pair->flow.name, frame.index, frame.time, whole->mixing[i].time);
-		const struct mixing mixing = measure_mixing(&pair->flow, &frame);
+		struct profiles profiles = strip_profiles(&pair->flow, frame.field[FIELD_C]);
+		const struct mixing mixing = gauge_mixing(&gauge, &profiles, frame.time);
+		profiles_free(&profiles);
 		mixing_average(&whole->mixing[i], &mixing, c->files);
 		whole->frame[i] = frame.index;
 	}
@@ -115,19 +122,17 @@ static void measure_means(struct pair *pair, enum contender who)
 	const struct flow *flow = &pair->flow;
 	const struct frame *frame = &pair->frame[who];
 	double *measures = pair->measures[who], squared_speed = 0;
-	for (int f = 0; f < FIELD_COUNT; f++) {
+	struct profiles c = strip_profiles(flow, frame->field[FIELD_C]);
+	pair->box[who][FIELD_C] = box_mean(flow, c.whole);
+	pair->mixing[who] = gauge_mixing(&pair->gauge[who], &c, frame->time);
+	measures[MEASURE_RELEASED] = pair->first_potential - potential_of_profile(flow, c.whole);
+	profiles_free(&c);
+	for (int f = FIELD_U; f < FIELD_COUNT; f++) {
 		if (!flow->has[f])
 			continue;
 		struct level *profile = mean_profile(flow, frame->field[f]);
 		pair->box[who][f] = box_mean(flow, profile);
-		if (f == FIELD_C) {
-			pair->mixing[who] =
-				mixing_of_profile(flow, profile, frame->time, USUAL_THRESHOLD);
-			measures[MEASURE_RELEASED] =
-				pair->first_potential - potential_of_profile(flow, profile);
-		} else {
-			squared_speed += pair->box[who][f].mean_square;
-		}
+		squared_speed += pair->box[who][f].mean_square;
 		free(profile);
 	}
 	measures[MEASURE_MASS] = pair->box[who][FIELD_C].mean;
@@ -188,6 +193,19 @@ static void hold(struct pair *pair, size_t first_predicted)
 	pair->holding = true;
 }
 
+static void require_own_source(const struct pair *pair)
+{
+	const struct flow *flow = flow_of(pair->prediction);
+	const char *source = attribute_text(&flow->attributes, "source_file");
+	for (int f = 0; f < FIELD_COUNT; f++)
+		if (pair->measures[PREDICTION][MEASURE_VRMSE + f] > same_frame)
+			fail("%s was not predicted from %s%s%s: its context differs at %g s. To "
+			     "score "
+			     "it against another flow, give --context",
+			     flow->name, pair->flow.name, source ? ", but from " : "",
+			     source ? source : "", pair->frame[PREDICTION].time);
+}
+
 static void enter_row(struct comparison *c, struct pair *pair, size_t row, size_t position)
 {
 	const struct frame *frame = &pair->frame[PREDICTION];
@@ -209,6 +227,8 @@ static void enter_row(struct comparison *c, struct pair *pair, size_t row, size_
 	measure(pair, PREDICTION);
 	for (int f = 0; f < FIELD_COUNT; f++)
 		measure_vrmse(pair, f, last);
+	if (given && pair->marked)
+		require_own_source(pair);
 	for (enum contender who = REFERENCE; who <= last; who++) {
 		pair->mixing[who].time = pair->frame[REFERENCE].time;
 		mixing_average(&c->mixing[who][row], &pair->mixing[who], c->files);
@@ -227,8 +247,9 @@ static void follow_prediction(struct comparison *c, struct pair *pair, int conte
 	long position = -1;
 	double before = NAN;
 	pair->context_end = mark;
+	pair->marked = !isnan(mark);
 	while (position + 1 < (long)pair->flow.frames && flow_read(pair->prediction, frame)) {
-		if (isnan(mark) && (frame->index == 0 || frame->index < (size_t)context))
+		if (!pair->marked && (frame->index == 0 || frame->index < (size_t)context))
 			pair->context_end = frame->time;
 		c->reach[c->files - 1] = frame->time + (isnan(before) ? 0 : frame->time - before);
 		before = frame->time;
@@ -252,7 +273,9 @@ void comparison_add(struct comparison *comparison, const char *prediction, const
 	struct pair pair = {0};
 	pair.prediction =
 		flow_open(prediction, request | READ_ANY_BOUNDARY | READ_WITH_PROGRESS, &all);
-	pair.reference = flow_open(reference, request | READ_SEEKABLE, &until_last);
+	char *name = find_reference(flow_of(pair.prediction), reference);
+	pair.reference = flow_open(name, request | READ_SEEKABLE, &until_last);
+	free(name);
 	pair.flow = shared_flow(flow_of(pair.prediction), flow_of(pair.reference));
 	pair.analyser = analyser_create(&pair.flow, IN_SHELLS);
 	if (++comparison->files == 1)
@@ -261,6 +284,7 @@ void comparison_add(struct comparison *comparison, const char *prediction, const
 	comparison->reach = reallocate(comparison->reach, comparison->files, sizeof(double));
 	pair.spectra = allocate(SPECTRA * comparison->shells.count, sizeof(double));
 	for (int who = 0; who < CONTENDERS; who++) {
+		pair.gauge[who] = mixing_gauge(&pair.flow, USUAL_THRESHOLD);
 		pair.frame[who] = frame_allocate(&pair.flow);
 		pair.measures[who] = allocate(measure_count(comparison), sizeof(double));
 	}
@@ -281,6 +305,8 @@ void comparison_add(struct comparison *comparison, const char *prediction, const
 void comparison_free(struct comparison *comparison)
 {
 	record_free(&comparison->whole);
+	flow_free(&comparison->first);
+	free(comparison->first_name);
 	free(comparison->reach);
 	free(comparison->position);
 	for (int who = 0; who < CONTENDERS; who++) {

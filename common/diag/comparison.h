@@ -20,7 +20,8 @@ enum contender { REFERENCE, PREDICTION, REPETITION, CONTENDERS };
 struct comparison {
 	struct record whole; /* the references, at all of their times */
 	struct bins shells;
-	bool has[FIELD_COUNT];
+	struct flow first; /* the first reference, with the fields that its prediction has too */
+	char *first_name;
 	size_t files;
 	double *reach; /* for each prediction, the time of the frame that would follow its last */
 
@@ -34,9 +35,10 @@ struct comparison {
 double *measures_of(const struct comparison *comparison, enum contender who, size_t row);
 
 /*
- * Adds a pair of files to a comparison, which starts as all zero. `context` counts the prediction's
- * frames that were given; with 0, its own mark is used, or else 1. Of the options' frames only
- * the last matters: nothing is read beyond that frame of the reference.
+ * Adds a pair of files to a comparison, which starts as all zero. `reference` is as for
+ * find_reference. `context` counts the prediction's frames that were given; with 0, its own mark is
+ * used, or else 1. Of the options' frames only the last matters: nothing is read beyond that frame
+ * of the reference.
  */
 void comparison_add(struct comparison *comparison, const char *prediction, const char *reference,
 		    int context, const struct input_options *options);

@@ -6,9 +6,11 @@
 #include "cli/error.h"
 #include "cli/progress.h"
 #include "cli/vectorised.h"
-#include "diag/ensemble.h"
 #include "diag/gram.h"
+#include "diag/repeats.h"
 #include "io/mode_file.h"
+
+static const double poor_fit = 0.5;
 
 struct decomposition decompose(const char *name, struct observation what,
 			       struct dmd_settings settings, const struct input_options *options)
@@ -30,6 +32,11 @@ struct decomposition decompose(const char *name, struct observation what,
 	progress_end(&progress);
 	modes.dmd = dmd_fit(o->flow.name, products, frames, settings);
 	free(products);
+	if (modes.dmd.error > poor_fit)
+		note("%s: the modes explain little: their error is %.2g of the field. A standing "
+		     "wave "
+		     "needs --delays 1 or more; otherwise try a higher --rank, or fewer --frames",
+		     o->flow.name, modes.dmd.error);
 	return modes;
 }
 
@@ -112,7 +119,7 @@ void overlap_modes(struct decomposition *modes, size_t count, struct decompositi
 {
 	struct observable *a = &modes->observable, *b = &other->observable;
 	for (int axis = 0; axis < AXIS_COUNT; axis++)
-		require_same_axis(&a->flow, &b->flow, axis);
+		require_same_axis(&a->flow, &b->flow, axis, 1);
 	a->depth = b->depth = a->depth < b->depth ? a->depth : b->depth;
 
 	double complex(*products)[2] = allocate(count, sizeof *products);

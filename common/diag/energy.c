@@ -85,3 +85,16 @@ struct energies measure_energies(const struct flow *flow, const struct frame *fr
 				  : estimate_budget(flow, frame, c, energies.kinetic);
 	return energies;
 }
+
+struct energies energies_between(const struct energies *before, const struct energies *after,
+				 double part)
+{
+	struct energies now = *before;
+	now.potential += part * (after->potential - now.potential);
+	now.background += part * (after->background - now.background);
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
+		now.kinetic[axis] += part * (after->kinetic[axis] - now.kinetic[axis]);
+	for (int term = 0; term < TERMS; term++)
+		now.budget.term[term] += part * (after->budget.term[term] - now.budget.term[term]);
+	return now;
+}

@@ -23,4 +23,8 @@ struct energies {
 struct energies measure_energies(const struct flow *flow, const struct frame *frame,
 				 const struct level *c);
 
+/* `part` runs from 0 at the first to 1 at the second. */
+struct energies energies_between(const struct energies *before, const struct energies *after,
+				 double part);
+
 #endif

@@ -1,6 +1,5 @@
 #include "diag/ensemble.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "cli/error.h"
@@ -25,27 +24,45 @@ static struct frame frame_for_any(const struct ensemble *ensemble)
 	return frame_allocate(&room);
 }
 
+static struct instant instant_in(const struct ensemble *ensemble, size_t member, size_t position)
+{
+	const double time = flow_times(ensemble->reader[0])[ensemble->first + position];
+	return find_instant(flow_times(ensemble->reader[member]),
+			    member_flow(ensemble, member)->frames,
+			    time / ensemble->to_first[member].time);
+}
+
+static void share_times(struct ensemble *ensemble, size_t member)
+{
+	while (ensemble->frames && !instant_in(ensemble, member, 0).within)
+		ensemble->first++, ensemble->frames--;
+	while (ensemble->frames && !instant_in(ensemble, member, ensemble->frames - 1).within)
+		ensemble->frames--;
+	if (!ensemble->frames)
+		fail_without_common_times(member_flow(ensemble, member)->name);
+}
+
 struct ensemble ensemble_open(struct texts files, unsigned request,
 			      const struct input_options *options)
 {
 	struct ensemble ensemble = {.members = files.count,
 				    .reader = allocate(files.count, sizeof(struct flow_reader *)),
-				    .seekable = request & READ_SEEKABLE};
-	ensemble.reader[0] = flow_open(files.item[0], request | READ_WITH_PROGRESS, options);
-	const struct flow *first = ensemble.flow = member_flow(&ensemble, 0);
+				    .to_first = allocate(files.count, sizeof(struct similarity))};
+	request |= files.count > 1 ? READ_SEEKABLE : READ_WITH_PROGRESS;
+	ensemble.in_order = !(request & READ_SEEKABLE);
+	ensemble.reader[0] = flow_open(files.item[0], request, options);
+	ensemble.flow = member_flow(&ensemble, 0);
+	ensemble.frames = ensemble.flow->frames;
+	ensemble.to_first[0] = (struct similarity){1, 1};
 	for (size_t member = 1; member < files.count; member++) {
-		const unsigned drowsy = member >= MOST_OPEN ? READ_SEEKABLE : 0;
-		ensemble.reader[member] = flow_open(files.item[member], request | drowsy, options);
-		const struct flow *flow = member_flow(&ensemble, member);
-		if (flow->frames != first->frames)
-			fail("%s has %zu frames, but %s has %zu: they cannot be averaged",
-			     flow->name, flow->frames, first->name, first->frames);
-		if (drowsy)
+		ensemble.reader[member] = flow_open(files.item[member], request, options);
+		ensemble.to_first[member] =
+			require_repeat(member_flow(&ensemble, member), ensemble.flow);
+		share_times(&ensemble, member);
+		if (member >= MOST_OPEN)
 			flow_sleep(ensemble.reader[member]);
 	}
-	ensemble.name = files.count > 1 ? format_text("mean of %zu files", files.count)
-					: format_text("%s", first->name);
-	ensemble.frames = first->frames;
+	ensemble.name = name_of_mean(ensemble.flow, files.count);
 	ensemble.frame = frame_for_any(&ensemble);
 	return ensemble;
 }
@@ -55,62 +72,48 @@ void ensemble_close(struct ensemble *ensemble)
 	for (size_t member = 0; member < ensemble->members; member++)
 		flow_close(ensemble->reader[member]);
 	free(ensemble->reader);
+	free(ensemble->to_first);
 	free(ensemble->name);
 	frame_free(&ensemble->frame);
 }
 
-struct frame ensemble_read(struct ensemble *ensemble, size_t member, size_t position)
+static void measure_at(struct ensemble *ensemble, size_t member, size_t position,
+		       struct frame_measure how, double *values)
 {
 	struct flow_reader *reader = ensemble->reader[member];
-	const struct flow *flow = flow_of(reader);
 	struct frame frame = {0};
 	for (int f = 0; f < FIELD_COUNT; f++)
-		frame.field[f] = flow->has[f] ? ensemble->frame.field[f] : NULL;
-	if (ensemble->seekable)
-		flow_read_at(reader, position, &frame);
-	else
+		frame.field[f] = flow_of(reader)->has[f] ? ensemble->frame.field[f] : NULL;
+	if (ensemble->in_order)
 		flow_read(reader, &frame);
+	else
+		flow_read_at(reader, position, &frame);
 	if (member >= MOST_OPEN)
 		flow_sleep(reader);
-
 	if (member == 0)
 		ensemble->frame.time = frame.time, ensemble->frame.index = frame.index;
-	else if (!agree(frame.time, ensemble->frame.time))
-		fail("%s has frame %zu at %.9g s, but %s at %.9g s: they cannot be averaged",
-		     flow->name, frame.index, frame.time, ensemble->flow->name,
-		     ensemble->frame.time);
-	return frame;
+	how.measure(how.context, member, &frame, values);
 }
 
-bool agree(double a, double b)
+void ensemble_measure(struct ensemble *ensemble, size_t member, size_t position,
+		      struct frame_measure how, double *values)
 {
-	return fabs(a - b) <= 1e-6 * fabs(b);
-}
-
-void require_same_axis(const struct flow *a, const struct flow *b, int axis)
-{
-	bool same = a->n[axis] == b->n[axis];
-	for (size_t i = 0; same && a->n[axis] > 1 && i < a->n[axis]; i++)
-		same = fabs(flow_width(a, axis, i) / flow_width(b, axis, i) - 1) < 1e-3;
-	if (!same)
-		fail("the grids differ in %s: %s has %zu cells of %g m, and %s has %zu of %g m",
-		     axis_names[axis], a->name, a->n[axis], a->cell[axis], b->name, b->n[axis],
-		     b->cell[axis]);
+	const struct instant at = member ? instant_in(ensemble, member, position)
+					 : (struct instant){.before = ensemble->first + position};
+	measure_at(ensemble, member, at.before, how, values);
+	if (at.part == 0)
+		return;
+	double *after = allocate(how.count, sizeof *after);
+	measure_at(ensemble, member, at.before + 1, how, after);
+	for (size_t i = 0; i < how.count; i++)
+		values[i] += at.part * (after[i] - values[i]);
+	free(after);
 }
 
 long position_at(const struct flow_reader *reader, double time)
 {
-	const double *times = flow_times(reader);
-	size_t low = 0, high = flow_of(reader)->frames - 1;
-	if (high == 0)
-		return agree(time, times[0]) ? 0 : -1;
-	while (high - low > 1) {
-		const size_t middle = (low + high) / 2;
-		*(times[middle] <= time ? &low : &high) = middle;
-	}
-	const size_t nearest = time - times[low] < times[high] - time ? low : high;
-	return fabs(time - times[nearest]) <= 0.01 * (times[high] - times[low]) ? (long)nearest
-										: -1;
+	const struct instant at = find_instant(flow_times(reader), flow_of(reader)->frames, time);
+	return at.within && at.part == 0 ? (long)at.before : -1;
 }
 
 void report_pairs(size_t pairs, size_t strays, const struct flow *flow,

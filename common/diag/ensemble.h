@@ -1,35 +1,40 @@
-/* Flows with the same times, read side by side through one frame of memory. */
+/* Repeats of a flow, read side by side through one frame of memory, for means of whole profiles. */
 #ifndef DIAG_ENSEMBLE_H
 #define DIAG_ENSEMBLE_H
-#include "io/flow.h"
+#include "diag/repeats.h"
 
 struct ensemble {
 	char *name; /* the file's, or "mean of 3 files" */
-	size_t members, frames;
+	size_t members;
+	size_t first,
+		frames; /* the positions in the first member whose times all the others span */
 	const struct flow *flow; /* the first member's */
 	struct flow_reader **reader;
-	bool seekable;
-	struct frame frame;
+	struct similarity *to_first;
+	bool in_order; /* A lone member may then be a stream. */
+	struct frame frame; /* with the time and index of the first member's latest */
 };
 
-/* `request` is as for flow_open. Fails unless the files have equally many frames. */
+/* `request` is as for flow_open. */
 struct ensemble ensemble_open(struct texts files, unsigned request,
 			      const struct input_options *options);
 void ensemble_close(struct ensemble *ensemble);
 
 const struct flow *member_flow(const struct ensemble *ensemble, size_t member);
 
+/* Fills in `count` numbers from a member's frame, in which the fields that it lacks are NULL. */
+struct frame_measure {
+	void (*measure)(void *context, size_t member, const struct frame *frame, double *values);
+	void *context;
+	size_t count;
+};
+
 /*
- * Members are read in turn, from 0; so are positions, but for READ_SEEKABLE. Fails if a member's
- * time is not the first's. Fields that the member lacks are NULL.
+ * A member's numbers at the time of one of the ensemble's frames, interpolated where it has no
+ * frame then. Members are taken in turn, from 0; so are positions, but for READ_SEEKABLE.
  */
-struct frame ensemble_read(struct ensemble *ensemble, size_t member, size_t position);
-
-/* Whether two numbers agree as well as files that hold floats allow. */
-bool agree(double a, double b);
-
-/* Fails unless the flows have as many cells along an axis, and of the same sizes. */
-void require_same_axis(const struct flow *a, const struct flow *b, int axis);
+void ensemble_measure(struct ensemble *ensemble, size_t member, size_t position,
+		      struct frame_measure how, double *values);
 
 /* With READ_SEEKABLE: the position of the frame at this time, to 1% of a step; or -1. */
 long position_at(const struct flow_reader *reader, double time);

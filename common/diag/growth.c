@@ -2,15 +2,6 @@
 
 #include <math.h>
 
-static const double wall_clearance = 0.05; /* of H */
-static const double no_change = 0.1; /* relative, in d sqrt(h)/dt */
-
-/* In both of the paper's simulations, self-similar growth starts at 2.5 times the peak's h. By
- * twice it, alpha is most of the way down, which has to do where a plume reaches the wall early. */
-static const double growth_after_peak[] = {2.5, 2};
-static const double least_growth = 1.15; /* of h across a window worth fitting */
-static const double laminar_theta = 0.98;
-
 struct line {
 	double slope, time, root; /* of sqrt(h), and a point on it */
 };
@@ -63,19 +54,19 @@ struct growth fit_growth(const struct mixing *record, struct window window, doub
 /* Frames on each side of a sliding window, which holds 3 to 9 by the length of the record. */
 static size_t reach_of(size_t count)
 {
-	return count < 20 ? 1 : count < 40 ? count / 10 : 4;
+	return count < 20 ? 1 : count < 40 ? count / 10 : GROWTH_MAX_REACH;
 }
 
-/* Centred; the record's ends cut it short, but leave it `least` frames. */
-static struct window sliding_window(size_t count, size_t position, size_t least)
+/* Centred; the record's ends cut it short, but leave it enough frames for a fit. */
+static struct window sliding_window(size_t count, size_t position)
 {
 	const size_t reach = reach_of(count);
 	struct window window = {position < reach ? 0 : position - reach,
 				position + reach < count ? position + reach : count - 1};
-	if (window.last + 1 < least)
-		window.last = least - 1;
-	if (window.first + least > count)
-		window.first = count - least;
+	if (window.last + 1 < GROWTH_MIN_FRAMES)
+		window.last = GROWTH_MIN_FRAMES - 1;
+	if (window.first + GROWTH_MIN_FRAMES > count)
+		window.first = count - GROWTH_MIN_FRAMES;
 	return window;
 }
 
@@ -84,80 +75,23 @@ double local_alpha(const struct mixing *record, size_t count, size_t position, d
 {
 	if (count < GROWTH_MIN_FRAMES)
 		return NAN;
-	return fit_alpha(record, sliding_window(count, position, GROWTH_MIN_FRAMES), ag,
-			 convention);
+	return fit_alpha(record, sliding_window(count, position), ag, convention);
 }
 
-/* For choosing a window: of the full length even at the ends, lest noise there pass for a peak. */
-static double slope_at(const struct mixing *record, size_t count, size_t position)
+double growth_slope(const struct mixing *record, struct window window)
 {
-	const struct window window = sliding_window(count, position, 2 * reach_of(count) + 1);
 	return fit_line(record, window, BY_INTEGRAL).slope;
 }
 
-static bool is_steady(const struct mixing *record, size_t count)
+size_t count_parts(struct window window)
 {
-	double overall = fit_line(record, (struct window){0, count - 1}, BY_INTEGRAL).slope;
-	for (size_t i = 0; i < count; i++)
-		if (!(fabs(slope_at(record, count, i) - overall) < no_change * overall))
-			return false;
-	return true;
+	const size_t steps = window.last - window.first;
+	return steps < 4 ? steps : 4;
 }
 
-/*
- * A thin interface first thickens by diffusion, at an alpha that may be the highest of all and then
- * falls. The peak that matters is the instability's, after that; if none follows, it is the start.
- */
-static size_t find_peak(const struct mixing *record, size_t count)
+struct window window_part(struct window window, size_t part, size_t parts)
 {
-	size_t trough = 0;
-	while (trough + 1 < count &&
-	       slope_at(record, count, trough + 1) <= slope_at(record, count, trough))
-		trough++;
-	size_t peak = trough;
-	for (size_t i = trough; i < count; i++)
-		if (slope_at(record, count, i) > slope_at(record, count, peak))
-			peak = i;
-	return slope_at(record, count, peak) > (1 + no_change) * slope_at(record, count, trough)
-		       ? peak
-		       : 0;
-}
-
-static bool is_worth_fitting(const struct mixing *record, struct window window)
-{
-	return window.first + GROWTH_MIN_FRAMES <= window.last + 1 &&
-	       record[window.last].h > least_growth * record[window.first].h;
-}
-
-const char *choose_window(const struct mixing *record, size_t count, struct window *window)
-{
-	if (count < GROWTH_MIN_FRAMES)
-		return "too few frames";
-	size_t clear = 0;
-	while (clear < count && record[clear].clearance >= wall_clearance)
-		clear++;
-	if (clear < GROWTH_MIN_FRAMES)
-		return "the layer is near a wall from the start";
-
-	*window = (struct window){0, clear - 1};
-	bool steady = is_steady(record, clear);
-	const size_t peak = steady ? 0 : find_peak(record, clear);
-	for (int attempt = 0; !steady && attempt < (clear < count ? 2 : 1); attempt++) {
-		/* Not from frame 0, where a sharp interface has no width. */
-		double least_h = growth_after_peak[attempt] * record[peak ? peak : 1].h;
-		window->first = peak;
-		while (window->first < clear && record[window->first].h < least_h)
-			window->first++;
-		if (is_worth_fitting(record, *window))
-			break;
-	}
-	if (!is_worth_fitting(record, *window))
-		return clear < count ? "the layer nears a wall before the early peak is over"
-				     : "the record ends before the early peak is over";
-
-	/* Diffusion passes for steady growth over a few frames, or until h has doubled. */
-	bool proven = steady && clear > GROWTH_MIN_FRAMES && record[window->last].h > 2 * record->h;
-	if (!proven && fit_growth(record, *window, 1).theta > laminar_theta)
-		return "the layer grows by diffusion alone";
-	return NULL;
+	const size_t steps = window.last - window.first;
+	return (struct window){window.first + part * steps / parts,
+			       window.first + (part + 1) * steps / parts};
 }

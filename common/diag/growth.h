@@ -9,6 +9,7 @@
 #include "diag/mixing.h"
 
 #define GROWTH_MIN_FRAMES 3
+#define GROWTH_MAX_REACH 4 /* alpha(t) depends on no frame further away than this. */
 
 /* Positions in a record, both included. */
 struct window {
@@ -33,10 +34,22 @@ double fit_alpha(const struct mixing *record, struct window window, double ag,
 double local_alpha(const struct mixing *record, size_t count, size_t position, double ag,
 		   enum convention convention);
 
-/*
- * Chooses the late-time window: after the early peak of alpha(t), and before an edge comes within
- * 0.05 H of a wall. Returns NULL, or the reason why the record has no such window.
- */
+/* d sqrt(h)/dt over a window of at least two frames. */
+double growth_slope(const struct mixing *record, struct window window);
+
+/* One of `parts` stretches of equal length, which share their end frames. */
+struct window window_part(struct window window, size_t part, size_t parts);
+
+/* Into how many parts a window is cut to see how alpha varies: 4, or as many as it has steps. */
+size_t count_parts(struct window window);
+
+/* The first position after the early peak of alpha(t); `count` if the record shows none. */
+size_t late_start(const struct mixing *record, size_t count);
+
+/* How many positions come before the layer first nears the top or the bottom. */
+size_t count_clear(const struct mixing *record, size_t count);
+
+/* The window between those two. Returns NULL, or the reason why the record has none. */
 const char *choose_window(const struct mixing *record, size_t count, struct window *window);
 
 #endif

@@ -9,16 +9,23 @@ libcommon_a_SOURCES += \
 	common/diag/ensemble.c common/diag/ensemble.h \
 	common/diag/gradient.c common/diag/gradient.h \
 	common/diag/gram.c common/diag/gram.h \
+	common/diag/gravity_check.c common/diag/gravity_check.h \
 	common/diag/growth.c common/diag/growth.h \
+	common/diag/late_window.c \
 	common/diag/mixing.c common/diag/mixing.h \
 	common/diag/observable.c common/diag/observable.h \
 	common/diag/profile.c common/diag/profile.h \
 	common/diag/record.c common/diag/record.h \
+	common/diag/reference.c common/diag/reference.h \
+	common/diag/repeats.c common/diag/repeats.h \
 	common/diag/report.c common/diag/report.h \
 	common/diag/resample.c common/diag/resample.h \
 	common/diag/scores.c common/diag/scores.h \
 	common/diag/spectra.c common/diag/spectra.h \
 	common/diag/spectrum.c common/diag/spectrum.h \
+	common/diag/survey.c common/diag/survey.h \
+	common/diag/uncertainty.c common/diag/uncertainty.h \
+	common/diag/unmixed.c common/diag/unmixed.h \
 	common/diag/window.c common/diag/window.h \
 	common/diag/tally.h common/io/mode_file.c common/io/mode_file.h
 
@@ -36,3 +43,6 @@ TESTS += tests/tools/energy.sh tests/tools/spectra.sh tests/tools/dmd.sh tests/t
 EXTRA_DIST += tests/tools/energy.sh tests/tools/spectra.sh tests/tools/dmd.sh tests/tools/compare.sh
 TESTS += tests/tools/measure.sh tests/tools/resample.sh
 EXTRA_DIST += tests/tools/measure.sh tests/tools/resample.sh
+check_PROGRAMS += tests/distort
+TESTS += tests/tools/alpha.sh
+EXTRA_DIST += tests/tools/alpha.sh

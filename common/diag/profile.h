@@ -13,6 +13,16 @@ struct level {
  */
 struct level *mean_profile(const struct flow *flow, const float *field);
 
+enum { STRIPS = 8 }; /* equal parts of a level: along x in a plane, and along y in a volume */
+
+/* The profile, and the same with each strip left out in turn, for a jackknife. */
+struct profiles {
+	struct level *whole, *partial[STRIPS];
+};
+
+struct profiles strip_profiles(const struct flow *flow, const float *field);
+void profiles_free(struct profiles *profiles);
+
 /* Of numbers that count alike. */
 struct level mean_of_values(const float *values, size_t count);
 

@@ -3,6 +3,12 @@
 #include <stdlib.h>
 
 #include "cli/error.h"
+#include "diag/growth.h"
+#include "diag/repeats.h"
+#include "diag/tally.h"
+
+/* Repeats on one clock differ in h by less than this factor, even single slices. */
+static const double out_of_step = 1.6;
 
 struct record record_create(const char *name, const struct flow *flow)
 {
@@ -18,65 +24,57 @@ void record_free(struct record *record)
 {
 	free(record->frame);
 	free(record->mixing);
+	free(record->energies);
 }
 
-void require_same_buoyancy(const struct record *record, const struct flow *flow)
+double *record_times(const struct record *record)
 {
-	if (!agree(flow_ag(flow), record->ag))
-		fail("%s has A g = %g, but the first file has %g: they cannot be averaged before "
-		     "rti-import --nondimensional",
-		     flow->name, flow_ag(flow), record->ag);
+	double *times = allocate(record->count, sizeof *times);
+	for (size_t i = 0; i < record->count; i++)
+		times[i] = record->mixing[i].time;
+	return times;
 }
 
-static void measure_row(struct survey *survey, size_t member, size_t row, double threshold)
+/* When the layer first grows past this width; NAN if it does not. */
+static double time_of_width(const struct record *record, double h)
 {
-	const struct flow *flow = member_flow(&survey->ensemble, member);
-	const struct frame frame = ensemble_read(&survey->ensemble, member, row);
-	struct record *record = &survey->member[member];
-	struct level *c = mean_profile(flow, frame.field[FIELD_C]);
-	record->frame[row] = survey->mean.frame[row] = frame.index;
-	record->mixing[row] = mixing_of_profile(flow, c, frame.time, threshold);
-	mixing_average(&survey->mean.mixing[row], &record->mixing[row], member + 1);
-
-	struct energies *energies = survey->energies[member];
-	if (energies)
-		energies[row] = measure_energies(flow, &frame, c);
-	if (energies && row > 0 && !budget_is_recorded(flow))
-		budget_integrate(&energies[row].budget, &energies[row - 1].budget,
-				 row > 1 ? &energies[row - 2].budget : NULL);
-	free(c);
+	for (const struct mixing *m = record->mixing; m + 1 < record->mixing + record->count; m++)
+		if (m[0].h <= h && h < m[1].h)
+			return m[0].time +
+			       (m[1].time - m[0].time) * (h - m[0].h) / (m[1].h - m[0].h);
+	return NAN;
 }
 
-struct survey survey_measure(struct texts files, enum measurement what, double threshold,
-			     const struct input_options *options)
+/* The rms of the log of the ratio of their widths; infinite if they share too few times. */
+static double mismatch(const struct record *record, const struct record *first, double lag)
 {
-	const unsigned request = what == SURVEY_ENERGY ? READ_VELOCITY : READ_ANY_BOUNDARY;
-	struct survey survey = {
-		.ensemble = ensemble_open(files, request | READ_UNEVEN | READ_HOLES, options),
-		.member = allocate(files.count, sizeof(struct record)),
-		.energies = allocate(files.count, sizeof(struct energies *))};
-	survey.mean = record_create(survey.ensemble.name, survey.ensemble.flow);
-	for (size_t member = 0; member < files.count; member++) {
-		const struct flow *flow = member_flow(&survey.ensemble, member);
-		require_same_buoyancy(&survey.mean, flow);
-		survey.member[member] = record_create(flow->name, flow);
-		if (what == SURVEY_ENERGY)
-			survey.energies[member] = allocate(flow->frames, sizeof(struct energies));
+	double *times = record_times(record);
+	struct tally squares = {0};
+	for (size_t i = 0; i < first->count; i++) {
+		const struct instant at =
+			find_instant(times, record->count, first->mixing[i].time - lag);
+		const struct mixing *m = record->mixing + at.before;
+		if (at.within && first->mixing[i].h > 0)
+			tally_add(&squares,
+				  pow(log(mixing_between(m, m + 1, at.part).h / first->mixing[i].h),
+				      2));
 	}
-	for (size_t row = 0; row < survey.mean.count; row++)
-		for (size_t member = 0; member < files.count; member++)
-			measure_row(&survey, member, row, threshold);
-	return survey;
+	free(times);
+	return squares.count < GROWTH_MIN_FRAMES ? INFINITY : sqrt(squares.mean);
 }
 
-void survey_free(struct survey *survey)
+static double last_clear_width(const struct record *record)
 {
-	for (size_t member = 0; member < survey->ensemble.members; member++) {
-		record_free(&survey->member[member]);
-		free(survey->energies[member]);
-	}
-	free(survey->member);
-	free(survey->energies);
-	record_free(&survey->mean);
-	ensemble_close(&survey->ensemble);
+	const size_t clear = count_clear(record->mixing, record->count);
+	return clear ? record->mixing[clear - 1].h : NAN;
+}
+
+double find_lag(const struct record *record, const struct record *first)
+{
+	const double middle = (fmax(record->mixing->h, first->mixing->h) +
+			       fmin(last_clear_width(record), last_clear_width(first))) /
+			      2;
+	const double lag = time_of_width(first, middle) - time_of_width(record, middle);
+	const double as_given = mismatch(record, first, 0);
+	return as_given > log(out_of_step) && mismatch(record, first, lag) < as_given / 4 ? lag : 0;
 }

@@ -1,11 +1,9 @@
-/* The measurements of whole flows, a row a frame. */
+/* The measurements of a whole flow, or the mean of several, a row a frame. */
 #ifndef DIAG_RECORD_H
 #define DIAG_RECORD_H
 #include "diag/energy.h"
-#include "diag/ensemble.h"
 #include "diag/mixing.h"
 
-/* The mixing layer's history: of one flow, or the mean of several. */
 struct record {
 	const char *name;
 	double ag;
@@ -13,26 +11,20 @@ struct record {
 	size_t count;
 	size_t *frame; /* each row's number in the file */
 	struct mixing *mixing;
+	struct energies *energies; /* NULL unless they were asked for */
 };
 
-/* With room for all of the flow's frames. The name is not copied. */
+/* With room for the mixing of all of the flow's frames. The name is not copied. */
 struct record record_create(const char *name, const struct flow *flow);
 void record_free(struct record *record);
 
-/* Fails unless the flow has the record's A g. */
-void require_same_buoyancy(const struct record *record, const struct flow *flow);
+/* Its rows' times, for free(). */
+double *record_times(const struct record *record);
 
-struct survey {
-	struct ensemble ensemble;
-	struct record mean, *member;
-	struct energies **energies; /* [member][row], if they were asked for */
-};
-
-enum measurement { SURVEY_MIXING, SURVEY_ENERGY };
-
-/* Reads the files, which must have the same times and A g. */
-struct survey survey_measure(struct texts files, enum measurement what, double threshold,
-			     const struct input_options *options);
-void survey_free(struct survey *survey);
+/*
+ * What to add to the record's times to bring it into step with the first, whose units it has. That
+ * is 0 unless the two show the same growth at clearly different times.
+ */
+double find_lag(const struct record *record, const struct record *first);
 
 #endif

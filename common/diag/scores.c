@@ -4,7 +4,6 @@
 
 #include "cli/error.h"
 #include "diag/tally.h"
-#include "io/table.h"
 
 enum score {
 	H_ERROR,
@@ -39,8 +38,13 @@ static const struct column summary_columns[] = {
 	{"first_time", "s"},     {"last_time", "s"},       {"late_first_time", "s"},
 	{"late_last_time", "s"}, {"alpha", "1"},           {"alpha_ref", "1"},
 	{"worst_h_error", "1"},  {"worst_ke_error", "1"},  {"worst_dpe_error", "1"},
-	SCORE_COLUMNS(""),       SCORE_COLUMNS("repeat_"),
+	SCORE_COLUMNS(""),       SCORE_COLUMNS("repeat_"), {"caution", NULL},
 };
+
+struct layout score_layout(bool summary)
+{
+	return summary ? LAYOUT(summary_columns, 0) : LAYOUT(frame_columns, 0);
+}
 
 static double relative_error(double value, double reference)
 {
@@ -89,12 +93,12 @@ static bool is_among(const struct comparison *c, size_t row, struct range frames
 	       (frame - frames.first) % frames.step == 0;
 }
 
-void write_scores(const struct comparison *comparison, struct range frames)
+void put_scores(const struct report *report, const char *name, const struct comparison *comparison,
+		struct range frames)
 {
 	const struct comparison *c = comparison;
 	frames = checked(c, frames);
-	struct table_writer *table =
-		table_create(shared.output, frame_columns, COUNT_OF(frame_columns));
+	struct table_writer *table = report->table;
 	for (size_t row = 0; row < c->rows; row++) {
 		if (!is_among(c, row, frames))
 			continue;
@@ -112,8 +116,8 @@ void write_scores(const struct comparison *comparison, struct range frames)
 			score_row(c, who, row, score);
 			table_put_numbers(table, score, SCORE_COUNT);
 		}
+		report_end_row(report, name, NULL, 0);
 	}
-	table_finish(table);
 }
 
 /* Some of a comparison's predicted rows. */
@@ -200,8 +204,9 @@ static void put_span(struct table_writer *table, const struct comparison *c,
 	table_put_number(table, chosen.count ? c->mixing[REFERENCE][chosen.rows.last].time : NAN);
 }
 
-void write_score_summary(const struct comparison *comparison, struct range frames,
-			 const struct window_options *window)
+void put_score_summary(const struct report *report, const char *name,
+		       const struct comparison *comparison, struct range frames,
+		       const struct window_options *window)
 {
 	const struct comparison *c = comparison;
 	frames = checked(c, frames);
@@ -212,9 +217,9 @@ void write_score_summary(const struct comparison *comparison, struct range frame
 	const struct selection scored = window->given ? late : select_rows(c, frames, everything);
 	const struct magnitudes got = summarise(c, PREDICTION, scored, late);
 	const size_t early = count_early_ends(c, window->given ? positions.last : everything.last);
+	char *caution = no_window ? NULL : check_window(&c->whole, positions);
 
-	struct table_writer *table =
-		table_create(shared.output, summary_columns, COUNT_OF(summary_columns));
+	struct table_writer *table = report->table;
 	const double counts[] = {(double)c->files, (double)early, (double)scored.count};
 	const double figures[] = {late_alpha(c, PREDICTION, late), late_alpha(c, REFERENCE, late),
 				  got.worst[H_ERROR], got.worst[KE_ERROR], got.worst[DPE_ERROR]};
@@ -224,5 +229,7 @@ void write_score_summary(const struct comparison *comparison, struct range frame
 	table_put_numbers(table, figures, COUNT_OF(figures));
 	table_put_numbers(table, got.mean, SCORE_COUNT);
 	table_put_numbers(table, summarise(c, REPETITION, scored, late).mean, SCORE_COUNT);
-	table_finish(table);
+	table_put_text(table, caution ? caution : "");
+	report_end_row(report, name, NULL, 0);
+	free(caution);
 }

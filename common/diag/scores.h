@@ -2,11 +2,16 @@
 #ifndef DIAG_SCORES_H
 #define DIAG_SCORES_H
 #include "diag/comparison.h"
+#include "diag/report.h"
 #include "diag/window.h"
 
-/* Each writes shared.output, from the rows whose numbers in the references are among `frames`. */
-void write_scores(const struct comparison *comparison, struct range frames);
-void write_score_summary(const struct comparison *comparison, struct range frames,
-			 const struct window_options *window);
+struct layout score_layout(bool summary);
+
+/* Each takes the rows whose numbers in the references are among `frames`. */
+void put_scores(const struct report *report, const char *name, const struct comparison *comparison,
+		struct range frames);
+void put_score_summary(const struct report *report, const char *name,
+		       const struct comparison *comparison, struct range frames,
+		       const struct window_options *window);
 
 #endif

@@ -4,12 +4,12 @@
 
 #include "cli/error.h"
 
-static void require_same_bins(const struct flow *flow, struct bins bins, const struct flow *first,
-			      struct bins first_bins)
+static void require_same_bins(const struct spectra *s, size_t member)
 {
-	require_same_axis(flow, first, AXIS_X);
-	require_same_axis(flow, first, AXIS_Y);
-	if (bins.count != first_bins.count)
+	const struct flow *flow = member_flow(&s->ensemble, member), *first = s->ensemble.flow;
+	for (int axis = AXIS_X; axis <= AXIS_Y; axis++)
+		require_same_axis(flow, first, axis, s->ensemble.to_first[member].length);
+	if (analyser_bins(s->analyser[member]).count != s->bins.count)
 		fail("%s and %s differ in the size of their boxes", flow->name, first->name);
 }
 
@@ -18,12 +18,13 @@ struct spectra spectra_open(struct texts files, enum binning binning, unsigned r
 {
 	request |= READ_C_IF_ANY | READ_VELOCITY_IF_ANY | READ_UNEVEN;
 	struct spectra s = {.ensemble = ensemble_open(files, request, options),
+			    .binning = binning,
 			    .analyser = allocate(files.count, sizeof(struct analyser *))};
 	for (size_t member = 0; member < files.count; member++) {
 		const struct flow *flow = member_flow(&s.ensemble, member);
 		s.analyser[member] = analyser_create(flow, binning);
 		s.bins = analyser_bins(s.analyser[0]);
-		require_same_bins(flow, analyser_bins(s.analyser[member]), s.ensemble.flow, s.bins);
+		require_same_bins(&s, member);
 	}
 	s.size = SPECTRA * s.bins.count;
 	s.value = allocate(s.size, sizeof *s.value);
@@ -39,13 +40,25 @@ void spectra_close(struct spectra *spectra)
 	ensemble_close(&spectra->ensemble);
 }
 
+/* In the first member's units. A correlation has none. */
+static void analyse_member(void *context, size_t member, const struct frame *frame, double *values)
+{
+	const struct spectra *s = context;
+	const struct similarity to_first = s->ensemble.to_first[member];
+	const double speed = s->binning == IN_SHELLS ? to_first.length / to_first.time : 1;
+	analyse_frame(s->analyser[member], frame, values);
+	for (size_t i = FIELD_U * s->bins.count; i < s->size; i++)
+		values[i] *= speed * speed;
+}
+
 static void read_mean(struct spectra *s, size_t first, size_t end)
 {
 	struct tally *tally = allocate(s->size, sizeof *tally);
 	for (size_t position = first; position < end; position++)
 		for (size_t member = 0; member < s->ensemble.members; member++) {
-			const struct frame frame = ensemble_read(&s->ensemble, member, position);
-			analyse_frame(s->analyser[member], &frame, s->value);
+			ensemble_measure(&s->ensemble, member, position,
+					 (struct frame_measure){analyse_member, s, s->size},
+					 s->value);
 			for (size_t i = 0; i < s->size; i++)
 				tally_add(&tally[i], s->value[i]);
 		}
@@ -93,8 +106,9 @@ size_t score_bands(struct spectra *spectra, struct spectra *reference, struct ba
 	for (size_t position = 0; position < spectra->ensemble.frames; position++) {
 		spectra_read(spectra, position);
 		const long match =
-			position_at(reference->ensemble.reader[0], spectra->ensemble.frame.time);
-		if (match < 0)
+			position_at(reference->ensemble.reader[0], spectra->ensemble.frame.time) -
+			(long)reference->ensemble.first;
+		if (match < 0 || (size_t)match >= reference->ensemble.frames)
 			continue;
 		spectra_read(reference, (size_t)match);
 		pairs++;

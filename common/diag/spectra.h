@@ -7,6 +7,7 @@
 
 struct spectra {
 	struct ensemble ensemble;
+	enum binning binning;
 	struct analyser **analyser; /* each member's */
 	struct bins bins;
 	size_t size; /* SPECTRA times the bins */

@@ -28,4 +28,10 @@ static inline double tally_deviation(struct tally tally)
 	return tally.count > 1 ? sqrt(tally.scatter / (tally.count - 1)) : NAN;
 }
 
+/* The standard error of the mean. */
+static inline double tally_error(struct tally tally)
+{
+	return tally_deviation(tally) / sqrt(tally.count);
+}
+
 #endif

@@ -1,8 +1,12 @@
 #include "diag/window.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "cli/error.h"
+#include "diag/uncertainty.h"
+
+#define STRATIFIED "a stratified layer does not grow self-similarly"
 
 void parse_window(struct window_options *options, bool summary)
 {
@@ -67,7 +71,7 @@ static const char *seek_window(const struct record *record, const struct window_
 		return NULL;
 	}
 	if (record->stratified)
-		return "a stratified layer does not grow self-similarly";
+		return STRATIFIED;
 	return choose_window(record->mixing, record->count, window);
 }
 
@@ -77,7 +81,8 @@ const char *find_window(const struct record *record, const struct window_options
 	struct window found = {0};
 	const char *reason = seek_window(record, options, &found);
 	if (reason)
-		note("%s: no late-time window: %s; --window fits regardless", record->name, reason);
+		note("%s: no late-time window: %s; --window A:B fits any frames", record->name,
+		     reason);
 	else
 		*window = found;
 	return reason;
@@ -86,4 +91,46 @@ const char *find_window(const struct record *record, const struct window_options
 const char *window_status(const struct window_options *options, const char *reason)
 {
 	return reason ? reason : options->given ? "given" : "chosen";
+}
+
+static char *describe_cut_off(const struct record *record, size_t row)
+{
+	return format_text("the layer is cut off by the top or bottom from frame %zu (%g s)",
+			   record->frame[row], record->mixing[row].time);
+}
+
+static char *find_fault(const struct record *record, struct window window)
+{
+	const struct mixing *m = record->mixing;
+	const size_t clear = count_clear(m, record->count);
+	if (clear <= window.last)
+		return describe_cut_off(record, clear);
+	if (record->stratified)
+		return format_text(STRATIFIED);
+	if (!has_plateau(m, window))
+		return format_text("no plateau: alpha drifts by %+.0f%% while h grows by %.0f%%",
+				   100 * alpha_drift(m, window),
+				   100 * (m[window.last].h / m[window.first].h - 1));
+	if (window.first < late_start(m, clear))
+		return format_text("the early peak of alpha may not be over");
+	return NULL;
+}
+
+char *check_window(const struct record *record, struct window window)
+{
+	char *fault = find_fault(record, window);
+	if (fault)
+		note("%s: in frames %zu to %zu, %s", record->name, record->frame[window.first],
+		     record->frame[window.last], fault);
+	return fault;
+}
+
+void note_cut_off(const struct record *record)
+{
+	const size_t clear = count_clear(record->mixing, record->count);
+	if (clear == record->count)
+		return;
+	char *text = describe_cut_off(record, clear);
+	note("%s: %s", record->name, text);
+	free(text);
 }

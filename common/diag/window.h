@@ -32,4 +32,13 @@ const char *find_window(const struct record *record, const struct window_options
 /* For a table: "given", "chosen", or that reason. */
 const char *window_status(const struct window_options *options, const char *reason);
 
+/*
+ * Returns NULL if the window shows self-similar growth, clear of the walls. Otherwise it notes and
+ * returns why not, for free().
+ */
+char *check_window(const struct record *record, struct window window);
+
+/* Notes from which frame the top or the bottom holds the layer back, or cuts it off, if it does. */
+void note_cut_off(const struct record *record);
+
 #endif

@@ -39,28 +39,57 @@ test_frames_are_paired_by_time() {
 
 test_curves_are_averaged_before_their_errors() {
 	planes
-	rti-compare --summary --window 3:5 --reference truth guess/*.nc >table.csv
+	rti-compare --summary --mean --window 3:5 --reference truth guess/*.nc >table.csv
 	near "$(column alpha table.csv)" "$(rti-alpha --summary --window 3:5 --mean guess/*.nc | column alpha)" 1e-8
 	paste <(rti-energy --mean --frames 3:5 guess/*.nc | column ke) <(rti-energy --mean --frames 3:5 truth/*.nc | column ke) |
 		awk '{ printf "%.9f\n", sqrt(($1 / $2 - 1) ^ 2) }' | sort -g >errors
 	near "$(column worst_ke_error table.csv)" "$(tail -n 1 errors)" 1e-5
 	near "$(column ke_error table.csv)" "$(awk '{ sum += $1 } END { print sum / NR }' errors)" 1e-5
-	rti-compare --summary --window 3:5 --reference 0.nc --reference 1.nc 2.nc 3.nc | cmp - table.csv
+	rti-compare --summary --mean --window 3:5 --reference 0.nc --reference 1.nc 2.nc 3.nc | cmp - table.csv
 }
 
 test_a_prediction_that_stops_early() {
 	planes
 	rti-slice --frames 0:3 -o guess/b.nc 3.nc
-	rti-compare --summary --window 1:5 --reference truth guess/*.nc >table.csv
+	rti-compare --summary --mean --window 1:5 --reference truth guess/*.nc >table.csv
 	equal "$(tail -n 1 table.csv | cut -d, -f1-5)" 2,1,3,0.125,0.375
 	rti-slice --frames 0 -o guess/a.nc 2.nc
-	equal "$(rti-compare --summary --reference truth guess/*.nc | tail -n 1 | tr -s ,)" 2,2,0,
+	equal "$(rti-compare --summary --mean --reference truth guess/*.nc | tail -n 1 | tr -s ,)" 2,2,0,
 }
 
 test_the_context_of_a_rollout_is_not_scored() {
 	rti-gen-ic --quiet --grid 32x32 | rti-dns --quiet --device cpu --until 0.5 --every 0.1 -o run.nc
 	ncdump run.nc | sed 's/^\t\t:atwood/:context_end = 0.2 ;\n&/' | ncgen -4 -o rollout.nc
 	near "$(rti-compare --summary rollout.nc run.nc | column first_time)" 0.3 1e-9
+}
+
+test_each_prediction_has_its_own_row() {
+	planes
+	rti-compare --summary --window 3:5 --reference truth guess/*.nc >table.csv
+	equal "$(column file table.csv | xargs)" "guess/a.nc guess/b.nc"
+	equal "$(column vrmse table.csv | tail -n 1)" \
+		"$(rti-compare --summary --window 3:5 3.nc 1.nc | column vrmse)"
+}
+
+# predicted SOURCE NAME: a perfect prediction, marked as walrus-rollout marks one.
+predicted() {
+	ncdump -p 9,17 "$1" | sed "s|^\t\t:atwood|:context_end = 0. ; :source_file = \"$1\" ;\n&|" | ncgen -4 -o "$2"
+}
+
+test_a_prediction_meets_its_own_source() {
+	planes
+	predicted truth/b.nc guess/a.nc
+	predicted truth/a.nc guess/b.nc
+	equal "$(rti-compare --summary --reference truth guess/*.nc | column vrmse | xargs)" "0 0"
+	equal "$(rti-compare --summary guess/a.nc | column vrmse)" 0
+	refuses 1 "not predicted from truth/a.nc, but from truth/b.nc" rti-compare guess/a.nc truth/a.nc
+	equal "$(rti-compare --context 1 guess/a.nc truth/a.nc)" "$(rti-compare truth/b.nc truth/a.nc)"
+}
+
+test_crops_of_other_places_are_not_paired() {
+	rti-slice --crop-x 0:11 -o left.nc "$FLOWS/2d/clean.nc"
+	rti-slice --crop-x 12:23 -o right.nc "$FLOWS/2d/clean.nc"
+	refuses 1 "left.nc starts at x = 0 m, but right.nc at 0.18 m" rti-compare left.nc right.nc
 }
 
 test_awkward_inputs() {

@@ -67,7 +67,6 @@ test_the_mean_of_all_planes() {
 	all_near "$(rti-energy --mean ./?.nc | column dpe)" "$(rti-energy "$FLOWS/3d/clean.nc" | column dpe)" 1e-8
 	all_near "$(rti-alpha --mean --frames 5 ./?.nc | column h)" \
 		"$(rti-alpha --frames 5 ./?.nc | column h | awk '{ sum += $1 } END { print sum / NR }')" 1e-5
-	refuses 1 "cannot be averaged" rti-alpha --mean "$FLOWS"/2d/{clean,time_uneven}.nc
 }
 
 test_uneven_cells_and_holes() {
