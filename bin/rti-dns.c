@@ -11,8 +11,7 @@ int main(int argc, char **argv)
 	struct simulation run = {.until = NAN,
 				 .every = NAN,
 				 .dt = NAN,
-				 .viscosity = NAN,
-				 .diffusivity = NAN,
+				 .coefficients = NO_COEFFICIENTS,
 				 .factor = 1,
 				 .save_interval = 600};
 	enum device_choice device = DEVICE_AUTO;
@@ -28,10 +27,7 @@ int main(int argc, char **argv)
 			 "time between frames, in s; without it, a hundredth of the run"),
 		OPT_REAL("dt", &run.dt, SI_MIN, SI_MAX, "DT",
 			 "a fixed step, in s; without it, each step is chosen"),
-		OPT_REAL("viscosity", &run.viscosity, 0, SI_MAX, "NU",
-			 "in m2/s, instead of the file's"),
-		OPT_REAL("diffusivity", &run.diffusivity, 0, SI_MAX, "KAPPA",
-			 "of c, in m2/s, instead of the file's"),
+		OPT_COEFFICIENTS(&run.coefficients),
 		OPT_INTEGER("factor", &run.factor, 1, FLOW_MAX_AXIS, "N",
 			    "write the means of blocks with N cells along an edge"),
 		OPT_SWITCH("resume", &run.resume, "carry on from the saved state, if there is one"),
@@ -44,6 +40,9 @@ int main(int argc, char **argv)
 	run.compress = shared.compress;
 	if (run.resume && !run.output)
 		usage_error("--resume needs -o FILE: a stream cannot be taken up again");
+	if (option_changed(&run.save_interval) && !run.output)
+		usage_error("--save-interval needs -o FILE: a stream has no saved state");
+	run.coefficients = coefficients_complete(run.coefficients);
 
 	struct flow_reader *reader =
 		ranks.rank ? NULL : flow_open(files.item[0], READ_VELOCITY_IF_ANY, &shared.input);

@@ -4,6 +4,7 @@
 
 #include "cli/error.h"
 #include "cli/memory.h"
+#include "dns/coefficients.h"
 #include "dns/faces.h"
 #include "dns/initial.h"
 #include "dns/motion.h"
@@ -16,6 +17,7 @@ static long seed = 1;
 static const char *grid, *size;
 static enum flow_kind kind;
 static double stratification = NAN;
+static struct coefficients coefficients = NO_COEFFICIENTS;
 static struct ripples ripples = {.k0 = NAN,
 				 .bandwidth = NAN,
 				 .steepness = NAN,
@@ -38,6 +40,7 @@ static const struct flag flags[] = {
 		 "rms displacement times the wavenumber k = 2 pi k0 / H"),
 	OPT_REAL("reynolds", &ripples.reynolds, 1e-6, 1e9, "RE",
 		 "sqrt(A g k) / (nu k^2): sets viscosity and diffusivity"),
+	OPT_COEFFICIENTS(&coefficients),
 	OPT_REAL("sigma", &ripples.sigma, 0.01, 1.25, "SIGMA",
 		 "of ln k, in the log-normal spectrum"),
 	OPT_REAL("slope", &ripples.slope, -10, 10, "P", "a power law's amplitudes go as k^P"),
@@ -64,8 +67,7 @@ static const struct flag flags[] = {
 
 static const struct tool tool = {
 	.summary = "Writes heavy fluid above light with random ripples between them, or another "
-		   "flow.\n"
-		   "Unset values are the preset's, in a box 1 m high with A g = 1 m/s2.",
+		   "flow.\nUnset values are the preset's, in a box 1 m high with A g = 1 m/s2.",
 	.example = "rti-gen-ic --preset dns128 --seed 2 | rti-dns --until 3 -o run.nc",
 	.flags = flags,
 };
@@ -87,6 +89,8 @@ static struct flow describe_box(const struct preset *preset)
 		parse_size("--size", size, length);
 	if (size && isnan(length[AXIS_Y]) && !flow_is_plane(&flow))
 		usage_error("--size %s has two lengths, but the grid is 3D", size);
+	if (!isnan(length[AXIS_Y]) && flow_is_plane(&flow))
+		usage_error("--size %s has three lengths, but the grid is 2D", size);
 	const double cube = length[AXIS_Z] / (double)flow.n[AXIS_Z];
 	for (int axis = 0; axis < AXIS_COUNT; axis++) {
 		flow.cell[axis] = given_or(length[axis] / (double)flow.n[axis], cube);
@@ -164,23 +168,39 @@ static void settle(double *value, double otherwise)
 	*value = isnan(*value) ? otherwise : *value;
 }
 
-static void settle_ripples(const struct flow *flow, const struct preset *preset)
+/* Whether an option asks for something other than its default. It is NAN if it was not given. */
+static bool differs(double value, double usual)
 {
-	if (kind == THERMALS &&
-	    (option_given(&ripples.spectrum) || option_given(&ripples.bandwidth) ||
-	     option_given(&ripples.steepness) || option_given(&ripples.long_waves) ||
-	     option_given(&ripples.phase_range)))
+	return !isnan(value) && value != usual;
+}
+
+static void refuse_idle_options(const struct preset *preset)
+{
+	const bool bandwidth = differs(ripples.bandwidth, preset->ripples.bandwidth);
+	const bool shaped = bandwidth || option_changed(&ripples.spectrum) ||
+			    option_changed(&ripples.long_waves) ||
+			    option_changed(&ripples.phase_range);
+	if (kind == THERMALS && (shaped || differs(ripples.steepness, preset->ripples.steepness)))
 		usage_error("thermals have no ripples: of their options, only --k0 and --reynolds "
 			    "apply");
-	if (option_given(&ripples.bandwidth) && ripples.spectrum == LOGNORMAL_SPECTRUM)
+	if (ripples.steepness == 0 && shaped)
+		usage_error("--steepness 0 leaves no ripples for --spectrum, --bandwidth, "
+			    "--long-waves or --phase-range to shape");
+	if (bandwidth && ripples.spectrum == LOGNORMAL_SPECTRUM)
 		usage_error("a log-normal spectrum's width is --sigma, not --bandwidth");
-	if (option_given(&ripples.sigma) && ripples.spectrum != LOGNORMAL_SPECTRUM)
+	if (option_changed(&ripples.sigma) && ripples.spectrum != LOGNORMAL_SPECTRUM)
 		usage_error("--sigma belongs to --spectrum lognormal");
 	if (ripples.long_waves > 0 && ripples.spectrum != ANNULAR_SPECTRUM)
 		usage_error("--long-waves belongs to --spectrum annular");
-	if (option_given(&ripples.slope) && ripples.spectrum != POWER_SPECTRUM &&
-	    !option_given(&ripples.long_waves))
+	if (option_changed(&ripples.slope) && ripples.spectrum != POWER_SPECTRUM &&
+	    ripples.long_waves == 0)
 		usage_error("--slope belongs to --spectrum power or --long-waves");
+	if (!isnan(coefficients.viscosity) && differs(ripples.reynolds, preset->ripples.reynolds))
+		usage_error("--reynolds sets the viscosity, which the other options have given");
+}
+
+static void settle_ripples(const struct flow *flow, const struct preset *preset)
+{
 	settle(&ripples.bandwidth, preset->ripples.bandwidth);
 	settle(&ripples.steepness, preset->ripples.steepness);
 	settle(&ripples.reynolds, preset->ripples.reynolds);
@@ -195,7 +215,7 @@ static void settle_motion(const struct flow *flow)
 	settle(&motion.thickness, flow->cell[AXIS_Z]);
 	settle(&motion.shear, kind == SHEAR_LAYER ? 0.4 * speed : 0);
 	settle(&motion.eddies, speed * (kind == TURBULENCE ? 0.3 : kind == SHEAR_LAYER ? 0.03 : 0));
-	if (option_given(&motion.eddy_size) && motion.eddies == 0)
+	if (differs(motion.eddy_size, flow->height / 4) && motion.eddies == 0)
 		usage_error("--eddy-size belongs to --eddies");
 	settle(&motion.eddy_size, flow->height / 4);
 }
@@ -215,11 +235,14 @@ static void require_visible_ripples(const struct flow *flow)
 int main(int argc, char **argv)
 {
 	parse_options(argc, argv, &tool);
+	coefficients = coefficients_complete(coefficients);
+	refuse_idle_options(&presets[chosen]);
 	struct flow flow = describe_box(&presets[chosen]);
 	settle_ripples(&flow, &presets[chosen]);
 	settle_motion(&flow);
 	require_visible_ripples(&flow);
 	flow.viscosity = flow.diffusivity = ripple_viscosity(&flow, ripples);
+	coefficients_apply(coefficients, &flow);
 	flow.stratification = stratification;
 	attribute_set_number(&flow.attributes, "seed", (double)seed);
 	write_start(&flow);

@@ -12,6 +12,7 @@
 	X(mirror_walls) \
 	X(advance_flow) \
 	X(crossing_rate) \
+	X(scalar_deviation) \
 	X(budget_sums) \
 	X(fold_divergence) \
 	X(sweep_modes) \
@@ -101,6 +102,14 @@ struct advance_flow {
 struct crossing_rate {
 	struct slab slab;
 	struct fluid fluid;
+	float *peak;
+};
+
+/* Raises *peak to the largest |c - middle|. A NaN counts as infinite. */
+struct scalar_deviation {
+	struct slab slab;
+	const float *c;
+	float middle;
 	float *peak;
 };
 

@@ -121,3 +121,11 @@ STENCIL_KERNEL(crossing_rate, .planes = {0, a.slab.n[ALONG_Z]}, .peak = a.peak)
 	}
 	*peak = larger(*peak, first_values(cell->span, smaller(rate, splat(INFINITY)), 0));
 }
+
+STENCIL_KERNEL(scalar_deviation, .planes = {0, a.slab.n[ALONG_Z]}, .peak = a.peak)
+{
+	const pack signed_gap = get(a->c, cell) - splat(a->middle);
+	const pack gap = larger(signed_gap, splat(0) - signed_gap);
+	foresee(a->c + cell->at);
+	*peak = larger(*peak, first_values(cell->span, smaller(gap, splat(INFINITY)), 0));
+}

@@ -175,9 +175,10 @@ START_TEST(faces_go_with_the_last_frame)
 }
 END_TEST
 
-START_TEST(a_stream_must_be_whole_even_if_unread)
+START_TEST(a_stream_must_reach_the_selected_frames_even_if_unread)
 {
-	assert_fails(has_faces(sample_pipe("cut", 2), 0), "ends after 2 of its 5 frames");
+	assert_fails(has_faces(sample_pipe("cut", 2), 2), "ends after 2 of its 5 frames");
+	ck_assert(!has_faces(sample_pipe("enough", 2), 1));
 }
 END_TEST
 
@@ -294,7 +295,7 @@ END_TEST
 Suite *test_suite(void)
 {
 	return SUITE_OF("flow", files_round_trip, streams_round_trip, faces_go_with_the_last_frame,
-			a_stream_must_be_whole_even_if_unread,
+			a_stream_must_reach_the_selected_frames_even_if_unread,
 			huge_grids_and_unknown_scales_are_refused, other_layouts_give_the_same_flow,
 			a_well_file_gives_its_own_fields);
 }

@@ -104,6 +104,21 @@ static void check_crossing_rate(struct bench *bench)
 	ck_assert_double_infinite(bench->solver.crossing_rate);
 }
 
+static void check_overshoot(struct bench *bench)
+{
+	const size_t cells = flow_cells(&bench->flow);
+	bench->solver.c_range[0] = -8;
+	bench->solver.c_range[1] = 12;
+	ck_assert_double_eq(solver_overshoot(&bench->solver), 0);
+
+	const float values[] = {14, -13, NAN}, wanted[] = {0.1F, 0.25F, INFINITY};
+	for (int i = 0; i < 3; i++) {
+		bench->state.c[i % 2 ? 0 : cells - 1] = values[i];
+		solver_load(&bench->solver, bench->state, 0);
+		ck_assert_float_eq((float)solver_overshoot(&bench->solver), wanted[i]);
+	}
+}
+
 #define VISCOSITY 0.3
 #define DIFFUSIVITY 0.2
 #define BUOYANCY 1.7
@@ -322,6 +337,7 @@ static void check_budget(struct bench *bench)
 	END_TEST
 GRID_TEST(fields_return_unchanged_or_centred, check_transfers)
 GRID_TEST(crossing_rate_finds_the_peak_and_any_nan, check_crossing_rate)
+GRID_TEST(overshoot_finds_either_extreme_and_any_nan, check_overshoot)
 GRID_TEST(a_stage_follows_the_equations, check_stage)
 GRID_TEST(a_wave_is_one_mode, check_fourier)
 GRID_TEST(projection_removes_just_the_gradient, check_projection)
@@ -332,6 +348,7 @@ Suite *test_suite(void)
 	Suite *suite = suite_create("stencils");
 	add_device_test(suite, fields_return_unchanged_or_centred, EVERY_DEVICE);
 	add_device_test(suite, crossing_rate_finds_the_peak_and_any_nan, EVERY_DEVICE);
+	add_device_test(suite, overshoot_finds_either_extreme_and_any_nan, EVERY_DEVICE);
 	add_device_test(suite, a_stage_follows_the_equations, EVERY_DEVICE);
 	add_device_test(suite, a_wave_is_one_mode, MAIN_DEVICES);
 	add_device_test(suite, projection_removes_just_the_gradient, EVERY_DEVICE);

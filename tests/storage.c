@@ -177,6 +177,34 @@ START_TEST(tables_round_trip)
 }
 END_TEST
 
+static void assert_log_has(const char *name, size_t rows)
+{
+	struct table table = table_load(name);
+	ck_assert_uint_eq(table.rows, rows);
+	ck_assert_double_eq(table_numbers(&table, "loss")[rows - 1], 1.0 / (double)rows);
+	table_free(&table);
+}
+
+static void log_two_rows_and_fail(const char *name)
+{
+	static const struct column columns[] = {{"step", "1"}, {"loss", "1"}};
+	struct table_writer *log = table_create_log(name, columns, 2);
+	for (size_t row = 1; row <= 2; row++) {
+		table_put_numbers(log, (double[]){(double)row, 1.0 / (double)row}, 2);
+		assert_log_has(name, row);
+	}
+	fail("stopped on purpose");
+}
+
+START_TEST(a_log_is_read_as_it_grows_and_outlasts_a_failure)
+{
+	assert_fails(log_two_rows_and_fail("log.csv"), "on purpose");
+	assert_log_has("log.csv", 2);
+	assert_fails(log_two_rows_and_fail("log.nc"), "on purpose");
+	assert_log_has("log.nc", 2);
+}
+END_TEST
+
 static void read_csv(const char *text)
 {
 	FILE *file = fopen("typed.csv", "w");
@@ -232,6 +260,6 @@ Suite *test_suite(void)
 			checksums_are_crc32_in_any_number_of_pieces,
 			a_flipped_bit_in_a_tensor_is_found, checkpoint_errors_name_file_and_tensor,
 			safetensors_convert_to_float, safetensors_are_bounds_checked,
-			tables_round_trip, csv_may_come_from_a_spreadsheet,
-			numbers_read_as_strtod_reads_them);
+			tables_round_trip, a_log_is_read_as_it_grows_and_outlasts_a_failure,
+			csv_may_come_from_a_spreadsheet, numbers_read_as_strtod_reads_them);
 }

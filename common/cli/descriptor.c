@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -51,6 +52,14 @@ void claim_name(const char *name, enum file_role role)
 		claim_file(&status, role, name);
 }
 
+/* Not /dev/null, since -o /dev/null would then be taken for standard output. */
+void occupy_standard_descriptors(void)
+{
+	for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+		if (fcntl(descriptor, F_GETFD) < 0)
+			open("/dev/full", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 void make_parent_folders(const char *path)
 {
 	for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
@@ -59,6 +68,15 @@ void make_parent_folders(const char *path)
 			fail("%s: cannot make this folder: %s", folder, strerror(errno));
 		free(folder);
 	}
+}
+
+void replace_file(const char *path, const char *target)
+{
+	struct stat older;
+	if (!stat(target, &older))
+		chmod(path, older.st_mode & 0777);
+	if (rename(path, target))
+		fail("%s: cannot write: %s", target, strerror(errno));
 }
 
 void sync_file(const char *path, const char *name)

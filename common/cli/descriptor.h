@@ -11,8 +11,17 @@ void claim_file(const struct stat *status, enum file_role role, const char *name
 void claim_name(const char *name, enum file_role role); /* if such a file exists */
 void release_claim(const char *name); /* for a saved state, which is read and then replaced */
 
+/*
+ * Occupies any of the descriptors 0, 1 and 2 that is closed, so that no file takes its place.
+ * Using it still fails.
+ */
+void occupy_standard_descriptors(void);
+
 /* As mkdir -p does, for the folder of this file. */
 void make_parent_folders(const char *path);
+
+/* Renames a file. It takes the permissions of any file that it replaces. */
+void replace_file(const char *path, const char *target);
 
 /* Waits until the file, or its entry in its folder, is on the disk. */
 void sync_file(const char *path, const char *name);

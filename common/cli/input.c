@@ -115,7 +115,8 @@ void input_wake(struct input *input)
 {
 	if (input->descriptor >= 0)
 		return;
-	if ((uint64_t)open_or_fail(input, input->path).st_size != input->size)
+	const uint64_t size = (uint64_t)open_or_fail(input, input->path).st_size;
+	if (input->may_grow ? size < input->size : size != input->size)
 		fail("%s: changed while it was being read", input->name);
 }
 

@@ -1,6 +1,7 @@
 /* Input files and pipes. Every reader opens its input here, so that no output can replace it. */
 #ifndef CLI_INPUT_H
 #define CLI_INPUT_H
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,6 +12,7 @@ struct input {
 	uint64_t size; /* of a file */
 	uint64_t position; /* of a pipe */
 	struct temporary *spool;
+	bool may_grow; /* as a stream does while it is being saved */
 };
 
 /* NULL or "-" is standard input, which must not be a terminal. */

@@ -83,6 +83,8 @@ static bool is_process(const struct owner *owner, long pid)
 	return owner->text[0] && !strcmp(owner->text, describe_process(pid).text);
 }
 
+/* Also false if the lock goes, or gets another text. It has none for an instant after its creation.
+ */
 static bool has_heartbeat(const struct lock *lock, const struct owner *owner)
 {
 	if (time(NULL) - owner->touched.tv_sec > CLOCK_SKEW_SECONDS)
@@ -94,7 +96,7 @@ static bool has_heartbeat(const struct lock *lock, const struct owner *owner)
 			     "died",
 			     lock->name, TIMEOUT_SECONDS);
 		usleep(1000000 / POLLS_PER_SECOND);
-		if (!read_owner(lock, &now))
+		if (!read_owner(lock, &now) || strcmp(now.text, owner->text) != 0)
 			return false;
 		if (memcmp(&now.touched, &owner->touched, sizeof now.touched) != 0)
 			return true;
@@ -111,9 +113,8 @@ static void remove_unless_live(const struct lock *lock, const struct owner *owne
 		strstr(owner->text, machine_mark()) && (!kill((pid_t)pid, 0) || errno != EPERM);
 	if (is_visible ? is_process(owner, pid) : has_heartbeat(lock, owner))
 		fail("%s: another job is writing it (process %ld on%s); wait for that job, stop "
-		     "it, "
-		     "or choose another output",
-		     lock->name, pid, host ? host : " some machine");
+		     "it, or choose another output",
+		     lock->name, pid, host ? host : " another machine");
 	struct owner now;
 	if (read_owner(lock, &now) && !strcmp(now.text, owner->text) && unlink(lock->path) &&
 	    errno != ENOENT)

@@ -127,8 +127,7 @@ static void refuse_unlisted_set(struct numbered_set *set)
 	if (!set->old_count && !access(name_of(set, 0), F_OK) &&
 	    !access(name_of(set, set->count), F_OK))
 		fail("%s: would be left among the new files, and is not known to be from an "
-		     "earlier "
-		     "-o '%s'; remove the old files, or choose another output",
+		     "earlier -o '%s'; remove the old files, or choose another output",
 		     set->name, set->pattern);
 }
 
@@ -193,7 +192,8 @@ static void remove_old(struct numbered_set *set)
 /* Member 0 comes last, so that Make may take it to stand for the set. */
 static void replace(struct numbered_set *set)
 {
-	for (size_t i = 0; set->old_count && i < set->count; i++)
+	const bool replaces = set->old_count || !access(name_of(set, 0), F_OK);
+	for (size_t i = 0; replaces && i < set->count; i++)
 		if (set->finished[i])
 			output_sync(set->finished[i]);
 	write_manifest(set);

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include <errno.h>
+#include <math.h>
 #include <omp.h>
 #include <popt.h>
 #include <stdio.h>
@@ -32,6 +33,7 @@ static const struct flag universal_flags[] = {
 /* The parsed command line lasts as long as the process. */
 static struct flag flags[MAX_FLAGS + 1];
 static bool given[MAX_FLAGS];
+static double defaults[MAX_FLAGS];
 static struct poptOption popt_table[2 * MAX_FLAGS + 1];
 static struct texts operands, values;
 static bool has_operands;
@@ -47,6 +49,25 @@ static bool has_flag(const char *name)
 	return false;
 }
 
+/* NAN unless the flag is a number, a choice or a switch. */
+static double value_of(const struct flag *flag)
+{
+	switch (flag->kind) {
+	case FLAG_SWITCH:
+	case FLAG_TOGGLE:
+		return *(bool *)flag->target;
+	case FLAG_INT:
+	case FLAG_CHOICE:
+		return *(int *)flag->target;
+	case FLAG_LONG:
+		return (double)*(long *)flag->target;
+	case FLAG_REAL:
+		return *(double *)flag->target;
+	default:
+		return NAN;
+	}
+}
+
 static void add_flags(const struct flag *more)
 {
 	struct flag *end = flags;
@@ -55,6 +76,7 @@ static void add_flags(const struct flag *more)
 	for (; more && more->name; more++) {
 		if (end == flags + MAX_FLAGS)
 			abort();
+		defaults[end - flags] = value_of(more);
 		*end++ = *more;
 	}
 }
@@ -188,6 +210,7 @@ __attribute__((constructor)) static void shorten_spinning(int argc, char **argv)
 
 struct texts parse_options(int argc, char **argv, const struct tool *tool)
 {
+	occupy_standard_descriptors();
 	ranks_start(tool->scales);
 	record_command(argc, argv);
 	add_flags(tool->flags);
@@ -234,6 +257,14 @@ bool option_given(const void *target)
 	for (int i = 0; flags[i].name; i++)
 		if (flags[i].target == target && given[i])
 			return true;
+	return false;
+}
+
+bool option_changed(const void *target)
+{
+	for (int i = 0; flags[i].name; i++)
+		if (flags[i].target == target && given[i])
+			return value_of(&flags[i]) != defaults[i];
 	return false;
 }
 

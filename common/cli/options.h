@@ -169,6 +169,10 @@ struct texts parse_options(int argc, char **argv, const struct tool *tool);
 
 /* Whether the command line set this variable. */
 bool option_given(const void *target);
+
+/* Whether it gave this number, choice or switch another value than its default. */
+bool option_changed(const void *target);
+
 bool operands_given(void); /* as opposed to the "-" that stands in for none */
 
 /* The command as typed, quoted for a shell, for `history`. */

@@ -50,6 +50,19 @@ static bool is_standard_output(const struct stat *status)
 	       out.st_ino == status->st_ino;
 }
 
+char *output_resolve(const char *name)
+{
+	struct stat status;
+	if (!name || !strcmp(name, "-"))
+		return NULL;
+	if (!stat(name, &status))
+		return S_ISREG(status.st_mode) && !is_standard_output(&status) ? follow_links(name)
+									       : NULL;
+	if (errno != ENOENT)
+		fail("%s: cannot write: %s", name, strerror(errno));
+	return follow_links(name);
+}
+
 static void take_place(struct output *output, const char *path)
 {
 	struct stat folder = {0};
@@ -96,17 +109,17 @@ struct output *output_begin(const char *name)
 	bool exists = !(standard ? fstat(STDOUT_FILENO, &status) : stat(name, &status));
 	if (exists)
 		claim_file(&status, ROLE_OUTPUT, output->name);
-	else if (standard || errno != ENOENT)
+	else if (standard)
 		fail("%s: cannot write: %s", output->name, strerror(errno));
 
+	output->target = output_resolve(name);
 	if (exists && is_standard_output(&status)) {
 		take_place(output, "/dev/stdout");
 		output->descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-	} else if (exists && !S_ISREG(status.st_mode)) {
+	} else if (!output->target) {
 		output->descriptor = open(output->name, O_WRONLY | O_CLOEXEC);
 	} else {
 		output_require_replaceable(output->name);
-		output->target = follow_links(output->name);
 		take_place(output, output->target);
 		if (!output->slot)
 			output->lock = lock_acquire(output->target, output->name);
@@ -146,9 +159,14 @@ bool output_has_suffix(const struct output *output, const char *suffix)
 	return dot && !strcasecmp(dot, suffix);
 }
 
+bool output_is_terminal(const struct output *output)
+{
+	return isatty(output->descriptor) && !ranks.output_is_relayed;
+}
+
 void output_refuse_terminal(const struct output *output)
 {
-	if (isatty(output->descriptor) && !ranks.output_is_relayed)
+	if (output_is_terminal(output))
 		usage_error("will not write binary data to a terminal: give -o FILE, or a pipe");
 }
 
@@ -190,6 +208,18 @@ void output_publish(struct output *output)
 	output->descriptor = fcntl(output->descriptor, F_DUPFD_CLOEXEC, 0);
 	take_name(output);
 	output->published = true;
+}
+
+void output_move(const char *path, const char *name, bool sync)
+{
+	char *target = follow_links(name);
+	sync |= !access(target, F_OK);
+	if (sync)
+		sync_file(path, name);
+	replace_file(path, target);
+	if (sync)
+		sync_parent_folder(target);
+	free(target);
 }
 
 void output_commit(struct output *output)

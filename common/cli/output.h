@@ -26,11 +26,16 @@ void output_defer_next(struct output **slot);
 
 const char *output_name(const struct output *output); /* for messages */
 bool output_is_stream(const struct output *output);
+bool output_is_terminal(const struct output *output);
 bool output_has_suffix(const struct output *output, const char *suffix); /* ".nc", ".NC" */
 
-/* The path that a file will take, with links followed; NULL for a stream. It may be changed to
- * another on the same file system. */
+/* The path that a file will take, with links followed; NULL for a stream. */
 const char *output_target(const struct output *output);
+
+/* The same from an output's name, without beginning it; for free(). */
+char *output_resolve(const char *name);
+
+/* Makes a file take another path, on the same file system. */
 void output_retarget(struct output *output, const char *path);
 
 /* For binary data: a usage error if the output is a terminal. */
@@ -50,6 +55,9 @@ void output_sync(struct output *output);
 
 /* Gives a file its name now, for a log. It stays whatever happens, and writing may go on. */
 void output_publish(struct output *output);
+
+/* Gives an output's name to a complete file on its file system, synced as output_sync() says. */
+void output_move(const char *path, const char *name, bool sync);
 
 /* Each ends the output and frees it. */
 void output_commit(struct output *output);

@@ -13,6 +13,8 @@ libcommon_a_SOURCES += \
 	common/cli/temporary.c common/cli/temporary.h \
 	common/cli/vectorised.h
 
+libcommon_a_SOURCES += common/io/suffix.c common/io/suffix.h
+
 dist_man_MANS += man/walrus-rti.7
 
 check_PROGRAMS += tests/cli

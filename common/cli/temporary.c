@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/descriptor.h"
 #include "cli/error.h"
 
 /* Entries are reused but never freed, so a signal handler can walk the list at any moment. */
@@ -188,11 +189,10 @@ void temporary_close(struct temporary *file, const char *name)
 
 void temporary_rename(struct temporary *file, const char *target)
 {
-	struct stat older;
 	temporary_close(file, target);
-	chmod(file->path, stat(target, &older) ? new_file_mode : older.st_mode & 0777);
-	if (rename(file->path, target))
-		fail("%s: cannot write: %s", target, strerror(errno));
+	if (access(target, F_OK))
+		chmod(file->path, new_file_mode);
+	replace_file(file->path, target);
 	file->live = false;
 }
 

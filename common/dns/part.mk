@@ -1,4 +1,5 @@
-libcommon_a_SOURCES += common/dns/ledger.c common/dns/ledger.h
+libcommon_a_SOURCES += common/dns/coefficients.c common/dns/coefficients.h common/dns/ledger.c \
+	common/dns/ledger.h
 libcommon_a_SOURCES += common/dns/fields.c common/dns/fields.h common/dns/initial.c \
 	common/dns/initial.h common/dns/pressure.c common/dns/pressure.h common/dns/simulate.c \
 	common/dns/simulate.h common/dns/solver.c common/dns/solver.h common/dns/start.c \

@@ -2,27 +2,26 @@
 #include "dns/restart.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fnmatch.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/descriptor.h"
 #include "cli/error.h"
 #include "io/checkpoint.h"
 #include "ranks/ranks.h"
 
 #define STATE "state.nc"
-#define NEXT_STATE "next.nc" /* an output may not have the name of an input */
 
 static const char *const array_names[FIELD_COUNT] = {"c", "u_face", "v_face", "w_face"};
 
 /* All but the fields. Its members are all doubles, and it is stored as an array of them. */
 union counters {
 	struct {
-		double time, steps, warned, blown_rate, frames, reels, entries, entered_step;
+		double time, steps, unused, blown_rate, frames;
+		double segments; /* 0, unless the frames are in files of SEGMENT_PATTERN */
+		double entries, entered_step;
 		struct budget now, last;
 	};
 	double all[8 + 2 * (1 + TERMS)];
@@ -92,18 +91,15 @@ static void read_pieces(void *context, struct levels levels, float *values)
 	}
 }
 
-static void finish_state(const struct restart *restart, struct checkpoint_writer *writer,
-			 const char *next)
+static void finish_state(const struct restart *restart, struct checkpoint_writer *writer)
 {
 	const struct solver *solver = restart->solver;
 	const struct ledger *ledger = restart->ledger;
 	const union counters counters = {{
 		.time = solver->time,
 		.steps = (double)solver->steps,
-		.warned = solver->warned,
 		.blown_rate = solver->blown_rate,
 		.frames = (double)restart->recorder->frames,
-		.reels = (double)restart->recorder->reels,
 		.entries = (double)ledger->entries,
 		.entered_step = (double)ledger->step,
 		.now = ledger->now,
@@ -111,23 +107,18 @@ static void finish_state(const struct restart *restart, struct checkpoint_writer
 	}};
 	checkpoint_write_doubles(writer, "counters", COUNTERS_SHAPE, counters.all);
 	checkpoint_finish(writer, &restart->settings);
-
-	char *state = path_of(restart, STATE);
-	if (rename(next, state))
-		fail("%s: cannot write: %s", state, strerror(errno));
-	free(state);
 }
 
-/* The frames go first: a reel that the state does not count is harmless, and is later replaced. */
+/* The frames go first: those that the state does not count are harmless, and are written again. */
 void restart_save(const struct restart *restart)
 {
 	const char *folder = restart->recorder->folder;
-	if (folder && mkdir(folder, 0777) && errno != EEXIST)
-		fail("%s: cannot make this folder: %s", folder, strerror(errno));
-	recorder_cut_reel(restart->recorder);
+	recorder_sync(restart->recorder);
+	if (folder)
+		sync_parent_folder(folder);
 
-	char *next = folder ? path_of(restart, NEXT_STATE) : NULL;
-	struct pieces pieces = {.writer = next ? checkpoint_create(next) : NULL,
+	char *path = folder ? path_of(restart, STATE) : NULL;
+	struct pieces pieces = {.writer = path ? checkpoint_create(path) : NULL,
 				.area = restart->split.area};
 	solver_save(restart->solver, restart->spare);
 	for (int field = 0; field < FIELD_COUNT; field++) {
@@ -136,15 +127,17 @@ void restart_save(const struct restart *restart)
 			split_gather(restart->split, array_of(restart->spare, field), write_pieces,
 				     &pieces);
 	}
-	if (next)
-		finish_state(restart, pieces.writer, next);
-	free(next);
+	if (path)
+		finish_state(restart, pieces.writer);
+	free(path);
+	ranks_barrier(); /* no rank may end the job before the state is there */
 }
 
 static struct checkpoint *open_state(const struct restart *restart, union counters *counters)
 {
 	char *path = path_of(restart, STATE);
 	struct checkpoint *checkpoint = checkpoint_open(path);
+	release_claim(path); /* since the next save replaces it */
 	free(path);
 	checkpoint_require_same_run(checkpoint, &restart->settings, restart->recorder->folder);
 	checkpoint_read_doubles(checkpoint, "counters", COUNTERS_SHAPE, counters->all);
@@ -168,15 +161,12 @@ void restart_load(const struct restart *restart)
 	struct solver *solver = restart->solver;
 	solver_load(solver, restart->spare, counters.time);
 	solver->steps = (long)counters.steps;
-	solver->warned = counters.warned > 0;
 	solver->blown_rate = counters.blown_rate;
 	restart->ledger->entries = (long)counters.entries;
 	restart->ledger->step = (long)counters.entered_step;
 	restart->ledger->now = counters.now;
 	restart->ledger->last = counters.last;
-	restart->recorder->frames = (size_t)counters.frames;
-	restart->recorder->reels = (size_t)counters.reels;
-	recorder_check_reels(restart->recorder);
+	recorder_resume(restart->recorder, (size_t)counters.frames, (size_t)counters.segments);
 }
 
 /* Only what a run puts there, the state first: it must never outlast its frames. */
@@ -187,8 +177,8 @@ void restart_remove(const char *folder)
 		return;
 	unlinkat(dirfd(listing), STATE, 0);
 	for (const struct dirent *entry; (entry = readdir(listing));)
-		if (!fnmatch("@(" REEL_PATTERN "|" NEXT_STATE "|." NEXT_STATE ".*)", entry->d_name,
-			     FNM_EXTMATCH))
+		if (!fnmatch("@(" PARTIAL_FILE "|" SEGMENT_PATTERN "|next.nc|.*.walrus-rti-*)",
+			     entry->d_name, FNM_EXTMATCH))
 			unlinkat(dirfd(listing), entry->d_name, 0);
 	closedir(listing);
 	rmdir(folder);

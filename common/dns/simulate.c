@@ -18,6 +18,9 @@
 #define DEFAULT_TIME_SCALES 3
 #define DEFAULT_INTERVALS 100
 #define SAME_TIME 1e-6 /* of an interval between frames */
+#define STEPS_BETWEEN_CHECKS 16 /* of c's range, which is also checked before a frame or a save */
+#define MOST_OVERSHOOT 0.1 /* of c beyond its starting range, as a share of that range */
+#define SOUND_OVERSHOOT 1e-3 /* the most in a state that replaces another unasked */
 
 /* Frame n is at origin + (skipped + n) every, unless it is the last, which is at `until`. */
 struct schedule {
@@ -113,7 +116,10 @@ static void begin_or_resume(struct run *run, bool resume, double save_interval)
 	run->saves = ranks_any(folder);
 	if (resume && !run->saves)
 		usage_error("--resume needs -o with an ordinary file");
+	/* A first step that is refused must leave no folder behind. */
+	solver_count_steps(&run->solver, frame_time(&run->schedule, 1) - run->solver.time);
 	if (!restart_exists(&run->restart)) {
+		recorder_start(&run->recorder);
 		ledger_store(&run->ledger, &run->frames[0]);
 		recorder_write(&run->recorder, &run->frames[0]);
 	} else if (resume) {
@@ -129,14 +135,53 @@ static void begin_or_resume(struct run *run, bool resume, double save_interval)
 		run->saving = saving_begin(save_interval);
 }
 
+/* All ranks call this. Only the first knows the files, so the others wait for it to end the job. */
+static _Noreturn void stop(struct run *run, const char *cause, const char *advice)
+{
+	recorder_sync(&run->recorder);
+	while (ranks.rank > 0)
+		ranks_barrier();
+	if (!run->recorder.partial)
+		fail("%s; %s", cause, advice);
+	fail("%s; %s. The frames so far are in %s", cause, advice, run->recorder.partial);
+}
+
+/* Returns c's overshoot, unless the run has to stop. */
+static double check_stability(struct run *run)
+{
+	const struct solver *solver = &run->solver;
+	const double overshoot = solver_overshoot(solver);
+	if (overshoot <= MOST_OVERSHOOT && !solver_has_blown_up(solver))
+		return overshoot;
+
+	char symptom[128] = "its speeds are far beyond any real ones", cause[256], advice[256];
+	if (overshoot > MOST_OVERSHOOT)
+		snprintf(symptom, sizeof symptom,
+			 "c has left its starting range, %.3g to %.3g, by more than a tenth of it",
+			 solver->c_range[0], solver->c_range[1]);
+	snprintf(cause, sizeof cause, "the flow blew up at t = %g s, in step %ld: %s", solver->time,
+		 solver->steps, symptom);
+	snprintf(advice, sizeof advice, "a step of %.3g s is too long, so %s%s", solver->dt,
+		 solver->fixed_dt > 0 ? "leave out --dt or give a smaller one"
+				      : "give a smaller --dt",
+		 restart_exists(&run->restart) ? ", with --resume to carry on from the saved state"
+					       : "");
+	stop(run, cause, advice);
+}
+
+/* A state that is going unstable is not saved, so that a smaller --dt resumes from a sound one. */
 static void save_if_due(struct run *run)
 {
 	if (!saving_is_due(&run->saving))
 		return;
-	restart_save(&run->restart);
-	if (run->saving.stopped_by)
-		fail("stopped by %s at t = %g s; the same command with --resume carries on",
-		     run->saving.stopped_by, run->solver.time);
+	if (check_stability(run) <= SOUND_OVERSHOOT || run->saving.stopped_by)
+		restart_save(&run->restart);
+	if (run->saving.stopped_by) {
+		char cause[64];
+		snprintf(cause, sizeof cause, "stopped by %s at t = %g s", run->saving.stopped_by,
+			 run->solver.time);
+		stop(run, cause, "the same command with --resume carries on");
+	}
 	saving_done(&run->saving);
 }
 
@@ -145,7 +190,11 @@ static void step_towards(struct run *run, double time)
 	const double began = seconds_now();
 	const size_t sent = collectives_bytes_sent();
 	solver_step_towards(&run->solver, time);
-	ledger_follow(&run->ledger, run->solver.time >= time);
+	const bool frame_is_due = run->solver.time >= time;
+	if (frame_is_due || run->solver.steps % STEPS_BETWEEN_CHECKS == 0 ||
+	    solver_has_blown_up(&run->solver))
+		check_stability(run);
+	ledger_follow(&run->ledger, frame_is_due);
 	run->steps++;
 	run->seconds += seconds_now() - began;
 	run->bytes_sent += (double)(collectives_bytes_sent() - sent);
@@ -182,7 +231,7 @@ static void finish(struct run *run, const struct flow *flow)
 	recorder_finish(&run->recorder, last.face);
 	if (run->recorder.folder)
 		restart_remove(run->recorder.folder);
-	free(run->recorder.folder);
+	recorder_free(&run->recorder);
 
 	ranks_sum(&run->bytes_sent, 1);
 	if (ranks.count > 1)
@@ -207,9 +256,10 @@ static void carry_out(struct run *run, const struct flow *flow, struct split spl
 		{"viscosity", flow->viscosity},    {"diffusivity", flow->diffusivity},
 		{"start", run->solver.time},       {"input_checksum", checksum},
 		{"until", run->schedule.until},    {"every", run->schedule.every},
-		{"dt", run->solver.fixed_dt},      {"factor", settings.factor},
+		{"factor", settings.factor},
 	};
-	run->recorder = recorder_open(flow, split, settings.output, settings.compress);
+	run->recorder =
+		recorder_open(flow, run->schedule.until, split, settings.output, settings.compress);
 	run->restart = (struct restart){
 		.split = split,
 		.solver = &run->solver,
@@ -228,7 +278,7 @@ static void carry_out(struct run *run, const struct flow *flow, struct split spl
 void simulate(const struct backend *device, struct flow_reader *reader, struct simulation settings)
 {
 	struct source source = source_of(reader);
-	struct flow flow = simulated_flow(&source.flow, settings.viscosity, settings.diffusivity);
+	struct flow flow = simulated_flow(&source.flow, settings.coefficients);
 	flow_require_blocks(&flow, settings.factor);
 	const struct split split = split_of(&flow, settings.factor);
 	const struct flow part = split_part(split, &flow);

@@ -1,6 +1,7 @@
 /* A whole simulation: from a flow file's last frame to a new file of frames. */
 #ifndef DNS_SIMULATE_H
 #define DNS_SIMULATE_H
+#include "dns/coefficients.h"
 #include "io/flow.h"
 #include "kernels/backend.h"
 
@@ -9,7 +10,7 @@ struct simulation {
 	double until; /* three time scales after the start */
 	double every; /* a hundredth of the run */
 	double dt; /* chosen step by step */
-	double viscosity, diffusivity; /* the input's */
+	struct coefficients coefficients; /* the input's */
 	int factor; /* the output has the means of blocks with this many cells along an edge */
 	double save_interval; /* on the wall's clock */
 	const char *output;
@@ -19,7 +20,8 @@ struct simulation {
 /*
  * All ranks call this, and the first has the reader, which is closed once it has given the last
  * frame. Ends with a note of the time spent stepping. If the output is a file, the state is saved
- * now and then; a signal to stop saves it too, and fails.
+ * now and then; a signal to stop saves it too, and fails. An unstable run fails, and keeps
+ * its finished frames and its last sound state.
  */
 void simulate(const struct backend *device, struct flow_reader *reader, struct simulation settings);
 

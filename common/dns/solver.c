@@ -11,6 +11,7 @@
 #define BUOYANT_ANGLE 0.3 /* the most that the fastest possible mode may grow or turn in a step */
 #define RK3_DECAY_LIMIT 2.51 /* the largest rate of decay, times dt, that is stable */
 #define BLOWN_UP 1000 /* times the velocity scale, or the speed at the start */
+#define NARROWEST_RANGE 0.01 /* of c, over its size: a uniform c still has rounding errors */
 #define MOST_STEPS 1e9 /* between two frames */
 #define FLUIDS 3 /* now, and two stages */
 #define THINNEST_LAYER 4 /* planes for a thread: with fewer, it mostly reads their neighbours */
@@ -58,17 +59,43 @@ void solver_free(struct solver *solver)
 	pressure_free(&solver->pressure);
 }
 
-/* A step's one wait for the device. */
+static float *cleared_peak(const struct solver *solver)
+{
+	solver->device->copy((struct copy){.to = solver->peak, .bytes = sizeof(float)});
+	return solver->peak;
+}
+
+/* Over all ranks. This waits for the device. */
+static double download_peak(const struct solver *solver)
+{
+	float peak = 0;
+	solver->device->download(&peak, solver->peak, sizeof peak);
+	double largest = peak;
+	if (!is_whole_box(&solver->slab))
+		ranks_max(&largest, 1);
+	return largest;
+}
+
 static void measure_crossing_rate(struct solver *solver)
 {
-	const struct backend *device = solver->device;
-	float rate = 0;
-	device->copy((struct copy){.to = solver->peak, .bytes = sizeof rate});
-	device->crossing_rate((struct crossing_rate){solver->slab, solver->now, solver->peak});
-	device->download(&rate, solver->peak, sizeof rate);
-	solver->crossing_rate = rate;
-	if (!is_whole_box(&solver->slab))
-		ranks_max(&solver->crossing_rate, 1);
+	solver->device->crossing_rate(
+		(struct crossing_rate){solver->slab, solver->now, cleared_peak(solver)});
+	solver->crossing_rate = download_peak(solver);
+}
+
+double solver_overshoot(const struct solver *solver)
+{
+	const double low = solver->c_range[0], high = solver->c_range[1];
+	const float middle = (float)((low + high) / 2);
+	solver->device->scalar_deviation((struct scalar_deviation){solver->slab, solver->now.c,
+								   middle, cleared_peak(solver)});
+	const double beyond = download_peak(solver) - (high - low) / 2;
+	return beyond > 0 ? beyond / fmax(high - low, NARROWEST_RANGE * fabsf(middle)) : 0;
+}
+
+bool solver_has_blown_up(const struct solver *solver)
+{
+	return solver->crossing_rate > solver->blown_rate;
 }
 
 static void fill_halos(const struct solver *solver, struct fluid fluid)
@@ -142,8 +169,8 @@ static double safe_dt(const struct solver *solver)
 		    BUOYANT_ANGLE / frequency);
 }
 
-/* How many steps cover `duration`. One that is a millionth too long is not split for it. */
-static double count_steps(const struct solver *solver, double duration)
+/* A step that is a millionth too long is not split for it. */
+double solver_count_steps(const struct solver *solver, double duration)
 {
 	const double longest = solver->fixed_dt > 0 ? solver->fixed_dt : safe_dt(solver);
 	const double steps = ceil(duration / longest * (1 - 1e-6));
@@ -158,7 +185,7 @@ static double count_steps(const struct solver *solver, double duration)
 
 void solver_step_towards(struct solver *solver, double target)
 {
-	const double steps = count_steps(solver, target - solver->time);
+	const double steps = solver_count_steps(solver, target - solver->time);
 	const double dt = (target - solver->time) / steps;
 	if (solver->fixed_dt > 0 && !solver->warned && dt > safe_dt(solver)) {
 		note("at t = %g s, --dt exceeds the safe step of %.3g s; c may leave its bounds",
@@ -168,10 +195,7 @@ void solver_step_towards(struct solver *solver, double target)
 	step(solver, (float)dt);
 	solver->time = steps > 1 ? solver->time + dt : target;
 	solver->steps++;
-	if (solver->crossing_rate > solver->blown_rate)
-		fail("the flow blew up at t = %g s, in step %ld; try a smaller --dt than %.3g, or "
-		     "a larger --viscosity",
-		     solver->time, solver->steps, dt);
+	solver->dt = dt;
 }
 
 void solver_load(struct solver *solver, struct staggered state, double time)

@@ -9,6 +9,8 @@ struct solver {
 	long steps;
 	double fixed_dt; /* s: the longest step to take, or 0 to choose each one */
 	bool warned; /* that it is too long */
+	double dt; /* s: of the latest step */
+	double c_range[2]; /* the least and the greatest c at the start, which the equations keep */
 
 	const struct backend *device;
 	struct slab slab;
@@ -41,8 +43,17 @@ size_t solver_bytes(const struct flow *flow, struct levels levels);
 void solver_load(struct solver *solver, struct staggered state, double time);
 void solver_project(struct solver *solver);
 
-/* One of the equal steps that lead to `target`, the last exactly. Fails if the flow blows up. */
+/* How many steps would now cover a time in s. Fails if they are countless, or must be unstable. */
+double solver_count_steps(const struct solver *solver, double duration);
+
+/* One of the equal steps that lead to `target`, the last exactly. */
 void solver_step_towards(struct solver *solver, double target);
+
+/* Whether a speed is not finite, or far beyond any real one. This costs nothing. */
+bool solver_has_blown_up(const struct solver *solver);
+
+/* How far c lies outside c_range, as a share of that range. This reads all of c. */
+double solver_overshoot(const struct solver *solver);
 
 /* Each fills those of the arrays that are not NULL: as the solver has them, or at the centres. */
 void solver_save(const struct solver *solver, struct staggered state);

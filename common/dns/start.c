@@ -9,6 +9,7 @@
 #include "ranks/ranks.h"
 
 #define PRESET_RESOLUTION 47 /* 2 A g dx^3 / nu^2 in both of the paper's simulations */
+#define BOUSSINESQ_ATWOOD 0.11
 
 struct source source_of(struct flow_reader *reader)
 {
@@ -36,15 +37,16 @@ static void settle_boundaries(struct flow *flow)
 	flow->boundary[AXIS_Z] = FLOW_WALL;
 }
 
-static void settle_coefficients(struct flow *flow)
+static void settle_coefficients(struct flow *flow, struct coefficients given)
 {
 	const double cell = fmax(flow->cell[AXIS_X], flow->cell[AXIS_Z]), ag = flow_ag(flow);
-	if (isnan(flow->viscosity)) {
+	if (isnan(flow->viscosity) && isnan(given.viscosity)) {
 		flow->viscosity = sqrt(2 * ag * pow(cell, 3) / PRESET_RESOLUTION);
 		note("%s has no viscosity: taking %.3g m2/s, which its grid resolves; --viscosity "
 		     "sets it",
 		     flow->name, flow->viscosity);
 	}
+	coefficients_apply(given, flow);
 	if (isnan(flow->diffusivity)) {
 		flow->diffusivity = flow->viscosity;
 		note("%s has no diffusivity: taking the viscosity; --diffusivity sets it",
@@ -55,13 +57,26 @@ static void settle_coefficients(struct flow *flow)
 		     flow->name, flow->viscosity, flow->diffusivity);
 }
 
-struct flow simulated_flow(const struct flow *input, double viscosity, double diffusivity)
+static void state_physics(const struct flow *flow)
+{
+	if (flow->diffusivity > 0)
+		note("viscosity %.4g m2/s, diffusivity %.4g m2/s, Schmidt number %.4g",
+		     flow->viscosity, flow->diffusivity, flow->viscosity / flow->diffusivity);
+	else
+		note("viscosity %.4g m2/s, and no diffusivity", flow->viscosity);
+	if (flow->atwood > BOUSSINESQ_ATWOOD)
+		note("the equations are Boussinesq, which holds only up to A = %g; with A = %g "
+		     "this gives the flow of a small A and the same A g, whose spikes are no "
+		     "faster than its bubbles",
+		     BOUSSINESQ_ATWOOD, flow->atwood);
+}
+
+struct flow simulated_flow(const struct flow *input, struct coefficients given)
 {
 	struct flow flow = flow_copy(input);
-	flow.viscosity = isnan(viscosity) ? input->viscosity : viscosity;
-	flow.diffusivity = isnan(diffusivity) ? input->diffusivity : diffusivity;
 	settle_boundaries(&flow);
-	settle_coefficients(&flow);
+	settle_coefficients(&flow, given);
+	state_physics(&flow);
 	for (int axis = 0; axis < AXIS_COUNT; axis++) {
 		const int field = FIELD_U + axis;
 		flow.has[field] = flow.n[axis] > 1;
@@ -139,6 +154,20 @@ static void read_levels(void *context, struct levels levels, float *values)
 	source->checksum = checksum(source->checksum, values, cells * sizeof *values);
 }
 
+static void measure_range(const float *c, size_t cells, double range[2])
+{
+	float least = c[0], most = c[0];
+#pragma omp simd reduction(min : least) reduction(max : most)
+	for (size_t at = 0; at < cells; at++) {
+		least = c[at] < least ? c[at] : least;
+		most = c[at] > most ? c[at] : most;
+	}
+	double peaks[] = {-least, most};
+	ranks_max(peaks, 2);
+	range[0] = 0 - peaks[0];
+	range[1] = peaks[1];
+}
+
 void start_from(struct source *source, struct split split, struct solver *solver,
 		struct frame *first, const struct frame *spare)
 {
@@ -159,6 +188,7 @@ void start_from(struct source *source, struct split split, struct solver *solver
 	}
 	struct staggered state = staggered_in(spare);
 	state.c = first->field[FIELD_C];
+	measure_range(state.c, flow_cells(&part), solver->c_range);
 	if (!has_faces) {
 		start_from_centres(&part, solver, first, state);
 		return;

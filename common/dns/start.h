@@ -3,6 +3,7 @@
 #define DNS_START_H
 #include <stdint.h>
 
+#include "dns/coefficients.h"
 #include "dns/solver.h"
 #include "dns/split.h"
 
@@ -17,10 +18,10 @@ struct source {
 struct source source_of(struct flow_reader *reader);
 
 /*
- * The flow that a simulation from `input` gives, less its count of frames; for flow_free. The two
- * coefficients, in m2/s, replace the input's unless they are NAN. Fails if it cannot be simulated.
+ * The flow that a simulation from `input` gives, less its count of frames; for flow_free. A note
+ * states its viscosity and diffusivity. Fails if it cannot be simulated.
  */
-struct flow simulated_flow(const struct flow *input, double viscosity, double diffusivity);
+struct flow simulated_flow(const struct flow *input, struct coefficients given);
 
 /* Reads this rank's slab of the last frame into `first`, and loads the solver. `spare` is a second
  * slab's memory. */

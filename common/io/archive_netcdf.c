@@ -10,6 +10,7 @@
 #include "cli/error.h"
 #include "io/archive.h"
 #include "io/dataset.h"
+#include "io/flow.h"
 
 #include <netcdf_filter.h>
 #include <netcdf_mem.h>
@@ -112,12 +113,44 @@ static void open_netcdf(struct archive *archive)
 	tune_caches(archive);
 }
 
+/* HDF5's registered filters that are in common use. */
+static const char *filter_name(unsigned id)
+{
+	static const struct {
+		unsigned id;
+		const char *name;
+	} filters[] = {{4, "szip"},      {307, "bzip2"},  {32000, "LZF"},
+		       {32001, "Blosc"}, {32004, "LZ4"},  {32008, "bitshuffle"},
+		       {32013, "ZFP"},   {32015, "zstd"}, {32026, "Blosc2"}};
+	for (size_t i = 0; i < COUNT_OF(filters); i++)
+		if (filters[i].id == id)
+			return filters[i].name;
+	return "compression";
+}
+
+static void refuse_missing_filter(struct dataset dataset, const struct array *array)
+{
+	size_t count = 0;
+	NC(nc_inq_var_filter_ids, dataset, array->id, &count, NULL);
+	unsigned *ids = allocate(count, sizeof *ids);
+	NC(nc_inq_var_filter_ids, dataset, array->id, &count, ids);
+	for (size_t i = 0; i < count; i++)
+		if (NC_STATUS(nc_inq_filter_avail, dataset, ids[i]))
+			fail("%s: %s needs the %s filter (HDF5 filter %u), which is not installed; "
+			     "set HDF5_PLUGIN_PATH to a folder that has it, or save the file with "
+			     "gzip",
+			     dataset.name, array->name, filter_name(ids[i]), ids[i]);
+	free(ids);
+}
+
 static void read_netcdf(const struct array *array, const struct hyperslab *slab, void *data)
 {
 	const struct dataset dataset = dataset_of(array->archive);
 	int status = NC_STATUS(nc_get_vara, dataset, array->id, slab->start, slab->count, data);
-	if (status != NC_NOERR)
-		fail("%s: cannot read %s: %s", dataset.name, array->name, nc_strerror(status));
+	if (status == NC_NOERR)
+		return;
+	refuse_missing_filter(dataset, array);
+	fail("%s: cannot read %s: %s", dataset.name, array->name, nc_strerror(status));
 }
 
 static void close_netcdf(struct archive *archive)
@@ -125,9 +158,50 @@ static void close_netcdf(struct archive *archive)
 	dataset_close(dataset_of(archive));
 }
 
+/* A partial file (see flow.h) is listed with only its finished frames. */
+static void drop_unfinished_frames(struct archive *archive)
+{
+	const struct array *time = archive_find(archive, "time");
+	if (!attribute_find(&archive->globals, FLOW_FORMAT) || !time || time->rank != 1 ||
+	    !time->length[0] || time->length[0] > FLOW_MAX_FRAMES)
+		return;
+	const struct hyperslab whole = array_whole(time);
+	const size_t planned = time->length[0];
+	double *times = array_read_doubles(time, &whole);
+	size_t finished = planned;
+	while (finished && isnan(times[finished - 1]))
+		finished--;
+	free(times);
+	if (finished == planned)
+		return;
+	note("%s: is unfinished: it has %zu of its %zu frames", archive->input.name, finished,
+	     planned);
+	for (struct array *array = archive->array; array < archive->array + archive->count; array++)
+		if (array->rank && !strcmp(array->dimension[0], time->dimension[0]))
+			array->length[0] = finished;
+}
+
+/* A classic file that is cut short, or still growing, is listed with only its whole records. */
+static bool describe_cut_file(struct archive *archive)
+{
+	struct classic *classic = &archive->classic;
+	const uint64_t whole = classic_whole_records(classic, archive->input.size);
+	if (!whole || whole == classic->records || classic->records_begin > CLASSIC_MAX_HEAD)
+		return false;
+	classic_extend(classic, &archive->input, classic->records_begin);
+	describe_stream_head(archive);
+	for (size_t i = 0; i < archive->count; i++)
+		if (archive->array[i].record_size)
+			archive->array[i].length[0] = whole;
+	return true;
+}
+
 bool describe_netcdf(struct archive *archive)
 {
 	static const struct archive_library library = {open_netcdf, read_netcdf, close_netcdf};
+	archive->input.may_grow = archive->classic.record_size > 0;
+	if (describe_cut_file(archive))
+		return true;
 	const struct dataset dataset = dataset_open(&archive->input);
 	int groups = 0;
 	NC(nc_inq_grps, dataset, &groups, NULL);
@@ -141,6 +215,7 @@ bool describe_netcdf(struct archive *archive)
 	archive->handle = dataset.id;
 	archive->is_open = true;
 	tune_caches(archive);
+	drop_unfinished_frames(archive);
 	return true;
 }
 

@@ -9,6 +9,7 @@
 #include "cli/error.h"
 #include "io/checksum.h"
 #include "io/dataset.h"
+#include "io/suffix.h"
 
 #define CHECKSUM "crc32"
 
@@ -34,6 +35,7 @@ static void check_tensor(struct dataset dataset, const char *tensor, int status)
 struct checkpoint_writer *checkpoint_create(const char *name)
 {
 	struct checkpoint_writer *writer = allocate(1, sizeof *writer);
+	refuse_other_suffix(name, OUTPUT_CHECKPOINT);
 	writer->output = output_begin(name);
 	output_refuse_terminal(writer->output);
 	writer->dataset = dataset_create(writer->output);
@@ -100,12 +102,6 @@ void checkpoint_finish(struct checkpoint_writer *writer, const struct attributes
 	output_sync(writer->output);
 	output_commit(writer->output);
 	free(writer);
-}
-
-void checkpoint_finish_durably(struct checkpoint_writer *writer,
-			       const struct attributes *attributes)
-{
-	checkpoint_finish(writer, attributes);
 }
 
 struct checkpoint *checkpoint_open(const char *name)

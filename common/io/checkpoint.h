@@ -27,10 +27,6 @@ void checkpoint_write_doubles(struct checkpoint_writer *writer, const char *tens
  */
 void checkpoint_finish(struct checkpoint_writer *writer, const struct attributes *attributes);
 
-/* The same. */
-void checkpoint_finish_durably(struct checkpoint_writer *writer,
-			       const struct attributes *attributes);
-
 struct checkpoint;
 
 /* "-" is standard input. */

@@ -178,6 +178,15 @@ struct classic classic_parse(void *head, size_t size)
 	return parse((struct classic){.head = head, .head_size = size}, NULL);
 }
 
+uint64_t classic_whole_records(const struct classic *classic, uint64_t size)
+{
+	if (!classic->record_size || size >= classic->end)
+		return classic->records;
+	return size < classic->records_begin
+		       ? 0
+		       : (size - classic->records_begin) / classic->record_size;
+}
+
 void classic_free(struct classic *classic)
 {
 	free(classic->head);

@@ -33,6 +33,9 @@ struct classic classic_parse(void *head, size_t size);
 /* Reads on until the head has this size. */
 void classic_extend(struct classic *classic, struct input *input, uint64_t size);
 
+/* How many of its records lie whole within a file of this size. */
+uint64_t classic_whole_records(const struct classic *classic, uint64_t size);
+
 void classic_free(struct classic *classic);
 
 #endif

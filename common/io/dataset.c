@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <hdf5.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -23,6 +25,11 @@ __attribute__((constructor)) static void forgo_file_locks(void)
 void dataset_lock(void)
 {
 	pthread_mutex_lock(&library);
+	/* HDF5 prints its stack of errors unless each thread tells it not to. */
+	static _Thread_local bool silenced;
+	if (!silenced)
+		H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+	silenced = true;
 	errno = 0;
 }
 
@@ -39,6 +46,37 @@ void dataset_check(struct dataset dataset, int status)
 {
 	if (status != NC_NOERR)
 		fail("%s: %s", dataset.name, nc_strerror(status));
+}
+
+void refuse_failed_file_lock(const char *name)
+{
+	if (errno == EWOULDBLOCK || errno == ENOLCK || errno == ENOSYS || errno == EOPNOTSUPP)
+		fail("%s: HDF5's file locking failed, since %s; unset HDF5_USE_FILE_LOCKING, or "
+		     "set it to FALSE",
+		     name,
+		     errno == EWOULDBLOCK ? "another program has the file open"
+					  : "this file system has no locks");
+}
+
+/* netCDF-C turns a backslash into a slash, so such a path goes by a descriptor's name instead. */
+static int call_with_path(int call(const char *, int, int *), const char *path, int mode,
+			  struct dataset *dataset)
+{
+	char alias[32];
+	const int file = strchr(path, '\\') ? open(path, O_PATH | O_CLOEXEC) : -1;
+	snprintf(alias, sizeof alias, "/proc/self/fd/%d", file);
+	const int status = NC_LOCKED(call(file < 0 ? path : alias, mode, &dataset->id));
+	if (status != NC_NOERR)
+		refuse_failed_file_lock(dataset->name);
+	if (file >= 0)
+		close(file);
+	return status;
+}
+
+int dataset_try_open(const struct input *input, struct dataset *dataset)
+{
+	dataset->name = input->name;
+	return call_with_path(nc_open, input->path, NC_NOWRITE, dataset);
 }
 
 static bool is_text(const unsigned char *bytes, size_t count)
@@ -61,8 +99,8 @@ struct dataset dataset_open(struct input *input)
 		     (uintmax_t)input->size, (uintmax_t)classic.end);
 	classic_free(&classic);
 
-	struct dataset dataset = {.name = input->name};
-	int status = NC_LOCKED(nc_open(input->path, NC_NOWRITE, &dataset.id));
+	struct dataset dataset;
+	const int status = dataset_try_open(input, &dataset);
 	if (status == NC_EHDFERR)
 		fail("%s: truncated or damaged: HDF5 cannot open it", input->name);
 	if (status == NC_ENOTNC) {
@@ -78,7 +116,7 @@ static struct dataset create(struct output *output, int format)
 {
 	struct dataset dataset = {.name = output_name(output)};
 	const char *path = output_path(output);
-	dataset_check(dataset, NC_LOCKED(nc_create(path, format | NC_CLOBBER, &dataset.id)));
+	dataset_check(dataset, call_with_path(nc_create, path, format | NC_CLOBBER, &dataset));
 	/* After a truncation, ext4 makes the next close wait for the disk: let that be now, not
 	 * after gigabytes have been written. */
 	close(open(path, O_RDONLY | O_CLOEXEC));
@@ -94,6 +132,18 @@ struct dataset dataset_create(struct output *output)
 struct dataset dataset_create_classic(struct output *output)
 {
 	return create(output, NC_64BIT_OFFSET);
+}
+
+struct dataset dataset_reopen(const char *path)
+{
+	struct dataset dataset = {.name = path};
+	dataset_check(dataset, call_with_path(nc_open, path, NC_WRITE, &dataset));
+	return dataset;
+}
+
+void dataset_flush(struct dataset dataset)
+{
+	dataset_check(dataset, NC_LOCKED(nc_sync(dataset.id)));
 }
 
 void dataset_close(struct dataset dataset)

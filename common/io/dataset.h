@@ -31,11 +31,23 @@ void dataset_check(struct dataset dataset, int status);
 /* The input must be a file or a spool. If it is empty, cut short or not netCDF, this says which. */
 struct dataset dataset_open(struct input *input);
 
+/* The same, but it returns netCDF's status. */
+int dataset_try_open(const struct input *input, struct dataset *dataset);
+
+/* After HDF5 has failed to open a file: fails with the remedy if errno blames file locking. */
+void refuse_failed_file_lock(const char *name);
+
 /* netCDF-4, without fill values, at the output's path. */
 struct dataset dataset_create(struct output *output);
 
 /* The classic format instead, which unlike HDF5 can be read while it is written. */
 struct dataset dataset_create_classic(struct output *output);
+
+/* For writing in place. The path must outlive the dataset. */
+struct dataset dataset_reopen(const char *path);
+
+/* Hands all that has been written to the system, where other programs see it. */
+void dataset_flush(struct dataset dataset);
 
 void dataset_close(struct dataset dataset);
 

@@ -192,7 +192,7 @@ void flow_read_components(struct flow_reader *reader, size_t position, float *va
  */
 void flow_sleep(struct flow_reader *reader);
 
-/* Drains a stream, and fails if it ends early. */
+/* Drains a stream, and fails if it ends before the last selected frame. */
 void flow_close(struct flow_reader *reader);
 
 /* Writing. */
@@ -222,8 +222,8 @@ void flow_write_levels(struct flow_writer *writer, int field, struct levels leve
 void flow_write_face_levels(struct flow_writer *writer, int axis, struct levels levels,
 			    const float *values);
 
-/* The path that the file will have; NULL for a stream. */
-const char *flow_destination(const struct flow_writer *writer);
+/* Waits until the frames so far are written; if the writer is flow_reopen's, onto the disk. */
+void flow_sync(struct flow_writer *writer);
 
 /* Gives the file its name, and frees the writer. */
 void flow_finish(struct flow_writer *writer);
@@ -234,7 +234,20 @@ void flow_finish(struct flow_writer *writer);
  */
 void flow_finish_early(struct flow_writer *writer);
 
-/* Finishes a file early, under another name on the same file system. */
-void flow_set_aside(struct flow_writer *writer, const char *name);
+/*
+ * A partial file has a place for every frame from the start, and NAN for the time of each frame
+ * that is not yet finished. Filling it changes none of HDF5's structures, so its finished frames
+ * can be read at any time and survive any end of the job.
+ *
+ * flow_create_partial makes one at `path`, beside the output `name`, whose last frame will be at
+ * the time `end`. flow_reopen keeps its first `frames` frames and writes the rest. flow_finish
+ * leaves it at its path, which must outlive the writer.
+ */
+void flow_create_partial(const char *name, const char *path, const struct flow *flow, double end);
+struct flow_writer *flow_reopen(const char *path, const struct flow *flow, size_t frames);
+
+/* A simulation's partial file is OUTPUT.resume/frames.nc. */
+#define RESUME_SUFFIX ".resume"
+#define PARTIAL_FILE "frames.nc"
 
 #endif

@@ -3,15 +3,19 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/error.h"
 #include "cli/progress.h"
 #include "io/big_endian.h"
+#include "io/checksum.h"
 #include "io/dataset.h"
 #include "io/flow_boundary.h"
 #include "io/flow_format.h"
 #include "io/flow_layout.h"
 #include "io/folder.h"
+
+enum { SAMPLED_ROWS = 16 }; /* of a frame, to see whether it repeats the one before */
 
 struct flow_reader {
 	char *name;
@@ -24,6 +28,11 @@ struct flow_reader {
 	double latest_time; /* on a pipe */
 	size_t holes, cells; /* delivered so far */
 	struct progress progress; /* all zero unless it is to be shown */
+	struct {
+		size_t index;
+		uint32_t checksum; /* of the sampled rows; 0 if they are uniform */
+	} previous; /* frame of the main source */
+	bool has_repeated;
 };
 
 static struct archive *first_archive(const struct flow_reader *reader)
@@ -65,6 +74,28 @@ static bool needs_seeking(unsigned request, const struct input_options *options)
 	       options->repeats;
 }
 
+static void refuse_unfinished_output(const char *name)
+{
+	char *partial = format_text("%s" RESUME_SUFFIX "/" PARTIAL_FILE, name);
+	if (access(name, F_OK) && !access(partial, F_OK))
+		fail("%s: its simulation has not finished; the frames so far are in %s", name,
+		     partial);
+	free(partial);
+}
+
+/* A file that is cut short may be read only by a --frames that ends within its whole frames. */
+static void refuse_missing_frames(const struct archive *archive, struct range frames, bool alone)
+{
+	const uintmax_t promised = archive->classic.records,
+			whole = classic_whole_records(&archive->classic, archive->input.size);
+	if (archive_is_pipe(archive) || whole == promised ||
+	    (alone && frames.step && (uintmax_t)frames.last < whole))
+		return;
+	fail("%s: truncated, or still being written: it has %ju of its %ju frames; --frames 0:%ju "
+	     "reads those%s",
+	     archive->input.name, whole, promised, whole - 1, alone ? "" : " of this file alone");
+}
+
 static void open_archives(struct flow_reader *reader, struct texts names)
 {
 	struct layout *layout = &reader->layout;
@@ -74,7 +105,9 @@ static void open_archives(struct flow_reader *reader, struct texts names)
 	layout->archives = files.count;
 	layout->archive = allocate(files.count, sizeof(struct archive *));
 	for (size_t i = 0; i < files.count; i++) {
+		refuse_unfinished_output(files.item[i]);
 		layout->archive[i] = archive_open(files.item[i], may_stream ? is_our_stream : NULL);
+		refuse_missing_frames(layout->archive[i], layout->options.frames, alone);
 		if (!alone)
 			archive_sleep(layout->archive[i]);
 	}
@@ -297,6 +330,30 @@ static size_t window_cells(const struct flow_reader *reader)
 	return reader->window.n[AXIS_X] * reader->window.n[AXIS_Y] * reader->window.n[AXIS_Z];
 }
 
+/*
+ * A stalled camera or script repeats a frame. Evenly spaced rows tell, the middle one among them.
+ * If they are all uniform, as in a state of rest, nothing is said.
+ */
+static void note_repeated_frame(struct flow_reader *reader, size_t index, const float *values)
+{
+	const size_t length = reader->window.n[AXIS_X], rows = window_cells(reader) / length;
+	const size_t sampled = rows < SAMPLED_ROWS ? rows : SAMPLED_ROWS;
+	uint32_t sum = 0;
+	for (size_t i = 0; i < sampled; i++) {
+		const float *row = values + i * rows / sampled * length;
+		if (memcmp(row, row + 1, (length - 1) * sizeof *row) != 0)
+			sum = checksum(sum, row, length * sizeof *row);
+	}
+	if (sum && sum == reader->previous.checksum && index > reader->previous.index) {
+		note("%s: frame %zu of %s is identical to frame %zu; if one was saved twice, later "
+		     "frames may have the wrong times",
+		     reader->name, index, reader->layout.main->array->name, reader->previous.index);
+		reader->has_repeated = true;
+	}
+	reader->previous.index = index;
+	reader->previous.checksum = sum;
+}
+
 static size_t read_source(struct flow_reader *reader, struct field_map *source, size_t index,
 			  float *values)
 {
@@ -313,6 +370,8 @@ static size_t read_source(struct flow_reader *reader, struct field_map *source, 
 		fail("%s: frame %zu of %s has %zu holes (missing or not finite) in %zu cells; "
 		     "rti-import --fill fills them",
 		     file, index, name, holes, cells);
+	if (source == reader->layout.main && !reader->has_repeated)
+		note_repeated_frame(reader, index, values);
 	reader->holes += holes;
 	reader->cells += cells;
 	return holes;
@@ -414,6 +473,11 @@ void flow_close(struct flow_reader *reader)
 {
 	struct layout *layout = &reader->layout;
 	progress_end(&reader->progress);
+	/* A pipe is drained, but it need only reach the last frame that was asked for. */
+	struct classic *stream = &first_archive(reader)->classic;
+	if (archive_is_pipe(first_archive(reader)))
+		stream->end = stream->records_begin +
+			      ((uint64_t)reader->selection.last + 1) * stream->record_size;
 	for (size_t i = 0; i < layout->archives; i++)
 		archive_close(layout->archive[i]);
 	if (reader->holes)

@@ -9,24 +9,26 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/descriptor.h"
 #include "cli/error.h"
 #include "io/big_endian.h"
 #include "io/classic.h"
 #include "io/dataset.h"
 #include "io/flow_format.h"
+#include "io/suffix.h"
 
 #include <netcdf_mem.h>
 
-enum { CHUNK_BYTES = 1 << 24, RECORD_COUNT_OFFSET = 4 };
+enum { CHUNK_BYTES = 1 << 24, RECORD_COUNT_OFFSET = 4, CHUNKS_AT_ONCE = 1024 };
 
 struct flow_writer {
-	struct output *output;
+	struct output *output; /* NULL for a partial file that has been reopened */
 	struct dataset dataset;
 	struct flow flow;
 	bool compress;
 	int rank, dimension[1 + AXIS_COUNT]; /* of a field: time, z, y unless it is a plane, x */
 	size_t shape[1 + AXIS_COUNT]; /* of one frame */
-	int time_id, scalar_id[FLOW_MAX_SCALARS], field_id[FIELD_COUNT], face_id;
+	int time_id, scalar_id[FLOW_MAX_SCALARS], field_id[FIELD_COUNT], face_id[AXIS_COUNT];
 	size_t written;
 	bool faces_written;
 	struct frame latest;
@@ -36,7 +38,12 @@ struct flow_writer {
 
 static bool is_stream(const struct flow_writer *writer)
 {
-	return output_is_stream(writer->output);
+	return writer->output && output_is_stream(writer->output);
+}
+
+static bool is_partial(const struct flow_writer *writer)
+{
+	return !writer->output;
 }
 
 static int define_coordinate(struct flow_writer *writer, const char *name, size_t length,
@@ -189,17 +196,24 @@ static void begin_stream(struct flow_writer *writer)
 	classic_free(&classic);
 }
 
-struct flow_writer *flow_create(const char *name, const struct flow *flow, bool compress)
+static struct flow_writer *writer_for(const struct flow *flow, const char *name)
 {
 	struct flow_writer *writer = allocate(1, sizeof *writer);
-	writer->output = output_begin(name);
-	writer->compress = compress;
 	writer->flow = flow_copy(flow);
 	writer->flow.has_faces = flow->has_faces;
 	flow_keep_scalars(&writer->flow, flow);
-	writer->flow.name = output_name(writer->output);
+	writer->flow.name = name;
 	flow_check_grid(&writer->flow);
+	return writer;
+}
 
+struct flow_writer *flow_create(const char *name, const struct flow *flow, bool compress)
+{
+	refuse_other_suffix(name, OUTPUT_FIELDS);
+	struct output *output = output_begin(name);
+	struct flow_writer *writer = writer_for(flow, output_name(output));
+	writer->output = output;
+	writer->compress = compress;
 	if (is_stream(writer)) {
 		begin_stream(writer);
 	} else {
@@ -221,9 +235,18 @@ static void put_numbers(struct flow_writer *writer)
 {
 	const size_t index = writer->written++;
 	assert(writer->written <= writer->flow.frames);
-	put_number(writer, writer->time_id, index, writer->latest.time);
+	if (!is_partial(writer))
+		put_number(writer, writer->time_id, index, writer->latest.time);
 	for (int s = 0; s < writer->flow.scalars; s++)
 		put_number(writer, writer->scalar_id[s], index, writer->latest.scalar[s]);
+}
+
+/* In a partial file the time comes last, and tells readers that the frame is finished. */
+static void mark_finished(const struct flow_writer *writer)
+{
+	dataset_flush(writer->dataset);
+	put_number(writer, writer->time_id, writer->written - 1, writer->latest.time);
+	dataset_flush(writer->dataset);
 }
 
 /* Of the latest frame, or if not `timed` of an array that has only one. */
@@ -289,7 +312,19 @@ void flow_begin_frame(struct flow_writer *writer, const struct frame *frame)
 void flow_write_levels(struct flow_writer *writer, int field, struct levels levels,
 		       const float *values)
 {
+	const struct flow *flow = &writer->flow;
 	put_levels(writer, writer->field_id[field], true, levels, values);
+	bool ends_frame = levels.first + levels.count == flow->n[AXIS_Z];
+	for (int later = field + 1; later < FIELD_COUNT; later++)
+		ends_frame &= !flow->has[later];
+	if (is_partial(writer) && ends_frame && writer->written < flow->frames)
+		mark_finished(writer); /* the last frame waits for its faces */
+}
+
+static void define_face(struct flow_writer *writer, int axis, double time)
+{
+	writer->face_id[axis] = define_array(writer, face_name(axis), FIELD_U + axis, false);
+	dataset_put_number(writer->dataset, writer->face_id[axis], "time", time);
 }
 
 void flow_write_face_levels(struct flow_writer *writer, int axis, struct levels levels,
@@ -299,12 +334,10 @@ void flow_write_face_levels(struct flow_writer *writer, int axis, struct levels 
 	assert(writer->flow.has_faces && writer->written == writer->flow.frames);
 	if (is_stream(writer) && !writer->faces_written)
 		write_big_double(writer->output, writer->latest.time);
-	if (!is_stream(writer) && levels.first == 0) {
-		/* Defined only now, so that a file which ends early has none. */
-		writer->face_id = define_array(writer, face_name(axis), FIELD_U + axis, false);
-		dataset_put_number(writer->dataset, writer->face_id, "time", writer->latest.time);
-	}
-	put_levels(writer, writer->face_id, false, levels, values);
+	/* Defined only now, so that a file which ends early has none. */
+	if (!is_stream(writer) && !is_partial(writer) && levels.first == 0)
+		define_face(writer, axis, writer->latest.time);
+	put_levels(writer, writer->face_id[axis], false, levels, values);
 	writer->faces_written = true;
 }
 
@@ -315,16 +348,11 @@ void flow_write_faces(struct flow_writer *writer, float *const face[AXIS_COUNT])
 			flow_write_face_levels(writer, axis, all_levels(writer), face[axis]);
 }
 
-const char *flow_destination(const struct flow_writer *writer)
-{
-	return output_target(writer->output);
-}
-
-void flow_set_aside(struct flow_writer *writer, const char *name)
+void flow_sync(struct flow_writer *writer)
 {
 	catch_up(writer);
-	output_retarget(writer->output, name);
-	flow_finish_early(writer);
+	if (is_partial(writer))
+		sync_file(writer->flow.name, writer->flow.name);
 }
 
 void flow_finish_early(struct flow_writer *writer)
@@ -332,7 +360,8 @@ void flow_finish_early(struct flow_writer *writer)
 	catch_up(writer);
 	if (!is_stream(writer))
 		dataset_close(writer->dataset);
-	output_commit(writer->output);
+	if (!is_partial(writer))
+		output_commit(writer->output);
 	flow_free(&writer->flow);
 	free(writer);
 }
@@ -342,5 +371,127 @@ void flow_finish(struct flow_writer *writer)
 	catch_up(writer);
 	assert(writer->written == writer->flow.frames);
 	assert(writer->faces_written == writer->flow.has_faces);
+	if (is_partial(writer))
+		mark_finished(writer);
 	flow_finish_early(writer);
+}
+
+/* Sets a time series to NAN from this frame on. */
+static void blank_series(const struct flow_writer *writer, int id, size_t first)
+{
+	const size_t count = writer->flow.frames - first;
+	double *blanks = allocate(count, sizeof *blanks);
+	for (size_t i = 0; i < count; i++)
+		blanks[i] = NAN;
+	NC(nc_put_vara_double, writer->dataset, id, &first, &count, blanks);
+	free(blanks);
+}
+
+/* One value in a chunk makes HDF5 place all of it. Without fill values the rest stays a hole. */
+static void place_chunks(const struct flow_writer *writer, int id, bool timed)
+{
+	static const float zeros[CHUNKS_AT_ONCE];
+	const size_t frames = timed ? writer->flow.frames : 1, skip = !timed;
+	const size_t levels = levels_per_chunk(&writer->flow);
+	for (size_t frame = 0; frame < frames; frame += CHUNKS_AT_ONCE) {
+		const size_t left = frames - frame;
+		const size_t count[] = {left < CHUNKS_AT_ONCE ? left : CHUNKS_AT_ONCE, 1, 1, 1};
+		for (size_t level = 0; level < writer->flow.n[AXIS_Z]; level += levels)
+			NC(nc_put_vara_float, writer->dataset, id,
+			   (size_t[]){frame, level, 0, 0} + skip, count + skip, zeros);
+	}
+}
+
+void flow_create_partial(const char *name, const char *path, const struct flow *flow, double end)
+{
+	struct flow_writer *writer = flow_create(name, flow, false);
+	blank_series(writer, writer->time_id, 0);
+	for (int s = 0; s < flow->scalars; s++)
+		blank_series(writer, writer->scalar_id[s], 0);
+	for (int f = 0; f < FIELD_COUNT; f++)
+		if (flow->has[f])
+			place_chunks(writer, writer->field_id[f], true);
+	for (int axis = 0; flow->has_faces && axis < AXIS_COUNT; axis++) {
+		if (!flow->has[FIELD_U + axis])
+			continue;
+		define_face(writer, axis, end);
+		place_chunks(writer, writer->face_id[axis], false);
+	}
+	dataset_flush(writer->dataset);
+	make_parent_folders(path);
+	output_retarget(writer->output, path);
+	flow_finish_early(writer);
+}
+
+/* Fails unless it has as many values as this run writes. */
+static int find_variable(const struct flow_writer *writer, const char *name, size_t values)
+{
+	int id = 0, rank = 0, dimension[NC_MAX_VAR_DIMS];
+	size_t found = !NC_STATUS(nc_inq_varid, writer->dataset, name, &id);
+	if (found)
+		NC(nc_inq_var, writer->dataset, id, NULL, NULL, &rank, dimension, NULL);
+	for (int d = 0; d < rank; d++) {
+		size_t length = 0;
+		NC(nc_inq_dimlen, writer->dataset, dimension[d], &length);
+		found *= length;
+	}
+	if (found != values || rank > 1 + AXIS_COUNT)
+		fail("%s: belongs to another run; remove its folder to start again",
+		     writer->flow.name);
+	if (rank > 1)
+		dataset_forgo_cache(writer->dataset, id);
+	return id;
+}
+
+static void find_variables(struct flow_writer *writer)
+{
+	const struct flow *flow = &writer->flow;
+	writer->shape[writer->rank++] = 1;
+	for (int axis = AXIS_Z; axis >= AXIS_X; axis--)
+		if (flow->n[axis] > 1)
+			writer->shape[writer->rank++] = flow->n[axis];
+	writer->time_id = find_variable(writer, "time", flow->frames);
+	for (int s = 0; s < flow->scalars; s++)
+		writer->scalar_id[s] = find_variable(writer, flow->scalar[s].name, flow->frames);
+	for (int f = 0; f < FIELD_COUNT; f++)
+		if (flow->has[f])
+			writer->field_id[f] = find_variable(writer, field_names[f],
+							    flow->frames * flow_cells(flow));
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
+		if (flow->has_faces && flow->has[FIELD_U + axis])
+			writer->face_id[axis] =
+				find_variable(writer, face_name(axis), flow_cells(flow));
+}
+
+/* A command that differs from the last, as in its --dt, joins the history. */
+static void extend_history(const struct flow_writer *writer)
+{
+	struct attributes globals = dataset_attributes(writer->dataset, NC_GLOBAL);
+	const char *history = attribute_text(&globals, "history");
+	const char *last = history ? strrchr(history, '\n') : NULL;
+	if (history && strcmp(last ? last + 1 : history, command_line()) != 0)
+		dataset_put_globals(writer->dataset, &globals);
+	attributes_free(&globals);
+}
+
+struct flow_writer *flow_reopen(const char *path, const struct flow *flow, size_t frames)
+{
+	struct flow_writer *writer = writer_for(flow, path);
+	writer->dataset = dataset_reopen(path);
+	find_variables(writer);
+	writer->written = frames;
+	if (!frames)
+		return writer;
+
+	double time = NAN;
+	NC(nc_get_var1_double, writer->dataset, writer->time_id, &(size_t){frames - 1}, &time);
+	if (isnan(time))
+		fail("%s: has fewer than the %zu frames that were saved; remove its folder to "
+		     "start again",
+		     path, frames);
+	blank_series(writer, writer->time_id, frames);
+	extend_history(writer);
+	dataset_flush(writer->dataset);
+	flow_sync(writer);
+	return writer;
 }

@@ -5,6 +5,7 @@
 #include "cli/error.h"
 #include "io/dataset.h"
 #include "io/modes_reader.h"
+#include "io/suffix.h"
 
 struct mode_file {
 	struct output *output;
@@ -36,6 +37,7 @@ struct mode_file *mode_file_create(struct output *output, struct mode_layout lay
 {
 	static const struct scalar facts[MODE_FACTS] = {
 		{"frequency", "s-1"}, {"growth_rate", "s-1"}, {"energy", "1"}};
+	refuse_other_suffix(output_name(output), OUTPUT_FIELDS);
 	struct mode_file *file = allocate(1, sizeof *file);
 	const struct dataset dataset = dataset_create(output);
 	*file = (struct mode_file){.output = output, .dataset = dataset, .layout = layout};

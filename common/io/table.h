@@ -13,7 +13,10 @@ struct column {
 
 struct table_writer;
 
-/* NULL or "-" is standard output. The columns must outlive the writer. */
+/*
+ * NULL or "-" is standard output. The columns must outlive the writer. On a terminal, a table of a
+ * few rows is held until it is finished, and shown as aligned names and values.
+ */
 struct table_writer *table_create(const char *name, const struct column *columns, size_t count);
 
 /*

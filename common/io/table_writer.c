@@ -4,10 +4,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "cli/error.h"
 #include "io/dataset.h"
+#include "io/suffix.h"
 #include "io/table.h"
+
+/* On a terminal, a table of no more rows than this is shown with a line for each column. */
+enum { FEW_ROWS = 4 };
 
 struct table_writer {
 	struct output *output;
@@ -18,19 +23,31 @@ struct table_writer {
 	FILE *line; /* CSV only: what has not been sent yet, held in `text` */
 	char *text;
 	size_t length;
+	char **cells; /* [row][column], as a terminal shows them; NULL once there are many */
 };
+
+static bool is_time(const struct column *column)
+{
+	return column->units && !strcmp(column->name, "time");
+}
 
 static void define_variables(struct table_writer *writer)
 {
 	struct dataset dataset = writer->dataset =
 		(writer->is_log ? dataset_create_classic : dataset_create)(writer->output);
 	int row = 0, id = 0;
+	bool has_time = false;
+	for (size_t i = 0; i < writer->count; i++)
+		has_time |= is_time(&writer->columns[i]);
 	NC(nc_def_dim, dataset, "row", NC_UNLIMITED, &row);
 	NC(nc_set_fill, dataset, NC_FILL, &(int){0}); /* HDF5 insists, for strings */
 	for (size_t i = 0; i < writer->count; i++) {
 		const struct column *column = &writer->columns[i];
 		NC(nc_def_var, dataset, column->name, column->units ? NC_DOUBLE : NC_STRING, 1,
 		   &row, &id);
+		/* Times may repeat, so they are CF's auxiliary coordinate. */
+		if (has_time && !is_time(column))
+			dataset_put_text(dataset, id, "coordinates", "time");
 		if (!column->units)
 			continue;
 		dataset_put_text(dataset, id, "units", column->units);
@@ -43,6 +60,7 @@ static void define_variables(struct table_writer *writer)
 static struct table_writer *create(const char *name, const struct column *columns, size_t count,
 				   bool is_log)
 {
+	refuse_other_suffix(name, OUTPUT_TABLE);
 	struct table_writer *writer = allocate(1, sizeof *writer);
 	*writer = (struct table_writer){
 		.output = output_begin(name), .columns = columns, .count = count, .is_log = is_log};
@@ -50,6 +68,9 @@ static struct table_writer *create(const char *name, const struct column *column
 		define_variables(writer);
 		return writer;
 	}
+
+	if (!is_log && output_is_terminal(writer->output))
+		writer->cells = allocate((FEW_ROWS + 1) * count, sizeof *writer->cells);
 
 	/* The header goes with the first row, so a tool that fails before that prints nothing. */
 	writer->line = open_memstream(&writer->text, &writer->length);
@@ -78,6 +99,41 @@ static void send_line(struct table_writer *writer)
 	rewind(writer->line);
 }
 
+static char **cell_at(const struct table_writer *writer, size_t row, size_t column)
+{
+	return &writer->cells[row * writer->count + column];
+}
+
+static void drop_cells(struct table_writer *writer)
+{
+	for (size_t i = 0; writer->cells && i < (FEW_ROWS + 1) * writer->count; i++)
+		free(writer->cells[i]);
+	free(writer->cells);
+	writer->cells = NULL;
+}
+
+/* Puts a line for each column in place of the CSV: its name, its values and its units. */
+static void align_cells(struct table_writer *writer)
+{
+	int name_width = 0, width[FEW_ROWS] = {0};
+	for (size_t i = 0; i < writer->count; i++) {
+		name_width = MAX(name_width, (int)strlen(writer->columns[i].name));
+		for (size_t row = 0; row < writer->row; row++)
+			width[row] = MAX(width[row], (int)strlen(*cell_at(writer, row, i)));
+	}
+	rewind(writer->line);
+	for (size_t i = 0; i < writer->count; i++) {
+		const char *units = writer->columns[i].units;
+		const bool has_units = units && strcmp(units, "1") != 0;
+		fprintf(writer->line, "%-*s", name_width, writer->columns[i].name);
+		for (size_t row = 0; row < writer->row; row++)
+			fprintf(writer->line, "  %-*s",
+				has_units || row + 1 < writer->row ? width[row] : 0,
+				*cell_at(writer, row, i));
+		fprintf(writer->line, "%s%s\n", has_units ? "  " : "", has_units ? units : "");
+	}
+}
+
 static void end_cell(struct table_writer *writer)
 {
 	bool row_is_full = ++writer->column == writer->count;
@@ -85,10 +141,12 @@ static void end_cell(struct table_writer *writer)
 		fputc(row_is_full ? '\n' : ',', writer->line);
 	if (!row_is_full)
 		return;
-	if (writer->line)
+	if (writer->row == FEW_ROWS)
+		drop_cells(writer);
+	if (writer->line && !writer->cells)
 		send_line(writer);
-	else if (writer->is_log)
-		dataset_check(writer->dataset, NC_LOCKED(nc_sync(writer->dataset.id)));
+	if (!writer->line && writer->is_log)
+		dataset_flush(writer->dataset);
 	if (writer->is_log)
 		output_publish(writer->output);
 	writer->column = 0;
@@ -102,6 +160,9 @@ void table_put_number(struct table_writer *writer, double number)
 		NC(nc_put_var1_double, writer->dataset, (int)writer->column, &writer->row, &number);
 	else if (!isnan(number))
 		fprintf(writer->line, "%.10g", number + 0.0); /* the sum turns -0 into 0 */
+	if (writer->cells)
+		*cell_at(writer, writer->row, writer->column) =
+			isnan(number) ? format_text("-") : format_text("%.7g", number + 0.0);
 	end_cell(writer);
 }
 
@@ -132,12 +193,18 @@ void table_put_text(struct table_writer *writer, const char *text)
 		put_csv_text(writer->line, text);
 	else
 		NC(nc_put_var1_string, writer->dataset, (int)writer->column, &writer->row, &text);
+	if (writer->cells)
+		*cell_at(writer, writer->row, writer->column) =
+			format_text("%s", *text ? text : "-");
 	end_cell(writer);
 }
 
 void table_finish(struct table_writer *writer)
 {
 	assert(!writer->column);
+	if (writer->cells && writer->row)
+		align_cells(writer);
+	drop_cells(writer);
 	if (writer->line) {
 		send_line(writer);
 		fclose(writer->line);

@@ -13,6 +13,7 @@
 #include "io/flow_format.h"
 #include "io/hdf5_call.h"
 #include "io/reorder.h"
+#include "io/suffix.h"
 #include "io/well_stats.h"
 
 enum { MAX_RANK = 3 + AXIS_COUNT, MAX_QUANTITIES = COUNT_OF((struct quantities){0}.list) };
@@ -30,10 +31,11 @@ struct well_writer {
 
 static hid_t checked(const struct well_writer *writer, hid_t result)
 {
-	if (result < 0)
-		fail("%s: cannot write it: %s", output_name(writer->output),
-		     errno ? strerror(errno) : "HDF5 error");
-	return result;
+	if (result >= 0)
+		return result;
+	const char *name = output_name(writer->output);
+	refuse_failed_file_lock(name);
+	fail("%s: cannot write it: %s", name, errno ? strerror(errno) : "HDF5 error");
 }
 
 /* A count of -1 is one value that is not in a list. */
@@ -329,6 +331,7 @@ struct well_writer *well_create(struct well_settings settings)
 {
 	struct well_writer *writer = allocate(1, sizeof *writer);
 	writer->settings = settings;
+	refuse_other_suffix(settings.output, OUTPUT_FIELDS);
 	writer->output = output_begin(settings.output);
 	output_refuse_terminal(writer->output);
 	writer->stats = settings.stats ? well_stats_create(settings.stats) : NULL;

@@ -52,8 +52,8 @@ test_tensors_nesting_and_images() {
 	truncate -s 2M deep.yaml
 	at_once "deep.yaml" walrus-convert --config deep.yaml "$TESTDATA/convert/finetuned.pth"
 
-	blank_tiff wide.tif 32769
-	at_once 32768 rti-piv --cell-size 1 --frame-interval 1 wide.tif wide.tif
+	blank_tiff wide1.tif 32769 && ln wide1.tif wide2.tif
+	at_once 32768 rti-piv --cell-size 1 --frame-interval 1 wide1.tif wide2.tif
 }
 
 test_every_tool_refuses_work_beyond_its_memory() {
@@ -62,12 +62,12 @@ test_every_tool_refuses_work_beyond_its_memory() {
 	fetch_inputs
 	hollow flow.nc 8 32768 32768
 	cp flow.nc other.nc
-	blank_tiff huge.tif 32768
+	blank_tiff huge.tif 32768 && ln huge.tif huge1.tif && ln huge.tif huge2.tif
 	for tool in $(tools); do
 		take_job "$tool"
 		case $tool in
 		rti-gen-ic) job+=(--grid 1024x1024x1024 --eddies 1) ;;
-		rti-piv) job=(rti-piv --cell-size 1 --frame-interval 1 huge.tif huge.tif) ;;
+		rti-piv) job=(rti-piv --cell-size 1 --frame-interval 1 huge1.tif huge2.tif) ;;
 		rti-plif) job=(rti-plif --cell-size 1 --frame-interval 1 --background huge.tif --fill huge.tif --absorption 1 --parallel huge.tif) ;;
 		walrus-convert) continue ;; # it holds one tensor, which its input must really contain
 		*) job+=("${LAYOUT[@]}") ;;

@@ -26,20 +26,26 @@ agree() {
 dns=(rti-dns --device cpu --until 0.6 --every 0.2)
 long=(rti-dns --device cpu --until 1 --every 0.02 --dt 0.001 --resume -o run.nc ic.nc)
 
-# Waits until the run in the background has set aside that reel of frames.
-await_reel() {
-	for _ in {1..3000}; do
-		[[ -f run.nc.resume/frames-$1.nc && -f run.nc.resume/state.nc ]] && return
-		sleep 0.01
-	done
-	die "no reel $1"
+# How many frames the run has finished.
+finished() {
+	values time run.nc.resume/frames.nc 2>/dev/null | grep -vc NaN || true
 }
 
-# interrupt SIGNAL REEL STATUS: saving at every step also makes the run slow enough to catch.
+# Waits until the run in the background has a state, and this many frames more than $before.
+await_frames() {
+	for _ in {1..3000}; do
+		[[ -f run.nc.resume/state.nc && $(finished) -ge $((${before:-0} + $1)) ]] && return
+		sleep 0.01
+	done
+	die "not $1 frames"
+}
+
+# interrupt SIGNAL FRAMES STATUS: saving at every step also makes the run slow enough to catch.
 interrupt() {
-	local status=0
+	local status=0 before
+	before=$(finished)
 	"${long[@]}" --save-interval 0 2>log &
-	await_reel "$2"
+	await_frames "$2"
 	kill "-$1" $!
 	wait $! || status=$?
 	equal $status "$3"
@@ -84,26 +90,28 @@ test_a_run_resumes_with_the_same_bits_after_any_signal() {
 	start 8x6x10 -o ic.nc
 	"${long[@]}"
 	cp run.nc unbroken.nc
-	interrupt TERM 0 1
+	interrupt TERM 1 1
 	grep -q 'stopped by SIGTERM' log
 	interrupt KILL 2 137
-	interrupt INT 4 1
+	interrupt INT 2 1
+	interrupt HUP 1 1
+	grep -q 'stopped by SIGHUP' log
 	cmp run.nc unbroken.nc
 	refuses 0 "resuming at" "${long[@]}"
 	same run.nc unbroken.nc
 	[[ ! -e run.nc.resume ]]
 }
 
-test_another_run_or_a_lost_reel_is_refused() {
+test_another_run_or_lost_frames_are_refused() {
 	start 8x6x10 -o ic.nc
-	interrupt TERM 1 1
+	interrupt TERM 2 1
 	refuses 1 "its viscosity is" "${long[@]}" --viscosity 0.001
 	refuses 1 "its until is 1, not 3" "${long[@]}" --until 3
 	refuses 1 "add --resume" "${dns[@]}" -o run.nc ic.nc
 	refuses 2 "--resume needs -o" "${dns[@]}" --resume ic.nc
 	start 8x6x10 --seed 2 | refuses 1 "input_checksum" "${long[@]/ic.nc/-}"
-	rm run.nc.resume/frames-1.nc
-	refuses 1 "frames-1.nc" "${long[@]}"
+	rm run.nc.resume/frames.nc
+	refuses 1 "frames.nc: is missing" "${long[@]}"
 	[[ ! -e run.nc ]]
 }
 
@@ -115,7 +123,7 @@ test_a_killed_rank_ends_the_job_and_others_carry_it_on() {
 	cp run.nc unbroken.nc
 	# shellcheck disable=SC2016 # for each rank's shell
 	launch 2 sh -c 'echo $$ >pid.$OMPI_COMM_WORLD_RANK && exec "$@"' sh "${long[@]}" --save-interval 0 &
-	await_reel 1
+	await_frames 2
 	kill -KILL "$(<pid.1)"
 	wait $! || status=$?
 	equal $status 137
@@ -125,6 +133,65 @@ test_a_killed_rank_ends_the_job_and_others_carry_it_on() {
 	same run.nc unbroken.nc
 	refuses 0 "resuming at" launch 3 "${long[@]}" -o other.nc
 	agree other.nc unbroken.nc
+}
+
+test_a_signal_to_four_ranks_leaves_a_state() {
+	local status=0
+	need_mpi
+	start 32x32x32 -o ic.nc
+	# shellcheck disable=SC2016 # for each rank's shell
+	launch 4 sh -c 'echo $$ >pid.$OMPI_COMM_WORLD_RANK && exec "$@"' sh "${long[@]}" --dt 1e-4 2>log &
+	until (($(finished) > 1)); do kill -0 $! && sleep 0.01; done
+	kill -USR1 "$(<pid.1)"
+	wait $! || status=$?
+	equal "$status $(grep -c '^rti-dns: stopped by SIGUSR1' log)" "1 1"
+	refuses 0 "resuming at" "${long[@]}" --dt 0.02
+}
+
+test_the_finished_frames_of_a_running_or_killed_job_can_be_read() {
+	local partial=run.nc.resume/frames.nc frames
+	start 8x6x10 -o ic.nc
+	"${long[@]}" -o whole.nc
+	"${long[@]}" --save-interval 0 2>log &
+	await_frames 3
+	kill -STOP $!
+	refuses 1 "another job is writing it" "${long[@]}"
+	refuses 1 "the frames so far are in $partial" rti-alpha run.nc
+	kill -CONT $!
+	rti-slice -o running.nc $partial
+	kill -KILL $!
+	wait $! || true
+	rti-slice -o killed.nc $partial 2>log
+	grep -q "is unfinished: it has $(finished) of its 51 frames" log
+	for name in running.nc killed.nc; do
+		frames=$(values time $name | wc -l)
+		rti-slice --frames "0:$((frames - 1))" -o part.nc whole.nc
+		same $name part.nc
+	done
+	rti-plot -o frames.gp $partial
+	[[ ! -e run.nc ]]
+}
+
+test_a_run_that_has_saved_is_not_copied_but_to_be_compressed() {
+	local inode
+	start 8x6x10 -o ic.nc
+	interrupt TERM 2 1
+	cp -r run.nc.resume small.nc.resume
+	inode=$(stat -c %i run.nc.resume/frames.nc)
+	"${long[@]}"
+	equal "$(stat -c %i run.nc)" "$inode"
+	"${long[@]}" --compress -o small.nc
+	same run.nc small.nc
+	[[ $(ncdump -hs small.nc) == *c:_DeflateLevel* && ! -e small.nc.resume ]]
+	start 256x256 | refuses 1 "but the disk has room for" rti-dns --until 1e7 --every 1 --compress -o big.nc
+}
+
+test_a_state_of_the_first_release_resumes() {
+	cp -r "$TESTDATA"/format-1/dns/* .
+	rti-dns --device cpu --until 0.4 --every 0.1 --dt 0.02 -o whole.nc ic.nc
+	refuses 0 "after 2 of 5 frames" rti-dns --device cpu --until 0.4 --every 0.1 --dt 0.02 --resume -o run.nc ic.nc
+	agree run.nc whole.nc
+	[[ ! -e run.nc.resume ]]
 }
 
 run_tests

@@ -67,6 +67,12 @@ test_options_that_would_do_nothing_or_erase_the_ripples_are_refused() {
 	refuses 2 "width is --sigma" rti-gen-ic --spectrum lognormal --bandwidth 1
 	refuses 2 "belongs to --eddies" rti-gen-ic --eddy-size 0.1
 	refuses 2 "change --eddy-size" rti-gen-ic --grid 32x32 --k0 4 --eddies 0.1 --eddy-size 4
+	refuses 2 "--slope belongs to" rti-gen-ic --long-waves 0 --slope -1
+	refuses 2 "leaves no ripples" rti-gen-ic --steepness 0 --spectrum power
+	refuses 2 "the grid is 2D" rti-gen-ic --grid 16x16 --size 1x2x1
+	refuses 2 "--save-interval needs -o" rti-dns --save-interval 1 "$FLOWS/2d/clean.nc"
+	rti-gen-ic --grid 16x16 --k0 4 --flow thermals --spectrum annular --steepness 0.12 --long-waves 0 \
+		--sigma 0.5 --slope -2 --eddy-size 0.25 >/dev/null
 	refuses 2 "would erase ripples" rti-gen-ic --thickness 1e-5
 	equal "$(rti-gen-ic --grid 16x16 --k0 2 --flow turbulence 2>&1 >/dev/null | grep -c eddy-size)" 1
 }
@@ -128,12 +134,49 @@ test_flags_replace_the_files_coefficients() {
 	near "$(attribute viscosity run.nc)" 0 0
 }
 
-test_a_blow_up_is_reported_and_leaves_no_file() {
-	small -o ic.nc
-	refuses 1 "blew up at t =" rti-dns --until 20 --every 1 --dt 0.5 --viscosity 0 --diffusivity 0 -o run.nc ic.nc
-	refuses 1 "diffusion is unstable" rti-dns --dt 0.01 --viscosity 1 -o run.nc ic.nc
+# fluid OPTION...: the viscosity and diffusivity of a run, whose start has 1e-3 and 2.5e-4.
+fluid() {
+	small --grid 8x8 --k0 2 --viscosity 1e-3 --schmidt 4 | rti-dns --until 0.01 --every 1 -o run.nc "$@"
+	echo "$(attribute viscosity run.nc) $(attribute diffusivity run.nc)"
+}
+
+test_a_run_states_its_fluid_and_a_new_viscosity_keeps_the_schmidt_number() {
+	equal "$(fluid 2>log)" "0.001 0.00025"
+	grep -q "viscosity 0.001 m2/s, diffusivity 0.00025 m2/s, Schmidt number 4" log
+	equal "$(fluid --viscosity 2e-3)" "0.002 0.0005"
+	equal "$(fluid --diffusivity 2e-3)" "0.001 0.002"
+	equal "$(fluid --schmidt 2)" "0.001 0.0005"
+	equal "$(fluid --schmidt 2 --diffusivity 2e-3)" "0.004 0.002"
+	equal "$(fluid --schmidt 2 --diffusivity 2e-3 --viscosity 4e-3)" "0.004 0.002"
+	refuses 2 "contradict --schmidt 3" rti-dns --schmidt 3 --diffusivity 2e-3 --viscosity 4e-3 run.nc
+	refuses 2 "--reynolds sets the viscosity" rti-gen-ic --reynolds 3 --viscosity 1e-3
+}
+
+test_a_large_atwood_number_is_said_to_get_the_boussinesq_flow() {
+	small --grid 8x8 --k0 2 --atwood 0.12 | says "the equations are Boussinesq" rti-dns --until 0.01
+	equal "$(small --grid 8x8 --k0 2 | rti-dns --until 0.01 2>&1 >/dev/null | grep -c Boussinesq)" 0
+}
+
+test_an_unstable_run_stops_and_resumes_with_a_smaller_step() {
+	local run=(rti-dns --until 3 --every 0.15 --resume -o run.nc ic.nc)
+	rti-gen-ic --grid 64x64 --k0 8 -o ic.nc
+	refuses 1 "diffusion is unstable" "${run[@]}" --dt 0.01 --viscosity 1
 	equal "$(ls -A)" ic.nc
-	says "exceeds the safe step" rti-dns --until 0.2 --every 0.2 --dt 0.1 ic.nc
+	refuses 1 "c has left its starting range, 0 to 1, by more than a tenth" "${run[@]}" --dt 0.03 --save-interval 0
+	[[ ! -e run.nc ]]
+	values c run.nc.resume/frames.nc | awk '$1 < -0.1 || $1 > 1.1 { exit 1 }'
+	says "resuming at" "${run[@]}" --dt 0.005
+	values c run.nc | awk '$1 < -2e-3 || $1 > 1.002 { exit 1 }'
+	near "$(rti-alpha run.nc | column h | tail -n 1)" "$(rti-dns --until 3 ic.nc | rti-alpha | column h | tail -n 1)" 0.01
+	[[ $(ncdump -h run.nc) == *"--dt 0.03"*"--dt 0.005"* ]]
+}
+
+test_a_blow_up_leaves_its_frames_and_does_not_block_the_next_run() {
+	small -o ic.nc
+	refuses 1 "frames so far are in run.nc.resume/frames.nc" rti-dns --until 20 --every 0.1 --dt 0.1 --viscosity 0 -o run.nc ic.nc
+	equal "$(rti-alpha --frames 0:1 run.nc.resume/frames.nc | column time | xargs)" "0 0.1"
+	says "exceeds the safe step" rti-dns --until 0.2 --every 0.2 --dt 0.1 -o run.nc ic.nc
+	equal "$(echo .??* *)" ".??* ic.nc run.nc"
 }
 
 test_what_cannot_be_simulated_is_refused() {
