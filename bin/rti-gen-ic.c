@@ -67,7 +67,8 @@ static const struct flag flags[] = {
 
 static const struct tool tool = {
 	.summary = "Writes heavy fluid above light with random ripples between them, or another "
-		   "flow.\nUnset values are the preset's, in a box 1 m high with A g = 1 m/s2.",
+		   "flow.\n"
+		   "Unset values are the preset's, in a box 1 m high with A g = 1 m/s2.",
 	.example = "rti-gen-ic --preset dns128 --seed 2 | rti-dns --until 3 -o run.nc",
 	.flags = flags,
 };
