@@ -13,8 +13,6 @@
 #include "models/prediction.h"
 #include "ranks/ranks.h"
 
-static const double wall_clearance = 0.05; /* of H; no window for alpha reaches closer */
-
 struct job {
 	const struct model *model;
 	const struct rollouts *settings;
@@ -31,7 +29,7 @@ struct job {
 
 static bool nears_a_wall(const struct flow *flow, const struct frame *frame)
 {
-	return measure_mixing(flow, frame).clearance < wall_clearance;
+	return measure_mixing(flow, frame).clearance < WALL_CLEARANCE;
 }
 
 static struct prediction *create_output(const struct job *job, const struct context *context,

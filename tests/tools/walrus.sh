@@ -65,7 +65,8 @@ test_noise_by_the_walls_does_not_hide_alpha() {
 	ncdump "$PLANE" | awk '/^ c =/ { print; rows = 1; next }
 		rows { for (i = 1; i <= NF; i++) if (int(++cell / 24 - 0.01) % 32 == 1) $i = "0.012," }
 		/;/ { rows = 0 } { print }' | ncgen -o noisy.nc
-	near "$(rti-alpha noisy.nc | column spike | head -n 1)" 0.22 0.02
+	near "$(values c noisy.nc | sed -n 25p)" 0.012 1e-6
+	all_near "$(rti-alpha noisy.nc | column spike)" "$(rti-alpha "$PLANE" | column spike)" 0.02
 	near "$(rti-alpha --summary noisy.nc | column alpha)" 0.03 0.02
 }
 
