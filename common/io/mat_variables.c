@@ -6,16 +6,22 @@
 #include "io/mat_variables.h"
 
 #include <byteswap.h>
+#include <math.h>
 #include <matio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/error.h"
+#include "cli/memory.h"
 #include "io/hdf5_call.h"
 #include "io/numbers.h"
 
+/* A double may be stored as one byte, and deflate shrinks that at most 1032-fold. */
+#define MOST_EXPANSION (8 * 1032)
+
 struct mat_variables {
 	const char *name;
+	uint64_t size; /* of the file */
 	hid_t hdf5; /* if `matio` is NULL */
 	mat_t *matio;
 	matvar_t **held; /* the variables that have been read */
@@ -45,7 +51,7 @@ static void refuse_truncated(struct input *file)
 
 struct mat_variables *mat_open(struct input *file)
 {
-	struct mat_variables mat = {.name = file->name};
+	struct mat_variables mat = {.name = file->name, .size = file->size};
 	char head[11] = "";
 	input_read(file, 0, head, sizeof head - 1);
 	if (!strcmp(head, "MATLAB 5.0")) {
@@ -97,8 +103,12 @@ static matvar_t *load_variable(struct mat_variables *mat, const char *name)
 	if (!mat_has(mat, name))
 		return NULL;
 	matio_complained = false;
-	matvar_t *variable = Mat_VarRead(mat->matio, name);
-	if (!variable || matio_complained)
+	matvar_t *variable = Mat_VarReadInfo(mat->matio, name);
+	const double bytes = variable ? (double)Mat_VarGetSize(variable) : INFINITY;
+	if (bytes > MOST_EXPANSION * (double)mat->size)
+		fail("%s: %s is damaged, or larger than the file could hold", mat->name, name);
+	require_memory(bytes, mat->name);
+	if (Mat_VarReadDataAll(mat->matio, variable) || matio_complained)
 		fail("%s: cannot read %s (is the file whole?)", mat->name, name);
 	mat->held = reallocate(mat->held, mat->count + 1, sizeof(matvar_t *));
 	return mat->held[mat->count++] = variable;
@@ -116,7 +126,7 @@ static matvar_t *find_variable(struct mat_variables *mat, const char *path)
 
 static struct mat_matrix matrix_of_variable(const matvar_t *variable)
 {
-	if (!variable || !variable->data || variable->isComplex ||
+	if (!variable || !variable->data || !variable->nbytes || variable->isComplex ||
 	    variable->class_type < MAT_C_DOUBLE || variable->class_type > MAT_C_UINT64)
 		return (struct mat_matrix){0};
 	/* From MAT_C_DOUBLE on. */
@@ -142,7 +152,7 @@ static bool dataset_shape(hid_t dataset, H5T_class_t *kind, size_t shape[2])
 	H5Tclose(type);
 	shape[0] = length[1];
 	shape[1] = length[0];
-	return flat && length[0] <= UINT32_MAX && length[1] <= UINT32_MAX;
+	return flat && length[0] && length[1] && length[0] <= UINT32_MAX && length[1] <= UINT32_MAX;
 }
 
 static struct mat_matrix matrix_of_dataset(const char *name, hid_t dataset)

@@ -254,13 +254,16 @@ static tmsize_t read_block(TIFF *tiff, uint32_t number, uint64_t shift, void *bl
 	if (!shift)
 		return (TIFFIsTiled(tiff) ? TIFFReadEncodedTile
 					  : TIFFReadEncodedStrip)(tiff, number, block, size);
-	void *stored = allocate((size_t)size, 1);
-	const tmsize_t got = pread(TIFFFileno(tiff), stored,
-				   least((size_t)size, TIFFGetStrileByteCount(tiff, number)),
-				   (off_t)(TIFFGetStrileOffset(tiff, number) + shift));
-	const bool read = got > 0 && TIFFReadFromUserBuffer(tiff, number, stored, got, block, got);
+	const uint64_t bytes = TIFFGetStrileByteCount(tiff, number);
+	const tmsize_t row = TIFFScanlineSize(tiff);
+	const tmsize_t whole = (tmsize_t)least((size_t)size, bytes) / row * row;
+	void *stored = allocate((size_t)whole, 1);
+	const bool read = pread(TIFFFileno(tiff), stored, (size_t)whole,
+				(off_t)(TIFFGetStrileOffset(tiff, number) + shift)) == whole &&
+			  whole &&
+			  TIFFReadFromUserBuffer(tiff, number, stored, whole, block, whole);
 	free(stored);
-	return read ? got : 0;
+	return read ? whole : 0;
 }
 
 void tiff_read(const struct input *file, struct page page, float *pixels)

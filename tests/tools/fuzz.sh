@@ -73,6 +73,8 @@ test_piv_tables() {
 
 test_pivlab_files() {
 	local file
+	# matio asks for as much memory as a spoilt size says, and copes with a refusal.
+	export ASAN_OPTIONS=${ASAN_OPTIONS:-}:allocator_may_return_null=1
 	for file in "$CAMERAS"/formats/pivlab_{export,frame,session}.mat; do fuzz 25 bytes vectors "$file"; done
 }
 
