@@ -21,7 +21,8 @@ test_from_a_tank() {
 	# So small a model only roughly knows the growth, and its short record may have no late window.
 	equal "$(column file predicted.csv)" predicted.nc
 	near "$(rti-alpha --summary --window 2:7 predicted.nc | column alpha)" 0.03 0.9
-	all_near "$(rti-alpha predicted.nc | column h)" "$(rti-alpha c.nc | column h)" 0.3
+	all_near "$(rti-alpha --frames 0:7 predicted.nc | column h)" "$(rti-alpha c.nc | column h)" 0.3
+	(($(values time predicted.nc | wc -l) > 8)) # it goes on until the layer nears a wall
 	[[ -s c.png && -s both.png ]]
 }
 
