@@ -72,10 +72,9 @@ void velocity_check_report(const struct velocity_check *check, const struct sour
 	if (correlation > RISING && isfinite(correlation))
 		note("%s: warning: the heavy fluid rises, since the mean of c'w' is positive "
 		     "(their "
-		     "correlation is %.2f); %s, or the two values of --pure may be swapped",
+		     "correlation is %.2f); unless c is reversed, %s with the other --piv-up, or "
+		     "with --piv-flip-v if their y is right",
 		     name, correlation,
-		     velocity->recorded
-			     ? "give --piv-flip-v if v points against y; otherwise --piv-up may be "
-			       "wrong"
-			     : "w may point down");
+		     velocity->recorded ? "read the tables"
+					: "w points down: import its PIV tables again");
 }

@@ -27,6 +27,7 @@ void series_free(struct texts files);
  * For files that do not tell their times. Fails unless those of each folder are one series: their
  * names differ only in their numbers, and one of those numbers counts them. Files that the user has
  * `named` one by one may also all be unlike each other, as before.png and after.png are.
+ * A file may be listed once for each of its frames.
  */
 void series_require_one(struct texts files, bool named);
 

@@ -37,7 +37,7 @@ static const char *find_number(const char *name, size_t position)
 static long double number_in(const char *name, size_t position)
 {
 	const char *text = find_number(name, position);
-	return take_number(&text);
+	return text ? take_number(&text) : 0;
 }
 
 /* Orders names by their forms, which are all but their numbers and the case of their letters. */
@@ -173,7 +173,8 @@ static size_t commonest_form(struct texts files, const char **example)
 
 static void require_one(struct texts files, bool named)
 {
-	if (files.count == 1 || find_counter(files) >= 0)
+	if (least_step(files, 0) == INFINITY ||
+	    find_counter(files) >= 0) /* one file, or a series */
 		return;
 	const char *usual = NULL;
 	const size_t alike = commonest_form(files, &usual), strays = files.count - alike;
@@ -247,6 +248,8 @@ bool series_sort_pairs(struct texts files)
 static bool is_time(const char *name, size_t position)
 {
 	const char *unit = find_number(name, position);
+	if (!unit)
+		return false;
 	take_number(&unit);
 	unit += *unit && strchr("mun", *unit);
 	return *unit == 's' && !isalpha((unsigned char)unit[1]);

@@ -98,7 +98,7 @@ static bool follow_ome(struct hyperstack *stack, const char *name, const char *t
 	const long long together = xml_number(child_of(pixels, "Channel"), "SamplesPerPixel", 1);
 	for (const xmlChar *letter = order; letter && *letter; letter++)
 		for (int axis = 0; axis < STACK_AXES; axis++)
-			if (*letter == AXIS_LETTERS[axis])
+			if (*letter == (xmlChar)AXIS_LETTERS[axis])
 				add_axis(stack, axis,
 					 xml_number(pixels, sizes[axis], 1) /
 						 (axis == STACK_CHANNEL && together > 1 ? together

@@ -299,6 +299,8 @@ struct images images_open(struct texts names, struct image_options options,
 			add_pair(&opening, i);
 		else
 			add_file(&opening, i);
+	if (!images.frames)
+		fail("%s: holds no frames", images.name);
 	inspect_colour(&opening);
 	return images;
 }

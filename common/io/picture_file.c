@@ -146,6 +146,8 @@ bool palette_is_for_display(const char *name, const unsigned char (*rgb)[3], siz
 /* Makes a palette that is only for display give back its indices. Returns whether it was one. */
 static bool strip_palette(struct picture *picture, const char *name)
 {
+	if (!picture->palette.data)
+		return false;
 	unsigned char rgb[256][3];
 	size_t count = 0;
 	for (; count < 256 && (count + 1) * picture->entry_size <= picture->palette.size; count++)
@@ -170,7 +172,7 @@ struct page picture_page(const struct input *file)
 		.samples = rgb ? 3 : 1,
 		.bits = stbi_is_16_bit_from_memory(picture.file.data, (int)file->size) ? 16 : 8,
 		.rgb = rgb,
-		.indexed = picture.palette.size && strip_palette(&picture, file->name),
+		.indexed = strip_palette(&picture, file->name),
 		.lossy = *picture.file.data == 0xff};
 	munmap(picture.file.data, picture.file.size);
 	return page;

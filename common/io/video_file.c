@@ -88,12 +88,11 @@ static struct complaint end_child(struct child child)
 static json_t *probe(const struct decoder *decoder)
 {
 	const char *name = decoder->file->name;
+	const char *entries = "stream=time_base,r_frame_rate,sample_aspect_ratio:packet=pts,dts,"
+			      "flags:format_tags";
 	const struct child child = start_child(
 		name, (const char *[]){"ffprobe", INPUT(decoder->url), "-select_streams", "V:0",
-				       "-show_entries",
-				       "stream=time_base,r_frame_rate,sample_aspect_ratio:"
-				       "packet=pts,dts,flags:format_tags",
-				       "-of", "json=compact=1", NULL});
+				       "-show_entries", entries, "-of", "json=compact=1", NULL});
 	json_t *root = json_loadf(child.output, 0, NULL);
 	const struct complaint complaint = end_child(child);
 	if (complaint.failed || !root)

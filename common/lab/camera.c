@@ -152,8 +152,8 @@ VECTORISED static void blend(float *restrict mean, const float *frame, float sha
 
 float *camera_mean(const struct camera *camera, struct texts names)
 {
-	const struct image_options choice = {camera->choice.channel, camera->choice.slice,
-					     .calibration = true};
+	struct image_options choice = camera->choice;
+	choice.calibration = true;
 	struct images images = images_open(names, choice, NULL);
 	if (images.bits && camera->frames.bits && images.bits != camera->frames.bits)
 		fail("%s: has counts of %u bits, but %s has %u, so they differ in scale",

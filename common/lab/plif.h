@@ -24,7 +24,7 @@ struct plif_options {
 };
 
 /* Writes c to shared.output. */
-void plif_recover(struct texts names, const struct plif_options *options);
+void plif_recover(struct texts names, const struct plif_options *given);
 
 struct sheet_options {
 	double absorption; /* 1/m, or NAN for an optical depth of 0.8 */

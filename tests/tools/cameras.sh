@@ -150,6 +150,7 @@ test_pairs_follow_their_names() {
 		refuses 0 "the first pair is run/${names[0]} and run/${names[1]}" "${PIV[@]}" --delay 0.01 run
 		near "$(median_u got.nc)" 1.5 0.05
 		holds time got.nc 0 0.2
+		"${PIV[@]}" --delay 0.01 --background run --most-rejected 1 run
 	done <<-EOF
 		A9.png B9.png A10.png B10.png
 		im_0_a.png im_0_b.png im_1_a.png im_1_b.png
