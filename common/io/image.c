@@ -305,21 +305,29 @@ struct images images_open(struct texts names, struct image_options options,
 	return images;
 }
 
+/* A count's digits lie in a float's high bits, whence sums would carry them away. */
+static inline uint32_t bits_of(float pixel)
+{
+	uint32_t bits = 0;
+	memcpy(&bits, &pixel, sizeof bits);
+	return bits ^ bits >> 16;
+}
+
 /* Fletcher's sums, in lanes. They depend on each pixel and on its place. Never 0. */
 VECTORISED static uint64_t digest_of(const float *pixels, size_t count)
 {
-	enum { LANES = 16 };
-	uint64_t sum[LANES] = {0}, sum_of_sums[LANES] = {0}, digest = 0;
-	for (size_t i = 0; i < count; i += LANES) {
-		uint32_t bits[LANES] = {0};
-		if (i + LANES <= count)
-			memcpy(bits, pixels + i, sizeof bits);
-		else
-			memcpy(bits, pixels + i, (count - i) * sizeof *bits);
+	enum { LANES = 32 };
+	uint32_t sum[LANES] = {0}, sum_of_sums[LANES] = {0};
+	size_t i = 0;
+	for (; i + LANES <= count; i += LANES)
+#pragma omp simd
 		for (size_t k = 0; k < LANES; k++)
-			sum_of_sums[k] += sum[k] += bits[k];
-	}
+			sum_of_sums[k] += sum[k] += bits_of(pixels[i + k]);
+	for (size_t k = 0; i + k < count; k++)
+		sum[k] += bits_of(pixels[i + k]);
+
 	const uint64_t prime = 0x100000001b3; /* of the FNV hash */
+	uint64_t digest = 0;
 	for (size_t k = 0; k < LANES; k++)
 		digest = ((digest + sum[k]) * prime + sum_of_sums[k]) * prime;
 	return digest | 1;
