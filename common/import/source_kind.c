@@ -83,7 +83,8 @@ const char *vector_pattern(const char *folder)
 
 /*
  * Logs and figures lie beside flows, and results beside images, so a kind must outnumber the flows
- * to count. What is left goes to the flow reader, which knows the most formats.
+ * to count; but one TIFF file may be a whole record. What is left goes to the flow reader, which
+ * knows the most formats.
  */
 static enum source_kind kind_of_folder(const char *name, enum source_kind preferred)
 {
@@ -91,7 +92,8 @@ static enum source_kind kind_of_folder(const char *name, enum source_kind prefer
 	const size_t flows = count_files(name, FLOW_PATTERN, NULL) - pivlab;
 	const size_t images = count_files(name, IMAGE_PATTERN, NULL);
 	const size_t tables = count_files(name, TABLE_PATTERN, holds_numbers) + pivlab;
-	const bool has_images = images && images >= flows, has_tables = tables > flows;
+	const bool has_images = (images && images >= flows) || count_files(name, "*.tif?(f)", NULL);
+	const bool has_tables = tables > flows;
 	if (has_images && has_tables)
 		return preferred;
 	if (has_images && (preferred == SOURCE_IMAGES || !flows))
@@ -105,17 +107,15 @@ static enum source_kind kind_of_folder(const char *name, enum source_kind prefer
 static enum source_kind kind_of_file(const char *name)
 {
 	refuse_unread_camera_format(name);
-	if (name_matches(name, TABLE_PATTERN))
-		return is_text(name) ? SOURCE_TABLES : SOURCE_FLOW;
-	if (name_matches(name, IMAGE_PATTERN) || name_matches(name, VIDEO_PATTERN))
-		return SOURCE_IMAGES;
-	if (is_pivlabs(name))
-		return SOURCE_TABLES;
 	struct input input = input_open(name);
 	unsigned char head[4] = {0};
 	input_read(&input, 0, head, sizeof head);
 	input_close(&input);
-	return is_image(head) ? SOURCE_IMAGES : SOURCE_FLOW;
+	if (is_image(head) || name_matches(name, IMAGE_PATTERN) ||
+	    name_matches(name, VIDEO_PATTERN))
+		return SOURCE_IMAGES;
+	const bool is_table = name_matches(name, TABLE_PATTERN) && is_text(name);
+	return is_table || is_pivlabs(name) ? SOURCE_TABLES : SOURCE_FLOW;
 }
 
 enum source_kind source_kind_of(const char *name, enum source_kind preferred)

@@ -197,13 +197,16 @@ test_unread_formats_are_named() {
 	[[ $(rti-import raw.dat 2>&1 || true) == *raw.dat:* && $(rti-import raw.dat 2>&1 || true) != *CSV* ]]
 }
 
-test_logs_and_figures_beside_a_flow_are_passed_over() {
+test_a_folders_kind_is_not_that_of_its_logs_or_results() {
 	mkdir run
 	for n in {0..7}; do rti-slice --quiet --frames "$n" -o "run/$n.nc" "$CLEAN"; done
 	rti-alpha --quiet "$CLEAN" | tee run/alpha.csv run/log.txt >run/job.out
 	cp "$FORMATS/palette/0.png" run/figure.png
 	gives_clean 0:7 0 run
 	gives_clean 0:7 0 --velocity run "$CLEAN"
+	cp "$FORMATS/imagej_one_page.tif" run/stack.tif
+	rm run/figure.png
+	gives_three run
 }
 
 test_video_keeps_its_counts_and_times() {
