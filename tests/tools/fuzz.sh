@@ -64,7 +64,7 @@ test_piv_tables() {
 	printf '%s\n' 'TITLE="a" VARIABLES="X pixel", "Y pixel", "U pixel", "V pixel", "CHC", DATASETAUXDATA Application="PIV" DATASETAUXDATA MicrosecondsPerDeltaT="500.0" ZONE I=2, J=2, F=POINT' \
 		'8, 8, 1, 2, 1' '16, 8, 1, 2, 1' '8, 16, 1, 2, -1' '16, 16, 1, 2, 1' >insight.vec
 	fuzz 30 text vectors insight.vec
-	tr , ' ' <"$CAMERAS/piv_pivlab/PIVlab_0001.txt" | head -n 9 >blanks.txt
+	sed 'y/,/ /; 9q' "$CAMERAS/piv_pivlab/PIVlab_0001.txt" >blanks.txt
 	fuzz 40 text vectors blanks.txt
 	printf '%s\n' 'FileID:DSExport.CSV' 'GridSize:{Width=2, Height=1}' 'x,x (mm)[mm],y,U pix[pix],V,Status' \
 		'-,mm,mm,pix,m/s,-' 0,1,1,2,3,0 1,2,1,2,3,Valid >dantec.csv
@@ -124,8 +124,11 @@ test_a_training_state() {
 test_a_simulation_state() {
 	local run=(rti-dns --device cpu --until 0.1 --every 0.02 --dt 0.002 --resume ic.nc)
 	rti-gen-ic --quiet --grid 8x8 --k0 1 -o ic.nc
-	"${run[@]}" --save-interval 0 -o first.nc &
-	until [[ -f first.nc.resume/frames-1.nc ]]; do sleep 0.005; done
+	"${run[@]}" --dt 1e-7 --save-interval 0 -o first.nc & # far too slow to end first
+	until [[ -f first.nc.resume/state.nc ]]; do
+		kill -0 $!
+		sleep 0.005
+	done
 	kill $!
 	wait $! || true
 	nccopy -k cdf5 first.nc.resume/state.nc state.nc
