@@ -71,9 +71,8 @@ void velocity_check_report(const struct velocity_check *check, const struct sour
 	const double correlation = check->cw / sqrt(check->cc * check->ww);
 	if (correlation > RISING && isfinite(correlation))
 		note("%s: warning: the heavy fluid rises, since the mean of c'w' is positive "
-		     "(their "
-		     "correlation is %.2f); unless c is reversed, %s with the other --piv-up, or "
-		     "with --piv-flip-v if their y is right",
+		     "(their correlation is %.2f); unless c is reversed, %s with the other "
+		     "--piv-up, or with --piv-flip-v if their y is right",
 		     name, correlation,
 		     velocity->recorded ? "read the tables"
 					: "w points down: import its PIV tables again");

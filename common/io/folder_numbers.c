@@ -191,8 +191,7 @@ static void require_one(struct texts files, bool named)
 		stray++;
 	if (strays == 1)
 		fail("%s: is not of one series with %s; if it is a part of the record, number it "
-		     "as "
-		     "the others are numbered, and if not, %s",
+		     "as the others are numbered, and if not, %s",
 		     *stray, basename(usual), named ? "leave it out" : "move it out of the folder");
 	fail("%s and %zu more: are not of one series with %s; keep each series in a folder of its "
 	     "own",

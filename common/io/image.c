@@ -345,8 +345,7 @@ double images_interval(const struct images *images, double given)
 	const size_t last = images->count - 1;
 	if (images->ticks && images->ticks[last] != (double)last)
 		note("%s: its frames are not evenly spaced, as when some are dropped, and keep "
-		     "their "
-		     "own times",
+		     "their own times",
 		     images->name);
 	if (given > 0 || images->interval == 0)
 		return given;
@@ -375,8 +374,7 @@ void images_note_repeats(const struct images *images)
 	}
 	if (repeats)
 		note("%s: frame %zu is identical to frame %zu (repeated frames: %zu); if the "
-		     "camera "
-		     "or an editor repeated it, the times are wrong",
+		     "camera or an editor repeated it, the times are wrong",
 		     images_file(images, first[1]), first[1], first[0], repeats);
 }
 
@@ -384,8 +382,7 @@ void images_note_gamma(const struct images *images)
 {
 	if (images->lossy)
 		note("%s: its counts are taken as linear in the light, which in JPEG and video "
-		     "they "
-		     "are only if the camera's gamma was 1",
+		     "they are only if the camera's gamma was 1",
 		     images->name);
 }
 

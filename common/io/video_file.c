@@ -59,8 +59,7 @@ static struct child start_child(const char *name, const char *const *words)
 	posix_spawn_file_actions_destroy(&actions);
 	if (error)
 		fail("%s: is a video, which needs the programs of FFmpeg, but %s cannot be run "
-		     "(%s); "
-		     "install the package ffmpeg, or save the frames as images",
+		     "(%s); install the package ffmpeg, or save the frames as images",
 		     name, words[0], strerror(error));
 	close(ends[1]);
 	child.output = fdopen(ends[0], "r");

@@ -42,8 +42,7 @@ static void refuse_dropped_frames(const struct images *frames, size_t first, siz
 	for (size_t i = first; frames->ticks && i < last; i++)
 		if (frames->ticks[i + 1] - frames->ticks[i] != 1)
 			fail("%s: frames %zu and %zu are %.3g intervals apart, so some may have "
-			     "been "
-			     "dropped; take the pairs before them or after them with --frames",
+			     "been dropped; take the pairs before them or after them with --frames",
 			     frames->name, i, i + 1, frames->ticks[i + 1] - frames->ticks[i]);
 }
 
@@ -159,8 +158,7 @@ void piv_measure(struct texts names, const struct piv_options *options)
 		const struct spline *after = develop(&film, &camera, first + 1);
 		if (images_identical(&camera.frames, first, first + 1))
 			fail("%s: frame %zu is identical to frame %zu, which would give no "
-			     "velocity; "
-			     "take the pairs before them or after them with --frames",
+			     "velocity; take the pairs before them or after them with --frames",
 			     images_file(&camera.frames, first + 1), first + 1, first);
 		const size_t rejected = interrogate(work, before, after);
 		const double share = (double)rejected / (double)flow_cells(&flow);
