@@ -132,7 +132,7 @@ test_a_simulation_state() {
 	kill $!
 	wait $! || true
 	nccopy -k cdf5 first.nc.resume/state.nc state.nc
-	fuzz 12 netcdf command state.nc bash -c 'cp -rT first.nc.resume out.nc.resume &&
+	fuzz 30 netcdf command state.nc bash -c 'cp -rT first.nc.resume out.nc.resume &&
 		cp mutant/state.nc out.nc.resume && exec "$@"' - "${run[@]}" -o out.nc
 }
 
