@@ -23,9 +23,7 @@ static double time_step(const struct flow *flow, const double *times)
 		longest = fmax(longest, times[i] - times[i - 1]);
 	}
 	if (longest - shortest > 0.01 * dt)
-		fail("%s: its time steps are uneven, from %g to %g s, but a decomposition needs "
-		     "one step; --frames can pick a stretch that has",
-		     flow->name, shortest, longest);
+		refuse_uneven_times(flow, times);
 	return dt;
 }
 

@@ -13,8 +13,10 @@ static struct member *latest_member(const struct survey *survey)
 
 static void open_member(struct survey *survey)
 {
-	const unsigned request = READ_UNEVEN | READ_HOLES | READ_WITH_PROGRESS |
-				 (survey->options.energies ? READ_VELOCITY : READ_ANY_BOUNDARY);
+	const unsigned request =
+		READ_UNEVEN | READ_HOLES | READ_WITH_PROGRESS |
+		(survey->options.energies ? READ_VELOCITY
+					  : READ_VELOCITY_IF_PLAIN | READ_ANY_BOUNDARY);
 	survey->reader =
 		flow_open(survey->files.item[survey->members++], request, survey->options.input);
 	const struct flow *flow = flow_of(survey->reader);
@@ -43,6 +45,12 @@ static void require_concentration(const struct flow *flow, const struct level *c
 			     flow->name, c[z].mean);
 }
 
+/* Our solver's own A g needs no check. */
+static bool is_overridden(const struct input_options *options)
+{
+	return options->atwood > 0 || options->gravity > 0;
+}
+
 static void measure_frame(struct survey *survey)
 {
 	const struct flow *flow = &latest_member(survey)->flow;
@@ -50,6 +58,7 @@ static void measure_frame(struct survey *survey)
 	const size_t row = survey->measured++;
 	const bool sampled =
 		has_velocity(flow) &&
+		(!budget_is_recorded(flow) || is_overridden(survey->options.input)) &&
 		gravity_check_wants(&survey->gravity, row ? &record->mixing[row - 1] : NULL);
 	struct frame frame = {.field[FIELD_C] = survey->frame.field[FIELD_C]};
 	if (sampled || record->energies)

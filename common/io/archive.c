@@ -1,34 +1,55 @@
-/* Opens a file of arrays by its format, and reads those that need no library. */
+/* Opens a file of arrays by its format, and keeps their descriptions. */
 #include "io/archive.h"
 
-#include <endian.h>
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "cli/error.h"
+#include "io/folder.h"
 
-/* Bytes a system call: few enough to be still in cache when they are swapped or copied. */
-enum { PIECE = 1 << 18, SHORT_RUN = 256 };
+/* Files that are opened only to say what they are. */
+#define UNREAD_PATTERN "@(*.@(vt?|pvt?|pvd|athdf|bin|raw|dbl|flt|plt)|*_hdf5_*)"
 
 bool archive_is_pipe(const struct archive *archive)
 {
 	return !archive->input.path;
 }
 
-static void refuse_known_strangers(struct input *input)
+bool is_called(const char *name, const char *aliases)
 {
-	static const char *const strangers[][2] = {
-		{"MATLAB 5.0", "a MATLAB file older than v7.3; save it with -v7.3"},
-		{"PK\3\4", "a zip archive; unzip it, and if it is .npz name the folder"},
-		{"II*", "a TIFF image; rti-import reads those"},
-		{"\x1f\x8b", "compressed; gunzip it"}};
-	char start[16] = "";
-	input_read(input, 0, start, sizeof start);
-	for (size_t i = 0; i < COUNT_OF(strangers); i++)
-		if (!memcmp(start, strangers[i][0], strlen(strangers[i][0])))
-			fail("%s: is %s", input->name, strangers[i][1]);
+	for (const size_t length = strlen(name); *aliases; aliases += *aliases == '|') {
+		const size_t span = strcspn(aliases, "|");
+		if (span == length && !strncasecmp(name, aliases, length))
+			return true;
+		aliases += span;
+	}
+	return false;
+}
+
+double time_in(const struct attributes *set)
+{
+	for (size_t i = 0; i < set->count; i++)
+		if (is_called(set->item[i].name, "time|t|sim_time"))
+			return attribute_number(set, set->item[i].name);
+	return NAN;
+}
+
+/* An XDMF file describes the others in its folder, so it counts only where they are raw binary. */
+struct texts archive_list(struct texts names)
+{
+	const char *pattern = "*.@(nc|nc4|cdf|h5|hdf5|hdf|mat|npy|npz)";
+	const struct texts own = folder_list(names.item[0], pattern);
+	const struct texts described = folder_list(names.item[0], XDMF_PATTERN);
+	const struct texts unread = folder_list(names.item[0], UNREAD_PATTERN);
+	if (!own.count && (described.count || unread.count))
+		pattern = described.count ? XDMF_PATTERN : UNREAD_PATTERN;
+	series_free(own);
+	series_free(described);
+	series_free(unread);
+	return series_list(names, pattern);
 }
 
 static bool streams(struct archive *archive, bool (*can_stream)(const struct archive *))
@@ -55,19 +76,29 @@ struct archive *archive_open(const char *name, bool (*can_stream)(const struct a
 			return archive;
 		input_spool(input, archive->classic.head);
 	}
-	refuse_known_strangers(input);
-	if (!describe_npy(archive) &&
-	    ((!archive->classic.version && is_hdf5_but_not_netcdf(input)) ||
-	     !describe_netcdf(archive)))
-		describe_hdf5(archive);
+	if (archive->classic.version) {
+		describe_netcdf(archive);
+	} else if (is_hdf5(input)) {
+		if (is_hdf5_but_not_netcdf(input) || !describe_netcdf(archive))
+			archive = describe_hdf5(archive);
+	} else if (!describe_npy(archive) && !describe_npz(archive) && !describe_mat(archive) &&
+		   !describe_xdmf(archive)) {
+		refuse_unread_format(input);
+		describe_netcdf(archive); /* It says what else is wrong. */
+	}
+	refuse_block_mesh(archive);
+	flatten_meshgrids(archive);
 	return archive;
+}
+
+void *grow_list(void *list, size_t count, size_t size)
+{
+	return count & (count - 1) ? list : reallocate(list, 2 * count + 1, size);
 }
 
 struct array *archive_add(struct archive *archive, const char *path)
 {
-	if (!(archive->count & (archive->count - 1)))
-		archive->array =
-			reallocate(archive->array, 2 * archive->count + 1, sizeof *archive->array);
+	archive->array = grow_list(archive->array, archive->count, sizeof *archive->array);
 	struct array *array = &archive->array[archive->count++];
 	*array = (struct array){
 		.archive = archive, .path = format_text("%s", path), .default_fill = NAN};
@@ -93,15 +124,43 @@ void array_name_dimension(struct array *array, int place, const char *name)
 	replace_text(&array->dimension[place], name);
 }
 
-const struct array *archive_find(const struct archive *archive, const char *name)
+void array_hold_list(struct array *array, const char *dimension, double *values, size_t count)
+{
+	attribute_remove(&array->attributes, "scale_factor"); /* The values are unpacked. */
+	attribute_remove(&array->attributes, "add_offset");
+	array_name_dimension(array, 0, dimension);
+	array->rank = 1;
+	memset(array->length, 0, sizeof array->length);
+	array->length[0] = count;
+	array->type = NUMBER_DOUBLE;
+	array->held = values;
+}
+
+struct array *archive_find_path(const struct archive *archive, const char *path)
 {
 	for (size_t i = 0; i < archive->count; i++)
-		if (!strcmp(archive->array[i].path, name))
+		if (!strcmp(archive->array[i].path, path))
 			return &archive->array[i];
+	return NULL;
+}
+
+const struct array *archive_find(const struct archive *archive, const char *name)
+{
+	const struct array *found = archive_find_path(archive, name);
+	if (found)
+		return found;
 	for (size_t i = 0; i < archive->count; i++)
 		if (!strcmp(archive->array[i].name, name))
 			return &archive->array[i];
 	return NULL;
+}
+
+bool is_field(const struct array *array)
+{
+	int long_dimensions = 0;
+	for (int d = 0; d < array->rank; d++)
+		long_dimensions += array->length[d] != 1;
+	return long_dimensions >= 2;
 }
 
 struct hyperslab array_whole(const struct array *array)
@@ -118,92 +177,6 @@ size_t hyperslab_count(const struct array *array, const struct hyperslab *slab)
 		if (__builtin_mul_overflow(count, slab->count[d], &count))
 			return SIZE_MAX;
 	return count;
-}
-
-static _Noreturn void ended_early(const struct archive *archive)
-{
-	const struct classic *classic = &archive->classic;
-	if (!archive_is_pipe(archive))
-		fail("%s: truncated while it was being read", archive->input.name);
-	uint64_t whole = (archive->input.position - classic->records_begin) / classic->record_size;
-	fail("%s: truncated: it ends after %ju of its %ju frames", archive->input.name,
-	     (uintmax_t)whole, (uintmax_t)classic->records);
-}
-
-/* A stretch of the file, from which short runs are copied to spare system calls. */
-struct stretch {
-	uint64_t begin, end;
-	char bytes[PIECE];
-};
-
-static void read_bytes(struct archive *archive, struct stretch *stretch, uint64_t offset,
-		       char *data, size_t size)
-{
-	if (offset + size <= archive->classic.head_size) {
-		memcpy(data, archive->classic.head + offset, size);
-	} else if (stretch) {
-		if (offset + size > stretch->end) {
-			stretch->begin = offset;
-			stretch->end =
-				offset + input_read(&archive->input, offset, stretch->bytes, PIECE);
-		}
-		if (offset + size > stretch->end)
-			ended_early(archive);
-		memcpy(data, stretch->bytes + (offset - stretch->begin), size);
-	} else if (input_read(&archive->input, offset, data, size) < size) {
-		ended_early(archive);
-	}
-}
-
-static void read_directly(const struct array *array, const struct hyperslab *slab, char *data)
-{
-	const size_t size = number_size(array->type), total = hyperslab_count(array, slab) * size;
-	uint64_t stride[ARRAY_MAX_RANK] = {0}, offset = array->begin;
-	for (int d = array->rank - 1; d >= 0; d--) {
-		stride[d] = d + 1 < array->rank ? stride[d + 1] * array->length[d + 1] : size;
-		if (!d && array->record_size)
-			stride[d] = array->record_size;
-		offset += slab->start[d] * stride[d];
-	}
-	int outer = array->rank; /* the dimensions from here on lie together, in one run */
-	size_t run = size, at[ARRAY_MAX_RANK] = {0};
-	for (; outer && stride[outer - 1] == run; outer--)
-		run *= slab->count[outer - 1];
-
-	const bool swap = array->big_endian != (BYTE_ORDER == BIG_ENDIAN);
-	const bool dense = run < total && run < SHORT_RUN && stride[outer - 1] < PIECE / 64;
-	struct stretch *stretch =
-		dense && !archive_is_pipe(array->archive) ? allocate(1, sizeof *stretch) : NULL;
-	for (const char *end = data + total; data < end; data += run) {
-		for (size_t done = 0; done < run; done += PIECE) {
-			const size_t piece = run - done < PIECE ? run - done : PIECE;
-			read_bytes(array->archive, stretch, offset + done, data + done, piece);
-			if (swap)
-				swap_bytes(data + done, size, piece / size);
-		}
-		for (int d = outer - 1; d >= 0; d--) {
-			offset += stride[d];
-			if (++at[d] < slab->count[d])
-				break;
-			offset -= at[d] * stride[d];
-			at[d] = 0;
-		}
-	}
-	free(stretch);
-}
-
-void array_read(const struct array *array, const struct hyperslab *slab, void *data)
-{
-	struct archive *archive = array->archive;
-	input_wake(&archive->input);
-	if (!archive->library) {
-		read_directly(array, slab, data);
-		return;
-	}
-	if (!archive->is_open)
-		archive->library->open(archive);
-	archive->is_open = true;
-	archive->library->read(array, slab, data);
 }
 
 static double number_or(const struct attributes *set, const char *name, double otherwise)
@@ -258,8 +231,10 @@ double *array_read_doubles(const struct array *array, const struct hyperslab *sl
 	return values;
 }
 
-void archive_sleep(struct archive *archive)
+void archive_sleep(struct archive *archive) // NOLINT(misc-no-recursion): Parts have no parts.
 {
+	for (size_t i = 0; i < archive->parts && archive->parts <= MOST_AWAKE; i++)
+		archive_sleep(archive->part[i]);
 	if (archive->is_open)
 		archive->library->close(archive);
 	archive->is_open = false;
@@ -267,29 +242,39 @@ void archive_sleep(struct archive *archive)
 		input_sleep(&archive->input);
 }
 
+void archive_drop_last(struct archive *archive)
+{
+	struct array *array = &archive->array[--archive->count];
+	for (int d = 0; d < ARRAY_MAX_RANK; d++)
+		free(array->dimension[d]);
+	for (size_t i = 0; i < array->pieces; i++)
+		free(array->piece[i].missing);
+	attributes_free(&array->attributes);
+	free(array->piece);
+	free(array->held);
+	free(array->path);
+	free(array->name);
+}
+
 void archive_forget(struct archive *archive)
 {
-	for (size_t i = 0; i < archive->count; i++) {
-		struct array *array = &archive->array[i];
-		for (int d = 0; d < ARRAY_MAX_RANK; d++)
-			free(array->dimension[d]);
-		attributes_free(&array->attributes);
-		free(array->path);
-		free(array->name);
-	}
+	while (archive->count)
+		archive_drop_last(archive);
 	free(archive->array);
 	archive->array = NULL;
-	archive->count = 0;
 	attributes_free(&archive->globals);
 }
 
-void archive_close(struct archive *archive)
+void archive_close(struct archive *archive) // NOLINT(misc-no-recursion): Parts have no parts.
 {
 	const uint64_t end = archive->classic.end;
 	if (archive_is_pipe(archive) && archive->input.position < end &&
 	    !input_read(&archive->input, end - 1, &(char){0}, 1))
-		ended_early(archive);
+		archive_ended_early(archive);
 	archive_sleep(archive);
+	for (size_t i = 0; i < archive->parts; i++)
+		archive_close(archive->part[i]);
+	free(archive->part);
 	input_close(&archive->input);
 	classic_free(&archive->classic);
 	archive_forget(archive);

@@ -8,27 +8,37 @@
 
 #include "cli/error.h"
 #include "io/archive.h"
-#include "io/hdf5_call.h"
+#include "io/hdf5_storage.h"
 
 enum { MAX_ATTRIBUTE = 1 << 16, MAX_PATH = 1024 };
+
+/* An array's id says what its first read found out about its storage. */
+enum storage { UNCHECKED, COMPLETE, PARTLY_WRITTEN };
 
 static hid_t open_or_fail(const struct input *input)
 {
 	hid_t file = H5Fopen(input->path, H5F_ACC_RDONLY, H5P_DEFAULT);
-	if (file < 0)
+	if (file < 0) {
+		refuse_failed_file_lock(input->name);
 		fail("%s: truncated or damaged: HDF5 cannot open it", input->name);
+	}
 	return file;
+}
+
+bool is_hdf5(const struct input *input)
+{
+	hdf5_enter();
+	const bool found = H5Fis_hdf5(input->path) > 0;
+	hdf5_leave();
+	return found;
 }
 
 bool is_hdf5_but_not_netcdf(const struct input *input)
 {
 	hdf5_enter();
-	bool found = H5Fis_hdf5(input->path) > 0;
-	if (found) {
-		hid_t file = open_or_fail(input);
-		found = H5Aexists(file, "_NCProperties") <= 0;
-		H5Fclose(file);
-	}
+	const hid_t file = open_or_fail(input);
+	const bool found = H5Aexists(file, "_NCProperties") <= 0;
+	H5Fclose(file);
 	hdf5_leave();
 	return found;
 }
@@ -238,12 +248,20 @@ static void read_hdf5(const struct array *array, const struct hyperslab *slab, v
 	const hid_t types[] = {NUMBER_TYPES(X)};
 #undef X
 	hid_t dataset = H5Dopen2(array->archive->handle, array->path, H5P_DEFAULT);
+	if (array->id == UNCHECKED) {
+		require_virtual_parts(array, dataset);
+		((struct array *)array)->id =
+			has_unwritten_chunks(array, dataset) ? PARTLY_WRITTEN : COMPLETE;
+	}
 	hid_t stored = H5Dget_space(dataset), wanted = H5Screate_simple(array->rank, count, NULL);
 	if (array->rank)
 		H5Sselect_hyperslab(stored, H5S_SELECT_SET, start, NULL, count, NULL);
-	if (H5Dread(dataset, types[array->type], wanted, stored, H5P_DEFAULT, data) < 0)
-		fail("%s: cannot read %s: it is damaged, or needs a filter that HDF5 lacks",
-		     array->archive->input.name, array->path);
+	if (H5Dread(dataset, types[array->type], wanted, stored, H5P_DEFAULT, data) < 0) {
+		refuse_missing_filters(array, dataset);
+		fail("%s: cannot read %s: it is damaged", array->archive->input.name, array->path);
+	}
+	if (array->id == PARTLY_WRITTEN && is_field(array))
+		mark_unwritten(array, dataset, slab, data);
 	H5Sclose(wanted);
 	H5Sclose(stored);
 	H5Dclose(dataset);
@@ -257,7 +275,8 @@ static void close_hdf5(struct archive *archive)
 	hdf5_leave();
 }
 
-void describe_hdf5(struct archive *archive)
+/* Returns its groups, with their attributes, for archive_forget(). */
+static struct archive list_hdf5(struct archive *archive)
 {
 	static const struct archive_library library = {open_hdf5, read_hdf5, close_hdf5};
 	archive->library = &library;
@@ -275,6 +294,23 @@ void describe_hdf5(struct archive *archive)
 			take_scales(&archive->array[i], archive->handle);
 	}
 	hdf5_leave();
-	describe_well(archive, &listing.groups);
-	archive_forget(&listing.groups);
+	return listing.groups;
+}
+
+struct archive *describe_hdf5(struct archive *archive)
+{
+	struct archive groups = list_hdf5(archive);
+	describe_well(archive, &groups);
+	archive = join_steps(archive, &groups);
+	archive_forget(&groups);
+	return archive;
+}
+
+struct archive *archive_open_hdf5(const char *name)
+{
+	struct archive *archive = allocate(1, sizeof *archive);
+	archive->input = input_open(name);
+	struct archive groups = list_hdf5(archive);
+	archive_forget(&groups);
+	return archive;
 }

@@ -113,21 +113,6 @@ static void open_netcdf(struct archive *archive)
 	tune_caches(archive);
 }
 
-/* HDF5's registered filters that are in common use. */
-static const char *filter_name(unsigned id)
-{
-	static const struct {
-		unsigned id;
-		const char *name;
-	} filters[] = {{4, "szip"},      {307, "bzip2"},  {32000, "LZF"},
-		       {32001, "Blosc"}, {32004, "LZ4"},  {32008, "bitshuffle"},
-		       {32013, "ZFP"},   {32015, "zstd"}, {32026, "Blosc2"}};
-	for (size_t i = 0; i < COUNT_OF(filters); i++)
-		if (filters[i].id == id)
-			return filters[i].name;
-	return "compression";
-}
-
 static void refuse_missing_filter(struct dataset dataset, const struct array *array)
 {
 	size_t count = 0;
@@ -136,10 +121,7 @@ static void refuse_missing_filter(struct dataset dataset, const struct array *ar
 	NC(nc_inq_var_filter_ids, dataset, array->id, &count, ids);
 	for (size_t i = 0; i < count; i++)
 		if (NC_STATUS(nc_inq_filter_avail, dataset, ids[i]))
-			fail("%s: %s needs the %s filter (HDF5 filter %u), which is not installed; "
-			     "set HDF5_PLUGIN_PATH to a folder that has it, or save the file with "
-			     "gzip",
-			     dataset.name, array->name, filter_name(ids[i]), ids[i]);
+			fail_without_filter(array, ids[i]);
 	free(ids);
 }
 

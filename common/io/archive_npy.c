@@ -58,38 +58,55 @@ static char *name_of(const char *file)
 	return length ? format_text("%.*s", (int)length, name) : format_text("array");
 }
 
-bool describe_npy(struct archive *archive)
+static char *parse_header(struct array *array, const char *header, uint64_t size)
 {
-	struct input *input = &archive->input;
-	unsigned char start[12] = {0}; /* the magic, the version, and the header's length */
-	input_read(input, 0, start, sizeof start);
-	if (memcmp(start, "\x93NUMPY", MAGIC_SIZE) != 0)
-		return false;
-	const size_t before = start[MAGIC_SIZE] == 1 ? 10 : 12;
-	size_t size = 0;
-	for (size_t i = before; i > 8; i--)
-		size = size << 8 | start[i - 1];
-	if (size > MAX_HEADER)
-		fail("%s: its .npy header is damaged", input->name);
-	char *header = allocate(size + 1, 1), *name = name_of(input->name);
-	if (input->size < before + size || input_read(input, before, header, size) < size)
-		fail("%s: truncated within its header", input->name);
-
-	struct array *array = archive_add(archive, name);
-	array->begin = before + size;
 	array->column_major = *value_of(header, "fortran_order") == 'T';
 	const char *type = value_of(header, "descr");
 	if (!take_type(array, type))
-		fail("%s: holds '%.*s', not float32, float64 or integers", input->name,
-		     (int)strcspn(type, "'\"\n"), type);
+		return format_text("holds '%.*s', not float32, float64 or integers",
+				   (int)strcspn(type, "'\"\n"), type);
 	if (!take_shape(array, value_of(header, "shape")))
-		fail("%s: its .npy header gives no shape of up to %d dimensions", input->name,
-		     ARRAY_MAX_RANK);
+		return format_text("its .npy header gives no shape of up to %d dimensions",
+				   ARRAY_MAX_RANK);
 	const struct hyperslab whole = array_whole(array);
-	if (hyperslab_count(array, &whole) >
-	    (input->size - array->begin) / number_size(array->type))
-		fail("%s: truncated: it is shorter than its header says", input->name);
+	if (hyperslab_count(array, &whole) > (size - array->begin) / number_size(array->type))
+		return format_text("truncated: it is shorter than its header says");
+	return NULL;
+}
+
+char *read_npy_header(struct array *array, struct byte_source source, uint64_t size)
+{
+	unsigned char start[12] = {0}; /* the magic, the version, and the header's length */
+	if (size >= sizeof start)
+		source.fetch(array, source.context, 0, (char *)start, sizeof start);
+	const size_t before = start[MAGIC_SIZE] == 1 ? 10 : 12;
+	size_t length = 0;
+	for (size_t i = before; i > 8; i--)
+		length = length << 8 | start[i - 1];
+	if (length > MAX_HEADER)
+		return format_text("its .npy header is damaged");
+	array->begin = before + length;
+	if (size < array->begin)
+		return format_text("truncated within its header");
+	char *header = allocate(length + 1, 1);
+	source.fetch(array, source.context, before, header, length);
+	char *problem = parse_header(array, header, size);
 	free(header);
+	return problem;
+}
+
+bool describe_npy(struct archive *archive)
+{
+	struct input *input = &archive->input;
+	char magic[MAGIC_SIZE] = "";
+	input_read(input, 0, magic, sizeof magic);
+	if (memcmp(magic, "\x93NUMPY", sizeof magic) != 0)
+		return false;
+	char *name = name_of(input->name);
+	const char *problem =
+		read_npy_header(archive_add(archive, name), bytes_of_file(), input->size);
+	if (problem)
+		fail("%s: %s", input->name, problem);
 	free(name);
 	return true;
 }

@@ -27,13 +27,11 @@ enum contents contents_of(struct input *input)
 {
 	if (!input_is_netcdf(input))
 		return is_text(input) ? HOLDS_TABLE : HOLDS_FLOW;
-	struct dataset dataset = {.name = input->name};
-	if (NC_LOCKED(nc_open(input->path, NC_NOWRITE, &dataset.id)))
+	struct dataset dataset;
+	if (dataset_try_open(input, &dataset))
 		return HOLDS_FLOW;
-	int dimensions = 0;
-	NC(nc_inq_ndims, dataset, &dimensions);
 	bool modes = !NC_STATUS(nc_inq_attid, dataset, NC_GLOBAL, MODES_FIELD, NULL);
-	bool table = dimensions == 1 && !NC_STATUS(nc_inq_dimid, dataset, "row", NULL);
+	bool table = dataset_is_table(dataset);
 	dataset_close(dataset);
 	return modes ? HOLDS_MODES : table ? HOLDS_TABLE : HOLDS_FLOW;
 }

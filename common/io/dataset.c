@@ -146,6 +146,13 @@ void dataset_flush(struct dataset dataset)
 	dataset_check(dataset, NC_LOCKED(nc_sync(dataset.id)));
 }
 
+bool dataset_is_table(struct dataset dataset)
+{
+	int dimensions = 0;
+	NC(nc_inq_ndims, dataset, &dimensions);
+	return dimensions == 1 && !NC_STATUS(nc_inq_dimid, dataset, "row", NULL);
+}
+
 void dataset_close(struct dataset dataset)
 {
 	dataset_check(dataset, NC_LOCKED(nc_close(dataset.id)));

@@ -49,6 +49,8 @@ struct dataset dataset_reopen(const char *path);
 /* Hands all that has been written to the system, where other programs see it. */
 void dataset_flush(struct dataset dataset);
 
+bool dataset_is_table(struct dataset dataset); /* one of ours: see table.h */
+
 void dataset_close(struct dataset dataset);
 
 /* Bypasses HDF5's chunk cache, which only adds a copy where each chunk is touched once. */

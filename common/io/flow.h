@@ -119,12 +119,13 @@ enum {
 	READ_HOLES = 64, /* deliver holes as NAN; flow_close notes how many there were */
 	READ_C_IF_ANY = 128, /* with a bit for velocity: accept a source that has nothing else */
 	READ_OWN_FIELDS = 256, /* no c, u, v or w, but flow_components; implies READ_SEEKABLE */
+	READ_VELOCITY_IF_PLAIN = 512, /* those that it has, unless they would need an option */
 };
 
 struct flow_reader;
 
 /*
- * Opens netCDF, HDF5 (The Well, Dedalus, MATLAB v7.3) or .npy, or a folder of such files. NULL or
+ * Opens netCDF, HDF5, MATLAB's or NumPy's files, XDMF, or a folder of any of them. NULL or
  * "-" is standard input. `options` is usually &shared.input, and may be NULL.
  */
 struct flow_reader *flow_open(const char *name, unsigned request,
@@ -175,6 +176,9 @@ bool flow_is_seekable(const struct flow_reader *reader);
 /* If so: the times of the selected frames, and the one at a position among them. */
 const double *flow_times(const struct flow_reader *reader);
 void flow_read_at(struct flow_reader *reader, size_t position, struct frame *frame);
+
+/* Fails because these times are not evenly spaced, with the remedy that suits them. */
+__attribute__((noreturn)) void refuse_uneven_times(const struct flow *flow, const double *times);
 
 /* A scalar field, or one component of a vector, under the file's own name. */
 struct component {

@@ -6,7 +6,4 @@
 /* Applies the text of --boundary, and marks the axes that it settles. */
 void apply_boundary_option(const char *text, struct flow *flow, bool settled[AXIS_COUNT]);
 
-/* Walls in z, and periodic sides unless those of c plainly do not join. Says so in a note. */
-void infer_boundaries(struct flow *flow, const bool settled[AXIS_COUNT], const float *c);
-
 #endif

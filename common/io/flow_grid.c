@@ -100,8 +100,8 @@ static void require_coordinates(const struct layout *layout, const struct flow *
 	if (!layout->coordinate[AXIS_Z] && !layout->options.up)
 		flags = join_text(flags, ", ", "--up");
 	if (flags)
-		fail("%s: has no coordinate variable for some dimensions of %s; give %s",
-		     layout->name, layout->main->array->name, flags);
+		fail("%s: has no coordinate variable for some dimensions of %s; give %s%s",
+		     layout->name, layout->main->array->name, flags, missing_scales(layout));
 }
 
 /* Ascending, with z up, and in metres unless --cell-size overrides them; for free(). */

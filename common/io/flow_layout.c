@@ -1,4 +1,4 @@
-/* Works out which arrays are a flow's fields, and takes its quantities from the attributes. */
+/* Works out which arrays are a flow's fields. */
 #include "io/flow_layout.h"
 
 #include <math.h>
@@ -8,22 +8,23 @@
 #include <strings.h>
 
 #include "cli/error.h"
-#include "io/dataset.h"
-#include "io/flow_format.h"
 #include "io/units.h"
 
 /* By enum tracer, which is the order of preference. */
 static const struct {
 	const char *key, *aliases;
-} tracers[] = {{"c", "c|concentration|conc|mass_fraction|volume_fraction"},
+} tracers[] = {{"c", "c|concentration|conc|volume_fraction"},
 	       {"density", "density|rho|dens"},
 	       {"buoyancy", "buoyancy|b"}};
 
+/* A mass fraction is c only at a small A, and a solver's first scalar only probably. */
+#define LAST_RESORTS "mass_fraction|phi01|phi1|scalar_001"
+
 /* By the file's axis. */
 static const char *const velocity_aliases[AXIS_COUNT] = {
-	"u|vx|ux|u_x|v_x|velx|vel_x|uvel|velocity_x|x_velocity",
-	"v|vy|uy|u_y|v_y|vely|vel_y|vvel|velocity_y|y_velocity",
-	"w|vz|uz|u_z|v_z|velz|vel_z|wvel|velocity_z|z_velocity"};
+	"u|vx|ux|u_x|v_x|velx|vel_x|uvel|velocity_x|x_velocity|vx1|vel1|u.x",
+	"v|vy|uy|u_y|v_y|vely|vel_y|vvel|velocity_y|y_velocity|vx2|vel2|u.y",
+	"w|vz|uz|u_z|v_z|velz|vel_z|wvel|velocity_z|z_velocity|vx3|vel3|u.z"};
 #define VECTOR_ALIASES "velocity|vel|u|v"
 
 static struct field_map source_of(const struct layout *layout, const struct array *array)
@@ -31,7 +32,7 @@ static struct field_map source_of(const struct layout *layout, const struct arra
 	struct field_map source = {.array = array, .scale = 1};
 	const char *problem = place_dimensions(layout, &source);
 	if (problem)
-		fail("%s: %s", layout->name, problem);
+		fail("%s: %s%s", layout->name, problem, other_missing_flags(layout));
 	return source;
 }
 
@@ -95,7 +96,7 @@ static struct field_map stacked_source(const struct layout *layout)
 	return source;
 }
 
-static bool is_velocity(const char *name)
+bool is_velocity(const char *name)
 {
 	return is_called(name, velocity_aliases[AXIS_X]) ||
 	       is_called(name, velocity_aliases[AXIS_Y]) ||
@@ -112,8 +113,13 @@ static const struct array *find_tracer_array(struct layout *layout)
 			if (array)
 				return array;
 		}
+	const struct array *array = find_field(layout, LAST_RESORTS);
+	if (array) {
+		layout->tracer = TRACER_CONCENTRATION;
+		return array;
+	}
 	/* An array with no attributes or named dimensions, as in .npy, has only a chance name. */
-	const struct array *array = only_field(layout);
+	array = only_field(layout);
 	return array && !array->dimension[0] && !is_velocity(array->name) &&
 			       !layout->variables.count
 		       ? array
@@ -138,8 +144,8 @@ static struct field_map find_tracer(struct layout *layout)
 		return (struct field_map){0};
 	const struct field_map source = source_of(layout, array);
 	if (channels_of(&source) > 1)
-		fail("%s: %s has %zu channels; say what they hold with --channels", layout->name,
-		     array->name, channels_of(&source));
+		fail("%s: %s has %zu channels; say what they hold with --channels%s", layout->name,
+		     array->name, channels_of(&source), other_missing_flags(layout));
 	if (layout->tracer == TRACER_CONCENTRATION && !is_called(array->name, "c|concentration") &&
 	    !attribute_find(&layout->variables, "c"))
 		say_inferred(layout, "c is %s", array->name);
@@ -229,6 +235,29 @@ static bool same_values(const struct field_map *one, const struct field_map *oth
 	return one->array == other->array && one->channel == other->channel;
 }
 
+/* Whether the velocities can be read with no doubt, for a caller who would rather go without. */
+static bool velocities_are_plain(const struct layout *layout, const struct flow *flow)
+{
+	const struct archive *archive = layout->main->array->archive;
+	int found[AXIS_COUNT] = {0};
+	bool plain = !layout->points_down && !layout->options.channels && !layout->variables.count;
+	for (const struct array *array = archive->array; array < archive->array + archive->count;
+	     array++) {
+		if (!is_field(array) || !is_velocity(array->name))
+			continue;
+		struct field_map source = {.array = array};
+		char *problem = place_dimensions(layout, &source);
+		plain &= !problem && !find_stagger(layout, flow, &source) &&
+			 has_known_units(layout, array, "m s-1");
+		for (int axis = 0; axis < AXIS_COUNT && plain; axis++)
+			found[axis] += channels_of(&source) > 1
+					       ? 1 + !is_called(array->name, "velocity|vel|u")
+					       : is_called(array->name, velocity_aliases[axis]);
+		free(problem);
+	}
+	return plain && found[AXIS_X] == 1 && found[AXIS_Y] <= 1 && found[AXIS_Z] <= 1;
+}
+
 static void find_velocities(struct layout *layout, struct flow *flow)
 {
 	struct field_map found[AXIS_COUNT];
@@ -256,9 +285,14 @@ static void find_velocities(struct layout *layout, struct flow *flow)
 		staggered |= source->stagger[AXIS_X] || source->stagger[AXIS_Y] ||
 			     source->stagger[AXIS_Z];
 		flow->has[FIELD_U + axis] = true;
+		const char *key = field_names[FIELD_U + axis];
+		if (channels_of(source) == 1 && !is_called(source->array->name, "u|v|w") &&
+		    !attribute_find(&layout->variables, key) &&
+		    !(layout->request & READ_VELOCITY_IF_PLAIN))
+			say_inferred(layout, "%s is %s", key, source->array->name);
 	}
 	memcpy(layout->source + FIELD_U, found, sizeof found);
-	if (staggered)
+	if (staggered && !(layout->request & READ_VELOCITY_IF_PLAIN))
 		say_inferred(layout, "velocities are on faces, and are averaged to centres");
 }
 
@@ -345,68 +379,6 @@ static void find_own_fields(struct layout *layout, const struct flow *flow)
 		note_left_out(layout);
 }
 
-/* From a variable of one number (for each trajectory), or else from an attribute, which goes. */
-static double take_quantity(const struct layout *layout, struct attributes *globals,
-			    const struct quantity *quantity)
-{
-	double value = NAN;
-	for (size_t i = globals->count; i--;) {
-		const char *name = globals->item[i].name;
-		const bool named = layout->ours ? !strcmp(name, quantity->name)
-						: is_called(name, quantity->aliases);
-		if (!named || isnan(attribute_number(globals, name)))
-			continue;
-		if (isnan(value) || !strcmp(name, quantity->name))
-			value = attribute_number(globals, name);
-		attribute_remove(globals, name);
-	}
-	const struct archive *archive = layout->main->array->archive;
-	for (const struct array *array = archive->array;
-	     !layout->ours && array < archive->array + archive->count; array++) {
-		if (!is_called(array->name, quantity->aliases) || !runs_along(array, NULL, 1))
-			continue;
-		double *number = read_coordinate(layout, array);
-		/* An attribute that agrees has more digits than The Well's float. */
-		if ((float)*number != (float)value)
-			value = *number * units_factor(attribute_text(&array->attributes, "units"),
-						       quantity->units);
-		free(number);
-	}
-	return value;
-}
-
-static void take_globals(struct layout *layout, struct flow *flow)
-{
-	struct attributes *globals = &flow->attributes;
-	*globals = attributes_copy(&layout->main->array->archive->globals);
-	layout->ours = take_format_mark(globals, FLOW_FORMAT, layout->name);
-	layout->has_trailer = attribute_find(globals, FACE_TRAILER);
-	attribute_remove(globals, FACE_TRAILER);
-	struct quantities quantities = quantities_of(flow);
-	for (const struct quantity *q = quantities.list; q->name; q++)
-		*q->value = take_quantity(layout, globals, q);
-	flow->gravity = fabs(flow->gravity); /* some give its upward component */
-
-	const struct input_options *options = &layout->options;
-	flow->atwood = options->atwood > 0 ? options->atwood : flow->atwood;
-	flow->gravity = options->gravity > 0 ? options->gravity : flow->gravity;
-	flow->height = options->height > 0 ? options->height : flow->height;
-}
-
-static void complete_scales(struct flow *flow)
-{
-	if (isnan(flow->atwood))
-		flow->atwood = flow->ag / flow->gravity;
-	if (isnan(flow->gravity))
-		flow->gravity = flow->ag / flow->atwood;
-	if (!isnan(flow->atwood * flow->gravity))
-		flow->ag = NAN;
-	if (isnan(flow->height))
-		flow->height = flow_length(flow, AXIS_Z);
-	if (flow->height <= 0 || isinf(flow->height))
-		fail("%s: its height attribute is %g; give --height", flow->name, flow->height);
-}
-
 static void choose_trajectory(struct layout *layout)
 {
 	const int place = layout->main->place[DIM_TRAJECTORY], chosen = layout->options.trajectory;
@@ -451,14 +423,15 @@ void layout_describe(struct layout *layout, struct flow *flow)
 		     list_variables(layout));
 	layout->main = &main;
 	choose_trajectory(layout);
-	take_globals(layout, flow);
+	describe_quantities(layout, flow);
 	describe_grid(layout, flow);
 
 	if (flow->has[FIELD_C])
 		layout->source[FIELD_C] = main;
 	if (own_fields)
 		find_own_fields(layout, flow);
-	else if (request & (READ_VELOCITY | READ_VELOCITY_IF_ANY) || !flow->has[FIELD_C])
+	else if (request & (READ_VELOCITY | READ_VELOCITY_IF_ANY) || !flow->has[FIELD_C] ||
+		 (request & READ_VELOCITY_IF_PLAIN && velocities_are_plain(layout, flow)))
 		find_velocities(layout, flow);
 	layout->main = layout->source;
 	while (!layout->main->array)
@@ -467,6 +440,10 @@ void layout_describe(struct layout *layout, struct flow *flow)
 	describe_times(layout, flow);
 	if (layout->ours)
 		find_scalars(layout, flow);
+	else if (!own_fields)
+		trim_repeated_cells(layout, flow);
+	if (!own_fields)
+		note_unused(layout, flow);
 	if (flow->has[FIELD_C])
 		describe_tracer(layout, flow);
 	complete_scales(flow);

@@ -36,6 +36,8 @@ struct field_map {
 	enum stagger stagger[AXIS_COUNT]; /* axes are the flow's */
 	struct moment *moment; /* by frame; NULL on a pipe */
 
+	size_t written,
+		blank; /* 1 + the latest frame that was found to hold values, and only zeros */
 	const struct array *latest; /* that it has read from */
 	struct { /* numbers that other frames or channels will need too */
 		const struct array *array;
@@ -64,14 +66,14 @@ struct layout {
 	const struct array *coordinate[AXIS_COUNT];
 	bool points_down, vertical_stated; /* of the file's axis along z */
 	bool descending[AXIS_COUNT], boundary_stated[AXIS_COUNT];
+	size_t margin[AXIS_COUNT]; /* halo cells before the first of the flow's */
 	double *times; /* of all the frames; NULL on a pipe */
 
 	char *inferred; /* for a note, or NULL */
 	struct buffer scratch[3];
 };
 
-/* flow_names.c: what names mean. Aliases are in lower case, and a file may use any. */
-bool is_called(const char *name, const char *aliases);
+/* flow_names.c: what names mean. */
 
 /* The items between a text's commas; none for NULL. */
 struct words {
@@ -85,7 +87,6 @@ void parse_layout_options(struct layout *layout);
 char *list_variables(const struct layout *layout); /* "time, x, u", or "none"; for free() */
 const struct array *find_named(const struct layout *layout, const char *key); /* by --variables */
 const struct array *find_field(const struct layout *layout, const char *aliases);
-bool is_field(const struct array *array);
 bool is_series(const struct array *array); /* as we write the time, and a flow's scalars */
 
 /*
@@ -105,12 +106,34 @@ double *read_coordinate(const struct layout *layout, const struct array *array);
 /* To SI, by --units or the array's own. `kind` is "length", "time", "velocity" or "buoyancy". */
 double factor_to_si(const struct layout *layout, const struct array *array, const char *kind);
 
+/* Whether factor_to_si would find a factor to these units. */
+bool has_known_units(const struct layout *layout, const struct array *array, const char *si);
+
+/* The end of a message that asks for one flag: the others that will be needed. It is not freed. */
+char *other_missing_flags(const struct layout *layout);
+
 /* Adds a clause to the note of what was inferred. */
 __attribute__((format(printf, 2, 3))) void say_inferred(struct layout *layout, const char *format,
 							...);
 
 /* flow_layout.c: fills in the flow, apart from has_faces. */
 void layout_describe(struct layout *layout, struct flow *flow);
+
+bool is_velocity(const char *name);
+
+/* flow_quantities.c */
+void describe_quantities(struct layout *layout, struct flow *flow);
+void complete_scales(struct flow *flow);
+char *missing_scales(const struct layout *layout); /* a clause that names their flags, or "" */
+
+/* flow_halo.c */
+void trim_repeated_cells(struct layout *layout, struct flow *flow);
+
+/* flow_unused.c */
+void note_unused(struct layout *layout, const struct flow *flow);
+
+/* flow_boundary.c: walls in z, and open sides unless that frame shows them to join. */
+void infer_boundaries(struct layout *layout, struct flow *flow, size_t index);
 
 /* flow_grid.c */
 void describe_grid(struct layout *layout, struct flow *flow);

@@ -22,17 +22,6 @@ static const char *const role_aliases[DIM_COUNT] = {
 	"channel|channels|component|components|field",
 	"trajectory|trajectories|sample|member|ensemble|realization|realisation|run"};
 
-bool is_called(const char *name, const char *aliases)
-{
-	for (const size_t length = strlen(name); *aliases; aliases += *aliases == '|') {
-		const size_t span = strcspn(aliases, "|");
-		if (span == length && !strncasecmp(name, aliases, length))
-			return true;
-		aliases += span;
-	}
-	return false;
-}
-
 void say_inferred(struct layout *layout, const char *format, ...)
 {
 	char clause[256];
@@ -113,19 +102,6 @@ char *list_variables(const struct layout *layout)
 	return list ? list : format_text("none");
 }
 
-static int long_dimensions(const struct array *array)
-{
-	int count = 0;
-	for (int d = 0; d < array->rank; d++)
-		count += array->length[d] != 1;
-	return count;
-}
-
-bool is_field(const struct array *array)
-{
-	return long_dimensions(array) >= 2;
-}
-
 bool is_series(const struct array *array)
 {
 	return array->type == NUMBER_DOUBLE && array->rank == 1 && array->dimension[0] &&
@@ -148,20 +124,35 @@ const struct array *find_named(const struct layout *layout, const char *key)
 	     list_variables(layout));
 }
 
-/* The first alias, as it is spelt, wins; otherwise there must be no doubt. */
+/* Beside a field u, Dedalus and others call its derivatives ux and uz. */
+static bool is_derivative(const struct array *array)
+{
+	const char *name = array->name;
+	const struct array *base = strlen(name) == 2 && strchr("xyz", name[1])
+					   ? archive_find(array->archive, (char[]){name[0], '\0'})
+					   : NULL;
+	return base && base->rank == array->rank && is_field(base);
+}
+
+/* The first alias, as it is spelt, wins, and most of all outside groups. Else there must be no
+ * doubt. */
 const struct array *find_field(const struct layout *layout, const char *aliases)
 {
 	const struct array *found = NULL, *rival = NULL;
 	const size_t length = strcspn(aliases, "|");
+	bool found_exact = false;
 	struct cursor at = {0};
 	for (const struct array *array; (array = next_array(layout, &at));) {
-		if (!is_field(array) || !is_called(array->name, aliases))
+		if (!is_field(array) || !is_called(array->name, aliases) || is_derivative(array))
 			continue;
-		if (strlen(array->path) == length && !strncmp(array->path, aliases, length))
+		const bool exact =
+			strlen(array->name) == length && !strncmp(array->name, aliases, length);
+		if (exact && !strcmp(array->path, array->name))
 			return array;
-		if (found && strcmp(found->path, array->path) != 0)
+		if (!found || exact > found_exact)
+			found = array, found_exact = exact, rival = NULL;
+		else if (exact == found_exact && strcmp(found->path, array->path) != 0)
 			rival = array;
-		found = found ? found : array;
 	}
 	if (rival)
 		fail("%s: %s and %s could both be %.*s; choose with --variables", layout->name,
@@ -288,6 +279,30 @@ static const struct array *foreign_coordinate(const struct layout *layout)
 	return NULL;
 }
 
+bool has_known_units(const struct layout *layout, const struct array *array, const char *si)
+{
+	const char *units = attribute_text(&array->attributes, "units");
+	return units && *units ? !isnan(units_factor(units, si)) : !foreign_coordinate(layout);
+}
+
+char *other_missing_flags(const struct layout *layout)
+{
+	bool spaced = layout->options.cell_size, timed = layout->options.frame_interval > 0;
+	bool placed = false;
+	struct cursor at = {0};
+	for (const struct array *array; (array = next_array(layout, &at));) {
+		const int role = is_field(array) ? ABSENT : role_of_coordinate(layout, array);
+		placed |= role != ABSENT && role < AXIS_COUNT;
+		timed |= role == DIM_TIME || !isnan(time_in(&array->archive->globals));
+	}
+	char *flags = NULL;
+	flags = spaced || placed ? flags : join_text(flags, ", ", "--cell-size");
+	flags = timed ? flags : join_text(flags, ", ", "--frame-interval");
+	flags = layout->options.up || placed ? flags : join_text(flags, ", ", "--up");
+	return format_text("%s%s%s", flags ? "; it has no coordinates, so also give " : "",
+			   flags ? flags : "", missing_scales(layout));
+}
+
 double factor_to_si(const struct layout *layout, const struct array *array, const char *kind)
 {
 	static const struct {
@@ -324,6 +339,8 @@ static int role_as_given(const struct layout *layout, const struct array *array,
 {
 	int role[ARRAY_MAX_RANK], count = 0;
 	struct words words = split_words(layout->options.axes);
+	if (array->pieces && words.count + 1 == (size_t)array->rank)
+		role[count++] = DIM_TIME; /* The stored pieces have no such dimension. */
 	for (size_t i = 0; i < words.count && count < ARRAY_MAX_RANK; i++) {
 		const char *word = words.item[i];
 		role[count] = !strcmp(word, "-") ? ABSENT : role_of_name(layout, word);
@@ -387,7 +404,7 @@ static char *describe_shape(const struct array *array)
 	}
 	char *text = format_text(
 		"cannot tell what the dimensions (%s) of %s are; give --axes, from time, x, y, z, "
-		"channel and trajectory",
+		"channel and trajectory, and --channels if it has any",
 		shape, array->name);
 	free(shape);
 	return text;

@@ -99,7 +99,7 @@ static void refuse_missing_frames(const struct archive *archive, struct range fr
 static void open_archives(struct flow_reader *reader, struct texts names)
 {
 	struct layout *layout = &reader->layout;
-	struct texts files = series_list(names, "*.@(nc|nc4|cdf|h5|hdf5|hdf|mat|npy)");
+	struct texts files = archive_list(names);
 	const bool alone = files.count == 1,
 		   may_stream = alone && !needs_seeking(layout->request, &layout->options);
 	layout->archives = files.count;
@@ -117,6 +117,7 @@ static void open_archives(struct flow_reader *reader, struct texts names)
 	else
 		reader->name = format_text("%s", alone ? first : names.item[0]);
 	layout->name = reader->name;
+	layout->archives = join_process_files(layout->archive, files.count);
 	series_free(files);
 }
 
@@ -206,26 +207,13 @@ static bool boundaries_matter(const struct flow_reader *reader)
 {
 	const bool *stated = reader->layout.boundary_stated;
 	bool matter = !(reader->layout.request & READ_ANY_BOUNDARY);
-	for (int f = FIELD_U; f < FIELD_COUNT; f++)
+	for (int f = FIELD_U; f < FIELD_COUNT && !(reader->layout.request & READ_VELOCITY_IF_PLAIN);
+	     f++)
 		for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
 			const enum stagger stagger = reader->layout.source[f].stagger[axis];
 			matter |= stagger == ON_LOWER_FACES || stagger == ON_UPPER_FACES;
 		}
 	return matter && !(stated[AXIS_X] && stated[AXIS_Y] && stated[AXIS_Z]);
-}
-
-/* By the last frame, which has the most structure. */
-static void guess_boundaries(struct flow_reader *reader)
-{
-	struct flow *flow = &reader->flow;
-	struct flow one_field = *flow;
-	memset(one_field.has, 0, sizeof one_field.has);
-	one_field.has[FIELD_C] = true;
-	struct frame frame = frame_allocate(&one_field);
-	layout_read(&reader->layout, flow, reader->layout.main, index_at(reader, flow->frames - 1),
-		    reader->window, frame.field[FIELD_C]);
-	infer_boundaries(flow, reader->layout.boundary_stated, frame.field[FIELD_C]);
-	frame_free(&frame);
 }
 
 struct flow_reader *flow_open_all(struct texts names, unsigned request,
@@ -248,7 +236,7 @@ struct flow_reader *flow_open_all(struct texts names, unsigned request,
 		apply_boundary_option(layout->options.boundary, &reader->flow,
 				      layout->boundary_stated);
 	else if (boundaries_matter(reader))
-		guess_boundaries(reader);
+		infer_boundaries(layout, &reader->flow, index_at(reader, reader->flow.frames - 1));
 	if (request & READ_WITH_PROGRESS && reader->times)
 		reader->progress = progress_begin("frames", (double)reader->flow.frames);
 	return reader;
@@ -362,7 +350,8 @@ static size_t read_source(struct flow_reader *reader, struct field_map *source, 
 	const char *file = source->latest->archive->input.name, *name = source->array->name;
 	const size_t cells = window_cells(reader);
 	const bool allowed = reader->layout.request & READ_HOLES;
-	if (holes == cells && (!allowed || cells == flow_cells(&reader->flow)))
+	if (holes == cells &&
+	    (!allowed || cells == flow_cells(&reader->flow) || source->blank == index + 1))
 		fail("%s: frame %zu of %s was never written, or is not finite; leave it out with "
 		     "--frames",
 		     file, index, name);

@@ -5,7 +5,10 @@
 
 #include "cli/error.h"
 #include "io/flow_layout.h"
+#include "io/folder.h"
 #include "io/units.h"
+
+#define REPEAT_SLACK 1e-3 /* Times that are closer than this share of a step are the same. */
 
 /* The frames of one source in one file. */
 struct part {
@@ -37,12 +40,8 @@ static const struct array *time_array(const struct layout *layout, const struct 
 /* A file of one frame may have its time in an attribute. */
 static double time_attribute(const struct array *array)
 {
-	const struct attributes *sets[] = {&array->attributes, &array->archive->globals};
-	for (size_t s = 0; s < COUNT_OF(sets); s++)
-		for (size_t i = 0; i < sets[s]->count; i++)
-			if (is_called(sets[s]->item[i].name, "time|t|sim_time"))
-				return attribute_number(sets[s], sets[s]->item[i].name);
-	return NAN;
+	const double own = time_in(&array->attributes);
+	return isnan(own) ? time_in(&array->archive->globals) : own;
 }
 
 static size_t total_frames(const struct layout *layout, const struct field_map *source)
@@ -199,8 +198,9 @@ static void drop_repeats(struct timeline *line, enum repeats keep)
 	size_t kept = 0;
 	for (size_t i = 0; i < line->count; i++) {
 		const double time = line->time[i];
-		const double slack =
-			kept > 1 ? 1e-3 * (line->time[kept - 1] - line->time[kept - 2]) : 0;
+		const double before = kept > 1 ? line->time[kept - 1] - line->time[kept - 2] : 0;
+		const double after = i + 1 < line->count ? line->time[i + 1] - time : 0;
+		const double slack = REPEAT_SLACK * (kept > 1 ? before : fmax(after, 0));
 		while (keep == REPEATS_LAST && kept && time <= line->time[kept - 1] + slack)
 			kept--;
 		if (kept && time <= line->time[kept - 1] + slack)
@@ -255,6 +255,18 @@ static void gather_parts(const struct layout *layout, const struct flow *flow, s
 		free(expected[axis]);
 }
 
+/* Without times, only the files' names can show a stray or a gap. */
+static void require_one_series(const struct layout *layout, const struct timeline *line)
+{
+	const struct texts files = {line->count, allocate(line->count, sizeof *files.item)};
+	for (size_t i = 0; i < files.count; i++)
+		files.item[i] = line->moment[i].array->archive->input.name;
+	series_require_one(files, true);
+	series_refuse_gaps(files, range_within(layout->options.frames, files.count, "--frames",
+					       layout->name, "frames"));
+	free(files.item);
+}
+
 void describe_times(struct layout *layout, struct flow *flow)
 {
 	if (archive_is_pipe(layout->archive[0])) {
@@ -284,8 +296,34 @@ void describe_times(struct layout *layout, struct flow *flow)
 		if (line.count < all)
 			say_inferred(layout, "%zu repeated frames left out", all - line.count);
 	}
+	if (!main.time)
+		require_one_series(layout, &main);
 	flow->frames = main.count;
 	layout->times = main.time ? main.time : allocate(main.count, sizeof *main.time);
 	for (size_t i = 0; layout->options.frame_interval > 0 && i < main.count; i++)
 		layout->times[i] = (double)i * layout->options.frame_interval;
+}
+
+void refuse_uneven_times(const struct flow *flow, const double *times)
+{
+	const size_t last = flow->frames - 1;
+	const double mean = (times[last] - times[0]) / (double)last;
+	double shortest = mean, longest = mean, furthest = 0;
+	for (size_t i = 1; i <= last; i++) {
+		shortest = fmin(shortest, times[i] - times[i - 1]);
+		longest = fmax(longest, times[i] - times[i - 1]);
+		furthest = fmax(furthest, fabs(times[i] - times[0] - (double)i * mean));
+	}
+	const char *remedy = shortest < REPEAT_SLACK * mean
+				     ? "a frame is repeated, and --repeats first leaves it out"
+			     : furthest < 0.05 * mean
+				     ? format_text("if they are only rounded, give "
+						   "--frame-interval %.4g, or else resample "
+						   "them with rti-import --every %.4g",
+						   mean, mean)
+				     : format_text("rti-import --every %.4g resamples them, and "
+						   "--frames can pick an even stretch",
+						   mean);
+	fail("%s: its time steps are uneven, from %g to %g s; %s", flow->name, shortest, longest,
+	     remedy);
 }

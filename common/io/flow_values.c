@@ -1,4 +1,5 @@
 /* Reads values through a layout: unpacked, reordered, on cell centres, and with holes found. */
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,7 +65,7 @@ static struct hyperslab slab_of(const struct layout *layout, const struct field_
 		const int d = place[layout->along[axis]];
 		if (d == ABSENT)
 			continue;
-		const size_t before = window.first[axis],
+		const size_t before = layout->margin[axis] + window.first[axis],
 			     after = moment.array->length[d] - before - window.n[axis];
 		slab.start[d] = layout->descending[axis] ? after : before;
 		slab.count[d] = window.n[axis];
@@ -167,6 +168,10 @@ static size_t read_points(struct layout *layout, struct field_map *source, struc
 	struct encoding encoding = array_encoding(array);
 	encoding.scale *= source->scale;
 	encoding.offset = encoding.offset * source->scale + source->offset;
+	if (fabs(encoding.scale) > 1) { /* What would overflow is a hole. */
+		encoding.max = fminf(encoding.max, (float)(FLT_MAX / 2 / fabs(encoding.scale)));
+		encoding.min = fmaxf(encoding.min, (float)(-FLT_MAX / 2 / fabs(encoding.scale)));
+	}
 	float *decoded =
 		in_order ? values
 			 : reserve(layout, &layout->scratch[1], (size_t)cells * sizeof *values);
@@ -214,8 +219,8 @@ static void faces_to_centres(const struct flow *flow, enum stagger stagger, int 
 	points->n[axis] = window.n[axis];
 }
 
-size_t layout_read(struct layout *layout, const struct flow *flow, struct field_map *source,
-		   size_t index, struct window window, float *values)
+static size_t read_cells(struct layout *layout, const struct flow *flow, struct field_map *source,
+			 size_t index, struct window window, float *values)
 {
 	const struct moment moment = moment_of(source, index);
 	if (source->latest && source->latest != moment.array)
@@ -246,4 +251,48 @@ size_t layout_read(struct layout *layout, const struct flow *flow, struct field_
 	for (size_t i = 0; has_holes && i < cells; i++)
 		holes += isnan(values[i]) != 0;
 	return holes;
+}
+
+static bool are_all(const float *values, size_t count, float value)
+{
+	while (count && values[count - 1] == value)
+		count--;
+	return !count;
+}
+
+/* From the top down, since the heavy fluid there settles it at once. */
+static bool is_blank(struct layout *layout, const struct flow *flow, size_t index, float zero)
+{
+	struct window level = whole_window(flow);
+	const size_t area = flow->n[AXIS_X] * flow->n[AXIS_Y];
+	float *values = allocate(area, sizeof *values);
+	bool blank = true;
+	level.n[AXIS_Z] = 1;
+	for (size_t z = flow->n[AXIS_Z]; blank && z--;) {
+		level.first[AXIS_Z] = z;
+		read_cells(layout, flow, layout->main, index, level, values);
+		blank = are_all(values, area, zero);
+	}
+	free(values);
+	return blank;
+}
+
+/* An array that was made in advance holds zeros where the job did not get to. No tracer does. */
+size_t layout_read(struct layout *layout, const struct flow *flow, struct field_map *source,
+		   size_t index, struct window window, float *values)
+{
+	const size_t holes = read_cells(layout, flow, source, index, window, values);
+	const size_t cells = window.n[AXIS_X] * window.n[AXIS_Y] * window.n[AXIS_Z];
+	if (layout->ours || source != layout->main || !flow->has[FIELD_C] ||
+	    source->written == index + 1)
+		return holes;
+	const float zero = (float)source->offset;
+	if (!are_all(values, cells, zero) || !is_blank(layout, flow, index, zero)) {
+		source->written = index + 1;
+		return holes;
+	}
+	source->blank = index + 1;
+	for (size_t i = 0; i < cells; i++)
+		values[i] = NAN;
+	return cells;
 }

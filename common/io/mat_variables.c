@@ -5,60 +5,27 @@
  */
 #include "io/mat_variables.h"
 
-#include <byteswap.h>
-#include <math.h>
-#include <matio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/error.h"
 #include "cli/memory.h"
 #include "io/hdf5_call.h"
-#include "io/numbers.h"
-
-/* A double may be stored as one byte, and deflate shrinks that at most 1032-fold. */
-#define MOST_EXPANSION (8 * 1032)
+#include "io/mat_v5.h"
 
 struct mat_variables {
 	const char *name;
-	uint64_t size; /* of the file */
+	const struct input *file;
 	hid_t hdf5; /* if `matio` is NULL */
 	mat_t *matio;
 	matvar_t **held; /* the variables that have been read */
 	size_t count;
 };
 
-static _Thread_local bool matio_complained;
-
-static void on_matio_message(int level, char *message) // NOLINT(readability-non-const-parameter)
-{
-	(void)message;
-	matio_complained |= level <= MATIO_LOG_LEVEL_CRITICAL;
-}
-
-/* matio reads a cut file without complaint. A variable is a type, a size and so many bytes. */
-static void refuse_truncated(struct input *file)
-{
-	char order[2] = "";
-	input_read(file, 126, order, sizeof order);
-	uint64_t at = 128;
-	for (uint32_t tag[2]; input_read(file, at, tag, sizeof tag) == sizeof tag;)
-		at += sizeof tag +
-		      (*order == 'I' ? tag[1] : bswap_32(tag[1])); /* little-endian host */
-	if (at != file->size)
-		fail("%s: truncated: it ends within a variable", file->name);
-}
-
 struct mat_variables *mat_open(struct input *file)
 {
-	struct mat_variables mat = {.name = file->name, .size = file->size};
-	char head[11] = "";
-	input_read(file, 0, head, sizeof head - 1);
-	if (!strcmp(head, "MATLAB 5.0")) {
-		refuse_truncated(file);
-		Mat_LogInitFunc("", on_matio_message);
-		mat.matio = Mat_Open(file->path, MAT_ACC_RDONLY);
-	} else {
+	struct mat_variables mat = {.name = file->name, .file = file, .matio = mat_v5_open(file)};
+	if (!mat.matio) {
 		hdf5_enter();
 		mat.hdf5 = H5Fopen(file->path, H5F_ACC_RDONLY, H5P_DEFAULT);
 		hdf5_leave();
@@ -102,14 +69,7 @@ static matvar_t *load_variable(struct mat_variables *mat, const char *name)
 			return mat->held[i];
 	if (!mat_has(mat, name))
 		return NULL;
-	matio_complained = false;
-	matvar_t *variable = Mat_VarReadInfo(mat->matio, name);
-	const double bytes = variable ? (double)Mat_VarGetSize(variable) : INFINITY;
-	if (bytes > MOST_EXPANSION * (double)mat->size)
-		fail("%s: %s is damaged, or larger than the file could hold", mat->name, name);
-	require_memory(bytes, mat->name);
-	if (Mat_VarReadDataAll(mat->matio, variable) || matio_complained)
-		fail("%s: cannot read %s (is the file whole?)", mat->name, name);
+	matvar_t *variable = mat_v5_read(mat->matio, mat->file, name);
 	mat->held = reallocate(mat->held, mat->count + 1, sizeof(matvar_t *));
 	return mat->held[mat->count++] = variable;
 }
@@ -126,14 +86,9 @@ static matvar_t *find_variable(struct mat_variables *mat, const char *path)
 
 static struct mat_matrix matrix_of_variable(const matvar_t *variable)
 {
-	if (!variable || !variable->data || !variable->nbytes || variable->isComplex ||
-	    variable->class_type < MAT_C_DOUBLE || variable->class_type > MAT_C_UINT64)
+	enum number_type type;
+	if (!mat_v5_type(variable, &type) || !variable->data || !variable->nbytes)
 		return (struct mat_matrix){0};
-	/* From MAT_C_DOUBLE on. */
-	static const enum number_type types[] = {
-		NUMBER_DOUBLE, NUMBER_FLOAT, NUMBER_INT8,   NUMBER_UINT8, NUMBER_INT16,
-		NUMBER_UINT16, NUMBER_INT32, NUMBER_UINT32, NUMBER_INT64, NUMBER_UINT64};
-	const enum number_type type = types[variable->class_type - MAT_C_DOUBLE];
 	struct mat_matrix matrix = {.count = variable->nbytes / number_size(type)};
 	matrix.value = allocate(matrix.count, sizeof *matrix.value);
 	for (size_t i = 0; i < matrix.count; i++)

@@ -73,9 +73,7 @@ static double frame_spacing(const struct corpus *set, const struct clip *clip)
 	const double usual = times[1] - times[0];
 	for (long i = 2; i < clip->frames; i++)
 		if (fabs((times[i] - times[i - 1]) / usual - 1) > SPACING_TOLERANCE)
-			fail("%s: the time steps are uneven: %g s after frame 0, but %g s after "
-			     "frame %ld; --frames can pick an even stretch",
-			     clip->flow->name, usual, times[i] - times[i - 1], i - 1);
+			refuse_uneven_times(clip->flow, times);
 	return (times[clip->frames - 1] - times[0]) / (double)(clip->frames - 1) /
 	       (set->sampling.own_fields ? 1 : flow_time_scale(clip->flow));
 }

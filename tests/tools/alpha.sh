@@ -190,7 +190,7 @@ test_what_is_no_repeat_is_not_averaged() {
 }
 
 test_a_gravity_that_the_energies_contradict_is_pointed_out() {
-	for tool in rti-energy rti-energy; do
+	for tool in rti-energy rti-alpha; do
 		for gravity in 981 0.5; do
 			$tool --gravity $gravity "$(run wide)" 2>notes >/dev/null
 			near "$(sed -n 's/.*energies contradict.*suggest about \([0-9.]*\) m.*/\1/p' notes)" 9.81 0.9

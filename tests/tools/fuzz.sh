@@ -44,6 +44,24 @@ test_npy_and_option_notations() {
 	fuzz 200 bytes array c.npy
 }
 
+test_archives_of_arrays() {
+	export ASAN_OPTIONS=${ASAN_OPTIONS:-}:allocator_may_return_null=1 # for matio, as below
+	local file
+	for file in v7.mat meshgrid.mat stored.npz deflated.npz; do fuzz 25 bytes flow "$FLOWS/programs/$file"; done
+	mkdir -p mutant
+	cp "$FLOWS/2d/c_fortran.npy" "$FLOWS/programs/steps.h5" mutant
+	cat >run.xmf <<-EOF
+		<Xdmf><Domain><Topology Type="2DRectMesh" Dimensions="32 24"/>
+		<Geometry Type="ORIGIN_DXDY"><DataItem Dimensions="2">0 0</DataItem><DataItem>0.5 0.25</DataItem></Geometry>
+		<Grid CollectionType="Temporal"><Time Type="HyperSlab"><DataItem>0 0.5 2</DataItem></Time>
+		<Grid><Topology Reference="/Xdmf/Domain/Topology[1]"/><Geometry Reference="XML">//Geometry</Geometry>
+		<Attribute Name="c"><DataItem Format="Binary" Precision="4" Seek="128" Dimensions="32 24">c_fortran.npy</DataItem></Attribute></Grid>
+		<Grid><Time Value="7"/><Topology Reference="/Xdmf/Domain/Topology[1]"/>
+		<Attribute Name="c"><DataItem Format="HDF">steps.h5:/step_5/c</DataItem></Attribute></Grid></Grid></Domain></Xdmf>
+	EOF
+	fuzz 150 text flow run.xmf
+}
+
 test_tables() {
 	rti-alpha --quiet -o table.csv "$PLANE"
 	rti-alpha --quiet "$PLANE" | tr ,. ';,' | sed -e '1i "A title"' -e 's/$/\r/' >spreadsheet.csv

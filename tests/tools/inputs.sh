@@ -165,7 +165,7 @@ test_a_folder_is_one_flow() {
 	same_flow run --repeats first
 	rti-slice --quiet --frames 3: --pure 0.005:1 -o run/a.nc "$FLOWS/2d/clean.nc"
 	equal "$(rti-slice --repeats last --frames 3: -o late.nc run && values c late.nc)" "$(values c run/a.nc)"
-	rti-slice --quiet --frames 5: --cell-size 0.02 -o run/a.nc "$FLOWS/2d/clean.nc"
+	rti-slice --quiet --frames 5: --cell-size 0.02 --height 0.48 -o run/a.nc "$FLOWS/2d/clean.nc"
 	refuses 1 "x differs from that of run/a.nc" rti-slice run
 }
 
@@ -243,7 +243,7 @@ test_streams_need_no_disk_and_are_drained() {
 	rti-slice --quiet "$FLOWS/3d/clean.nc" >stream.nc
 	dd if=stream.nc bs=999 status=none | TMPDIR=/no/such/folder rti-slice --frames 0 -o first.nc
 	equal "$(values time first.nc)" 0
-	refuses 1 "ends after 2 of its 6 frames" rti-slice --frames 0 -o cut.nc <(head -c 60000 stream.nc)
+	refuses 1 "ends after 2 of its 6 frames" rti-slice --frames 0:2 -o cut.nc <(head -c 60000 stream.nc)
 	equal "$(ls -A)" $'first.nc\nstream.nc'
 }
 
