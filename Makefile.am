@@ -10,7 +10,7 @@ AM_LDFLAGS = -Wl,--as-needed -Wl,-rpath,'$$ORIGIN/../lib/$(PACKAGE):$(pkglibdir)
 ARFLAGS = cr
 AM_MAKEFLAGS = --no-print-directory
 LDADD = libcommon.a $(KERNEL_ARCHIVES) $(DEPS_LIBS) -ldnnl -lm
-EXTRA_DIST = COPYING NEWS.md README.md bootstrap build-aux/install-packages docs
+EXTRA_DIST = COPYING NEWS.md README.md bootstrap build-aux/install-packages docs $(TOOL_TESTS)
 CLEANFILES =
 
 bin_PROGRAMS =
@@ -21,20 +21,30 @@ noinst_LIBRARIES = libcommon.a
 libcommon_a_SOURCES =
 check_LIBRARIES =
 check_PROGRAMS =
-TESTS =
+TESTS = $(TOOL_TESTS)
+TOOL_TESTS =
 
 include kernels/part.mk
-include common/cli/part.mk
-include common/ranks/part.mk
+include common/base/part.mk
+include common/parallel/part.mk
 include common/io/part.mk
-include common/diag/part.mk
-include common/lab/part.mk
+include common/resample/part.mk
+include common/measure/part.mk
+include common/spectra/part.mk
+include common/dmd/part.mk
+include common/compare/part.mk
 include common/plot/part.mk
+include common/lab/part.mk
+include common/import/part.mk
+include common/initial/part.mk
 include common/dns/part.mk
 include common/nn/part.mk
 include common/models/part.mk
+include common/data/part.mk
+include common/rollout/part.mk
+include common/train/part.mk
 include common/convert/part.mk
-include common/import/part.mk
+include common/cli/part.mk
 include pipelines/part.mk
 include build-aux/install.mk
 include tests/part.mk

@@ -2,12 +2,13 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "cli/error.h"
-#include "diag/ensemble.h"
-#include "diag/report.h"
-#include "diag/survey.h"
-#include "diag/uncertainty.h"
-#include "diag/window.h"
+#include "base/error.h"
+#include "cli/shared_options.h"
+#include "measure/ensemble.h"
+#include "measure/fit_window.h"
+#include "measure/results_table.h"
+#include "measure/survey.h"
+#include "measure/uncertainty.h"
 
 static bool summary, profiles, mean;
 static double threshold = USUAL_THRESHOLD;
@@ -221,12 +222,12 @@ int main(int argc, char **argv)
 	if (profiles && threshold != USUAL_THRESHOLD)
 		usage_error("--threshold does not apply to --profiles");
 	if (profiles)
-		report_files(files, mean, LAYOUT(profile_columns, 2), put_profiles);
+		report_files(files, shared.output, mean, LAYOUT(profile_columns, 2), put_profiles);
 	else if (summary)
-		report_files(files, mean,
+		report_files(files, shared.output, mean,
 			     mean ? LAYOUT(mean_summary_columns, 0) : LAYOUT(summary_columns, 0),
 			     put_growth);
 	else
-		report_files(files, mean, LAYOUT(frame_columns, 4), put_growth);
+		report_files(files, shared.output, mean, LAYOUT(frame_columns, 4), put_growth);
 	return 0;
 }

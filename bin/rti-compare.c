@@ -1,8 +1,9 @@
 /* A prediction's scores against a reference, a row a frame or a row a file. */
 #include <stdint.h>
 
-#include "cli/error.h"
-#include "diag/scores.h"
+#include "base/error.h"
+#include "cli/shared_options.h"
+#include "compare/scores.h"
 
 static bool summary, mean;
 static int context;
@@ -65,6 +66,6 @@ int main(int argc, char **argv)
 	if (references.count > 1 && references.count != predictions.count)
 		usage_error("give --reference once, or once for each of the %zu predictions",
 			    predictions.count);
-	report_files(predictions, mean, score_layout(summary), put_rows);
+	report_files(predictions, shared.output, mean, score_layout(summary), put_rows);
 	return 0;
 }

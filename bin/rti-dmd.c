@@ -2,10 +2,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/error.h"
-#include "cli/output.h"
-#include "diag/decomposition.h"
-#include "io/table.h"
+#include "base/error.h"
+#include "base/output.h"
+#include "cli/shared_options.h"
+#include "dmd/decomposition.h"
+#include "io/table/table.h"
 
 static struct observation what = {.quantity = QUANTITY_VORTICITY};
 static struct dmd_settings settings = {.energy = 0.999};

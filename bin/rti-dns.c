@@ -1,10 +1,11 @@
 /* rti-dns: direct numerical simulation of Boussinesq flow. */
 #include <math.h>
 
-#include "cli/device.h"
-#include "cli/error.h"
+#include "base/error.h"
+#include "cli/shared_options.h"
 #include "dns/simulate.h"
-#include "ranks/ranks.h"
+#include "parallel/device.h"
+#include "parallel/ranks.h"
 
 int main(int argc, char **argv)
 {

@@ -1,5 +1,6 @@
 /* Block means of a flow. */
-#include "diag/resample.h"
+#include "cli/shared_options.h"
+#include "resample/downsample_and_crop.h"
 
 int main(int argc, char **argv)
 {

@@ -1,10 +1,11 @@
 /* The budgets of energy and of the variance of c, a row a frame or a row a file. */
 #include <stdint.h>
 
-#include "cli/error.h"
-#include "diag/balance.h"
-#include "diag/report.h"
-#include "diag/window.h"
+#include "base/error.h"
+#include "cli/shared_options.h"
+#include "measure/energy_balance.h"
+#include "measure/fit_window.h"
+#include "measure/results_table.h"
 
 static bool summary, mean;
 static struct window_options window_options;
@@ -108,7 +109,7 @@ int main(int argc, char **argv)
 {
 	const struct texts files = parse_options(argc, argv, &tool);
 	parse_window(&window_options, summary);
-	report_files(files, mean, summary ? LAYOUT(summary_columns, 0) : LAYOUT(frame_columns, 4),
-		     put_rows);
+	report_files(files, shared.output, mean,
+		     summary ? LAYOUT(summary_columns, 0) : LAYOUT(frame_columns, 4), put_rows);
 	return 0;
 }

@@ -1,7 +1,8 @@
 /* Flows to a file in The Well's layout. */
 #include <stdint.h>
 
-#include "io/well_writer.h"
+#include "cli/shared_options.h"
+#include "io/well/writer.h"
 
 int main(int argc, char **argv)
 {

@@ -2,12 +2,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/error.h"
-#include "cli/memory.h"
-#include "dns/coefficients.h"
-#include "dns/faces.h"
-#include "dns/initial.h"
-#include "dns/motion.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "cli/shared_options.h"
+#include "dns/transport_coefficients.h"
+#include "initial/faces.h"
+#include "initial/interface.h"
+#include "initial/velocity.h"
 #include "kernels/storage.h"
 
 #define EARTH_GRAVITY 9.81
@@ -18,13 +19,13 @@ static const char *grid, *size;
 static enum flow_kind kind;
 static double stratification = NAN;
 static struct coefficients coefficients = NO_COEFFICIENTS;
-static struct ripples ripples = {.k0 = NAN,
-				 .bandwidth = NAN,
-				 .steepness = NAN,
-				 .reynolds = NAN,
-				 .sigma = 0.5,
-				 .slope = -2,
-				 .phase_range = 2 * M_PI};
+static struct perturbation perturbation = {.k0 = NAN,
+					   .bandwidth = NAN,
+					   .steepness = NAN,
+					   .reynolds = NAN,
+					   .sigma = 0.5,
+					   .slope = -2,
+					   .phase_range = 2 * M_PI};
 static struct motion motion = {.shear = NAN, .thickness = NAN, .eddies = NAN, .eddy_size = NAN};
 
 static const struct flag flags[] = {
@@ -33,20 +34,20 @@ static const struct flag flags[] = {
 	OPT_TEXT("grid", &grid, "NXxNYxNZ", "cells; NXxNZ for a 2D flow"),
 	OPT_TEXT("size", &size, "LXxLYxLZ", "the box, in m; without it, cells are cubes"),
 	OPT_INTEGER("seed", &seed, 0, INT_MAX, "N", "of the ripples' phases, thermals and eddies"),
-	OPT_CHOICE("spectrum", &ripples.spectrum, SPECTRUM_NAMES, "of the ripples"),
-	OPT_REAL("k0", &ripples.k0, 1e-6, 1e6, "WAVES", "middle of the band, as waves in H"),
-	OPT_REAL("bandwidth", &ripples.bandwidth, 0, 2, "B", "width of the band over k0"),
-	OPT_REAL("steepness", &ripples.steepness, 0, 100, "S",
+	OPT_CHOICE("spectrum", &perturbation.spectrum, SPECTRUM_NAMES, "of the ripples"),
+	OPT_REAL("k0", &perturbation.k0, 1e-6, 1e6, "WAVES", "middle of the band, as waves in H"),
+	OPT_REAL("bandwidth", &perturbation.bandwidth, 0, 2, "B", "width of the band over k0"),
+	OPT_REAL("steepness", &perturbation.steepness, 0, 100, "S",
 		 "rms displacement times the wavenumber k = 2 pi k0 / H"),
-	OPT_REAL("reynolds", &ripples.reynolds, 1e-6, 1e9, "RE",
+	OPT_REAL("reynolds", &perturbation.reynolds, 1e-6, 1e9, "RE",
 		 "sqrt(A g k) / (nu k^2): sets viscosity and diffusivity"),
 	OPT_COEFFICIENTS(&coefficients),
-	OPT_REAL("sigma", &ripples.sigma, 0.01, 1.25, "SIGMA",
+	OPT_REAL("sigma", &perturbation.sigma, 0.01, 1.25, "SIGMA",
 		 "of ln k, in the log-normal spectrum"),
-	OPT_REAL("slope", &ripples.slope, -10, 10, "P", "a power law's amplitudes go as k^P"),
-	OPT_REAL("long-waves", &ripples.long_waves, 0, 1, "SHARE",
+	OPT_REAL("slope", &perturbation.slope, -10, 10, "P", "a power law's amplitudes go as k^P"),
+	OPT_REAL("long-waves", &perturbation.long_waves, 0, 1, "SHARE",
 		 "of the variance, in a power law inside the ring"),
-	OPT_REAL("phase-range", &ripples.phase_range, 0, 2 * M_PI + 1e-3, "RADIANS",
+	OPT_REAL("phase-range", &perturbation.phase_range, 0, 2 * M_PI + 1e-3, "RADIANS",
 		 "phases are drawn from 0 to this"),
 	OPT_REAL("thickness", &motion.thickness, SI_MIN, SI_MAX, "DELTA",
 		 "of the interface, in m; without it, one cell"),
@@ -111,12 +112,12 @@ static void write_at_rest(struct flow_writer *writer, const struct flow *flow,
 			  const struct fluids *fluids)
 {
 	const size_t area = flow->n[AXIS_X] * flow->n[AXIS_Y], nz = flow->n[AXIS_Z];
-	const size_t most = SMALLER(DIVIDE_UP(FLOW_PIECE_CELLS, area), nz);
+	const size_t most = MIN_OF(DIVIDE_UP(FLOW_PIECE_CELLS, area), nz);
 	float *c = allocate(most * area, sizeof *c), *zeros = allocate(most * area, sizeof *zeros);
 	flow_begin_frame(writer, &(struct frame){0});
 	for (int field = 0; field < FIELD_COUNT; field++) {
 		for (size_t k = 0; flow->has[field] && k < nz; k += most) {
-			const struct levels levels = {k, SMALLER(most, nz - k)};
+			const struct levels levels = {k, MIN_OF(most, nz - k)};
 			if (field == FIELD_C)
 				fill_fluids(flow, fluids, levels, c);
 			flow_write_levels(writer, field, levels, field == FIELD_C ? c : zeros);
@@ -125,7 +126,7 @@ static void write_at_rest(struct flow_writer *writer, const struct flow *flow,
 	for (int axis = 0; axis < AXIS_COUNT; axis++)
 		for (size_t k = 0; flow->has[FIELD_U + axis] && k < nz; k += most)
 			flow_write_face_levels(writer, axis,
-					       (struct levels){k, SMALLER(most, nz - k)}, zeros);
+					       (struct levels){k, MIN_OF(most, nz - k)}, zeros);
 	free(zeros);
 	free(c);
 }
@@ -154,7 +155,7 @@ static void write_start(const struct flow *flow)
 		       "this --grid");
 	struct flow_writer *writer = flow_create(shared.output, flow, shared.compress);
 	gsl_rng *random = seeded_random(seed);
-	struct fluids fluids = draw_fluids(flow, kind, ripples, motion.thickness, random);
+	struct fluids fluids = draw_fluids(flow, kind, perturbation, motion.thickness, random);
 	if (moves)
 		write_moving(writer, flow, &fluids, random);
 	else
@@ -177,36 +178,38 @@ static bool differs(double value, double usual)
 
 static void refuse_idle_options(const struct preset *preset)
 {
-	const bool bandwidth = differs(ripples.bandwidth, preset->ripples.bandwidth);
-	const bool shaped = bandwidth || option_changed(&ripples.spectrum) ||
-			    option_changed(&ripples.long_waves) ||
-			    option_changed(&ripples.phase_range);
-	if (kind == THERMALS && (shaped || differs(ripples.steepness, preset->ripples.steepness)))
+	const bool bandwidth = differs(perturbation.bandwidth, preset->perturbation.bandwidth);
+	const bool shaped = bandwidth || option_changed(&perturbation.spectrum) ||
+			    option_changed(&perturbation.long_waves) ||
+			    option_changed(&perturbation.phase_range);
+	if (kind == THERMALS &&
+	    (shaped || differs(perturbation.steepness, preset->perturbation.steepness)))
 		usage_error("thermals have no ripples: of their options, only --k0 and --reynolds "
 			    "apply");
-	if (ripples.steepness == 0 && shaped)
+	if (perturbation.steepness == 0 && shaped)
 		usage_error("--steepness 0 leaves no ripples for --spectrum, --bandwidth, "
 			    "--long-waves or --phase-range to shape");
-	if (bandwidth && ripples.spectrum == LOGNORMAL_SPECTRUM)
+	if (bandwidth && perturbation.spectrum == LOGNORMAL_SPECTRUM)
 		usage_error("a log-normal spectrum's width is --sigma, not --bandwidth");
-	if (option_changed(&ripples.sigma) && ripples.spectrum != LOGNORMAL_SPECTRUM)
+	if (option_changed(&perturbation.sigma) && perturbation.spectrum != LOGNORMAL_SPECTRUM)
 		usage_error("--sigma belongs to --spectrum lognormal");
-	if (ripples.long_waves > 0 && ripples.spectrum != ANNULAR_SPECTRUM)
+	if (perturbation.long_waves > 0 && perturbation.spectrum != ANNULAR_SPECTRUM)
 		usage_error("--long-waves belongs to --spectrum annular");
-	if (option_changed(&ripples.slope) && ripples.spectrum != POWER_SPECTRUM &&
-	    ripples.long_waves == 0)
+	if (option_changed(&perturbation.slope) && perturbation.spectrum != POWER_SPECTRUM &&
+	    perturbation.long_waves == 0)
 		usage_error("--slope belongs to --spectrum power or --long-waves");
-	if (!isnan(coefficients.viscosity) && differs(ripples.reynolds, preset->ripples.reynolds))
+	if (!isnan(coefficients.viscosity) &&
+	    differs(perturbation.reynolds, preset->perturbation.reynolds))
 		usage_error("--reynolds sets the viscosity, which the other options have given");
 }
 
-static void settle_ripples(const struct flow *flow, const struct preset *preset)
+static void settle_perturbation(const struct flow *flow, const struct preset *preset)
 {
-	settle(&ripples.bandwidth, preset->ripples.bandwidth);
-	settle(&ripples.steepness, preset->ripples.steepness);
-	settle(&ripples.reynolds, preset->ripples.reynolds);
-	if (isnan(ripples.k0))
-		ripples.k0 = fitting_k0(flow, preset, ripples.bandwidth);
+	settle(&perturbation.bandwidth, preset->perturbation.bandwidth);
+	settle(&perturbation.steepness, preset->perturbation.steepness);
+	settle(&perturbation.reynolds, preset->perturbation.reynolds);
+	if (isnan(perturbation.k0))
+		perturbation.k0 = fitting_k0(flow, preset, perturbation.bandwidth);
 }
 
 /* A shear layer's Richardson number is then below 1/4, and its eddies start the billows. */
@@ -222,10 +225,10 @@ static void settle_motion(const struct flow *flow)
 }
 
 /* Ripples lower than a cell exist only in the values of c across the interface. */
-static void require_visible_ripples(const struct flow *flow)
+static void require_visible_perturbation(const struct flow *flow)
 {
 	const double cell = flow->cell[kind == GRAVITY_CURRENT ? AXIS_X : AXIS_Z];
-	const double rms = ripple_rms(flow, ripples);
+	const double rms = perturbation_rms(flow, perturbation);
 	if (option_given(&motion.thickness) && kind != THERMALS && rms > 0 && rms < cell &&
 	    motion.thickness < cell / 2)
 		usage_error("--thickness %g would erase ripples of %.3g m: give at least half a "
@@ -239,10 +242,10 @@ int main(int argc, char **argv)
 	coefficients = coefficients_complete(coefficients);
 	refuse_idle_options(&presets[chosen]);
 	struct flow flow = describe_box(&presets[chosen]);
-	settle_ripples(&flow, &presets[chosen]);
+	settle_perturbation(&flow, &presets[chosen]);
 	settle_motion(&flow);
-	require_visible_ripples(&flow);
-	flow.viscosity = flow.diffusivity = ripple_viscosity(&flow, ripples);
+	require_visible_perturbation(&flow);
+	flow.viscosity = flow.diffusivity = perturbation_viscosity(&flow, perturbation);
 	coefficients_apply(coefficients, &flow);
 	flow.stratification = stratification;
 	attribute_set_number(&flow.attributes, "seed", (double)seed);

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdint.h>
 
+#include "cli/shared_options.h"
 #include "import/import.h"
 
 static struct import import = {
@@ -15,18 +16,18 @@ static const struct flag flags[] = {
 	OPT_REAL("velocity-delay", &import.velocity_delay, -1e12, 1e12, "T",
 		 "when their time 0 falls on the concentration's clock, in s"),
 
-	OPT_RANGE("crop-x", &import.wishes.crop[AXIS_X], "A:B",
+	OPT_RANGE("crop-x", &import.grid_options.crop[AXIS_X], "A:B",
 		  "keep these of the input's cells in x: from 0, both ends included"),
-	OPT_RANGE("crop-y", &import.wishes.crop[AXIS_Y], "A:B", "keep these cells in y"),
-	OPT_RANGE("crop-z", &import.wishes.crop[AXIS_Z], "A:B",
+	OPT_RANGE("crop-y", &import.grid_options.crop[AXIS_Y], "A:B", "keep these cells in y"),
+	OPT_RANGE("crop-z", &import.grid_options.crop[AXIS_Z], "A:B",
 		  "keep these cells in z, counted from the bottom"),
-	OPT_TEXT("grid", &import.wishes.grid, "NXxNZ",
+	OPT_TEXT("grid", &import.grid_options.grid, "NXxNZ",
 		 "resample to so many cells; in 3D, NXxNYxNZ"),
-	OPT_TEXT("spacing", &import.wishes.spacing, "D",
+	OPT_TEXT("spacing", &import.grid_options.spacing, "D",
 		 "resample to cells of this size in m: one number, DXxDZ or DXxDYxDZ"),
-	OPT_REAL("every", &import.wishes.every, SI_MIN, SI_MAX, "DT",
+	OPT_REAL("every", &import.grid_options.every, SI_MIN, SI_MAX, "DT",
 		 "resample to frames DT s apart"),
-	OPT_TEXT("checkpoint", &import.wishes.checkpoint, "FILE",
+	OPT_TEXT("checkpoint", &import.grid_options.checkpoint, "FILE",
 		 "resample to this model's cell size and frame spacing"),
 	OPT_SWITCH("fill", &import.fill, "fill holes from the values around them"),
 	OPT_SWITCH("nondimensional", &import.rescaling.nondimensional,

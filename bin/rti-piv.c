@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
+#include "base/error.h"
+#include "cli/shared_options.h"
 #include "lab/piv.h"
 
 #define WINDOWS "64,24,12,16"
@@ -99,6 +100,7 @@ int main(int argc, char **argv)
 	const struct texts files = parse_options(argc, argv, &tool);
 	parse_windows(&piv.passes);
 	refuse_idle_flags(&default_piv, &default_seeding);
+	piv.camera.io = seeding.camera.io = shared;
 	if (render)
 		piv_render(files, &seeding);
 	else if (imitate)

@@ -2,7 +2,8 @@
 #include <math.h>
 #include <stdint.h>
 
-#include "cli/error.h"
+#include "base/error.h"
+#include "cli/shared_options.h"
 #include "lab/plif.h"
 
 static struct plif_options plif = {
@@ -80,6 +81,7 @@ int main(int argc, char **argv)
 	const struct sheet_options default_sheet = sheet;
 	const struct texts files = parse_options(argc, argv, &tool);
 	refuse_idle_flags(default_filter, default_camera, default_sheet);
+	plif.camera.io = camera.io = shared;
 	if (!render) {
 		plif_recover(files, &plif);
 		return 0;

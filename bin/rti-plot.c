@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
+#include "base/error.h"
+#include "cli/shared_options.h"
 #include "plot/plot.h"
 
 static struct figure figure = {.dpi = USUAL_DPI,

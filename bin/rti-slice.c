@@ -1,9 +1,10 @@
 /* Vertical planes and crops of a flow. */
 #include <stdlib.h>
 
-#include "cli/error.h"
-#include "cli/numbered.h"
-#include "diag/resample.h"
+#include "base/error.h"
+#include "cli/shared_options.h"
+#include "parallel/numbered_outputs.h"
+#include "resample/downsample_and_crop.h"
 
 static int count = 0, y = -1;
 static struct range crop_x, crop_z;
@@ -30,7 +31,7 @@ static const struct tool tool = {
 	.flags = flags,
 };
 
-static struct region region_of(const struct flow *flow, size_t piece)
+static struct crop region_of(const struct flow *flow, size_t piece)
 {
 	const size_t *n = flow->n;
 	if ((size_t)count > n[AXIS_Y])
@@ -43,7 +44,7 @@ static struct region region_of(const struct flow *flow, size_t piece)
 		range_within(crop_x, n[AXIS_X], "--crop-x", flow->name, "cells in x"),
 		range_within(crop_y, n[AXIS_Y], "--y", flow->name, "planes"),
 		range_within(crop_z, n[AXIS_Z], "--crop-z", flow->name, "cells in z")};
-	struct region region;
+	struct crop region;
 	for (int axis = 0; axis < AXIS_COUNT; axis++) {
 		region.first[axis] = (size_t)cells[axis].first;
 		region.n[axis] = range_count(cells[axis]);
@@ -52,7 +53,7 @@ static struct region region_of(const struct flow *flow, size_t piece)
 }
 
 /* Reads no more rows than the pieces need. Returns the grid and fields of the frames to come. */
-static struct flow narrow(struct flow_reader *reader, struct region region, size_t pieces,
+static struct flow narrow(struct flow_reader *reader, struct crop region, size_t pieces,
 			  bool keep_v)
 {
 	struct flow rows = *flow_of(reader);
@@ -64,7 +65,7 @@ static struct flow narrow(struct flow_reader *reader, struct region region, size
 	return rows;
 }
 
-static struct region within_rows(struct region region, const struct flow *rows)
+static struct crop within_rows(struct crop region, const struct flow *rows)
 {
 	for (int axis = AXIS_Y; axis <= AXIS_Z; axis++)
 		if (region.n[axis] == rows->n[axis])

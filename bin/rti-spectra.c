@@ -2,9 +2,10 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "cli/error.h"
-#include "diag/report.h"
-#include "diag/spectra.h"
+#include "base/error.h"
+#include "cli/shared_options.h"
+#include "measure/results_table.h"
+#include "spectra/mean_spectra.h"
 
 static bool correlation, average, mean;
 static struct texts references, band_texts;
@@ -125,10 +126,10 @@ int main(int argc, char **argv)
 	if (references.count && correlation)
 		usage_error("give --reference or --correlation, not both");
 	if (references.count)
-		report_files(files, mean, LAYOUT(band_columns, 0), put_bands);
+		report_files(files, shared.output, mean, LAYOUT(band_columns, 0), put_bands);
 	else if (correlation)
-		report_files(files, mean, LAYOUT(ring_columns, 0), put_spectra);
+		report_files(files, shared.output, mean, LAYOUT(ring_columns, 0), put_spectra);
 	else
-		report_files(files, mean, LAYOUT(shell_columns, 0), put_spectra);
+		report_files(files, shared.output, mean, LAYOUT(shell_columns, 0), put_spectra);
 	return 0;
 }

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "cli/error.h"
-#include "cli/options.h"
+#include "base/error.h"
+#include "cli/shared_options.h"
 #include "convert/convert.h"
 #include "io/own_files.h"
 

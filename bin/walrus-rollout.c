@@ -1,10 +1,11 @@
 /* walrus-rollout: a model's predictions from the first frames of a flow. */
 #include <stdint.h>
 
-#include "cli/device.h"
-#include "cli/error.h"
-#include "io/flow.h"
-#include "models/rollout.h"
+#include "base/error.h"
+#include "cli/shared_options.h"
+#include "io/flow/flow.h"
+#include "parallel/device.h"
+#include "rollout/rollout.h"
 
 static struct rollouts rollouts = {
 	.input = &shared.input, .steps = UNTIL_A_WALL, .seed = 1, .members = 1};
@@ -63,14 +64,14 @@ int main(int argc, char **argv)
 		usage_error("--checkpoint must name the model");
 
 	struct model *model = model_open(checkpoint);
-	const int trained = model->schooling.context;
+	const int trained = model->metadata.context;
 	if (context && trained && (context == 1) != (trained == 1) && !model->normalisation.global)
 		note("%s scales its output by the change within the context, or by 1 if that is "
 		     "one frame; it was trained with %d, so expect nonsense with %d",
 		     model->name, trained, context);
 	if (context)
-		model->schooling.context = context;
-	if (!model->schooling.context)
+		model->metadata.context = context;
+	if (!model->metadata.context)
 		usage_error("%s records no context length: give --context", model->name);
 	if (field)
 		model_set_scalar(model, field);

@@ -4,12 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/device.h"
-#include "cli/error.h"
-#include "cli/parse.h"
+#include "base/error.h"
+#include "base/parse.h"
+#include "cli/shared_options.h"
 #include "models/extension.h"
-#include "models/training.h"
 #include "nn/optimiser.h"
+#include "parallel/device.h"
+#include "train/training.h"
 
 static struct training run = {.normalisation = -1,
 			      .steps = 10000,
@@ -22,7 +23,7 @@ static struct training run = {.normalisation = -1,
 static struct recipe *const recipe = &run.recipe;
 static const char *init, *field;
 static double gigabytes = NAN, floor_of_scales = NAN;
-static int size = -1, rotation = -1, hidden, blocks, heads, inner, tokens, context;
+static int size = -1, rope = -1, hidden, blocks, heads, inner, tokens, context;
 static int modes, stages, filter;
 static bool jitter = true, profile_terms;
 static enum device_choice device_choice = DEVICE_AUTO;
@@ -44,13 +45,12 @@ static const struct flag flags[] = {
 	OPT_INTEGER(
 		"context", &context, 1, MAX_CONTEXT, "L",
 		"frames that the model sees (default: the checkpoint's, or 2; for a baseline, 4)"),
-	OPT_CHOICE("rotation", &rotation, ROTATION_NAMES,
-		   "whether the rotary frequencies are learned"),
+	OPT_CHOICE("rotation", &rope, ROPE_NAMES, "whether the rotary frequencies are learned"),
 	OPT_SWITCH("learn-positions", &run.learn_positions,
 		   "add a position embedding, which ties the model to this grid"),
-	OPT_INTEGER("freeze", &run.economy.frozen_blocks, 0, MAX_BLOCKS, "N",
+	OPT_INTEGER("freeze", &run.finetuning.frozen_blocks, 0, MAX_BLOCKS, "N",
 		    "leave the encoder and the first N blocks as they are"),
-	OPT_INTEGER("adapter-rank", &run.economy.adapter_rank, 1, 1024, "R",
+	OPT_INTEGER("adapter-rank", &run.finetuning.adapter_rank, 1, 1024, "R",
 		    "change the blocks' matrices only by terms of this rank"),
 	OPT_TEXTS("mix", &run.data.flows, "FILE|DIR[:WEIGHT]",
 		  "another set of flows, on any grid; repeatable"),
@@ -144,10 +144,10 @@ static void refuse_foreign_options(enum family family)
 	} options[] = {
 		{"--heads", heads, walrus},
 		{"--tokens", tokens, walrus},
-		{"--rotation", rotation > FIXED_ROTATION, walrus},
+		{"--rotation", rope > FIXED_ROPE, walrus},
 		{"--learn-positions", run.learn_positions, walrus},
-		{"--freeze", run.economy.frozen_blocks, walrus},
-		{"--adapter-rank", run.economy.adapter_rank, walrus},
+		{"--freeze", run.finetuning.frozen_blocks, walrus},
+		{"--adapter-rank", run.finetuning.adapter_rank, walrus},
 		{"--jitter", jitter && option_given(&jitter), walrus},
 		{"--rotate", recipe->rotate, walrus},
 		{"--mix-fields", run.data.own_fields.count, walrus},
@@ -199,7 +199,7 @@ static void require_own_sizes(const struct config *own)
 static struct model *starting_model(void)
 {
 	struct model *model =
-		init ? model_open(init) : model_new(named_config(LARGER(size, TINY)), run.seed);
+		init ? model_open(init) : model_new(named_config(MAX_OF(size, TINY)), run.seed);
 	struct config *config = &model->config;
 	refuse_foreign_options(config->family);
 	if (init)
@@ -209,25 +209,25 @@ static struct model *starting_model(void)
 		config->jitter = jitter;
 	const bool adds_weights = (field && field_index(config, field) < 0) ||
 				  (run.learn_positions && !config->position_grid[0]);
-	if (run.economy.frozen_blocks && adds_weights)
+	if (run.finetuning.frozen_blocks && adds_weights)
 		usage_error("--freeze would keep a new field's or the positions' weights random");
 	model->seed = run.seed;
 	if (field) {
 		extend_fields(model, field);
 		model_set_scalar(model, field);
 	}
-	if (rotation >= 0)
-		extend_rotation(model, rotation);
+	if (rope >= 0)
+		extend_rope(model, rope);
 	if (option_given(&floor_of_scales))
 		model->normalisation.floor = (float)floor_of_scales;
-	if (run.economy.frozen_blocks > config->blocks)
+	if (run.finetuning.frozen_blocks > config->blocks)
 		usage_error("--freeze: the model has only %d blocks", config->blocks);
 	if (recipe->drop_path > 0 && config->blocks == 1)
 		usage_error("--drop-path never drops the first block, and the model has no other");
 	if (config_fault(config))
 		usage_error("%s", config_fault(config));
-	if (context || !model->schooling.context)
-		model->schooling.context = context ? context : is_baseline(config) ? 4 : 2;
+	if (context || !model->metadata.context)
+		model->metadata.context = context ? context : is_baseline(config) ? 4 : 2;
 	return model;
 }
 

@@ -9,14 +9,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "flow_ops.h"
-#include "model_ops.h"
+#include "flow/ops.h"
+#include "nn/ops.h"
 #include "storage.h"
 
 /* Written once, in kernel.h's vocabulary, and compiled for every back end. */
 #define KERNEL_OPS(X) FLOW_OPS(X) MODEL_OPS(X)
 /* Supplied by each back end, mostly from its libraries. */
-#define LIBRARY_OPS(X) X(copy) X(product) X(attention) X(attention_backward) X(fourier_planes)
+#define LIBRARY_OPS(X) X(copy) X(matmul) X(attention) X(attention_backward) X(fourier_planes)
 #define ALL_OPS(X) KERNEL_OPS(X) LIBRARY_OPS(X)
 
 struct copy {
@@ -53,7 +53,7 @@ struct backend {
 
 	/* Rearranges p.b in place, if that speeds up products with it, and returns whether it did.
 	 * The entry may be NULL. */
-	bool (*pack_factor)(struct product p);
+	bool (*pack_operand)(struct matmul p);
 
 	/* Bytes for the backward pass or, if dq.data is NULL, the forward one. */
 	size_t (*attention_workspace)(struct attention_backward);

@@ -65,7 +65,7 @@ struct shape {
 #define STORE(array, at, value) store(storage, whole, array, at, span, value)
 #define LOAD_FLOATS(array, at) load(F32, whole, array, at, span)
 #define STORE_FLOATS(array, at, value) store(F32, whole, array, at, span, value)
-#define FORESEE(array, at) FORESEE_AS(storage, array, at) /* a hint that it is wanted soon */
+#define PREFETCH(array, at) PREFETCH_AS(storage, array, at) /* a hint that it is wanted soon */
 #define EXISTING(value, otherwise) first_values(whole ? PACK : span, value, otherwise)
 
 #ifdef __CUDACC__
@@ -76,8 +76,8 @@ struct shape {
 
 #if defined __CUDACC__
 #include "cuda/loops.h"
-#elif defined PLAY_LANES
-#include "lanes/loops.h"
+#elif defined EMULATE_WARP
+#include "emulated/loops.h"
 #else
 #include "cpu/loops.h"
 #endif

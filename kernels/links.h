@@ -1,4 +1,5 @@
-/* Direct links between the GPUs of a job's ranks; common/ranks/collectives.h is their one user. */
+/* Direct links between the GPUs of a job's ranks; common/parallel/collectives.h is their one user.
+ */
 #ifndef KERNELS_LINKS_H
 #define KERNELS_LINKS_H
 #include "backend.h"

@@ -6,7 +6,7 @@ noinst_HEADERS = kernels/backend.h kernels/entry.h kernels/kernel.h kernels/stor
 	kernels/cpu/columns.h kernels/cpu/cpu.h kernels/cpu/loops.h kernels/cpu/pack.h \
 	kernels/cpu/pack_avx512.h kernels/cpu/pack_portable.h \
 	kernels/cuda/loops.h kernels/cuda/pack.h kernels/cuda/runtime.h kernels/cuda/team.h \
-	kernels/lanes/lanes.h kernels/lanes/loops.h
+	kernels/emulated/emulated.h kernels/emulated/loops.h
 
 libcommon_a_SOURCES += kernels/cpu/backend.c kernels/cuda/load.c
 CUDA_HOST_SOURCES = kernels/cuda/backend.c
@@ -28,12 +28,12 @@ libavx512bf16_a_CFLAGS = $(AM_CFLAGS) -DVARIANT=avx512bf16 $(AVX512) -mavx512bf1
 endif
 noinst_LIBRARIES += $(KERNEL_ARCHIVES)
 
-check_LIBRARIES += liblanes.a
-liblanes_a_SOURCES = $(KERNELS) kernels/lanes/backend.c
-liblanes_a_CFLAGS = $(AM_CFLAGS) -DVARIANT=lanes -DPLAY_LANES -Wno-psabi
+check_LIBRARIES += libemulated.a
+libemulated_a_SOURCES = $(KERNELS) kernels/emulated/backend.c
+libemulated_a_CFLAGS = $(AM_CFLAGS) -DVARIANT=emulated -DEMULATE_WARP -Wno-psabi
 
-include kernels/flow.mk
-include kernels/model.mk
+include kernels/flow/part.mk
+include kernels/nn/part.mk
 
 if CUDA
 module_PROGRAMS += lib/walrus-rti/walrus-rti-cuda.so
@@ -67,9 +67,8 @@ kernels/cuda/hopper_%.o: kernels/cuda/hopper_%.cu
 	$(AM_V_GEN)$(COMPILE_CUDA) -O3 -gencode=arch=compute_90a,code=sm_90a
 -include $(CUDA_OBJECTS:.o=.d)
 endif
-libcommon_a_SOURCES += common/cli/device.c common/cli/device.h
 
 # For suites that run on every back end: tests_NAME_LDADD = $(DEVICE_SUITE_LIBS)
 check_LIBRARIES += tests/libdevices.a
 tests_libdevices_a_SOURCES = tests/devices.c tests/devices.h
-DEVICE_SUITE_LIBS = tests/libdevices.a liblanes.a $(SUITE_LDADD)
+DEVICE_SUITE_LIBS = tests/libdevices.a libemulated.a $(SUITE_LDADD)

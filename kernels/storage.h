@@ -18,7 +18,7 @@ static inline void *element(enum storage storage, const void *array, long index)
 
 #define DIVIDE_UP(n, by) (((n) + (by)-1) / (by))
 #define ROUND_UP(n, to) (DIVIDE_UP(n, to) * (to))
-#define SMALLER(a, b) ((a) < (b) ? (a) : (b))
-#define LARGER(a, b) ((a) > (b) ? (a) : (b))
+#define MIN_OF(a, b) ((a) < (b) ? (a) : (b))
+#define MAX_OF(a, b) ((a) > (b) ? (a) : (b))
 
 #endif

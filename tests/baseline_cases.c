@@ -36,36 +36,36 @@ CASE(add_scaled_backward)
 		scaled(s), floats(COUNT), values(s.storage, COUNT), floats(s.width)});
 }
 
-static struct cell_norm normed(struct size s, bool centred)
+static struct layer_norm normed(struct size s, bool centred)
 {
-	return (struct cell_norm){s.storage,
-				  ROWS,
-				  s.width,
-				  floats(COUNT),
-				  floats(s.width),
-				  centred ? floats(s.width) : NULL,
-				  (void *)positives(2 * ROWS),
-				  values(s.storage, COUNT)};
+	return (struct layer_norm){s.storage,
+				   ROWS,
+				   s.width,
+				   floats(COUNT),
+				   floats(s.width),
+				   centred ? floats(s.width) : NULL,
+				   (void *)positives(2 * ROWS),
+				   values(s.storage, COUNT)};
 }
 
-CASE(cell_norm)
+CASE(layer_norm)
 {
 	for (int centred = 0; centred < 2; centred++)
-		device->cell_norm(normed(s, centred));
+		device->layer_norm(normed(s, centred));
 }
 
-CASE(cell_norm_sums)
+CASE(layer_norm_sums)
 {
 	for (int centred = 0; centred < 2; centred++)
-		device->cell_norm_sums(
-			(struct cell_norm_sums){normed(s, centred), values(s.storage, COUNT),
-						floats(s.width), centred ? floats(s.width) : NULL});
+		device->layer_norm_sums((struct layer_norm_sums){
+			normed(s, centred), values(s.storage, COUNT), floats(s.width),
+			centred ? floats(s.width) : NULL});
 }
 
-CASE(cell_norm_backward)
+CASE(layer_norm_backward)
 {
 	for (int centred = 0; centred < 2; centred++)
-		device->cell_norm_backward((struct cell_norm_backward){
+		device->layer_norm_backward((struct layer_norm_backward){
 			normed(s, centred), values(s.storage, COUNT), floats(COUNT)});
 }
 

@@ -6,13 +6,13 @@
 
 #include "tests/devices.h"
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "convert/baselines.h"
+#include "convert/safetensors.h"
 #include "convert/well_stats.h"
-#include "io/flow.h"
-#include "io/safetensors.h"
-#include "models/forecast.h"
-#include "models/learner.h"
+#include "io/flow/flow.h"
+#include "rollout/forecast.h"
+#include "train/loss.h"
 
 struct trial {
 	struct model *model;
@@ -70,7 +70,7 @@ static void expect(const char *name, const float *got, const float *wanted, long
 
 static void place_weights(const struct trial *t, struct tape *tape, bool learning)
 {
-	parameters_place(&t->weights->all, tape, learning);
+	parameters_allocate(&t->weights->all, tape, learning);
 	parameters_load(&t->weights->all, tape, t->model->source, 0);
 	if (!learning)
 		parameters_pack(&t->weights->all, tape);
@@ -87,7 +87,7 @@ static void check_rollout(const struct trial *t, struct tape *tape, double limit
 		if (pass)
 			tape_commit(tape, "the case", "another machine");
 		place_weights(t, tape, false);
-		forecast_place(&forecast, network, tape);
+		forecast_allocate(&forecast, network, tape);
 		network_prepare(network);
 		for (int i = 0; i < t->task.context; i++)
 			forecast_set(&forecast, i, frames + i * frame);
@@ -111,15 +111,15 @@ static void check_gradients(const struct trial *t, struct tape *tape, double lim
 		learner_create(network, (struct objective){.measure = MEAN_SQUARE_ERROR});
 	for (int pass = 0; pass < 2; pass++) {
 		place_weights(t, tape, true);
-		learner_place(learner, tape);
+		learner_allocate(learner, tape);
 		if (pass == 0) {
 			learner_start(learner, 0);
 			tape_commit(tape, "the case", "another machine");
 		}
 	}
-	memcpy(learner->lesson.frames, vector(t, "frames"),
+	memcpy(learner->batch.frames, vector(t, "frames"),
 	       (t->task.context + 1) * task_frame(&t->task) * sizeof(float));
-	*learner->lesson.weight = mean_error_weight(&network->task, 0.5);
+	*learner->batch.weight = mean_error_weight(&network->task, 0.5);
 	for (int pass = 0; pass < 3; pass++)
 		learner_start(learner, pass == 2 ? ADDS : 0);
 	expect("loss", &(float){2 * (float)learner_loss(learner)}, vector(t, "loss"), 1, limit);

@@ -8,11 +8,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/error.h"
-#include "cli/input.h"
-#include "cli/memory.h"
-#include "cli/options.h"
-#include "cli/output.h"
+#include "base/error.h"
+#include "base/input.h"
+#include "base/memory.h"
+#include "base/output.h"
+#include "base/process.h"
+#include "cli/shared_options.h"
 #include "tests/suite.h"
 
 static int steps = 5, colour;

@@ -1,10 +1,10 @@
 /* Convolutions and their transposes against the sums that define them, however they are cut up. */
 #include <stdlib.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "nn/convolution.h"
 #include "nn/random.h"
-#include "nn/splitting.h"
+#include "nn/split_convolution.h"
 #include "tests/devices.h"
 
 enum { IMAGES = 2, CHANNELS = 3, WIDTH = 2 };
@@ -72,7 +72,7 @@ static struct tensor *given(struct tape *tape, const struct form *f, int part)
 
 static void expect_slopes(const struct tape *tape, const struct form *f, int part, const void *got)
 {
-	if (tape_is_rehearsing(tape))
+	if (tape_is_dry_run(tape))
 		return;
 	float *host = allocate(f->count[part], sizeof *host);
 	tape->device->download(host, got, f->count[part] * sizeof *host);
@@ -88,7 +88,7 @@ static void check_layer(struct tape *tape, const struct form *f, struct patching
 	struct tensor *x = given(tape, f, in), *kernel = given(tape, f, KERNEL);
 	tape_start(tape);
 	struct tensor *y = in == IMAGE ? convolve(tape, x, kernel, p)
-				       : spread(tape, x, kernel, p, (bool[3]){false});
+				       : convolve_transposed(tape, x, kernel, p, (bool[3]){false});
 	expect_slopes(tape, f, out, y->data);
 	tape->device->upload(tensor_gradient(tape, y).data, f->values[out],
 			     f->count[out] * sizeof(float));

@@ -4,8 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/error.h"
-#include "kernels/lanes/lanes.h"
+#include "base/error.h"
+#include "kernels/emulated/emulated.h"
 
 static const char *const names[] = {"cpu", "avx512", "avx2", "generic", "lanes", "cuda"};
 
@@ -13,8 +13,8 @@ static const char *open_device(enum test_device which, struct backend *device)
 {
 	if (which == ON_CUDA)
 		return open_cuda(device, fail);
-	if (which == ON_LANES)
-		return open_lanes(device, fail);
+	if (which == ON_EMULATOR)
+		return open_emulated(device, fail);
 	if (which == ON_CPU)
 		unsetenv("WALRUS_RTI_ISA");
 	else

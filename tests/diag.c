@@ -4,10 +4,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/error.h"
-#include "diag/energy.h"
-#include "diag/gradient.h"
-#include "diag/uncertainty.h"
+#include "base/error.h"
+#include "measure/energy.h"
+#include "measure/gradient.h"
+#include "measure/uncertainty.h"
 #include "tests/suite.h"
 
 enum { NX = 6, NY = 5, NZ = 2000, FRAMES = 101 };

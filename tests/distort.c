@@ -2,7 +2,8 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-#include "io/flow.h"
+#include "cli/shared_options.h"
+#include "io/flow/flow.h"
 
 int main(int argc, char **argv)
 {

@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/error.h"
-#include "io/flow.h"
-#include "io/table.h"
+#include "base/error.h"
+#include "io/flow/flow.h"
+#include "io/table/table.h"
 #include "tests/suite.h"
 
 enum { FRAMES = 5, FACES = FRAMES }; /* the faces are filled as if they were one more frame */

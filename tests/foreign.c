@@ -3,9 +3,9 @@
 #include <string.h>
 #include <zip.h>
 
-#include "cli/error.h"
-#include "io/pickle.h"
-#include "io/torch_file.h"
+#include "base/error.h"
+#include "convert/pickle.h"
+#include "convert/torch_file.h"
 #include "tests/suite.h"
 
 enum { ROOM = 1 << 17 };

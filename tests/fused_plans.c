@@ -2,7 +2,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "kernels/cuda/fused_plans.h"
 #include "tests/suite.h"
 

@@ -6,12 +6,12 @@
 
 #include "tests/devices.h"
 
-#include "cli/error.h"
-#include "io/safetensors.h"
-#include "models/forecast.h"
-#include "models/learner.h"
-#include "models/walrus.h"
+#include "base/error.h"
+#include "convert/safetensors.h"
+#include "models/walrus/walrus.h"
 #include "nn/optimiser.h"
+#include "rollout/forecast.h"
+#include "train/loss.h"
 
 /* A case's own file, then those that it borrows from, then the weights. */
 static struct safetensors *files[4];
@@ -86,12 +86,12 @@ static struct array input_frames(void)
 
 static struct task task_of(struct array input)
 {
-	const size_t *size = input.shape.size + input.shape.rank - 5;
+	const size_t *size = input.shape.size + input.shape.ndim - 5;
 	const struct array fields = get("field_indices"), real = get("field_is_real");
 	const float *sides = numbers("bc"), *jitter = get("jitter_on").value;
 	struct task task = {.channels = (int)fields.count,
 			    .context = (int)size[0],
-			    .samples = input.shape.rank == 6 ? (int)input.shape.size[0] : 1,
+			    .samples = input.shape.ndim == 6 ? (int)input.shape.size[0] : 1,
 			    .jitter = !jitter || *jitter != 0,
 			    .normalisation.floor = 1e-5F};
 	for (int i = 0; i < 6; i++) {
@@ -141,9 +141,9 @@ static float *our_frames(const struct task *task, struct array input)
 	return frames;
 }
 
-static void take_draws(struct network *model, long step)
+static void take_masks(struct network *model, long step)
 {
-	const struct draws drawn = ((struct walrus *)model->state)->drawn;
+	const struct masks drawn = ((struct walrus *)model->state)->drawn;
 	const float *jitter = numbers("jitter") + 3 * step, *rolls = numbers("rolls") + 6 * step;
 	const float *keep[] = {get("keep_time").value, get("keep_space").value};
 	const int samples = model->task.samples, images = model->task.context * samples;
@@ -203,7 +203,7 @@ static struct network *golden_model(const struct task *task)
 	config = named_config(TINY);
 	config = (struct config){48, 8, 2, 2, 4 * 48, {32, 16}, .fields = config.fields};
 	if (get("weight.ape").value) {
-		config.rotation = LEARNED_PER_AXIS;
+		config.rope = LEARNED_PER_AXIS;
 		for (int axis = 0; axis < 3; axis++)
 			config.position_grid[axis] = (int)numbers("token_grid")[axis];
 	}
@@ -213,7 +213,7 @@ static struct network *golden_model(const struct task *task)
 static void place_weights(const struct network *model, struct tape *tape, bool learning)
 {
 	struct parameters *all = (struct parameters *)&model->weights->all;
-	parameters_place(all, tape, learning);
+	parameters_allocate(all, tape, learning);
 	parameters_load(all, tape, (struct weight_source){read_weight, NULL}, 0);
 }
 
@@ -227,14 +227,14 @@ static void check_outputs(const struct backend *device, enum storage operands)
 	struct network *model = golden_model(&task);
 	struct tape *tape = tape_create(device, operands);
 	struct forecast forecast;
-	take_draws(model, 0);
+	take_masks(model, 0);
 	for (int pass = 0; pass < 2; pass++) {
 		if (pass)
 			tape_commit(tape, "the case", "another machine");
 		place_weights(model, tape, false);
-		forecast_place(&forecast, model, tape);
+		forecast_allocate(&forecast, model, tape);
 		network_prepare(model);
-		network_send_draws(model);
+		network_send_masks(model);
 		for (int t = 0; t < task.context; t++)
 			forecast_set(&forecast, t, frames + t * frame);
 		output = fetch(tape->device,
@@ -297,8 +297,8 @@ static void check_gradients(const struct network *model, double limit)
 					     i % m[1] * (size_t)step[1]];
 		}
 		for (size_t i = 0; i < wanted.count; i++) {
-			largest = LARGER(largest, fabsf(got[i]));
-			largest_wanted = LARGER(largest_wanted, fabsf(wanted.value[i]));
+			largest = MAX_OF(largest, fabsf(got[i]));
+			largest_wanted = MAX_OF(largest_wanted, fabsf(wanted.value[i]));
 		}
 		if (largest_wanted < 1e-10)
 			assert_within(largest, limit / 10, p->name);
@@ -325,7 +325,7 @@ static void check_weights_after(const struct network *model)
 		for (size_t i = 0; i < extents_count(p->shape); i++)
 			if (fabsf(gradient[i]) > 1e-6 ||
 			    (gradient[i] == 0 && strstr(p->name, "bed.")))
-				worst = LARGER(worst, fabsf(got[i] - wanted[i]));
+				worst = MAX_OF(worst, fabsf(got[i] - wanted[i]));
 		assert_within(worst, 1e-6, p->name);
 	}
 }
@@ -342,20 +342,20 @@ static void check_training(const struct backend *device, enum storage operands)
 	struct tape *tape = tape_create(device, operands);
 	for (int pass = 0; pass < 2; pass++) {
 		place_weights(model, tape, true);
-		learner_place(learner, tape);
-		optimiser_place(&optimiser, tape, &model->weights->all);
+		learner_allocate(learner, tape);
+		optimiser_allocate(&optimiser, tape, &model->weights->all);
 		if (pass == 0) {
 			learner_start(learner, 0);
 			optimiser_step(&optimiser);
 			tape_commit(tape, "the case", "another machine");
 		}
 	}
-	memcpy(learner->lesson.frames, our_frames(&task, input),
+	memcpy(learner->batch.frames, our_frames(&task, input),
 	       (task.context + 1) * task_frame(&task) * sizeof(float));
-	*learner->lesson.weight = mean_error_weight(&task, 100);
+	*learner->batch.weight = mean_error_weight(&task, 100);
 
 	for (size_t step = 0; step < losses.count; step++) {
-		take_draws(model, (long)step);
+		take_masks(model, (long)step);
 		optimiser_prepare(&optimiser, 2e-4, weights_part(model->weights->rank));
 		learner_start(learner, 0);
 		assert_within(fabs(learner_loss(learner) / losses.value[step] - 1), limit, "loss");
@@ -417,6 +417,6 @@ Suite *test_suite(void)
 		add_device_test(suite, tests[i], REAL_DEVICES);
 	add_device_test(suite, three_steps, REAL_DEVICES);
 	add_device_test(suite, position_gradients, 1U << ON_AVX2 | 1U << ON_GENERIC);
-	add_device_test(suite, jitter, 1U << ON_LANES);
+	add_device_test(suite, jitter, 1U << ON_EMULATOR);
 	return suite;
 }

@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
-#include "models/learner.h"
+#include "base/error.h"
 #include "nn/optimiser.h"
 #include "nn/orthogonalise.h"
 #include "nn/random.h"
 #include "tests/devices.h"
+#include "train/loss.h"
 
 #define PERIODIC \
 	{ \
@@ -40,14 +40,8 @@ static struct learner *learner_for(const struct backend *device, struct task tas
 	static struct config config;
 	static const struct profile_term terms[] = {
 		{{0.3F, 0.2F}, 1}, {{0, 0.1F}, 0}, {{0, 0.2F}, 0}};
-	config = (struct config){20,
-				 5,
-				 2,
-				 2,
-				 36,
-				 {4, 3},
-				 .rotation = LEARNED_ROTATION,
-				 .fields = named_config(TINY).fields};
+	config = (struct config){
+		20, 5, 2, 2, 36, {4, 3}, .rope = LEARNED_ROPE, .fields = named_config(TINY).fields};
 	const long count = task_cells(&task) + 8;
 	struct weights *weights = weights_declare(&config, task_rank(&task));
 	struct learner *learner = learner_create(
@@ -58,25 +52,25 @@ static struct learner *learner_for(const struct backend *device, struct task tas
 	struct tape *tape = tape_create(device, F32);
 	tape->slab_bytes = 40000; /* so that an image takes several */
 	for (int pass = 0; pass < 2; pass++) {
-		parameters_place(&weights->all, tape, true);
+		parameters_allocate(&weights->all, tape, true);
 		parameters_load(&weights->all, tape, (struct weight_source){lively_weights, random},
 				1);
-		learner_place(learner, tape);
+		learner_allocate(learner, tape);
 		if (pass == 0) {
 			learner_start(learner, 0);
 			tape_commit(tape, "the test", "another machine");
 		}
 	}
 
-	const struct lesson lesson = learner->lesson;
+	const struct batch batch = learner->batch;
 	const long series = (long)task.samples * task.channels;
-	normals(random, (task.context + 1) * task_frame(&task), lesson.frames);
+	normals(random, (task.context + 1) * task_frame(&task), batch.frames);
 	for (long i = 0; i < 2 * series * task_size(&task, 1).levels; i++)
-		lesson.profiles[i] = i % 3 ? 30 : -30; /* far from the kink of an absolute value */
+		batch.profiles[i] = i % 3 ? 30 : -30; /* far from the kink of an absolute value */
 	for (long i = 0; i < task.context * series; i++)
-		lesson.noise_starts[i] = 8 * (int)(i % 2);
-	normals(random, task.samples, lesson.noise_shares);
-	*lesson.weight = 1;
+		batch.noise_starts[i] = 8 * (int)(i % 2);
+	normals(random, task.samples, batch.noise_shares);
+	*batch.weight = 1;
 	network_draw(learner->model, 0, random);
 	return learner;
 }
@@ -182,9 +176,9 @@ START_TEST(weights_decay_unless_their_part_rests)
 		for (int pass = 0; pass < 2; pass++) {
 			if (pass)
 				tape_commit(tape, "the test", "another machine");
-			parameters_place(&set, tape, true);
+			parameters_allocate(&set, tape, true);
 			parameters_load(&set, tape, initial_weights(&(long){1}), 0);
-			optimiser_place(&optimiser, tape, &set);
+			optimiser_allocate(&optimiser, tape, &set);
 			optimiser_prepare(&optimiser, 0.5, 2);
 			optimiser_step(&optimiser);
 		}

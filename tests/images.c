@@ -6,8 +6,8 @@
 #include <tiffio.h>
 #include <unistd.h>
 
-#include "cli/error.h"
-#include "io/image.h"
+#include "base/error.h"
+#include "io/image/image.h"
 #include "tests/suite.h"
 
 enum { WIDTH = 21, HEIGHT = 19, TILE = 16 };

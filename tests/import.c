@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/error.h"
-#include "import/fill.h"
-#include "import/regrid.h"
+#include "base/error.h"
+#include "resample/fill_holes.h"
+#include "resample/regrid.h"
 #include "tests/suite.h"
 
 /* The unit cube, or the unit square if ny is 1. */

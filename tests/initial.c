@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "dns/faces.h"
-#include "dns/initial.h"
-#include "dns/motion.h"
+#include "initial/faces.h"
+#include "initial/interface.h"
+#include "initial/velocity.h"
 #include "tests/staggered.h"
 #include "tests/suite.h"
 
@@ -23,11 +23,12 @@ static double complex coefficient(const struct flow *flow, const double *displac
 	return sum / (double)(nx * ny);
 }
 
-static double *drawn(const struct flow *flow, struct ripples ripples, unsigned long seed)
+static double *drawn(const struct flow *flow, struct perturbation perturbation, unsigned long seed)
 {
 	gsl_rng *random = seeded_random(seed);
-	ripples.phase_range = ripples.phase_range > 0 ? ripples.phase_range : 2 * M_PI;
-	double *displacement = draw_ripples(flow, ripples, random);
+	perturbation.phase_range =
+		perturbation.phase_range > 0 ? perturbation.phase_range : 2 * M_PI;
+	double *displacement = draw_perturbation(flow, perturbation, random);
 	gsl_rng_free(random);
 	return displacement;
 }
@@ -40,10 +41,10 @@ static double power(const struct flow *flow, const double *displacement, int m, 
 /* If the ring's modes have all of the variance, in equal shares, no other mode has any. */
 static void check_preset(const struct preset *preset, int modes, double viscosity)
 {
-	const struct ripples ripples = preset->ripples;
+	const struct perturbation perturbation = preset->perturbation;
 	const struct flow flow = unit_box(80, 75, 2);
-	const double rms = ripples.steepness / (2 * M_PI * ripples.k0);
-	double *displacement = drawn(&flow, ripples, 1), variance = 0;
+	const double rms = perturbation.steepness / (2 * M_PI * perturbation.k0);
+	double *displacement = drawn(&flow, perturbation, 1), variance = 0;
 	for (size_t at = 0; at < flow_cells(&flow) / 2; at++)
 		variance += 2 * pow(displacement[at], 2) / (double)flow_cells(&flow);
 	ck_assert_double_eq_tol(sqrt(variance) / rms, 1, 1e-12);
@@ -52,7 +53,8 @@ static void check_preset(const struct preset *preset, int modes, double viscosit
 	double complex phases = 0;
 	for (int n = -37; n <= 37; n++) {
 		for (int m = -37; m <= 37; m++) {
-			if (fabs(hypot(m, n) / ripples.k0 - 1) > ripples.bandwidth / 2 + 1e-9)
+			if (fabs(hypot(m, n) / perturbation.k0 - 1) >
+			    perturbation.bandwidth / 2 + 1e-9)
 				continue;
 			const double complex mode =
 				coefficient(&flow, displacement, m, n) * sqrt(modes) / rms;
@@ -63,7 +65,7 @@ static void check_preset(const struct preset *preset, int modes, double viscosit
 	}
 	ck_assert_int_eq(found, modes);
 	ck_assert_double_lt(cabs(phases), 4 * sqrt(modes / 2.0)); /* a random walk */
-	ck_assert_double_eq_tol(ripple_viscosity(&flow, ripples) / viscosity, 1, 3e-4);
+	ck_assert_double_eq_tol(perturbation_viscosity(&flow, perturbation) / viscosity, 1, 3e-4);
 	free(displacement);
 }
 
@@ -76,11 +78,11 @@ END_TEST
 
 START_TEST(a_seed_gives_the_same_modes_on_any_grid)
 {
-	const struct ripples ripples = {.k0 = 4, .bandwidth = 1, .steepness = 0.1};
+	const struct perturbation perturbation = {.k0 = 4, .bandwidth = 1, .steepness = 0.1};
 	const struct flow coarse = unit_box(9, 11, 2), fine = unit_box(32, 30, 2);
-	double *cut = drawn(&coarse, ripples, 7);
-	double *whole = drawn(&fine, ripples, 7);
-	double *other = drawn(&fine, ripples, 8);
+	double *cut = drawn(&coarse, perturbation, 7);
+	double *whole = drawn(&fine, perturbation, 7);
+	double *other = drawn(&fine, perturbation, 8);
 	const double complex wanted = coefficient(&fine, whole, -3, 2);
 	ck_assert_double_eq_tol(carg(coefficient(&coarse, cut, -3, 2) / wanted), 0, 1e-9);
 	ck_assert_double_gt(fabs(carg(coefficient(&fine, other, -3, 2) / wanted)), 1e-6);
@@ -93,10 +95,10 @@ END_TEST
 /* With the median at 4 and sigma = 1/2, a(8) / a(4) = exp(-2 ln^2 2) / 2. */
 START_TEST(shells_follow_the_lognormal_law)
 {
-	const struct ripples ripples = {LOGNORMAL_SPECTRUM, .k0 = 4, .steepness = 0.1, .sigma = 0.5,
-					.phase_range = 0.2};
+	const struct perturbation perturbation = {LOGNORMAL_SPECTRUM, .k0 = 4, .steepness = 0.1,
+						  .sigma = 0.5, .phase_range = 0.2};
 	const struct flow volume = unit_box(64, 64, 2), plane = unit_box(64, 1, 2);
-	double *sheet = drawn(&volume, ripples, 1), *line = drawn(&plane, ripples, 1);
+	double *sheet = drawn(&volume, perturbation, 1), *line = drawn(&plane, perturbation, 1);
 	const double wanted = exp(-2 * M_LN2 * M_LN2) / 2;
 	ck_assert_double_eq_tol(2 * power(&volume, sheet, 0, 8) / power(&volume, sheet, 4, 0),
 				wanted, 1e-9);
@@ -110,10 +112,10 @@ END_TEST
 
 START_TEST(a_power_law_runs_out_to_the_ring)
 {
-	const struct ripples ripples = {POWER_SPECTRUM, .k0 = 4, .bandwidth = 1, .steepness = 0.1,
-					.slope = -2};
+	const struct perturbation perturbation = {POWER_SPECTRUM, .k0 = 4, .bandwidth = 1,
+						  .steepness = 0.1, .slope = -2};
 	const struct flow flow = unit_box(20, 20, 2);
-	double *sheet = drawn(&flow, ripples, 1);
+	double *sheet = drawn(&flow, perturbation, 1);
 	ck_assert_double_eq_tol(power(&flow, sheet, 1, 0) / power(&flow, sheet, -3, 4), 625, 1e-6);
 	ck_assert_double_lt(power(&flow, sheet, 7, 0), 1e-30);
 	free(sheet);
@@ -122,11 +124,12 @@ END_TEST
 
 START_TEST(long_waves_take_their_share_and_leave_the_rings_phases)
 {
-	struct ripples ripples = {.k0 = 8, .bandwidth = 0.5, .steepness = 0.1, .slope = -2};
+	struct perturbation perturbation = {
+		.k0 = 8, .bandwidth = 0.5, .steepness = 0.1, .slope = -2};
 	const struct flow flow = unit_box(32, 1, 2);
-	double *ring = drawn(&flow, ripples, 1), longer = 0;
-	ripples.long_waves = 0.36;
-	double *both = drawn(&flow, ripples, 1);
+	double *ring = drawn(&flow, perturbation, 1), longer = 0;
+	perturbation.long_waves = 0.36;
+	double *both = drawn(&flow, perturbation, 1);
 	for (int m = 1; m < 6; m++)
 		longer += 2 * power(&flow, both, m, 0);
 	ck_assert_double_eq_tol(longer / pow(0.1 / (16 * M_PI), 2), 0.36, 1e-9);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "lab/piv.h"
 #include "lab/plif.h"
 #include "tests/suite.h"
@@ -15,9 +15,11 @@ enum { WIDTH = 200, HEIGHT = 160, PIXELS = WIDTH * HEIGHT };
 
 static float image[PIXELS];
 
+static struct io_options io;
+
 static struct flow_reader *open_result(unsigned request, struct frame *frame)
 {
-	struct flow_reader *reader = flow_open(shared.output, request | READ_HOLES, NULL);
+	struct flow_reader *reader = flow_open(io.output, request | READ_HOLES, NULL);
 	ck_assert_int_eq(flow_of(reader)->boundary[AXIS_X], FLOW_OPEN);
 	*frame = frame_allocate(flow_of(reader));
 	return reader;
@@ -26,8 +28,8 @@ static struct flow_reader *open_result(unsigned request, struct frame *frame)
 static void set_up_camera(const char *output)
 {
 	be_quiet = true;
-	shared = (struct shared_options){
-		.output = output, .input = {.cell_size = "0.002", .frame_interval = INTERVAL}};
+	io = (struct io_options){.output = output,
+				 .input = {.cell_size = "0.002", .frame_interval = INTERVAL}};
 }
 
 START_TEST(spline_follows_a_cubic)
@@ -50,7 +52,7 @@ START_TEST(spline_follows_a_cubic)
 
 START_TEST(median_test_takes_wild_vectors_and_leaves_shear)
 {
-	struct vectors field = vectors_create(9, 7, 0, 0, 1);
+	struct displacements field = vectors_create(9, 7, 0, 0, 1);
 	for (int i = 0; i < 63; i++)
 		field.d[0][i] = 0.8F * (float)(i % 9);
 	ck_assert_int_eq(reject_outliers(&field, 2), 0);
@@ -121,6 +123,7 @@ START_TEST(plif_finds_source_absorption_and_dye)
 				       .dilution = 0.3,
 				       .absorption = NAN,
 				       .base = true};
+	options.camera.io = io;
 	plif_recover(ONE("run.tif"), &options);
 	struct frame frame;
 	struct flow_reader *reader = open_result(READ_C_ONLY, &frame);
@@ -217,10 +220,11 @@ START_TEST(piv_follows_a_sequence)
 	set_up_camera("velocity.nc");
 	film_particles(4);
 	piv_measure(ONE("film.tif"),
-		    &(struct piv_options){.camera = {.crop_x = {3, 196, 1}, .crop_z = {6, 159, 1}},
-					  .passes = {3, {48, 21, 21}, 0.5, 3},
-					  .delay = NAN,
-					  .most_rejected = 0.05});
+		    &(struct piv_options){
+			    .camera = {.io = io, .crop_x = {3, 196, 1}, .crop_z = {6, 159, 1}},
+			    .passes = {3, {48, 21, 21}, 0.5, 3},
+			    .delay = NAN,
+			    .most_rejected = 0.05});
 	struct frame frame;
 	struct flow_reader *reader = open_result(READ_VELOCITY | READ_C_IF_ANY, &frame);
 	ck_assert_int_eq(flow_of(reader)->frames, 3);

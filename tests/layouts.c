@@ -10,8 +10,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "cli/error.h"
-#include "io/flow.h"
+#include "base/error.h"
+#include "io/flow/flow.h"
 #include "tests/suite.h"
 
 enum { CASES = 150, FRAMES = 4, TIME = AXIS_COUNT, CHANNEL, ROLES };

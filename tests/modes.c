@@ -1,9 +1,9 @@
 /* Dynamic modes of flows that are sums of known ones. */
-#include "diag/decomposition.h"
+#include "dmd/decomposition.h"
 
 #include <math.h>
 
-#include "diag/gram.h"
+#include "dmd/gram_matrix.h"
 #include "tests/suite.h"
 
 enum { NX = 16, NZ = 11, FRAMES = 14 };

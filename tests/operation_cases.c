@@ -20,13 +20,13 @@ CASE(column_sums)
 			i ? values(s.storage, COUNT) : NULL, floats(s.groups * s.width), i});
 }
 
-CASE(add_branch)
+CASE(residual_add)
 {
 	for (int run = 0; run < 4; run++)
-		device->add_branch((struct add_branch){s.storage, s.groups, s.rows, s.width,
-						       floats(COUNT), floats(s.groups * s.width),
-						       floats(COUNT), values(s.storage, COUNT),
-						       floats(s.groups), run});
+		device->residual_add(
+			(struct residual_add){s.storage, s.groups, s.rows, s.width, floats(COUNT),
+					      floats(s.groups * s.width), floats(COUNT),
+					      values(s.storage, COUNT), floats(s.groups), run});
 }
 
 static struct swiglu gated(struct size s)
@@ -132,7 +132,7 @@ enum { HEADS = 3 };
 
 static struct frame_pairs pairs(struct size s)
 {
-	return (struct frame_pairs){s.groups, SMALLER(s.rows, 11), HEADS, ROUND_UP(s.width, 2) + 8};
+	return (struct frame_pairs){s.groups, MIN_OF(s.rows, 11), HEADS, ROUND_UP(s.width, 2) + 8};
 }
 
 static struct heads heads(struct size s)
@@ -161,7 +161,7 @@ static struct head_norm turning(struct size s)
 				  values(s.storage, rows * p.width),
 				  floats(2 * p.width),
 				  floats(2 * p.width),
-				  floats(ROTATION_TABLES * p.positions * p.width),
+				  floats(ROPE_TABLES * p.positions * p.width),
 				  p.positions,
 				  floats(2 * rows)};
 }
@@ -183,21 +183,21 @@ CASE(head_norm_backward)
 	device->head_norm_backward((struct head_norm_backward){turning(s), heads(s).data});
 }
 
-CASE(axis_rotations)
+CASE(axis_rope_tables)
 {
 	const long width = pairs(s).width, count = width / 8;
-	device->axis_rotations(
-		(struct axis_rotations){{5, 1, 4},
-					width,
-					count,
-					{floats(count), floats(count), floats(count)},
-					INTS(3, 0, 6),
-					floats(ROTATION_TABLES * width * 10)});
+	device->axis_rope_tables(
+		(struct axis_rope_tables){{5, 1, 4},
+					  width,
+					  count,
+					  {floats(count), floats(count), floats(count)},
+					  INTS(3, 0, 6),
+					  floats(ROPE_TABLES * width * 10)});
 }
 
-CASE(token_rotations)
+CASE(token_rope_tables)
 {
-	device->token_rotations((struct token_rotations){
+	device->token_rope_tables((struct token_rope_tables){
 		{5, 2, 3}, s.width, 2, floats(s.width * 2 * 10), floats(s.width * 2 * 30)});
 }
 
@@ -210,7 +210,7 @@ CASE(frequency_gradients)
 
 static struct softmax rows_of_scores(struct size s)
 {
-	const long rows = SMALLER(s.rows, 40), stride = ROUND_UP(s.width + 1, 8);
+	const long rows = MIN_OF(s.rows, 40), stride = ROUND_UP(s.width + 1, 8);
 	return (struct softmax){s.storage,
 				rows,
 				s.width,
@@ -268,7 +268,7 @@ CASE(lag_gradients)
 static struct unfold patches(struct size s)
 {
 	const struct patching p = {{4, 3, 2}, {4, 3, 2}, {3, 1, 2}}; /* on 13 x 5 x 4 points */
-	const long channels = SMALLER(s.width, 40);
+	const long channels = MIN_OF(s.width, 40);
 	const enum storage image = s.groups % 2 ? F32 : s.storage;
 	return (struct unfold){s.storage,
 			       image,
@@ -292,7 +292,7 @@ CASE(fold)
 static struct stack_shifts shifts(struct size s)
 {
 	const struct patching p = {{4, 3, 1}, {2, 4, 3}, {1, 1, 1}}; /* of 5 x 6 x 3 blocks */
-	const long channels = SMALLER(s.width, 40);
+	const long channels = MIN_OF(s.width, 40);
 	const enum storage image = s.groups % 2 ? F32 : s.storage;
 	return (struct stack_shifts){s.storage,
 				     image,
@@ -315,7 +315,7 @@ CASE(sum_shifts)
 
 CASE(split_kernel)
 {
-	const long channels = SMALLER(s.width, 40), count = s.groups * 144 * channels;
+	const long channels = MIN_OF(s.width, 40), count = s.groups * 144 * channels;
 	for (int way = 0; way < 3; way++)
 		device->split_kernel((struct split_kernel){s.storage,
 							   s.groups,
@@ -364,7 +364,7 @@ CASE(scatter_kernel)
 
 /* Fields. */
 
-#define CANVAS \
+#define PADDED \
 	{ \
 		{(int)s.width + 1, (int)s.width + 11, 5, SIDE_PERIODIC, SIDE_PERIODIC}, \
 			{3, 9, 3, SIDE_WALL, SIDE_OPEN}, \
@@ -373,32 +373,32 @@ CASE(scatter_kernel)
 		} \
 	}
 #define CELLS (2 * s.groups * (s.width + 1) * 6)
-#define CANVAS_POINTS (2 * s.groups * (s.width + 11) * 18)
+#define PADDED_POINTS (2 * s.groups * (s.width + 11) * 18)
 
-CASE(paint_canvas)
+CASE(pad_fields)
 {
-	device->paint_canvas((struct paint_canvas){s.storage, 2 * s.groups, 2, 3, CANVAS,
-						   INTS(-1, 2, 0), floats(3 * CELLS), positives(6),
-						   values(s.storage, 4 * CANVAS_POINTS)});
+	device->pad_fields((struct pad_fields){s.storage, 2 * s.groups, 2, 3, PADDED,
+					       INTS(-1, 2, 0), floats(3 * CELLS), positives(6),
+					       values(s.storage, 4 * PADDED_POINTS)});
 }
 
-CASE(paint_sides)
+CASE(pad_sides)
 {
-	device->paint_sides((struct paint_sides){s.storage, CANVAS, INTS(-1, 2, 0),
-						 values(s.storage, 4 * CANVAS_POINTS)});
+	device->pad_sides((struct pad_sides){s.storage, PADDED, INTS(-1, 2, 0),
+					     values(s.storage, 4 * PADDED_POINTS)});
 }
 
-CASE(crop_canvas)
+CASE(crop_padding)
 {
 	for (int backward = 0; backward < 2; backward++)
-		device->crop_canvas((struct crop_canvas){2 * s.groups, 3, CANVAS, INTS(1, -2, 0),
-							 floats(3), floats(3 * CELLS),
-							 floats(3 * CANVAS_POINTS), backward});
+		device->crop_padding((struct crop_padding){2 * s.groups, 3, PADDED, INTS(1, -2, 0),
+							   floats(3), floats(3 * CELLS),
+							   floats(3 * PADDED_POINTS), backward});
 }
 
 static struct field_size fields(struct size s)
 {
-	return (struct field_size){s.groups, 2, 3, SMALLER(s.rows, 10), s.width};
+	return (struct field_size){s.groups, 2, 3, MIN_OF(s.rows, 10), s.width};
 }
 
 /* Enough for any array of the fields' operations. */

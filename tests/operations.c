@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/device.h"
-#include "cli/error.h"
+#include "base/error.h"
 #include "kernels/cpu/pack.h"
+#include "parallel/device.h"
 #include "tests/devices.h"
 
 enum { GUARD = 64, MOST_ARRAYS = 32 };
@@ -132,42 +132,43 @@ START_TEST(kernels_agree)
 }
 END_TEST
 
-static double entry(const double *array, struct factor f, long member, long row, long column)
+static double entry(const double *array, struct operand f, long member, long row, long column)
 {
 	return array[GUARD + member * f.batch_stride +
 		     (f.transposed ? column * f.stride + row : row * f.stride + column)];
 }
 
-static struct factor random_factor(enum storage storage, long rows, long columns, bool transposed,
-				   long spare)
+static struct operand random_operand(enum storage storage, long rows, long columns, bool transposed,
+				     long spare)
 {
 	const long stride = (transposed ? rows : columns) + spare;
 	const long size = stride * (transposed ? columns : rows);
-	return (struct factor){values(storage, 2 * size), stride, transposed, .batch_stride = size};
+	return (struct operand){values(storage, 2 * size), stride, transposed,
+				.batch_stride = size};
 }
 
-static void check_product(struct product p, unsigned variant, long spare)
+static void check_matmul(struct matmul p, unsigned variant, long spare)
 {
 	p.result = variant & 4 ? F32 : p.storage;
 	p.accumulate = variant & 8;
 	p.batch = variant & 16 ? 0 : 2;
-	p.a = random_factor(p.storage, p.m, p.k, variant & 1, spare);
-	p.b = random_factor(p.storage, p.k, p.n, variant & 2, spare);
+	p.a = random_operand(p.storage, p.m, p.k, variant & 1, spare);
+	p.b = random_operand(p.storage, p.k, p.n, variant & 2, spare);
 	p.c_stride = p.n + spare;
 	p.c = values(p.result, 2 * (p.c_batch_stride = p.m * p.c_stride));
 	const void *bias = values(p.result, p.n);
 	p.bias = variant & 16 ? bias : NULL;
 
 	double *a = fetch(0), *b = fetch(1), *c = fetch(2), *added = fetch(3);
-	for (long at = 0; at < LARGER(p.batch, 1) * p.m * p.n; at++) {
+	for (long at = 0; at < MAX_OF(p.batch, 1) * p.m * p.n; at++) {
 		const long member = at / p.n / p.m, i = at / p.n % p.m, j = at % p.n;
 		double *sum = &c[GUARD + member * p.c_batch_stride + i * p.c_stride + j];
 		*sum = (p.accumulate ? *sum : 0) + (p.bias ? added[GUARD + j] : 0);
 		for (long k = 0; k < p.k; k++)
 			*sum += entry(a, p.a, member, i, k) * entry(b, p.b, member, k, j);
 	}
-	p.b.packed = !p.batch && !spare && device->pack_factor && device->pack_factor(p);
-	device->product(p);
+	p.b.packed = !p.batch && !spare && device->pack_operand && device->pack_operand(p);
+	device->matmul(p);
 	expect(2, c, tolerance_of(p.result), "product", variant);
 	free(a), free(b), free(added);
 }
@@ -181,8 +182,8 @@ START_TEST(products_are_sums_of_products)
 		for (unsigned n = 0; n < 32 * COUNT_OF(sizes); n++) {
 			const long *size = sizes[n / 32];
 			begin_on(tested);
-			check_product(
-				(struct product){storage, .m = size[0], .n = size[1], .k = size[2]},
+			check_matmul(
+				(struct matmul){storage, .m = size[0], .n = size[1], .k = size[2]},
 				n % 32, size[3]);
 		}
 	}

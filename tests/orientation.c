@@ -1,7 +1,7 @@
 /* Turned samples, against the positions of their cells. */
 #include <stdlib.h>
 
-#include "models/orientation.h"
+#include "data/augmentation.h"
 #include "nn/random.h"
 #include "tests/suite.h"
 

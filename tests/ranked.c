@@ -1,20 +1,21 @@
 /* A tool for tests/tools/ranks.sh to launch: checks the collectives and the split solver, or fails
  * or stops to order. */
 #include <math.h>
+#include <omp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cli/device.h"
-#include "cli/error.h"
-#include "cli/options.h"
-#include "cli/output.h"
-#include "dns/split.h"
-#include "dns/start.h"
-#include "kernels/lanes/lanes.h"
-#include "ranks/collectives.h"
-#include "ranks/ranks.h"
-#include "ranks/stop.h"
+#include "base/error.h"
+#include "base/output.h"
+#include "cli/shared_options.h"
+#include "dns/first_state.h"
+#include "dns/slab_decomposition.h"
+#include "kernels/emulated/emulated.h"
+#include "parallel/collectives.h"
+#include "parallel/device.h"
+#include "parallel/ranks.h"
+#include "parallel/stop.h"
 
 static void expect(double got, double wanted, const char *what)
 {
@@ -145,14 +146,14 @@ int main(int argc, char **argv)
 	if (solves) /* large enough for a CPU to go in layers */
 		check_solver(device, 130, 100, 20 * (size_t)ranks.count + 1);
 	struct backend lanes;
-	if (open_lanes(&lanes, fail))
+	if (open_emulated(&lanes, fail))
 		fail("no lanes");
 	collectives_open(&lanes, false);
 	check_collectives(&lanes);
 	if (solves)
 		check_solver(&lanes, 19, 6, 5 * (size_t)ranks.count + 1);
 
-	double sums[] = {(double)collectives_bytes_sent(), shared.threads};
+	double sums[] = {(double)collectives_bytes_sent(), omp_get_max_threads()};
 	ranks_sum(sums, 2);
 	if (output) {
 		char line[100];

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
-#include "models/geometry.h"
-#include "models/walrus_weights.h"
+#include "base/error.h"
+#include "models/walrus/tokenisation.h"
+#include "models/walrus/weights.h"
 #include "tests/suite.h"
 
 START_TEST(names_and_shapes_are_the_published_ones)
@@ -22,7 +22,7 @@ START_TEST(names_and_shapes_are_the_published_ones)
 	EACH_PARAMETER (p, &weights->all) {
 		char line[200];
 		int length = sprintf(line, "\n%s", p->name);
-		for (int i = 0; i < p->shape.rank; i++)
+		for (int i = 0; i < p->shape.ndim; i++)
 			length += sprintf(line + length, i ? ",%zu" : "\t%zu", p->shape.size[i]);
 		sprintf(line + length, "\n");
 		ck_assert_msg(strstr(listed, line), "not published:%s", line);
@@ -38,7 +38,7 @@ START_TEST(names_and_shapes_are_the_published_ones)
 END_TEST
 
 /* Any axis fits on its canvas under any shift, with about the tokens asked for. */
-START_TEST(every_axis_fits_its_canvas)
+START_TEST(every_axis_fits_its_padded)
 {
 	for (int cells = 2; cells <= 1100; cells++) {
 		const struct task task = {
@@ -46,11 +46,11 @@ START_TEST(every_axis_fits_its_canvas)
 		const struct geometry g = plan_geometry(&task, 32);
 		for (int axis = 0; axis < 2; axis++) {
 			const int tokens = g.inner.count[axis] - (axis == 1 && g.max_jitter[1] > 0);
-			ck_assert_int_ge(g.canvas[axis].length, cells + 2 * g.canvas[axis].margin);
-			ck_assert_int_eq(g.canvas[axis].length,
+			ck_assert_int_ge(g.padded[axis].length, cells + 2 * g.padded[axis].margin);
+			ck_assert_int_eq(g.padded[axis].length,
 					 (g.outer.count[axis] - 1) * g.outer.stride[axis] +
 						 OUTER_KERNEL);
-			ck_assert_msg(tokens >= SMALLER(cells, 16) && tokens < 64, "%d cells",
+			ck_assert_msg(tokens >= MIN_OF(cells, 16) && tokens < 64, "%d cells",
 				      cells);
 		}
 	}
@@ -60,5 +60,5 @@ END_TEST
 Suite *test_suite(void)
 {
 	return SUITE_OF("released", names_and_shapes_are_the_published_ones,
-			every_axis_fits_its_canvas);
+			every_axis_fits_its_padded);
 }

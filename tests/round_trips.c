@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
-#include "io/safetensors.h"
-#include "io/table.h"
-#include "io/yaml_tree.h"
+#include "base/error.h"
+#include "convert/safetensors.h"
+#include "convert/yaml_tree.h"
+#include "io/table/table.h"
 #include "tests/suite.h"
 
 static unsigned short seed[3] = {4, 5, 6};
@@ -109,8 +109,8 @@ START_TEST(safetensors_keep_names_shapes_and_bits)
 	struct named_extents tensors[TENSORS];
 	for (int t = 0; t < TENSORS; t++) {
 		tensors[t] = (struct named_extents){any_text((char[]){(char)('A' + t), '\0'}),
-						    {.rank = (int)below(EXTENTS_MAX_RANK + 1)}};
-		for (int d = 0; d < tensors[t].shape.rank; d++)
+						    {.ndim = (int)below(EXTENTS_MAX_RANK + 1)}};
+		for (int d = 0; d < tensors[t].shape.ndim; d++)
 			tensors[t].shape.size[d] = 1 + below(3);
 		for (int i = 0; i < MOST_VALUES; i++)
 			values[t][i] = (float)any_number();

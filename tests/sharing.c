@@ -1,12 +1,12 @@
 /* How ranks share samples and weights, at counts that the tool tests cannot launch. */
 #include <stdlib.h>
 
-#include "cli/error.h"
-#include "models/learner.h"
-#include "models/portion.h"
-#include "ranks/collectives.h"
-#include "ranks/ranks.h"
+#include "base/error.h"
+#include "parallel/collectives.h"
+#include "parallel/ranks.h"
 #include "tests/devices.h"
+#include "train/batch_shard.h"
+#include "train/loss.h"
 
 static bool spans(struct span span, int item)
 {
@@ -17,7 +17,7 @@ static void check_portions(int passes, int samples, int count)
 {
 	int taken = 0, misplaced = 0;
 	for (int rank = 0; rank < count; rank++) {
-		const struct portion p = portion_of(passes, samples, rank, count);
+		const struct batch_shard p = batch_shard_of(passes, samples, rank, count);
 		for (int i = 0; i < passes * samples; i++) {
 			const bool own = spans(p.own_passes, i / samples) &&
 					 spans(p.own_samples, i % samples);
@@ -36,7 +36,8 @@ START_TEST(each_sample_has_one_rank)
 		for (int samples = 1; samples <= 13; samples++)
 			for (int count = 1; count <= 70; count += 1 + count / 8)
 				check_portions(passes, samples, count);
-	const struct portion papers = portion_of(4, 1, 3, 4), authors = portion_of(4, 2, 7, 8);
+	const struct batch_shard papers = batch_shard_of(4, 1, 3, 4),
+				 authors = batch_shard_of(4, 2, 7, 8);
 	ck_assert(papers.own_passes.first == 3 && papers.own_passes.count == 1);
 	ck_assert(authors.rows == 4 && authors.columns == 2);
 }
@@ -56,8 +57,8 @@ static struct learner *rehearsed(struct buckets *buckets, bool whole)
 	struct learner *learner =
 		learner_create(network_create(weights, &task), (struct objective){0});
 	struct tape *tape = tape_create(test_device(ON_CPU), F32);
-	parameters_place(&weights->all, tape, true);
-	learner_place(learner, tape);
+	parameters_allocate(&weights->all, tape, true);
+	learner_allocate(learner, tape);
 	*buckets = buckets_plan(&weights->all, whole);
 	learner->reduction = (struct reduction){&weights->all, buckets, .part = weights_part(2)};
 	learner_start(learner, SUMS_OVER_RANKS);

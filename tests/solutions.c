@@ -6,11 +6,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cli/error.h"
-#include "diag/energy.h"
-#include "diag/mixing.h"
-#include "dns/initial.h"
-#include "io/table.h"
+#include "base/error.h"
+#include "initial/interface.h"
+#include "io/table/table.h"
+#include "measure/energy.h"
+#include "measure/mixing.h"
 #include "tests/devices.h"
 #include "tests/staggered.h"
 

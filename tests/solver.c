@@ -3,21 +3,21 @@
 #include <omp.h>
 #include <stdlib.h>
 
-#include "dns/initial.h"
+#include "initial/interface.h"
 #include "tests/devices.h"
 #include "tests/staggered.h"
 
-static const struct ripples steep = {
+static const struct perturbation steep = {
 	.k0 = 3, .bandwidth = 1, .steepness = 0.5, .reynolds = 30, .phase_range = 2 * M_PI};
 
 static struct flow viscous_box(size_t nx, size_t ny, size_t nz)
 {
 	struct flow flow = unit_box(nx, ny, nz);
-	flow.viscosity = flow.diffusivity = ripple_viscosity(&flow, steep);
+	flow.viscosity = flow.diffusivity = perturbation_viscosity(&flow, steep);
 	return flow;
 }
 
-static struct staggered rippled(const struct flow *flow)
+static struct staggered perturbed(const struct flow *flow)
 {
 	const struct staggered state = state_allocate(flow);
 	gsl_rng *random = seeded_random(1);
@@ -56,7 +56,7 @@ static double mean(const struct flow *flow, const float *field)
 
 static void check_invariants(const struct backend *device, struct flow flow)
 {
-	const struct staggered state = rippled(&flow), first = rippled(&flow);
+	const struct staggered state = perturbed(&flow), first = perturbed(&flow);
 	evolve(device, &flow, state, TIMES(0, 2));
 	const double overturned = 0.5;
 	ck_assert_double_gt(largest_difference(&flow, state.c, first.c), overturned);
@@ -89,7 +89,7 @@ START_TEST(a_restart_changes_no_bit)
 {
 	const struct backend *device = test_device(_i);
 	const struct flow flow = viscous_box(21, 19, 17);
-	const struct staggered unbroken = rippled(&flow), chained = rippled(&flow);
+	const struct staggered unbroken = perturbed(&flow), chained = perturbed(&flow);
 	evolve(device, &flow, unbroken, TIMES(0, 0.9, 1.3));
 	evolve(device, &flow, chained, TIMES(0, 0.9));
 	evolve(device, &flow, chained, TIMES(0.9, 1.3));
@@ -101,7 +101,7 @@ START_TEST(the_number_of_threads_changes_no_bit)
 {
 	const struct flow flows[] = {viscous_box(35, 22, 26), viscous_box(150, 1, 61)};
 	for (int n = 0; n < 2; n++) {
-		const struct staggered states[] = {rippled(&flows[n]), rippled(&flows[n])};
+		const struct staggered states[] = {perturbed(&flows[n]), perturbed(&flows[n])};
 		for (int run = 0; run < 2; run++) {
 			omp_set_num_threads(1 + 2 * run);
 			evolve(test_device(_i), &flows[n], states[run], TIMES(0, 0.2));
@@ -117,7 +117,7 @@ START_TEST(layers_change_no_bit)
 	const struct flow flows[] = {viscous_box(19, 18, 23), viscous_box(41, 1, 24)};
 	omp_set_num_threads(1);
 	for (int n = 0; n < 2; n++) {
-		const struct staggered states[] = {rippled(&flows[n]), rippled(&flows[n])};
+		const struct staggered states[] = {perturbed(&flows[n]), perturbed(&flows[n])};
 		for (int run = 0; run < 2; run++) {
 			struct solver solver = solver_create(test_device(_i), &flows[n]);
 			solver.pressure.batch = run ? 4 : solver.pressure.planes;
@@ -137,7 +137,7 @@ START_TEST(steps_from_rest_are_accurate)
 {
 	const struct backend *device = test_device(_i);
 	const struct flow flow = viscous_box(48, 1, 48);
-	const struct staggered chosen = rippled(&flow), small = rippled(&flow);
+	const struct staggered chosen = perturbed(&flow), small = perturbed(&flow);
 	double times[201];
 	for (int n = 0; n <= 200; n++)
 		times[n] = n / 200.0;
@@ -159,9 +159,9 @@ START_TEST(a_tank_has_the_same_flow_in_its_own_units)
 	tank.gravity = 9.81;
 	for (int axis = 0; axis < AXIS_COUNT; axis++)
 		tank.cell[axis] *= tank.height;
-	tank.viscosity = tank.diffusivity = ripple_viscosity(&tank, steep);
+	tank.viscosity = tank.diffusivity = perturbation_viscosity(&tank, steep);
 
-	const struct staggered in_unit = rippled(&unit), in_tank = rippled(&tank);
+	const struct staggered in_unit = perturbed(&unit), in_tank = perturbed(&tank);
 	const long steps = evolve(device, &unit, in_unit, TIMES(0, 1.5));
 	ck_assert_int_eq(evolve(device, &tank, in_tank, TIMES(0, 1.5 * flow_time_scale(&tank))),
 			 steps);

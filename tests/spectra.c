@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/error.h"
-#include "diag/profile.h"
-#include "diag/spectrum.h"
+#include "base/error.h"
+#include "measure/profile.h"
+#include "spectra/spectrum.h"
 #include "tests/suite.h"
 
 struct analysis {

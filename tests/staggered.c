@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 
 struct flow unit_box(size_t nx, size_t ny, size_t nz)
 {

@@ -4,9 +4,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/error.h"
+#include "base/error.h"
+#include "dns/budget.h"
 #include "dns/fields.h"
-#include "dns/ledger.h"
 #include "tests/devices.h"
 #include "tests/staggered.h"
 
@@ -87,7 +87,7 @@ static void check_transfers(struct bench *bench)
 	}
 }
 
-static void check_crossing_rate(struct bench *bench)
+static void check_cfl_rate(struct bench *bench)
 {
 	const size_t cells = flow_cells(&bench->flow);
 	double peak = 0;
@@ -97,11 +97,11 @@ static void check_crossing_rate(struct bench *bench)
 			rate += fabsf(bench->state.face[axis][at]) / bench->flow.cell[axis];
 		peak = fmax(peak, rate);
 	}
-	expect_near(bench, bench->solver.crossing_rate, peak, 1e-6, "the rate");
+	expect_near(bench, bench->solver.cfl_rate, peak, 1e-6, "the rate");
 
 	bench->state.face[AXIS_X][cells - 1] = NAN;
 	solver_load(&bench->solver, bench->state, 0);
-	ck_assert_double_infinite(bench->solver.crossing_rate);
+	ck_assert_double_infinite(bench->solver.cfl_rate);
 }
 
 static void check_overshoot(struct bench *bench)
@@ -322,11 +322,11 @@ static void check_budget(struct bench *bench)
 	}
 	wanted[TERM_VARIANCE] -= heavy * heavy / flow_length(&flow, AXIS_Z);
 
-	struct ledger ledger = ledger_open(&bench->solver, &flow);
+	struct budget_log budget_log = budget_log_open(&bench->solver, &flow);
 	for (int term = 0; term < TERMS; term++)
-		expect_near(bench, ledger.now.term[term], wanted[term], 1e-4,
+		expect_near(bench, budget_log.now.term[term], wanted[term], 1e-4,
 			    flow.scalar[term].name);
-	ledger_close(&ledger);
+	budget_log_close(&budget_log);
 }
 
 #define GRID_TEST(name, check) \
@@ -336,22 +336,22 @@ static void check_budget(struct bench *bench)
 	} \
 	END_TEST
 GRID_TEST(fields_return_unchanged_or_centred, check_transfers)
-GRID_TEST(crossing_rate_finds_the_peak_and_any_nan, check_crossing_rate)
+GRID_TEST(cfl_rate_finds_the_peak_and_any_nan, check_cfl_rate)
 GRID_TEST(overshoot_finds_either_extreme_and_any_nan, check_overshoot)
 GRID_TEST(a_stage_follows_the_equations, check_stage)
 GRID_TEST(a_wave_is_one_mode, check_fourier)
 GRID_TEST(projection_removes_just_the_gradient, check_projection)
-GRID_TEST(the_ledger_has_the_terms_of_the_equations, check_budget)
+GRID_TEST(the_budget_log_has_the_terms_of_the_equations, check_budget)
 
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("stencils");
 	add_device_test(suite, fields_return_unchanged_or_centred, EVERY_DEVICE);
-	add_device_test(suite, crossing_rate_finds_the_peak_and_any_nan, EVERY_DEVICE);
+	add_device_test(suite, cfl_rate_finds_the_peak_and_any_nan, EVERY_DEVICE);
 	add_device_test(suite, overshoot_finds_either_extreme_and_any_nan, EVERY_DEVICE);
 	add_device_test(suite, a_stage_follows_the_equations, EVERY_DEVICE);
 	add_device_test(suite, a_wave_is_one_mode, MAIN_DEVICES);
 	add_device_test(suite, projection_removes_just_the_gradient, EVERY_DEVICE);
-	add_device_test(suite, the_ledger_has_the_terms_of_the_equations, EVERY_DEVICE);
+	add_device_test(suite, the_budget_log_has_the_terms_of_the_equations, EVERY_DEVICE);
 	return suite;
 }

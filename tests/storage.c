@@ -4,12 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cli/error.h"
+#include "base/checksum.h"
+#include "base/error.h"
+#include "convert/safetensors.h"
 #include "io/checkpoint.h"
-#include "io/checksum.h"
-#include "io/flow.h"
-#include "io/safetensors.h"
-#include "io/table.h"
+#include "io/flow/flow.h"
+#include "io/table/table.h"
 #include "tests/suite.h"
 
 static const struct extents kernel = {6, {2, 1, 3, 1, 1, 2}}, scalar = {0};

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 
 enum { HELP_COLUMN = 28, WIDTH = 80 };
 

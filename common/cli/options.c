@@ -10,20 +10,22 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#include "cli/descriptor.h"
-#include "cli/error.h"
+#include "base/descriptor.h"
+#include "base/error.h"
 #include "cli/help.h"
+#include "cli/shared_options.h"
 #include "config.h"
-#include "ranks/ranks.h"
+#include "parallel/ranks.h"
 
 enum { MAX_FLAGS = 128 };
 
-struct shared_options shared;
+struct io_options shared;
+
+static int threads;
 
 static bool wants_help, wants_version;
 static const struct flag universal_flags[] = {
-	OPT_INTEGER("threads", &shared.threads, 1, 4096, "N",
-		    "threads (default: the CPUs allotted)"),
+	OPT_INTEGER("threads", &threads, 1, 4096, "N", "threads (default: the CPUs allotted)"),
 	OPT_SWITCH("quiet", &be_quiet, "print no notes or progress"),
 	OPT_SWITCH("help", &wants_help, "print this help"),
 	OPT_SWITCH("version", &wants_version, "print the version"),
@@ -37,7 +39,6 @@ static double defaults[MAX_FLAGS];
 static struct poptOption popt_table[2 * MAX_FLAGS + 1];
 static struct texts operands, values;
 static bool has_operands;
-static char *command;
 
 static const struct flag layout_flags[] = {OPT_LAYOUT, OPT_END};
 
@@ -98,12 +99,6 @@ static void fill_popt_table(void)
 	}
 }
 
-static void append(struct texts *texts, const char *text)
-{
-	texts->item = reallocate(texts->item, texts->count + 1, sizeof *texts->item);
-	texts->item[texts->count++] = text;
-}
-
 static void assign_range(const struct flag *flag, const char *option, const char *text)
 {
 	struct range *range = flag->target;
@@ -145,41 +140,10 @@ static void assign(const struct flag *flag, bool negated, char *text)
 		*(const char **)flag->target = text;
 		break;
 	case FLAG_TEXTS:
-		append(flag->target, text);
+		texts_append(flag->target, text);
 		break;
 	}
-	append(&values, text);
-}
-
-static void put_shell_word(FILE *out, const char *word)
-{
-	const char *plain =
-		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:=@_";
-	if (*word && !word[strspn(word, plain)]) {
-		fputs(word, out);
-		return;
-	}
-	fputc('\'', out);
-	for (; *word; word++)
-		if (*word == '\'')
-			fputs("'\\''", out);
-		else
-			fputc(*word, out);
-	fputc('\'', out);
-}
-
-static void record_command(int argc, char **argv)
-{
-	size_t size = 0;
-	FILE *out = open_memstream(&command, &size);
-	if (!out)
-		fail("out of memory");
-	fputs(program_invocation_short_name, out);
-	for (int i = 1; i < argc; i++) {
-		fputc(' ', out);
-		put_shell_word(out, argv[i]);
-	}
-	fclose(out);
+	texts_append(&values, text);
 }
 
 static void take_operands(poptContext context, const struct tool *tool)
@@ -187,11 +151,11 @@ static void take_operands(poptContext context, const struct tool *tool)
 	for (const char *word; (word = poptGetArg(context));) {
 		if (operands.count == tool->max_operands)
 			usage_error("unexpected argument '%s'", word);
-		append(&operands, format_text("%s", word));
+		texts_append(&operands, format_text("%s", word));
 		claim_name(word, ROLE_INPUT); /* now: a tool may write before it has opened all */
 	}
 	if (!operands.count && tool->max_operands)
-		append(&operands, "-");
+		texts_append(&operands, "-");
 }
 
 /*
@@ -212,7 +176,7 @@ struct texts parse_options(int argc, char **argv, const struct tool *tool)
 {
 	occupy_standard_descriptors();
 	ranks_start(tool->scales);
-	record_command(argc, argv);
+	record_command_line(argc, argv);
 	add_flags(tool->flags);
 	add_flags(universal_flags);
 	const bool unlisted = (has_flag("frames") || has_flag("boundary")) && !has_flag("axes");
@@ -246,9 +210,8 @@ struct texts parse_options(int argc, char **argv, const struct tool *tool)
 	poptFreeContext(context);
 	free(help);
 
-	if (shared.threads)
-		omp_set_num_threads(shared.threads);
-	shared.threads = omp_get_max_threads();
+	if (threads)
+		omp_set_num_threads(threads);
 	return operands;
 }
 
@@ -271,9 +234,4 @@ bool option_changed(const void *target)
 bool operands_given(void)
 {
 	return has_operands;
-}
-
-const char *command_line(void)
-{
-	return command ? command : program_invocation_short_name;
 }

@@ -3,18 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
-#include "io/yaml_tree.h"
+#include "base/error.h"
+#include "convert/yaml_tree.h"
 
 static bool has(const struct state_dict *dict, const char *name)
 {
-	return state_dict_shape(dict, name).rank > 0;
+	return state_dict_shape(dict, name).ndim > 0;
 }
 
 static int size_of(const struct state_dict *dict, const char *name, int dimension, int most)
 {
 	const struct extents shape = state_dict_shape(dict, name);
-	const size_t size = dimension < shape.rank ? shape.size[dimension] : 0;
+	const size_t size = dimension < shape.ndim ? shape.size[dimension] : 0;
 	if (size < 1 || size > (size_t)most)
 		fail("%s: needs a tensor %s, with from 1 to %d values along its dimension %d",
 		     state_dict_name(dict), name, most, dimension);
@@ -49,7 +49,7 @@ static void read_fno(const struct state_dict *dict, struct config *c)
 		const int kept = c->family == TFNO
 					 ? size_of(dict, factor, 0, most)
 					 : size_of(dict, FIRST_LAYER "tensor", 2 + axis, most);
-		c->modes[axis] = halved ? LARGER(2 * (kept - 1), 1) : kept;
+		c->modes[axis] = halved ? MAX_OF(2 * (kept - 1), 1) : kept;
 		free(factor);
 	}
 }
@@ -72,7 +72,7 @@ struct model *baseline_described(const struct state_dict *dict)
 	struct config c = named_config(unet                            ? WELL_UNET
 				       : has(dict, FIRST_LAYER "core") ? WELL_TFNO
 								       : WELL_FNO);
-	c.rank = state_dict_shape(dict, first).rank - 2;
+	c.rank = state_dict_shape(dict, first).ndim - 2;
 	if (c.rank != 2 && c.rank != 3)
 		fail("%s: the model is neither 2D nor 3D", file);
 	const int in = size_of(dict, first, 1, MAX_HIDDEN);
@@ -88,7 +88,7 @@ struct model *baseline_described(const struct state_dict *dict)
 
 	struct model *model = model_new(c, 0);
 	model->name = file;
-	model->schooling = (struct schooling){.context = c.frames, .rank = c.rank};
+	model->metadata = (struct metadata){.context = c.frames, .rank = c.rank};
 	model->normalisation =
 		(struct normalisation){.global = true, .z_scores = true, .floor = 1e-4F};
 	return model;

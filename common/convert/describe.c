@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
-#include "cli/output.h"
-#include "cli/parse.h"
+#include "base/error.h"
+#include "base/output.h"
+#include "base/parse.h"
 #include "convert/convert.h"
 #include "models/model.h"
-#include "models/validation.h"
+#include "train/validation.h"
 
 /* Texts come from the file, so control characters are kept from the terminal. */
 __attribute__((format(printf, 3, 4))) static void put(struct output *output, const char *label,
@@ -57,7 +57,7 @@ static void put_architecture(struct output *output, const struct model *model)
 	put(output, "jitter:", "%s", c->jitter ? "on" : "off");
 }
 
-static void put_data(struct output *output, const struct schooling *s)
+static void put_data(struct output *output, const struct metadata *s)
 {
 	const double *cell = s->cell;
 	if (s->context)
@@ -88,9 +88,9 @@ static void put_training(struct output *output, const struct model *model)
 	else
 		put(output, "training:", "%s",
 		    model_is_trained(model) ? "by another program" : "none; the weights are new");
-	if (model->schooling.profile_weight > 0)
+	if (model->metadata.profile_weight > 0)
 		put(output, "profile terms:", "weight %g, so its alpha is no independent evidence",
-		    model->schooling.profile_weight);
+		    model->metadata.profile_weight);
 	if (scores && !scores->text && scores->count == SCORES)
 		put(output, "validation:", "loss %.3g, energies off by %.1f%%, alpha off by %.1f%%",
 		    scores->numbers[LOSS_SCORE], 100 * scores->numbers[ENERGY_SCORE],
@@ -108,7 +108,7 @@ void describe_model(const char *checkpoint)
 	struct model *model = model_open(checkpoint);
 	struct output *output = output_begin(NULL);
 	put_architecture(output, model);
-	put_data(output, &model->schooling);
+	put_data(output, &model->metadata);
 	put_training(output, model);
 	output_commit(output);
 	model_close(model);

@@ -1,11 +1,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "convert/convert.h"
 #include "convert/hydra.h"
+#include "convert/safetensors.h"
 #include "convert/well_stats.h"
-#include "io/safetensors.h"
 
 /* Frees the text. */
 static struct output *text_output(const char *name, char *text)

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
-#include "cli/parse.h"
+#include "base/error.h"
+#include "base/parse.h"
 #include "convert/switches.h"
-#include "io/yaml_tree.h"
+#include "convert/yaml_tree.h"
 
 #define HIDDEN "model.hidden_dim"
 #define INNER "model.intermediate_dim"
@@ -84,7 +84,7 @@ static void read_fields(struct source s, struct config *config)
 		if (names[index])
 			fail("%s: the fields %s and %s share an index", s.file, names[index], name);
 		names[index] = name;
-		count = LARGER(count, index + 1);
+		count = MAX_OF(count, index + 1);
 	}
 	config->fields = allocate(1, 1);
 	for (int index = 0; index < count; index++) {
@@ -103,8 +103,8 @@ static void read_finetuning(struct source s, struct config *config)
 			fail("%s: " MODS ".%s is not supported", s.file, json_object_iter_key(at));
 
 	if (flag_at(s, MODS ".learnable_rope", false))
-		config->rotation = flag_at(s, MODS ".rope_per_axis", false) ? LEARNED_PER_AXIS
-									    : LEARNED_ROTATION;
+		config->rope =
+			flag_at(s, MODS ".rope_per_axis", false) ? LEARNED_PER_AXIS : LEARNED_ROPE;
 	if (!is_set(s, MODS ".ape_shape"))
 		return;
 	const json_t *shape = tree_get(s.tree, MODS ".ape_shape");
@@ -157,7 +157,7 @@ struct model *hydra_read(const char *text, const char *file)
 	model->name = file;
 	model->config = read_config(s);
 	model->normalisation = read_normalisation(s);
-	model->schooling.context = is_set(s, CONTEXT) ? size_at(s, CONTEXT, MAX_CONTEXT) : 0;
+	model->metadata.context = is_set(s, CONTEXT) ? size_at(s, CONTEXT, MAX_CONTEXT) : 0;
 	json_decref(s.tree);
 	return model;
 }
@@ -176,7 +176,7 @@ static json_t *field_map(const struct config *config)
 static json_t *entries_of(const struct model *model)
 {
 	const struct config *c = &model->config;
-	const int *grid = c->position_grid, context = model->schooling.context;
+	const int *grid = c->position_grid, context = model->metadata.context;
 	const struct {
 		const char *path;
 		json_t *value;
@@ -193,8 +193,8 @@ static json_t *entries_of(const struct model *model)
 		{NORMALISER,
 		 json_string(model->normalisation.global ? GLOBAL_NORMALISER : SAMPLE_NORMALISER)},
 		{EPSILON, json_real(model->normalisation.floor)},
-		{MODS ".learnable_rope", json_boolean(c->rotation != FIXED_ROTATION)},
-		{MODS ".rope_per_axis", json_boolean(c->rotation == LEARNED_PER_AXIS)},
+		{MODS ".learnable_rope", json_boolean(c->rope != FIXED_ROPE)},
+		{MODS ".rope_per_axis", json_boolean(c->rope == LEARNED_PER_AXIS)},
 		{MODS ".ape_shape",
 		 grid[0] ? json_pack("[iii]", grid[0], grid[1], grid[2]) : json_null()},
 	};
@@ -207,7 +207,7 @@ static json_t *entries_of(const struct model *model)
 static void require_their_tokens(const struct model *model)
 {
 	for (int rank = 2; rank <= 3; rank++) {
-		const bool used = !model->schooling.rank || model->schooling.rank == rank;
+		const bool used = !model->metadata.rank || model->metadata.rank == rank;
 		if (used && model->config.tokens[rank - 2] != their_tokens[rank - 2])
 			fail("%s: has %d tokens along an axis in %dD, but the PyTorch code can "
 			     "have only %d",

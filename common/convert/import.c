@@ -1,13 +1,13 @@
 #include <stdlib.h>
 
-#include "cli/error.h"
-#include "cli/memory.h"
+#include "base/error.h"
+#include "base/memory.h"
 #include "convert/baselines.h"
 #include "convert/convert.h"
 #include "convert/hydra.h"
 #include "convert/state_dict.h"
 #include "convert/well_stats.h"
-#include "io/yaml_tree.h"
+#include "convert/yaml_tree.h"
 #include "models/extension.h"
 
 static struct model *described_walrus(const struct conversion *files, const char *scalar)

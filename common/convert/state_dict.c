@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
-#include "cli/parse.h"
-#include "io/safetensors.h"
-#include "io/torch_file.h"
+#include "base/error.h"
+#include "base/parse.h"
+#include "convert/safetensors.h"
+#include "convert/torch_file.h"
 
 /* What a flattened checkpoint, distributed training and torch.compile put into names. */
 #define WRAPPERS "app|model|module|_orig_mod|_fsdp_wrapped_module|_checkpoint_wrapped_module"
@@ -107,7 +107,7 @@ struct extents state_dict_shape(const struct state_dict *dict, const char *tenso
 static struct extents their_shape(const struct parameter *p)
 {
 	struct extents shape = p->shape;
-	for (int i = 0; p->order && i < shape.rank; i++)
+	for (int i = 0; p->order && i < shape.ndim; i++)
 		shape.size[p->order[i] - '0'] = p->shape.size[i];
 	return shape;
 }
@@ -115,7 +115,7 @@ static struct extents their_shape(const struct parameter *p)
 static void rearrange(const struct parameter *p, const float *theirs, float *ours)
 {
 	const struct extents shape = their_shape(p);
-	const int last = shape.rank - 1;
+	const int last = shape.ndim - 1;
 	size_t strides[EXTENTS_MAX_RANK] = {0}, count = 1;
 	for (int i = last; i >= 0; count *= shape.size[i--])
 		strides[i] = count;

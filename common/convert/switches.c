@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "cli/error.h"
-#include "io/yaml_tree.h"
+#include "base/error.h"
+#include "convert/yaml_tree.h"
 
 enum need {
 	STATED, /* their default is another value, or there is none */

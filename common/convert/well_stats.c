@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
-#include "io/flow.h"
-#include "io/yaml_tree.h"
+#include "base/error.h"
+#include "convert/yaml_tree.h"
+#include "io/flow/flow.h"
 
 void well_stats_require(const struct model *model, const char *file)
 {
@@ -159,7 +159,7 @@ static json_t *section_of(const struct model *model, const float scales[FIELD_CO
 		fail("%s: the velocities have different scales, but the PyTorch code gives them "
 		     "one",
 		     model->name);
-	const int count = model->schooling.rank == 2 ? 2 : 3;
+	const int count = model->metadata.rank == 2 ? 2 : 3;
 	json_t *velocity = json_array();
 	for (int i = 0; i < count; i++)
 		json_array_append_new(velocity, json_real(scales[FIELD_U] * sqrt(3.0 / count)));

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "ranks/collectives.h"
-#include "ranks/ranks.h"
+#include "parallel/collectives.h"
+#include "parallel/ranks.h"
 
 /* Strides are odd numbers of cache lines, so that neighbours fall in different sets of a cache. */
 static long odd_lines(long floats)
@@ -28,7 +28,7 @@ struct slab slab_of(const struct flow *flow, struct levels levels)
 static double eigenvalue(const struct slab *slab, int axis, int mode)
 {
 	const int n = slab->n[axis];
-	const double root = 2 * sin(M_PI * SMALLER(mode, n - mode) / n) * slab->inverse_cell[axis] /
+	const double root = 2 * sin(M_PI * MIN_OF(mode, n - mode) / n) * slab->inverse_cell[axis] /
 			    slab->inverse_cell[ALONG_Z];
 	return root * root;
 }

@@ -1,7 +1,7 @@
 /* The solver's fields in a device's memory: their layout, and the way to and from the host. */
 #ifndef DNS_FIELDS_H
 #define DNS_FIELDS_H
-#include "io/flow.h"
+#include "io/flow/flow.h"
 #include "kernels/backend.h"
 
 struct slab slab_of(const struct flow *flow, struct levels levels);

@@ -4,16 +4,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cli/device.h"
-#include "cli/error.h"
-#include "cli/memory.h"
-#include "cli/progress.h"
-#include "diag/resample.h"
-#include "dns/restart.h"
-#include "dns/start.h"
-#include "ranks/collectives.h"
-#include "ranks/ranks.h"
-#include "ranks/stop.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/progress.h"
+#include "dns/first_state.h"
+#include "dns/resume.h"
+#include "parallel/collectives.h"
+#include "parallel/device.h"
+#include "parallel/ranks.h"
+#include "parallel/stop.h"
+#include "resample/downsample_and_crop.h"
 
 #define DEFAULT_TIME_SCALES 3
 #define DEFAULT_INTERVALS 100
@@ -73,7 +73,8 @@ static size_t frame_bytes(const struct flow *flow)
 	return (flow_is_plane(flow) ? 3 : 4) * flow_cells(flow) * sizeof(float);
 }
 
-static void require_room(const struct backend *device, const struct flow *flow, struct split split)
+static void require_room(const struct backend *device, const struct flow *flow,
+			 struct slab_decomposition split)
 {
 	char what[100];
 	snprintf(what, sizeof what, "%sa grid of %zu x %zu x %zu cells",
@@ -100,8 +101,8 @@ static struct frame staging_frame(const struct backend *device, const struct flo
 
 struct run {
 	struct solver solver;
-	struct ledger ledger;
-	struct recorder recorder;
+	struct budget_log budget_log;
+	struct frame_writer frame_writer;
 	struct restart restart;
 	struct schedule schedule;
 	struct frame frames[2];
@@ -112,20 +113,20 @@ struct run {
 
 static void begin_or_resume(struct run *run, bool resume, double save_interval)
 {
-	const char *folder = run->recorder.folder;
+	const char *folder = run->frame_writer.folder;
 	run->saves = ranks_any(folder);
 	if (resume && !run->saves)
 		usage_error("--resume needs -o with an ordinary file");
 	/* A first step that is refused must leave no folder behind. */
 	solver_count_steps(&run->solver, frame_time(&run->schedule, 1) - run->solver.time);
 	if (!restart_exists(&run->restart)) {
-		recorder_start(&run->recorder);
-		ledger_store(&run->ledger, &run->frames[0]);
-		recorder_write(&run->recorder, &run->frames[0]);
+		frame_writer_start(&run->frame_writer);
+		budget_log_store(&run->budget_log, &run->frames[0]);
+		frame_writer_write(&run->frame_writer, &run->frames[0]);
 	} else if (resume) {
 		restart_load(&run->restart);
 		note("resuming at t = %g s, after %zu of %zu frames", run->solver.time,
-		     run->recorder.frames, run->schedule.frames);
+		     run->frame_writer.frames, run->schedule.frames);
 	} else {
 		fail("%s holds an unfinished run: add --resume to carry it on, or remove the "
 		     "folder",
@@ -138,12 +139,12 @@ static void begin_or_resume(struct run *run, bool resume, double save_interval)
 /* All ranks call this. Only the first knows the files, so the others wait for it to end the job. */
 static _Noreturn void stop(struct run *run, const char *cause, const char *advice)
 {
-	recorder_sync(&run->recorder);
+	frame_writer_sync(&run->frame_writer);
 	while (ranks.rank > 0)
 		ranks_barrier();
-	if (!run->recorder.partial)
+	if (!run->frame_writer.partial)
 		fail("%s; %s", cause, advice);
-	fail("%s; %s. The frames so far are in %s", cause, advice, run->recorder.partial);
+	fail("%s; %s. The frames so far are in %s", cause, advice, run->frame_writer.partial);
 }
 
 /* Returns c's overshoot, unless the run has to stop. */
@@ -194,7 +195,7 @@ static void step_towards(struct run *run, double time)
 	if (frame_is_due || run->solver.steps % STEPS_BETWEEN_CHECKS == 0 ||
 	    solver_has_blown_up(&run->solver))
 		check_stability(run);
-	ledger_follow(&run->ledger, frame_is_due);
+	budget_log_follow(&run->budget_log, frame_is_due);
 	run->steps++;
 	run->seconds += seconds_now() - began;
 	run->bytes_sent += (double)(collectives_bytes_sent() - sent);
@@ -204,7 +205,7 @@ static void write_remaining_frames(struct run *run)
 {
 	const struct schedule *schedule = &run->schedule;
 	const struct solver *solver = &run->solver;
-	const size_t first = run->recorder.frames;
+	const size_t first = run->frame_writer.frames;
 	struct progress progress = progress_begin("frames", (double)(schedule->frames - first));
 	for (size_t n = first; n < schedule->frames; n++) {
 		const double from = solver->time, to = frame_time(schedule, n);
@@ -217,8 +218,8 @@ static void write_remaining_frames(struct run *run)
 					NULL);
 		}
 		solver_frame(solver, &run->frames[n % 2]);
-		ledger_store(&run->ledger, &run->frames[n % 2]);
-		recorder_write(&run->recorder, &run->frames[n % 2]);
+		budget_log_store(&run->budget_log, &run->frames[n % 2]);
+		frame_writer_write(&run->frame_writer, &run->frames[n % 2]);
 	}
 	progress_end(&progress);
 }
@@ -228,10 +229,10 @@ static void finish(struct run *run, const struct flow *flow)
 	struct staggered last = staggered_in(&run->frames[run->schedule.frames % 2]);
 	last.c = NULL;
 	solver_save(&run->solver, last);
-	recorder_finish(&run->recorder, last.face);
-	if (run->recorder.folder)
-		restart_remove(run->recorder.folder);
-	recorder_free(&run->recorder);
+	frame_writer_finish(&run->frame_writer, last.face);
+	if (run->frame_writer.folder)
+		restart_remove(run->frame_writer.folder);
+	frame_writer_free(&run->frame_writer);
 
 	ranks_sum(&run->bytes_sent, 1);
 	if (ranks.count > 1)
@@ -242,7 +243,7 @@ static void finish(struct run *run, const struct flow *flow)
 }
 
 /* With the solver at its start, whose fields have that checksum. */
-static void carry_out(struct run *run, const struct flow *flow, struct split split,
+static void carry_out(struct run *run, const struct flow *flow, struct slab_decomposition split,
 		      struct simulation settings, uint32_t checksum)
 {
 	const struct {
@@ -258,13 +259,13 @@ static void carry_out(struct run *run, const struct flow *flow, struct split spl
 		{"until", run->schedule.until},    {"every", run->schedule.every},
 		{"factor", settings.factor},
 	};
-	run->recorder =
-		recorder_open(flow, run->schedule.until, split, settings.output, settings.compress);
+	run->frame_writer = frame_writer_open(flow, run->schedule.until, split, settings.output,
+					      settings.compress);
 	run->restart = (struct restart){
 		.split = split,
 		.solver = &run->solver,
-		.ledger = &run->ledger,
-		.recorder = &run->recorder,
+		.budget_log = &run->budget_log,
+		.frame_writer = &run->frame_writer,
 		.spare = staggered_in(&run->frames[0]),
 	};
 	for (size_t i = 0; i < COUNT_OF(fixed); i++)
@@ -277,10 +278,10 @@ static void carry_out(struct run *run, const struct flow *flow, struct split spl
 
 void simulate(const struct backend *device, struct flow_reader *reader, struct simulation settings)
 {
-	struct source source = source_of(reader);
+	struct first_state source = source_of(reader);
 	struct flow flow = simulated_flow(&source.flow, settings.coefficients);
 	flow_require_blocks(&flow, settings.factor);
-	const struct split split = split_of(&flow, settings.factor);
+	const struct slab_decomposition split = split_of(&flow, settings.factor);
 	const struct flow part = split_part(split, &flow);
 	require_room(device, &flow, split);
 
@@ -290,8 +291,8 @@ void simulate(const struct backend *device, struct flow_reader *reader, struct s
 	};
 	run.solver.fixed_dt = isnan(settings.dt) ? 0 : settings.dt;
 	start_from(&source, split, &run.solver, &run.frames[0], &run.frames[1]);
-	run.ledger = ledger_open(&run.solver, &flow);
-	ledger_carry_on(&run.ledger, &source.flow, &run.frames[0]);
+	run.budget_log = budget_log_open(&run.solver, &flow);
+	budget_log_carry_on(&run.budget_log, &source.flow, &run.frames[0]);
 	run.schedule = plan_frames(&flow, run.solver.time, settings.until, settings.every);
 	flow.frames = run.schedule.frames;
 	if (reader)
@@ -299,7 +300,7 @@ void simulate(const struct backend *device, struct flow_reader *reader, struct s
 	flow.name = "the simulation"; /* the reader's has gone with it */
 	carry_out(&run, &flow, split, settings, source.checksum);
 
-	ledger_close(&run.ledger);
+	budget_log_close(&run.budget_log);
 	solver_free(&run.solver);
 	device->release_staging(run.frames[0].field[FIELD_C]);
 	device->release_staging(run.frames[1].field[FIELD_C]);

@@ -1,8 +1,8 @@
 /* A whole simulation: from a flow file's last frame to a new file of frames. */
 #ifndef DNS_SIMULATE_H
 #define DNS_SIMULATE_H
-#include "dns/coefficients.h"
-#include "io/flow.h"
+#include "dns/transport_coefficients.h"
+#include "io/flow/flow.h"
 #include "kernels/backend.h"
 
 /* In SI units. NAN takes the default. */

@@ -1,12 +1,13 @@
 #include "dns/solver.h"
 
+#include <float.h>
 #include <math.h>
 #include <omp.h>
 
-#include "cli/device.h"
-#include "cli/error.h"
+#include "base/error.h"
 #include "dns/fields.h"
-#include "ranks/ranks.h"
+#include "parallel/device.h"
+#include "parallel/ranks.h"
 
 #define BUOYANT_ANGLE 0.3 /* the most that the fastest possible mode may grow or turn in a step */
 #define RK3_DECAY_LIMIT 2.51 /* the largest rate of decay, times dt, that is stable */
@@ -76,11 +77,11 @@ static double download_peak(const struct solver *solver)
 	return largest;
 }
 
-static void measure_crossing_rate(struct solver *solver)
+static void measure_cfl_rate(struct solver *solver)
 {
-	solver->device->crossing_rate(
-		(struct crossing_rate){solver->slab, solver->now, cleared_peak(solver)});
-	solver->crossing_rate = download_peak(solver);
+	solver->device->cfl_rate(
+		(struct cfl_rate){solver->slab, solver->now, cleared_peak(solver)});
+	solver->cfl_rate = download_peak(solver);
 }
 
 double solver_overshoot(const struct solver *solver)
@@ -95,7 +96,7 @@ double solver_overshoot(const struct solver *solver)
 
 bool solver_has_blown_up(const struct solver *solver)
 {
-	return solver->crossing_rate > solver->blown_rate;
+	return solver->cfl_rate > solver->blown_rate;
 }
 
 static void fill_halos(const struct solver *solver, struct fluid fluid)
@@ -148,7 +149,7 @@ static void step(struct solver *solver, float dt)
 	run_stage(solver, solver->stage[0], solver->now, 1, dt);
 	run_stage(solver, solver->stage[1], solver->stage[0], 1.0F / 4, dt);
 	run_stage(solver, solver->now, solver->stage[1], 2.0F / 3, dt);
-	measure_crossing_rate(solver);
+	measure_cfl_rate(solver);
 }
 
 /* 1/s: how fast diffusion empties a cell. The shortest wave decays twice as fast. */
@@ -165,8 +166,7 @@ static double safe_dt(const struct solver *solver)
 {
 	const double frequency =
 		sqrt((double)solver->buoyancy * solver->slab.inverse_cell[ALONG_Z]);
-	return fmin(1 / (solver->crossing_rate + diffusion_rate(solver)),
-		    BUOYANT_ANGLE / frequency);
+	return fmin(1 / (solver->cfl_rate + diffusion_rate(solver)), BUOYANT_ANGLE / frequency);
 }
 
 /* A step that is a millionth too long is not split for it. */
@@ -211,9 +211,8 @@ void solver_load(struct solver *solver, struct staggered state, double time)
 							state.face[axis]},
 				     spare);
 	fill_halos(solver, now); /* and nothing flows through a wall, whatever the state says */
-	measure_crossing_rate(solver);
-	solver->blown_rate =
-		fmin(fmax(solver->blown_rate, BLOWN_UP * solver->crossing_rate), FLT_MAX);
+	measure_cfl_rate(solver);
+	solver->blown_rate = fmin(fmax(solver->blown_rate, BLOWN_UP * solver->cfl_rate), FLT_MAX);
 	solver->time = time;
 }
 
@@ -221,7 +220,7 @@ void solver_project(struct solver *solver)
 {
 	pressure_project(&solver->pressure, solver->now, 0);
 	fill_halos(solver, solver->now);
-	measure_crossing_rate(solver);
+	measure_cfl_rate(solver);
 }
 
 static void download(const struct solver *solver, float *host, const float *field,

@@ -1,8 +1,8 @@
 /* The Boussinesq equations, stepped in time on any device; docs/simulation.md gives the method. */
 #ifndef DNS_SOLVER_H
 #define DNS_SOLVER_H
-#include "dns/pressure.h"
-#include "io/flow.h"
+#include "dns/poisson.h"
+#include "io/flow/flow.h"
 
 struct solver {
 	double time; /* s */
@@ -19,7 +19,7 @@ struct solver {
 	struct fluid now, stage[2];
 	float *peak; /* one number on the device */
 	float viscosity, diffusivity, buoyancy;
-	double crossing_rate; /* 1/s: the largest |u|/dx + |v|/dy + |w|/dz now */
+	double cfl_rate; /* 1/s: the largest |u|/dx + |v|/dy + |w|/dz now */
 	double blown_rate; /* one that no real flow reaches */
 };
 

@@ -1,12 +1,13 @@
 /* Concentration from images whose counts are linear in it. */
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
-#include "cli/vectorised.h"
-#include "import/recording.h"
-#include "io/fluids.h"
+#include "base/error.h"
+#include "base/vectorised.h"
+#include "import/numbered_source.h"
+#include "io/flow/pure_fluids.h"
 
 struct image_source {
 	struct recording recording;

@@ -3,11 +3,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/error.h"
-#include "cli/progress.h"
-#include "import/fill.h"
-#include "import/track.h"
+#include "base/error.h"
+#include "base/progress.h"
+#include "import/resampled_source.h"
 #include "import/velocity_check.h"
+#include "resample/fill_holes.h"
 
 static enum source_kind kind_of_all(struct texts names, enum source_kind preferred)
 {
@@ -36,7 +36,7 @@ static bool moves_velocities(const struct import *import)
 static void refuse_idle_flags(const struct import *import, const struct input_options *options,
 			      enum source_kind kind, bool has_tables)
 {
-	const struct piv_options *piv = &import->piv;
+	const struct piv_import_options *piv = &import->piv;
 	if (!has_tables &&
 	    (piv->columns || piv->units || piv->up != PIV_Y_UNSAID || piv->mirror || piv->flip_v ||
 	     piv->zero_holes || piv->pixel > 0 || piv->pair_delay > 0 || piv->interval > 0))
@@ -63,14 +63,15 @@ static struct source *open_main(const struct import *import, const struct input_
 {
 	const bool joined = import->velocity_files.count > 0;
 	if (kind == SOURCE_IMAGES)
-		return image_source(import->files, options, import->images, import->wishes.crop,
-				    missing);
+		return image_source(import->files, options, import->images,
+				    import->grid_options.crop, missing);
 	if (kind == SOURCE_TABLES && joined)
 		fail("%s: PIV tables hold no concentration to join to --velocity",
 		     import->files.item[0]);
 	if (kind == SOURCE_TABLES)
 		return table_source(import->files, options, &import->piv, 0, missing);
-	const bool timed = joined || import->wishes.every > 0 || import->wishes.checkpoint;
+	const bool timed =
+		joined || import->grid_options.every > 0 || import->grid_options.checkpoint;
 	const unsigned fields = joined ? READ_C_ONLY : READ_VELOCITY_IF_ANY | READ_C_IF_ANY;
 	return flow_source(import->files, fields | (timed ? READ_SEEKABLE : 0), options);
 }
@@ -130,7 +131,7 @@ static struct source *open_velocity(const struct import *import,
 static void ask_for_scales(const struct import *import, const struct input_options *options,
 			   struct missing_flags *missing)
 {
-	const bool by_model = import->wishes.checkpoint && import->wishes.every == 0;
+	const bool by_model = import->grid_options.checkpoint && import->grid_options.every == 0;
 	if (!by_model && !import->rescaling.nondimensional)
 		return;
 	if (options->atwood == 0)
@@ -160,7 +161,7 @@ static struct sources open_sources(const struct import *import, const struct inp
 
 	const struct flow *flow = &sources.main->flow;
 	if (flow_is_plane(flow))
-		range_within(import->wishes.crop[AXIS_Y], 1, "--crop-y", flow->name, "cells");
+		range_within(import->grid_options.crop[AXIS_Y], 1, "--crop-y", flow->name, "cells");
 	if (joined)
 		require_same_physics(flow, &sources.velocity->flow);
 	return sources;
@@ -224,7 +225,7 @@ void import_flow(const struct import *import, const struct input_options *option
 		 const char *output, bool compress)
 {
 	const struct sources sources = open_sources(import, options);
-	struct plan plan = plan_import(&sources, &import->wishes);
+	struct plan plan = plan_import(&sources, &import->grid_options);
 	struct rescaler rescaler = rescaler_create(&plan.flow, import->rescaling);
 	struct flow_writer *writer = flow_create(output, &rescaler.flow, compress);
 	describe(&plan);

@@ -1,16 +1,16 @@
 /* Other people's files to one flow: joined, cropped, resampled and filled, a frame at a time. */
 #ifndef IMPORT_IMPORT_H
 #define IMPORT_IMPORT_H
-#include "import/plan.h"
+#include "import/output_grid.h"
 #include "import/rescale.h"
 
 struct import {
 	struct texts files, velocity_files; /* the second may be empty */
 	struct image_options images;
-	struct piv_options piv;
+	struct piv_import_options piv;
 	const char *velocity_origin; /* X,Z or NULL */
 	double velocity_delay; /* s, or NAN */
-	struct wishes wishes;
+	struct grid_options grid_options;
 	struct rescaling rescaling;
 	bool fill;
 };

@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 
 /* In a table without y, the vertical is z. */
 enum { LABEL_Z = PIV_ROLES, LABEL_W, LABEL_KINDS, NO_ROLE = -1 };
@@ -280,7 +280,8 @@ static void find_units(struct header *header)
 		units->up = PIV_Y_UP;
 }
 
-struct piv_dialect piv_dialect_of(const struct delimited *table, const struct piv_options *options,
+struct piv_dialect piv_dialect_of(const struct delimited *table,
+				  const struct piv_import_options *options,
 				  struct missing_flags *missing)
 {
 	struct header header = {.table = table,

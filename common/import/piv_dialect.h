@@ -2,7 +2,7 @@
 #ifndef IMPORT_PIV_DIALECT_H
 #define IMPORT_PIV_DIALECT_H
 #include "import/piv_units.h"
-#include "io/delimited.h"
+#include "io/table/delimited.h"
 
 /* The roles of columns are the four quantities, and then these marks. */
 enum {
@@ -21,7 +21,8 @@ struct piv_dialect {
 };
 
 /* `missing` is as for piv_table_read(). */
-struct piv_dialect piv_dialect_of(const struct delimited *table, const struct piv_options *options,
+struct piv_dialect piv_dialect_of(const struct delimited *table,
+				  const struct piv_import_options *options,
 				  struct missing_flags *missing);
 
 #endif

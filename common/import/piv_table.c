@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "import/piv_dialect.h"
 
 /* The current row's number in that role, or `otherwise` if no column has it. */
@@ -44,7 +44,7 @@ static uint64_t form_of(const char *number)
 /* A file that is cut within its last number has no line end, and leaves that number short. */
 static void refuse_cut_number(const struct delimited *table, uint64_t *forms)
 {
-	const struct cell *cell = &table->cell[table->columns - 1];
+	const struct table_cell *cell = &table->cell[table->columns - 1];
 	const uint64_t form = form_of(cell->text);
 	if (table->is_last && !(form & *forms) && form < *forms && !isnan(cell->number))
 		fail("%s: looks cut short: its last line has no end, and its last number, %s, is "
@@ -78,7 +78,7 @@ static struct vectors read_rows(struct delimited *table, const struct piv_dialec
 	return vectors;
 }
 
-struct vectors piv_table_read(const char *name, const struct piv_options *options,
+struct vectors piv_table_read(const char *name, const struct piv_import_options *options,
 			      struct missing_flags *missing)
 {
 	struct input input = input_open(name);

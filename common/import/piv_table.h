@@ -4,13 +4,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "io/missing_flags.h"
+#include "base/missing_flags.h"
 
 enum piv_up { PIV_Y_UP, PIV_Y_DOWN, PIV_Y_UNSAID };
 #define PIV_UP_CHOICES "y|-y"
 
 /* What the user says of the tables. It overrides them; NULL and 0 mean "not said". */
-struct piv_options {
+struct piv_import_options {
 	const char *columns, *units;
 	enum piv_up up;
 	bool mirror, flip_v;
@@ -34,7 +34,7 @@ struct vectors {
  * one that draws notes, and against which the flags are checked. It gives no vectors while a flag
  * is missing.
  */
-struct vectors piv_table_read(const char *name, const struct piv_options *options,
+struct vectors piv_table_read(const char *name, const struct piv_import_options *options,
 			      struct missing_flags *missing);
 
 #endif

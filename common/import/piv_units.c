@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/error.h"
-#include "cli/parse.h"
-#include "io/units.h"
+#include "base/error.h"
+#include "base/parse.h"
+#include "io/netcdf/units.h"
 
 #define PIXELS "px|pix|pixel|pixels"
 #define PAIRS "frame|dt|deltat"
@@ -16,7 +16,7 @@
 
 struct conversion {
 	const char *name;
-	const struct piv_options *options;
+	const struct piv_import_options *options;
 	struct missing_flags *missing;
 	double pair_delay;
 	bool has_pixels, has_displacements;
@@ -118,8 +118,9 @@ static bool convert_units(struct conversion *to, struct word unit[PIV_QUANTITIES
 	return true;
 }
 
-void piv_factors(const char *name, struct piv_units stated, const struct piv_options *options,
-		 struct missing_flags *missing, double factor[PIV_QUANTITIES])
+void piv_factors(const char *name, struct piv_units stated,
+		 const struct piv_import_options *options, struct missing_flags *missing,
+		 double factor[PIV_QUANTITIES])
 {
 	struct conversion to = {name, options, missing,
 				.pair_delay = options->pair_delay > 0 ? options->pair_delay
@@ -175,7 +176,7 @@ static bool zeros_are_abrupt(struct vectors vectors)
 	return balance >= 0;
 }
 
-size_t mask_zeros(struct vectors vectors, const struct piv_options *options, bool masks)
+size_t mask_zeros(struct vectors vectors, const struct piv_import_options *options, bool masks)
 {
 	size_t zeros = 0;
 	for (size_t i = 0; i < vectors.count; i++)

@@ -26,8 +26,9 @@ struct piv_units {
 void set_pivlab_units(struct piv_units *units, double length_factor, double velocity_factor);
 
 /* What to multiply each quantity by. `missing` is as for piv_table_read(). */
-void piv_factors(const char *name, struct piv_units stated, const struct piv_options *options,
-		 struct missing_flags *missing, double factor[PIV_QUANTITIES]);
+void piv_factors(const char *name, struct piv_units stated,
+		 const struct piv_import_options *options, struct missing_flags *missing,
+		 double factor[PIV_QUANTITIES]);
 
 /* From x, y, u and v in SI. It is a hole unless it is `valid` and finite. */
 struct vector piv_vector(const double value[PIV_QUANTITIES], bool valid);
@@ -37,6 +38,6 @@ struct vector piv_vector(const double value[PIV_QUANTITIES], bool valid);
  * zeros and they are not just small speeds that have been rounded. Returns how many zeros are kept
  * that look like a mask.
  */
-size_t mask_zeros(struct vectors vectors, const struct piv_options *options, bool masks);
+size_t mask_zeros(struct vectors vectors, const struct piv_import_options *options, bool masks);
 
 #endif

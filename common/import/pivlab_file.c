@@ -8,10 +8,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "import/piv_units.h"
-#include "io/flow.h"
-#include "io/mat_variables.h"
+#include "io/array/mat_variables.h"
+#include "io/flow/flow.h"
 
 /* Each quantity's name in an export, and its row in a session. */
 struct quantity {
@@ -163,7 +163,7 @@ static void read_frame(const struct pivlab_file *file, size_t frame,
 }
 
 struct vectors pivlab_read(struct pivlab_file *file, size_t frame,
-			   const struct piv_options *options, struct missing_flags *missing)
+			   const struct piv_import_options *options, struct missing_flags *missing)
 {
 	const char *name = file->input.name;
 	if (options->columns)

@@ -14,6 +14,6 @@ size_t pivlab_frames(struct pivlab_file *file);
  * `missing` is as for piv_table_read().
  */
 struct vectors pivlab_read(struct pivlab_file *file, size_t frame,
-			   const struct piv_options *options, struct missing_flags *missing);
+			   const struct piv_import_options *options, struct missing_flags *missing);
 
 #endif

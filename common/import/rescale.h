@@ -1,7 +1,7 @@
 /* An imported flow in other units, or on another clock. */
 #ifndef IMPORT_RESCALE_H
 #define IMPORT_RESCALE_H
-#include "io/flow.h"
+#include "io/flow/flow.h"
 
 struct rescaling {
 	bool nondimensional; /* lengths in H and times in sqrt(H / A g) */

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 
 struct flow_source {
 	struct source source;

@@ -2,8 +2,8 @@
 #ifndef IMPORT_SOURCE_H
 #define IMPORT_SOURCE_H
 #include "import/piv_table.h"
-#include "io/flow.h"
-#include "io/image.h"
+#include "io/flow/flow.h"
+#include "io/image/image.h"
 
 #define TABLE_PATTERN "*.@(txt|csv|tsv|vec|dat)"
 #define PIVLAB_PATTERN "*.mat"
@@ -43,7 +43,7 @@ struct source *image_source(struct texts names, const struct input_options *opti
 
 /* u and w, in a cell around each vector. `images` counts those that they are joined to, if any. */
 struct source *table_source(struct texts names, const struct input_options *options,
-			    const struct piv_options *piv, size_t images,
+			    const struct piv_import_options *piv, size_t images,
 			    struct missing_flags *missing);
 
 #endif

@@ -3,13 +3,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "cli/error.h"
-#include "cli/input.h"
+#include "base/error.h"
+#include "base/input.h"
 #include "import/pivlab_file.h"
 #include "import/source.h"
-#include "io/camera_formats.h"
-#include "io/folder.h"
-#include "io/image.h"
+#include "io/files/camera_formats.h"
+#include "io/files/series.h"
+#include "io/image/image.h"
 
 #define FLOW_PATTERN \
 	"*.@(nc|nc4|cdf|h5|hdf5|hdf|athdf|mat|npy|npz|xdmf|xmf|vt?|pvd|bin|raw|dbl|flt)"

@@ -4,11 +4,11 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "cli/error.h"
-#include "import/fill.h"
+#include "base/error.h"
+#include "import/numbered_source.h"
 #include "import/pivlab_file.h"
-#include "import/recording.h"
-#include "io/folder.h"
+#include "io/files/series.h"
+#include "resample/fill_holes.h"
 
 #define OFF_GRID 0.2 /* of a cell: more than the rounding of printed positions explains */
 enum { SPARSEST = 16 }; /* cells to a vector; beyond it they are scattered, as from tracking */
@@ -21,7 +21,7 @@ struct table_source {
 	struct pivlab_file *pivlab; /* the one that is open, or NULL */
 	size_t pivlab_first; /* its first frame */
 	const char *grid_file; /* whose vectors span the grid */
-	struct piv_options piv;
+	struct piv_import_options piv;
 	struct flow grid; /* in the tables' own coordinates, wherever the source is then moved */
 };
 
@@ -181,7 +181,7 @@ static double find_interval(const struct table_source *self, double frame_interv
 }
 
 struct source *table_source(struct texts names, const struct input_options *options,
-			    const struct piv_options *piv, size_t images,
+			    const struct piv_import_options *piv, size_t images,
 			    struct missing_flags *missing)
 {
 	struct table_source *self = allocate(1, sizeof *self);

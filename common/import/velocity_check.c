@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 
 #define SAME_PHYSICS 1e-3 /* relative: 9.81 and 9.80665 are one gravity */
 #define RISING 0.05 /* a correlation of c' and w' that is more than noise */

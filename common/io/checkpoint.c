@@ -6,27 +6,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
-#include "io/checksum.h"
-#include "io/dataset.h"
-#include "io/suffix.h"
+#include "base/checksum.h"
+#include "base/error.h"
+#include "io/files/suffix.h"
+#include "io/netcdf/netcdf_file.h"
 
 #define CHECKSUM "crc32"
 
 struct checkpoint_writer {
 	struct output *output;
-	struct dataset dataset;
+	struct netcdf_file dataset;
 };
 
 struct checkpoint {
 	struct input input;
-	struct dataset dataset;
+	struct netcdf_file dataset;
 	struct attributes attributes;
 	int count;
 	char (*names)[NC_MAX_NAME + 1];
 };
 
-static void check_tensor(struct dataset dataset, const char *tensor, int status)
+static void check_tensor(struct netcdf_file dataset, const char *tensor, int status)
 {
 	if (status != NC_NOERR)
 		fail("%s: tensor %s: %s", dataset.name, tensor, nc_strerror(status));
@@ -38,7 +38,7 @@ struct checkpoint_writer *checkpoint_create(const char *name)
 	refuse_other_suffix(name, OUTPUT_CHECKPOINT);
 	writer->output = output_begin(name);
 	output_refuse_terminal(writer->output);
-	writer->dataset = dataset_create(writer->output);
+	writer->dataset = netcdf_create(writer->output);
 	return writer;
 }
 
@@ -48,7 +48,7 @@ bool checkpoint_is_stream(const struct checkpoint_writer *writer)
 }
 
 /* xarray mishandles a variable that has the same dimension twice. */
-static int dimension_of(struct dataset dataset, struct extents shape, int axis)
+static int dimension_of(struct netcdf_file dataset, struct extents shape, int axis)
 {
 	const size_t length = shape.size[axis];
 	int id = 0, turn = 1;
@@ -64,22 +64,22 @@ static int dimension_of(struct dataset dataset, struct extents shape, int axis)
 	return id;
 }
 
-static int define(struct dataset dataset, const char *tensor, nc_type type, struct extents shape,
-		  uint32_t sum)
+static int define(struct netcdf_file dataset, const char *tensor, nc_type type,
+		  struct extents shape, uint32_t sum)
 {
 	int id = 0, dimension[EXTENTS_MAX_RANK];
-	for (int d = 0; d < shape.rank; d++)
+	for (int d = 0; d < shape.ndim; d++)
 		dimension[d] = dimension_of(dataset, shape, d);
 	check_tensor(dataset, tensor,
-		     NC_STATUS(nc_def_var, dataset, tensor, type, shape.rank, dimension, &id));
-	dataset_put_number(dataset, id, CHECKSUM, sum);
+		     NC_STATUS(nc_def_var, dataset, tensor, type, shape.ndim, dimension, &id));
+	netcdf_put_number(dataset, id, CHECKSUM, sum);
 	return id;
 }
 
 void checkpoint_write(struct checkpoint_writer *writer, const char *tensor, struct extents shape,
 		      const float *values)
 {
-	struct dataset dataset = writer->dataset;
+	struct netcdf_file dataset = writer->dataset;
 	const int id = define(dataset, tensor, NC_FLOAT, shape,
 			      checksum(0, values, extents_count(shape) * sizeof *values));
 	check_tensor(dataset, tensor, NC_STATUS(nc_put_var_float, dataset, id, values));
@@ -88,7 +88,7 @@ void checkpoint_write(struct checkpoint_writer *writer, const char *tensor, stru
 void checkpoint_write_doubles(struct checkpoint_writer *writer, const char *tensor,
 			      struct extents shape, const double *values)
 {
-	struct dataset dataset = writer->dataset;
+	struct netcdf_file dataset = writer->dataset;
 	const int id = define(dataset, tensor, NC_DOUBLE, shape,
 			      checksum(0, values, extents_count(shape) * sizeof *values));
 	check_tensor(dataset, tensor, NC_STATUS(nc_put_var_double, dataset, id, values));
@@ -96,9 +96,9 @@ void checkpoint_write_doubles(struct checkpoint_writer *writer, const char *tens
 
 void checkpoint_finish(struct checkpoint_writer *writer, const struct attributes *attributes)
 {
-	dataset_put_number(writer->dataset, NC_GLOBAL, CHECKPOINT_FORMAT, FORMAT_VERSION);
-	dataset_put_globals(writer->dataset, attributes);
-	dataset_close(writer->dataset);
+	netcdf_put_number(writer->dataset, NC_GLOBAL, CHECKPOINT_FORMAT, FORMAT_VERSION);
+	netcdf_put_globals(writer->dataset, attributes);
+	netcdf_close(writer->dataset);
 	output_sync(writer->output);
 	output_commit(writer->output);
 	free(writer);
@@ -108,9 +108,9 @@ struct checkpoint *checkpoint_open(const char *name)
 {
 	struct checkpoint *checkpoint = allocate(1, sizeof *checkpoint);
 	checkpoint->input = input_open_file(name);
-	struct dataset dataset = checkpoint->dataset = dataset_open(&checkpoint->input);
+	struct netcdf_file dataset = checkpoint->dataset = netcdf_open(&checkpoint->input);
 
-	checkpoint->attributes = dataset_attributes(dataset, NC_GLOBAL);
+	checkpoint->attributes = netcdf_attributes(dataset, NC_GLOBAL);
 	if (!take_format_mark(&checkpoint->attributes, CHECKPOINT_FORMAT, dataset.name))
 		fail("%s: is %snot a model checkpoint", dataset.name,
 		     checkpoint_has(checkpoint, "c") ? "a flow file, " : "");
@@ -204,14 +204,14 @@ static int id_of(const struct checkpoint *checkpoint, const char *tensor)
 
 struct extents checkpoint_shape(const struct checkpoint *checkpoint, const char *tensor)
 {
-	struct dataset dataset = checkpoint->dataset;
+	struct netcdf_file dataset = checkpoint->dataset;
 	struct extents shape = {0};
 	int dimension[NC_MAX_VAR_DIMS], id = id_of(checkpoint, tensor);
-	NC(nc_inq_var, dataset, id, NULL, NULL, &shape.rank, dimension, NULL);
-	if (shape.rank > EXTENTS_MAX_RANK)
+	NC(nc_inq_var, dataset, id, NULL, NULL, &shape.ndim, dimension, NULL);
+	if (shape.ndim > EXTENTS_MAX_RANK)
 		fail("%s: tensor %s has %d dimensions; the most is %d", dataset.name, tensor,
-		     shape.rank, EXTENTS_MAX_RANK);
-	for (int d = 0; d < shape.rank; d++)
+		     shape.ndim, EXTENTS_MAX_RANK);
+	for (int d = 0; d < shape.ndim; d++)
 		NC(nc_inq_dimlen, dataset, dimension[d], &shape.size[d]);
 	return shape;
 }
@@ -227,7 +227,7 @@ static int id_with_shape(const struct checkpoint *checkpoint, const char *tensor
 /* A tensor need not have a checksum. */
 static void verify(const struct checkpoint *checkpoint, int id, const void *values, size_t bytes)
 {
-	struct attributes own = dataset_attributes(checkpoint->dataset, id);
+	struct attributes own = netcdf_attributes(checkpoint->dataset, id);
 	if (attribute_find(&own, CHECKSUM) &&
 	    attribute_number(&own, CHECKSUM) != checksum(0, values, bytes))
 		fail("%s: is damaged: tensor %s does not match its checksum (if it was edited on "
@@ -239,7 +239,7 @@ static void verify(const struct checkpoint *checkpoint, int id, const void *valu
 void checkpoint_read(const struct checkpoint *checkpoint, const char *tensor, struct extents shape,
 		     float *values)
 {
-	struct dataset dataset = checkpoint->dataset;
+	struct netcdf_file dataset = checkpoint->dataset;
 	const int id = id_with_shape(checkpoint, tensor, shape);
 	check_tensor(dataset, tensor, NC_STATUS(nc_get_var_float, dataset, id, values));
 	verify(checkpoint, id, values, extents_count(shape) * sizeof *values);
@@ -248,7 +248,7 @@ void checkpoint_read(const struct checkpoint *checkpoint, const char *tensor, st
 void checkpoint_read_doubles(const struct checkpoint *checkpoint, const char *tensor,
 			     struct extents shape, double *values)
 {
-	struct dataset dataset = checkpoint->dataset;
+	struct netcdf_file dataset = checkpoint->dataset;
 	const int id = id_with_shape(checkpoint, tensor, shape);
 	check_tensor(dataset, tensor, NC_STATUS(nc_get_var_double, dataset, id, values));
 	verify(checkpoint, id, values, extents_count(shape) * sizeof *values);
@@ -256,7 +256,7 @@ void checkpoint_read_doubles(const struct checkpoint *checkpoint, const char *te
 
 void checkpoint_close(struct checkpoint *checkpoint)
 {
-	dataset_close(checkpoint->dataset);
+	netcdf_close(checkpoint->dataset);
 	input_close(&checkpoint->input);
 	attributes_free(&checkpoint->attributes);
 	free(checkpoint->names);

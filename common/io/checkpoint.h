@@ -7,8 +7,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "io/attributes.h"
 #include "io/extents.h"
+#include "io/netcdf/attributes.h"
 
 struct checkpoint_writer;
 

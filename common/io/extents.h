@@ -6,7 +6,7 @@
 #define EXTENTS_MAX_RANK 6
 
 struct extents {
-	int rank; /* 0 for a scalar */
+	int ndim; /* 0 for a scalar */
 	size_t size[EXTENTS_MAX_RANK];
 };
 

@@ -1,7 +1,7 @@
 /* One x-z plane of the modes that rti-dmd writes; docs/measuring.md gives the file's layout. */
 #ifndef IO_MODES_READER_H
 #define IO_MODES_READER_H
-#include "cli/input.h"
+#include "base/input.h"
 
 #define MODES_FIELD "dmd_field" /* the global attribute that names the variable to draw */
 

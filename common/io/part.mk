@@ -1,62 +1,68 @@
 libcommon_a_SOURCES += \
-	common/io/archive.c common/io/archive.h \
-	common/io/archive_hdf5.c \
-	common/io/archive_joined.c \
-	common/io/archive_mat.c \
-	common/io/archive_meshgrid.c \
-	common/io/archive_netcdf.c \
-	common/io/archive_npy.c \
-	common/io/archive_npz.c \
-	common/io/archive_ranks.c \
-	common/io/archive_steps.c \
-	common/io/archive_unread.c \
-	common/io/archive_well.c \
-	common/io/archive_xdmf.c \
-	common/io/array_read.c \
-	common/io/attributes.c common/io/attributes.h \
-	common/io/big_endian.c common/io/big_endian.h \
-	common/io/checkpoint.c common/io/checkpoint.h common/io/checksum.c common/io/checksum.h \
-	common/io/classic.c common/io/classic.h \
-	common/io/contents.c common/io/contents.h \
-	common/io/dataset.c common/io/dataset.h \
-	common/io/delimited.c common/io/delimited.h \
-	common/io/elements.c common/io/elements.h \
+	common/io/array/archive.c common/io/array/archive.h \
+	common/io/array/dedalus_processes.c \
+	common/io/array/hdf5.c \
+	common/io/array/hdf5_storage.c common/io/array/hdf5_storage.h \
+	common/io/array/hdf5_time_groups.c \
+	common/io/array/mat_v5.c common/io/array/mat_v5.h \
+	common/io/array/mat_variables.c common/io/array/mat_variables.h \
+	common/io/array/matlab.c \
+	common/io/array/meshgrid.c \
+	common/io/array/netcdf.c \
+	common/io/array/npy.c \
+	common/io/array/npz.c \
+	common/io/array/pieces.c \
+	common/io/array/read.c \
+	common/io/array/unread_formats.c \
+	common/io/array/well.c \
+	common/io/array/xdmf.c \
+	common/io/array/xdmf_item.c common/io/array/xdmf_item.h \
+	common/io/checkpoint.c common/io/checkpoint.h \
 	common/io/extents.c common/io/extents.h \
-	common/io/flow.c common/io/flow.h \
-	common/io/flow_boundary.c common/io/flow_boundary.h \
-	common/io/flow_format.h \
-	common/io/flow_grid.c \
-	common/io/flow_halo.c \
-	common/io/flow_layout.c common/io/flow_layout.h \
-	common/io/flow_names.c \
-	common/io/flow_quantities.c \
-	common/io/flow_reader.c \
-	common/io/flow_times.c \
-	common/io/flow_tracer.c \
-	common/io/flow_unused.c \
-	common/io/flow_values.c \
-	common/io/flow_writer.c \
-	common/io/fluids.c common/io/fluids.h \
-	common/io/folder.c common/io/folder.h \
-	common/io/image.c common/io/image.h \
-	common/io/hdf5_call.h \
-	common/io/hdf5_storage.c common/io/hdf5_storage.h \
-	common/io/mat_v5.c common/io/mat_v5.h \
-	common/io/numbers.c common/io/numbers.h \
+	common/io/file_contents.c common/io/file_contents.h \
+	common/io/files/camera_formats.c common/io/files/camera_formats.h \
+	common/io/files/series.c common/io/files/series.h \
+	common/io/files/series_numbers.c \
+	common/io/files/suffix.c common/io/files/suffix.h \
+	common/io/flow/flow.c common/io/flow/flow.h \
+	common/io/flow/format.h \
+	common/io/flow/options.h \
+	common/io/flow/pure_fluids.c common/io/flow/pure_fluids.h \
+	common/io/flow/writer.c \
+	common/io/image/format.h \
+	common/io/image/hyperstack.c \
+	common/io/image/image.c common/io/image/image.h \
+	common/io/image/picture_file.c \
+	common/io/image/tiff_file.c \
+	common/io/image/video_file.c \
+	common/io/layout/boundaries.c common/io/layout/boundaries.h \
+	common/io/layout/grid.c \
+	common/io/layout/halo_cells.c \
+	common/io/layout/layout.c common/io/layout/layout.h \
+	common/io/layout/names.c \
+	common/io/layout/quantities.c \
+	common/io/layout/reader.c \
+	common/io/layout/times.c \
+	common/io/layout/tracer.c \
+	common/io/layout/transpose.c common/io/layout/transpose.h \
+	common/io/layout/unused_fields.c \
+	common/io/layout/values.c \
 	common/io/modes_reader.c common/io/modes_reader.h \
-	common/io/pickle.c common/io/pickle.h \
-	common/io/reorder.c common/io/reorder.h \
-	common/io/safetensors.c common/io/safetensors.h \
-	common/io/table.h \
-	common/io/table_reader.c \
-	common/io/table_writer.c \
-	common/io/tiff_file.c \
-	common/io/torch_file.c common/io/torch_file.h \
-	common/io/units.c common/io/units.h \
-	common/io/well_stats.c common/io/well_stats.h \
-	common/io/well_writer.c common/io/well_writer.h \
-	common/io/xdmf_item.c common/io/xdmf_item.h \
-	common/io/yaml_tree.c common/io/yaml_tree.h
+	common/io/modes_writer.c common/io/modes_writer.h \
+	common/io/netcdf/attributes.c common/io/netcdf/attributes.h \
+	common/io/netcdf/big_endian.c common/io/netcdf/big_endian.h \
+	common/io/netcdf/classic_header.c common/io/netcdf/classic_header.h \
+	common/io/netcdf/hdf5_call.h \
+	common/io/netcdf/netcdf_file.c common/io/netcdf/netcdf_file.h \
+	common/io/netcdf/numbers.c common/io/netcdf/numbers.h \
+	common/io/netcdf/units.c common/io/netcdf/units.h \
+	common/io/own_files.c common/io/own_files.h \
+	common/io/table/delimited.c common/io/table/delimited.h \
+	common/io/table/reader.c \
+	common/io/table/table.h \
+	common/io/table/writer.c \
+	common/io/well/statistics.c common/io/well/statistics.h \
+	common/io/well/writer.c common/io/well/writer.h
 
 bin_PROGRAMS += bin/rti-export
 dist_man_MANS += man/rti-export.1
@@ -70,5 +76,4 @@ TESTS += tests/layouts
 check_PROGRAMS += tests/storage
 tests_storage_LDADD = $(SUITE_LDADD)
 TESTS += tests/storage
-TESTS += tests/tools/inputs.sh tests/tools/programs.sh
-EXTRA_DIST += tests/tools/inputs.sh tests/tools/programs.sh
+TOOL_TESTS += tests/tools/inputs.sh tests/tools/programs.sh

@@ -1,13 +1,15 @@
 #include "lab/camera.h"
 
+#include <float.h>
 #include <jansson.h>
 #include <math.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
-#include "cli/memory.h"
-#include "cli/vectorised.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/vectorised.h"
 
 /* A rendered stack's description is a JSON object; see scene.c. Any other is ignored. */
 static struct attributes statements_of(const struct images *images)
@@ -44,7 +46,7 @@ double camera_setting(struct camera *camera, double given, const char *name, con
 
 double camera_interval(struct camera *camera, bool needed)
 {
-	const double given = shared.input.frame_interval;
+	const double given = camera->io.input.frame_interval;
 	return needed ? camera_setting(camera, images_interval(&camera->frames, given), "interval",
 				       "--frame-interval, the time between frames in s")
 		      : 0;
@@ -64,12 +66,12 @@ bool describes_frames(const struct camera_options *options)
 
 struct camera camera_open(struct texts names, const struct camera_options *options)
 {
-	const struct input_options *input = &shared.input;
+	const struct input_options *input = &options->io.input;
 	if (describes_arrays(input) || input->pure)
 		usage_error(
 			"--variables, --axes, --channels, --up, --units, --pure, --trajectory and "
 			"--repeats describe flow files; camera frames have --channel");
-	struct camera camera = {.choice = options->images};
+	struct camera camera = {.io = options->io, .choice = options->images};
 	camera.frames = images_open(names, options->images, &camera.missing);
 	const struct images *frames = &camera.frames;
 	const struct range x = range_within(options->crop_x, frames->width, "--crop-x",
@@ -93,7 +95,8 @@ void camera_prepare(struct camera *camera, const struct camera_options *options)
 	if (camera->missing.message)
 		usage_error("%s", camera->missing.message);
 	/* Either tool holds about six frames, and one more for each thread. */
-	require_memory((6.0 + shared.threads) * sizeof(float) * frames->width * frames->height,
+	require_memory((6.0 + omp_get_max_threads()) * sizeof(float) * frames->width *
+			       frames->height,
 		       frames->name);
 	if (options->background.count)
 		camera->background = camera_mean(camera, options->background);
@@ -175,7 +178,7 @@ float *camera_mean(const struct camera *camera, struct texts names)
 
 struct flow camera_flow(const struct camera *camera)
 {
-	const struct input_options *given = &shared.input;
+	const struct input_options *given = &camera->io.input;
 	const double pixel = camera->pixel, frame_height = pixel * (double)camera->frames.height;
 	struct flow flow = flow_blank();
 	flow.name = camera->frames.name;

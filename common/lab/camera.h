@@ -1,25 +1,18 @@
 /* A camera's view of the tank: its frames, cropped and less their background, and their scale. */
 #ifndef LAB_CAMERA_H
 #define LAB_CAMERA_H
-#include "io/flow.h"
-#include "io/image.h"
+#include "io/flow/flow.h"
+#include "io/image/image.h"
 
 struct camera_options {
+	struct io_options io;
 	struct image_options images;
 	struct texts background;
 	struct range crop_x, crop_z;
 };
 
-/* clang-format off */
-#define OPT_CAMERA(p) \
-	OPT_TEXTS("background", &(p)->background, "IMAGES", \
-		  "subtract the mean of these frames: a file, a stack or a folder"), \
-	OPT_RANGE("crop-x", &(p)->crop_x, "A:B", "use these columns: from 0, both ends included"), \
-	OPT_RANGE("crop-z", &(p)->crop_z, "A:B", "use these rows, counted from the bottom"), \
-	OPT_IMAGES(&(p)->images), OPT_CELL_SIZE, OPT_FRAME_INTERVAL, OPT_FRAMES, OPT_SCALES
-/* clang-format on */
-
 struct camera {
+	struct io_options io;
 	struct images frames;
 	struct image_options choice; /* of a channel and a slice */
 	size_t left, bottom, width, height; /* of the crop, in pixels */

@@ -11,9 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
-#include "cli/vectorised.h"
-#include "lab/lanes.h"
+#include "base/error.h"
+#include "base/vectorised.h"
+#include "lab/simd.h"
 
 enum { NEAR = 2, NEAR_LAGS = 2 * NEAR + 1 };
 

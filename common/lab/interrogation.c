@@ -4,14 +4,14 @@
 #include <omp.h>
 #include <stdlib.h>
 
-#include "cli/error.h"
-#include "cli/vectorised.h"
+#include "base/error.h"
+#include "base/vectorised.h"
 #include "lab/correlation.h"
-#include "lab/lanes.h"
+#include "lab/simd.h"
 
 struct pass {
 	size_t window;
-	struct vectors field;
+	struct displacements field;
 	struct correlator **correlator; /* one a thread */
 };
 
@@ -24,8 +24,8 @@ struct interrogation {
 };
 
 /* As many windows as fit, about the image's centre. */
-static struct vectors window_grid(size_t width, size_t height, size_t window, double overlap,
-				  const char *name)
+static struct displacements window_grid(size_t width, size_t height, size_t window, double overlap,
+					const char *name)
 {
 	const size_t step = (size_t)fmax(round((double)window * (1 - overlap)), 1);
 	if (width < window + step || height < window + step)
@@ -70,7 +70,7 @@ void interrogation_free(struct interrogation *work)
 	free(work);
 }
 
-struct vectors *interrogation_result(struct interrogation *work)
+struct displacements *interrogation_result(struct interrogation *work)
 {
 	return &work->pass[work->passes - 1].field;
 }
@@ -84,7 +84,7 @@ VECTORISED static void displace(const float *dx, const float *dz, float share, i
 	}
 }
 
-static void deform(struct interrogation *work, const struct vectors *guess,
+static void deform(struct interrogation *work, const struct displacements *guess,
 		   const struct spline *const image[2])
 {
 	const size_t width = work->width;
@@ -108,9 +108,9 @@ static void deform(struct interrogation *work, const struct vectors *guess,
 }
 
 static void measure(const struct interrogation *work, struct pass *pass,
-		    const struct vectors *guess)
+		    const struct displacements *guess)
 {
-	struct vectors *field = &pass->field;
+	struct displacements *field = &pass->field;
 	const size_t nx = field->n[0], step = (size_t)field->step;
 	const double half = ((double)pass->window - 1) / 2;
 #pragma omp parallel for schedule(dynamic)
@@ -134,7 +134,7 @@ static void measure(const struct interrogation *work, struct pass *pass,
 size_t interrogate(struct interrogation *work, const struct spline *a, const struct spline *b)
 {
 	size_t rejected = 0;
-	struct vectors *guess = NULL;
+	struct displacements *guess = NULL;
 	for (struct pass *pass = work->pass; pass < work->pass + work->passes; pass++) {
 		if (guess) {
 			replace_missing(guess);

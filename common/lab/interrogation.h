@@ -4,8 +4,8 @@
  */
 #ifndef LAB_INTERROGATION_H
 #define LAB_INTERROGATION_H
+#include "lab/displacements.h"
 #include "lab/spline.h"
-#include "lab/vectors.h"
 
 enum { MAX_PASSES = 12 };
 
@@ -22,7 +22,7 @@ struct interrogation *interrogation_create(size_t width, size_t height, const st
 void interrogation_free(struct interrogation *work);
 
 /* The last pass's vectors, which interrogate() overwrites. */
-struct vectors *interrogation_result(struct interrogation *work);
+struct displacements *interrogation_result(struct interrogation *work);
 
 /* Returns how many vectors are rejected, and left as NAN. */
 size_t interrogate(struct interrogation *work, const struct spline *a, const struct spline *b);

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
-#include "cli/progress.h"
+#include "base/error.h"
+#include "base/progress.h"
 
-void piv_write(struct flow_writer *writer, struct vectors *field, enum outliers outliers,
+void piv_write(struct flow_writer *writer, struct displacements *field, enum outliers outliers,
 	       double speed, double time)
 {
 	if (outliers == OUTLIERS_REPLACE)
@@ -64,11 +64,11 @@ static struct timing timing_of(struct camera *camera, double delay)
 		     frames->count);
 	const size_t fields = pairs ? frames->count / 2 : frames->count - 1;
 	const size_t stride = pairs ? 2 : 1;
-	const bool by_video = frames->video && shared.input.frame_interval == 0;
+	const bool by_video = frames->video && camera->io.input.frame_interval == 0;
 	const double interval =
 		camera_interval(camera, !pairs || fields > 1) * (by_video ? (double)stride : 1);
 	const struct range chosen =
-		range_within(shared.input.frames, fields, "--frames", frames->name, "pairs");
+		range_within(camera->io.input.frames, fields, "--frames", frames->name, "pairs");
 	for (size_t k = 0; k < stride; k++)
 		images_refuse_gaps(frames, k, stride,
 				   (struct range){chosen.first, chosen.last + !pairs, 1});
@@ -99,7 +99,7 @@ static void note_first_pair(const struct images *frames, const struct timing *ti
 }
 
 /* A cell for each vector, with the vector at its centre. */
-static struct flow velocity_flow(const struct camera *camera, const struct vectors *field,
+static struct flow velocity_flow(const struct camera *camera, const struct displacements *field,
 				 size_t frames)
 {
 	struct flow flow = camera_flow(camera);
@@ -121,7 +121,7 @@ struct film {
 	size_t held[2];
 };
 
-static const struct spline *develop(struct film *film, const struct camera *camera, size_t index)
+static const struct spline *load_frame(struct film *film, const struct camera *camera, size_t index)
 {
 	if (film->held[index % 2] != index) {
 		camera_read(camera, index, film->pixels);
@@ -142,9 +142,9 @@ void piv_measure(struct texts names, const struct piv_options *options)
 	const size_t width = camera.width, height = camera.height;
 	struct interrogation *work =
 		interrogation_create(width, height, &options->passes, camera.frames.name);
-	struct vectors *field = interrogation_result(work);
+	struct displacements *field = interrogation_result(work);
 	struct flow flow = velocity_flow(&camera, field, range_count(timing.fields));
-	struct flow_writer *writer = flow_create(shared.output, &flow, shared.compress);
+	struct flow_writer *writer = flow_create(camera.io.output, &flow, camera.io.compress);
 	struct film film = {camera_buffer(&camera),
 			    {spline_create(width, height), spline_create(width, height)},
 			    {SIZE_MAX, SIZE_MAX}};
@@ -154,8 +154,8 @@ void piv_measure(struct texts names, const struct piv_options *options)
 	for (size_t done = 0; done < flow.frames; done++) {
 		const size_t n = (size_t)timing.fields.first + done * (size_t)timing.fields.step;
 		const size_t first = n * timing.stride;
-		const struct spline *before = develop(&film, &camera, first);
-		const struct spline *after = develop(&film, &camera, first + 1);
+		const struct spline *before = load_frame(&film, &camera, first);
+		const struct spline *after = load_frame(&film, &camera, first + 1);
 		if (images_identical(&camera.frames, first, first + 1))
 			fail("%s: frame %zu is identical to frame %zu, which would give no "
 			     "velocity; take the pairs before them or after them with --frames",

@@ -3,7 +3,7 @@
 #define LAB_PIV_H
 #include "lab/camera.h"
 #include "lab/interrogation.h"
-#include "lab/scene.h"
+#include "lab/simulated_camera.h"
 
 enum outliers { OUTLIERS_HOLES, OUTLIERS_REPLACE };
 
@@ -15,7 +15,6 @@ struct piv_options {
 	double most_rejected; /* the share of a field's vectors past which it is a failure */
 };
 
-/* Each of the three writes to shared.output. */
 void piv_measure(struct texts names, const struct piv_options *options);
 
 struct seeding {
@@ -34,7 +33,7 @@ void piv_imitate(struct texts name, const struct seeding *seeding,
 		 const struct piv_options *options);
 
 /* Replaces the gaps if asked to, multiplies by `speed`, in m/s a pixel, and writes a frame. */
-void piv_write(struct flow_writer *writer, struct vectors *field, enum outliers outliers,
+void piv_write(struct flow_writer *writer, struct displacements *field, enum outliers outliers,
 	       double speed, double time);
 void piv_note_rejected(size_t rejected, const struct flow *flow, enum outliers outliers);
 

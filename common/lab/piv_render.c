@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
-#include "cli/progress.h"
+#include "base/error.h"
+#include "base/progress.h"
 #include "lab/piv.h"
 
 #define LOST_SHARE 0.05 /* of particles, which leave the sheet within a pair while others enter */
@@ -93,7 +93,7 @@ void piv_render(struct texts flow, const struct seeding *seeding)
 	attribute_set_number(&scene.statements, "delay", scene.pixel / speed);
 	note("simulated pixels are %.9g m wide, and a pair's delay is %.9g s", scene.pixel,
 	     scene.pixel / speed);
-	struct stack_writer *stack = scene_stack(&scene, shared.output, 2 * frames);
+	struct stack_writer *stack = scene_stack(&scene, scene.options.io.output, 2 * frames);
 	struct spline velocity[2] = {spline_create(n[AXIS_X], n[AXIS_Z]),
 				     spline_create(n[AXIS_X], n[AXIS_Z])};
 	float *pair = allocate(2 * pixels, sizeof *pair);
@@ -117,7 +117,7 @@ void piv_render(struct texts flow, const struct seeding *seeding)
 }
 
 static void add_errors(struct scene *scene, const struct seeding *seeding, double speed,
-		       struct vectors *field)
+		       struct displacements *field)
 {
 	for (size_t i = 0; i < flow_cells(scene->flow); i++) {
 		const bool wild = gsl_rng_uniform(scene->random) < WILD_SHARE;
@@ -143,8 +143,9 @@ void piv_imitate(struct texts name, const struct seeding *seeding,
 	flow.boundary[AXIS_X] = flow.boundary[AXIS_Z] = FLOW_OPEN;
 	flow.viscosity = flow.diffusivity = NAN;
 	attribute_set_text(&flow.attributes, "source", attribute_text(&scene.statements, "source"));
-	struct flow_writer *writer = flow_create(shared.output, &flow, shared.compress);
-	struct vectors field = vectors_create(scene.width, scene.height, 0, 0, 1);
+	struct flow_writer *writer =
+		flow_create(scene.options.io.output, &flow, scene.options.io.compress);
+	struct displacements field = vectors_create(scene.width, scene.height, 0, 0, 1);
 	size_t rejected = 0;
 	for (size_t done = 0; done < flow.frames; done++) {
 		flow_read_at(scene.reader, done, &scene.frame);

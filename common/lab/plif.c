@@ -2,14 +2,15 @@
 
 #include <gsl/gsl_fit.h>
 #include <math.h>
+#include <omp.h>
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "cli/error.h"
-#include "cli/memory.h"
-#include "cli/progress.h"
-#include "cli/vectorised.h"
-#include "lab/pulse.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/progress.h"
+#include "base/vectorised.h"
+#include "lab/pulse_energy.h"
 
 /* Light that has fallen below this share shows mostly noise, and its pixels become holes. */
 #define LEAST_LIGHT 0.05F
@@ -288,8 +289,8 @@ void plif_recover(struct texts names, const struct plif_options *given)
 	if (camera.width < 2 || camera.height < PULSE_LEAST_ROWS)
 		fail("%s: needs at least 2 x %d pixels, but has %zu x %zu", name, PULSE_LEAST_ROWS,
 		     camera.width, camera.height);
-	const struct range frames =
-		range_within(shared.input.frames, camera.frames.count, "--frames", name, "frames");
+	const struct range frames = range_within(camera.io.input.frames, camera.frames.count,
+						 "--frames", name, "frames");
 	images_refuse_gaps(&camera.frames, 0, 1, frames);
 	const double interval = camera_interval(&camera, camera.frames.count > 1);
 	ask_for_calibration(&camera, &options);
@@ -298,7 +299,7 @@ void plif_recover(struct texts names, const struct plif_options *given)
 	struct calibration known = {0};
 	calibrate(&known, &camera, &options);
 	if (known.filter.levels)
-		require_memory(3.0 * shared.threads * sizeof(float) * known.rays.count *
+		require_memory(3.0 * omp_get_max_threads() * sizeof(float) * known.rays.count *
 				       camera.height,
 			       "the streak filter");
 
@@ -306,7 +307,7 @@ void plif_recover(struct texts names, const struct plif_options *given)
 	flow.has[FIELD_C] = true;
 	flow.frames = range_count(frames);
 	record_calibration(&known, &flow);
-	struct flow_writer *writer = flow_create(shared.output, &flow, shared.compress);
+	struct flow_writer *writer = flow_create(camera.io.output, &flow, camera.io.compress);
 	recover_frames(&camera, &known, frames, interval, writer);
 	flow_finish(writer);
 

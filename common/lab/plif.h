@@ -10,8 +10,8 @@
 #ifndef LAB_PLIF_H
 #define LAB_PLIF_H
 #include "lab/camera.h"
-#include "lab/scene.h"
-#include "lab/streaks.h"
+#include "lab/simulated_camera.h"
+#include "lab/streak_filter.h"
 
 struct plif_options {
 	struct camera_options camera;
@@ -23,7 +23,6 @@ struct plif_options {
 	struct streak_filter filter;
 };
 
-/* Writes c to shared.output. */
 void plif_recover(struct texts names, const struct plif_options *given);
 
 struct sheet_options {

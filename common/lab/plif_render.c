@@ -6,8 +6,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "cli/error.h"
-#include "cli/progress.h"
+#include "base/error.h"
+#include "base/progress.h"
 #include "lab/plif.h"
 #include "lab/spline.h"
 

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/error.h"
-#include "cli/vectorised.h"
+#include "base/error.h"
+#include "base/vectorised.h"
 
 struct rays rays_create(struct fan fan, size_t width, size_t height)
 {

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/error.h"
-#include "cli/vectorised.h"
-#include "lab/lanes.h"
+#include "base/error.h"
+#include "base/vectorised.h"
+#include "lab/simd.h"
 
 enum { MARGIN = 2, REACH = 6 };
 

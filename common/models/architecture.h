@@ -15,7 +15,7 @@ struct architecture {
 	/* These are as in network.h, and may be NULL. */
 	void (*place)(const struct network *network);
 	void (*draw)(const struct network *network, double drop_path, gsl_rng *random);
-	void (*send_draws)(const struct network *network);
+	void (*send_masks)(const struct network *network);
 	void (*prepare)(const struct network *network);
 };
 

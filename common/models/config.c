@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
-#include "cli/parse.h"
+#include "base/error.h"
+#include "base/parse.h"
 
 /* Small models stop here: each entry costs the outer convolutions 512 x `inner` weights. */
 #define FIRST_FIELDS \
@@ -110,7 +110,7 @@ static const struct stored_size {
 	{"mlp_dim", offsetof(struct config, mlp), 1, 2, 8 * MAX_HIDDEN, OF_WALRUS},
 	{"tokens", offsetof(struct config, tokens), 2, 2, MAX_TOKENS, OF_WALRUS},
 	{"jitter_patches", offsetof(struct config, jitter), 1, 0, 1, OF_WALRUS},
-	{"rotation", offsetof(struct config, rotation), 1, 0, LEARNED_PER_AXIS, OF_WALRUS},
+	{"rotation", offsetof(struct config, rope), 1, 0, LEARNED_PER_AXIS, OF_WALRUS},
 	{"ape_shape", offsetof(struct config, position_grid), 3, 0, 4096, OF_WALRUS},
 	{"dimensions", offsetof(struct config, rank), 1, 2, 3, OF_FNO | OF_UNET},
 	{"input_frames", offsetof(struct config, frames), 1, 1, MAX_CONTEXT, OF_FNO | OF_UNET},

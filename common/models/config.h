@@ -21,8 +21,8 @@ enum {
 /* The first entries of the field table are the canvas's own channels. */
 enum { WALL_FIELD, OPEN_FIELD, INTERIOR_FIELD, BOUNDARY_FIELDS };
 
-#define ROTATION_NAMES "fixed|learned|per-axis"
-enum rotation { FIXED_ROTATION, LEARNED_ROTATION, LEARNED_PER_AXIS };
+#define ROPE_NAMES "fixed|learned|per-axis"
+enum rope { FIXED_ROPE, LEARNED_ROPE, LEARNED_PER_AXIS };
 
 #define FAMILY_NAMES "walrus|fno|tfno|convnext-unet"
 enum family { WALRUS, FNO, TFNO, CONVNEXT_UNET };
@@ -34,7 +34,7 @@ struct config {
 	int mlp; /* values and gates together */
 	int tokens[2]; /* along an axis, on a plane and in a volume */
 	int jitter; /* 0 or 1 */
-	int rotation; /* enum rotation */
+	int rope; /* enum rotation */
 	int position_grid[3]; /* of the learned position embedding; zeros if there is none */
 	char *fields; /* the field table's names, each followed by a space; for free() */
 

@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 
 /* A tensor with one slice for each field: the checkpoint's go over the first of the new ones. */
 static void read_known_fields(const struct model *model, const struct parameter *p, float *values)
 {
-	const int axis = p->shape.rank > 1;
+	const int axis = p->shape.ndim > 1;
 	struct extents stored = p->shape;
 	stored.size[axis] = model->stored_fields;
 	float *known = allocate(extents_count(stored), sizeof *known);
@@ -66,13 +66,13 @@ void extend_fields(struct model *model, const char *field)
 	field_append(&model->config, field);
 }
 
-void extend_rotation(struct model *model, enum rotation rotation)
+void extend_rope(struct model *model, enum rope rope)
 {
-	if (model->config.rotation == LEARNED_PER_AXIS && rotation != LEARNED_PER_AXIS)
+	if (model->config.rope == LEARNED_PER_AXIS && rope != LEARNED_PER_AXIS)
 		fail("%s has rotation frequencies for each axis, which cannot be shared again",
 		     model->name);
 	begin_extension(model);
-	model->config.rotation = rotation;
+	model->config.rope = rope;
 }
 
 void extend_positions(struct model *model, const int tokens[3])

@@ -6,7 +6,7 @@
 /* Adds this field to the table, unless it is there. */
 void extend_fields(struct model *model, const char *field);
 
-void extend_rotation(struct model *model, enum rotation rotation);
+void extend_rope(struct model *model, enum rope rope);
 void extend_positions(struct model *model, const int tokens[3]);
 
 #endif

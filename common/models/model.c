@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
-#include "io/flow.h"
+#include "base/error.h"
+#include "io/flow/flow.h"
 
 struct model *model_new(struct config config, long seed)
 {
@@ -96,16 +96,17 @@ struct model *model_open(const char *name)
 	model->attributes = attributes_copy(checkpoint_attributes(model->checkpoint));
 	(void)checkpoint_text(model->checkpoint, "scalar_field");
 	read_normalisation(model);
-	model->schooling = (struct schooling){
+	model->metadata = (struct metadata){
 		.context = (int)*numbers_within(model, "context", 1, 0, MAX_CONTEXT),
 		.rank = (int)*numbers_within(model, "trained_dimensions", 1, 0, 3),
 		.spacing = *numbers_within(model, "frame_spacing", 1, 0, DBL_MAX),
 		.profile_weight = *numbers_within(model, "profile_terms", 1, 0, DBL_MAX)};
-	memcpy(model->schooling.cell, numbers_within(model, "cell_size", 3, 0, DBL_MAX),
-	       sizeof model->schooling.cell);
+	memcpy(model->metadata.cell, numbers_within(model, "cell_size", 3, 0, DBL_MAX),
+	       sizeof model->metadata.cell);
 	if (attribute_find(&model->attributes, "greatest_motion")) {
 		const double *greatest = numbers_within(model, "greatest_motion", 3, 0, DBL_MAX);
-		model->schooling.motion = (struct motion){greatest[0], greatest[1], greatest[2]};
+		model->metadata.motion =
+			(struct velocity_statistics){greatest[0], greatest[1], greatest[2]};
 	}
 	return model;
 }
@@ -128,14 +129,14 @@ bool model_is_trained(const struct model *model)
 	       (history && strncmp(history, maker, strlen(maker)) != 0);
 }
 
-struct weights *model_weights(struct model *model, int rank, struct economy economy)
+struct weights *model_weights(struct model *model, int rank, struct finetuning finetuning)
 {
 	struct config *config = &model->config;
 	if (is_baseline(config) && !config->rank) {
-		config->rank = model->schooling.rank = rank == BOTH_RANKS ? 3 : rank;
-		config->frames = model->schooling.context;
+		config->rank = model->metadata.rank = rank == BOTH_RANKS ? 3 : rank;
+		config->frames = model->metadata.context;
 	}
-	return weights_to_finetune(config, rank, economy);
+	return weights_to_finetune(config, rank, finetuning);
 }
 
 const char *model_scalar(const struct model *model)
@@ -169,7 +170,7 @@ void model_save(struct model *model, const struct weights *weights, const float 
 	free(values);
 
 	struct attributes *attributes = &model->attributes;
-	const struct schooling *s = &model->schooling;
+	const struct metadata *s = &model->metadata;
 	config_write(&model->config, attributes);
 	write_normalisation(&model->normalisation, attributes);
 	attribute_set_number(attributes, "context", s->context);

@@ -1,24 +1,25 @@
 /* A model as a checkpoint holds it: its sizes, its weights, and what it was trained on. */
 #ifndef MODELS_MODEL_H
 #define MODELS_MODEL_H
-#include "models/motion.h"
+#include "data/velocity_statistics.h"
 #include "models/task.h"
 #include "models/weights.h"
 
 /* Lengths and times are nondimensional. Zero stands for "not known", as in new weights. */
-struct schooling {
+struct metadata {
 	int context, rank;
 	double spacing; /* between frames */
 	double cell[3]; /* along x, y and z; 0 across a plane */
 	double profile_weight; /* the largest that the profile terms have ever had */
-	struct motion motion; /* the greatest of each statistic in the training flows */
+	struct velocity_statistics
+		motion; /* the greatest of each statistic in the training flows */
 };
 
 struct model {
 	const char *name; /* for messages */
 	struct config config;
 	struct normalisation normalisation; /* for c and the three velocities */
-	struct schooling schooling;
+	struct metadata metadata;
 	struct attributes attributes; /* all others, such as the recipe and history */
 	struct weight_source source;
 
@@ -36,7 +37,7 @@ bool model_is_trained(const struct model *model);
 
 /* The weights for flows of this rank, or BOTH_RANKS. A new baseline takes its shapes from
  * that rank, or else from 3, and from the context length. */
-struct weights *model_weights(struct model *model, int rank, struct economy economy);
+struct weights *model_weights(struct model *model, int rank, struct finetuning finetuning);
 
 /* The entry of the field table that c stands for, by default "concentration". */
 const char *model_scalar(const struct model *model);

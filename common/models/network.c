@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "models/architecture.h"
 
 const struct architecture *architecture_of(const struct config *config)
@@ -29,10 +29,10 @@ struct network *network_create(const struct weights *weights, const struct task 
 	return network;
 }
 
-void network_place(struct network *network, struct tape *tape)
+void network_allocate(struct network *network, struct tape *tape)
 {
 	network->tape = tape;
-	task_place(&network->task, tape);
+	task_allocate(&network->task, tape);
 	if (own(network)->place)
 		own(network)->place(network);
 }
@@ -49,10 +49,10 @@ void network_draw(struct network *network, double drop_path, gsl_rng *random)
 		own(network)->draw(network, drop_path, random);
 }
 
-void network_send_draws(const struct network *network)
+void network_send_masks(const struct network *network)
 {
-	if (own(network)->send_draws)
-		own(network)->send_draws(network);
+	if (own(network)->send_masks)
+		own(network)->send_masks(network);
 }
 
 void network_prepare(struct network *network)

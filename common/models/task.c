@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 
 int task_rank(const struct task *task)
 {
@@ -37,7 +37,7 @@ static float *for_each_sample(const struct task *task, struct tape *tape, const 
 	return placed;
 }
 
-void task_place(struct task *task, struct tape *tape)
+void task_allocate(struct task *task, struct tape *tape)
 {
 	float live[MAX_CHANNELS] = {0}, means[MAX_CHANNELS] = {0};
 	for (int c = 0; c < task->channels; c++) {

@@ -45,7 +45,7 @@ long task_cells(const struct task *task);
 long task_frame(const struct task *task); /* values in one frame of all the samples */
 struct field_size task_size(const struct task *task, long frames);
 
-void task_place(struct task *task, struct tape *tape);
+void task_allocate(struct task *task, struct tape *tape);
 
 /* Brings sizes and changes up to date with these context frames. */
 void task_measure(const struct task *task, struct tape *tape, const float *frames);

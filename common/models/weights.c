@@ -2,18 +2,19 @@
 
 #include <stdlib.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "models/architecture.h"
 
 struct weights *weights_declare(const struct config *config, int rank)
 {
-	return weights_to_finetune(config, rank, (struct economy){0});
+	return weights_to_finetune(config, rank, (struct finetuning){0});
 }
 
-struct weights *weights_to_finetune(const struct config *config, int rank, struct economy economy)
+struct weights *weights_to_finetune(const struct config *config, int rank,
+				    struct finetuning finetuning)
 {
 	struct weights *weights = allocate(1, sizeof *weights);
-	*weights = (struct weights){.config = config, .rank = rank, .economy = economy};
+	*weights = (struct weights){.config = config, .rank = rank, .finetuning = finetuning};
 	weights->layers = architecture_of(config)->declare(weights);
 	return weights;
 }

@@ -5,7 +5,7 @@
 #include "nn/parameters.h"
 
 /* Ways to finetune fewer of Walrus's weights than all. Zeros leave all to be learned. */
-struct economy {
+struct finetuning {
 	int frozen_blocks; /* the first so many, and with them the encoder */
 	int adapter_rank; /* the other blocks' matrices change only by a term of this rank */
 };
@@ -21,14 +21,15 @@ static inline int weights_part(int rank)
 struct weights {
 	const struct config *config;
 	int rank; /* of the tasks that they will serve: 2, 3 or, for Walrus, BOTH_RANKS */
-	struct economy economy;
+	struct finetuning finetuning;
 	struct parameters all;
 	void *layers; /* the same tensors as the architecture arranges them; for free() */
 };
 
 /* The configuration must outlive the weights. */
 struct weights *weights_declare(const struct config *config, int rank);
-struct weights *weights_to_finetune(const struct config *config, int rank, struct economy economy);
+struct weights *weights_to_finetune(const struct config *config, int rank,
+				    struct finetuning finetuning);
 void weights_free(struct weights *weights);
 
 #endif

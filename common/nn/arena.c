@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "kernels/storage.h"
 
 struct stretch {
@@ -17,14 +17,14 @@ size_t arena_take(struct arena *arena, size_t bytes)
 		arena->capacity = 2 * arena->capacity + 64;
 		arena->taken = reallocate(arena->taken, arena->capacity, sizeof *arena->taken);
 	}
-	bytes = ROUND_UP(LARGER(bytes, 1), 256);
+	bytes = ROUND_UP(MAX_OF(bytes, 1), 256);
 	size_t start = 0, i = 0;
 	for (; i < arena->count && arena->taken[i].start < start + bytes; i++)
 		start = arena->taken[i].end;
 	memmove(arena->taken + i + 1, arena->taken + i,
 		(arena->count++ - i) * sizeof *arena->taken);
 	arena->taken[i] = (struct stretch){start, start + bytes};
-	arena->peak = LARGER(arena->peak, start + bytes);
+	arena->peak = MAX_OF(arena->peak, start + bytes);
 	return start;
 }
 

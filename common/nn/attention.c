@@ -21,8 +21,7 @@ struct normed {
 };
 
 static struct normed normalise(struct tape *tape, const struct tensor *z, struct heads raw_q,
-			       long key_offset, const struct head_norms *norms,
-			       const float *rotation)
+			       long key_offset, const struct head_norms *norms, const float *rope)
 {
 	const long tokens = tensor_rows(z), hidden = norms->heads * norms->width;
 	const struct tensor *y = tape_tensor(tape, z->storage, 2, tokens, hidden);
@@ -36,7 +35,7 @@ static struct normed normalise(struct tape *tape, const struct tensor *z, struct
 		.y = y->data,
 		.gain = norms->gain->data,
 		.bias = norms->bias->data,
-		.rotation = rotation,
+		.rope = rope,
 		.period = z->positions,
 		.statistics =
 			tape->recording ? tape_floats(tape, 4 * tokens * norms->heads) : NULL};
@@ -136,27 +135,27 @@ struct tensor *attend_in_time(struct tape *tape, struct tensor *z, long frames,
 	return y;
 }
 
-static const float *rotation_tables(struct tape *tape, struct token_grid grid,
-				    const struct space_attention *layer)
+static const float *rope_tables(struct tape *tape, struct token_grid grid,
+				const struct space_attention *layer)
 {
 	const int *n = grid.tokens;
 	const long width = layer->norms.width;
-	struct axis_rotations axes = {
+	struct axis_rope_tables axes = {
 		.tokens = {n[0], n[1], n[2]},
 		.width = width,
 		.count = layer->frequencies[0]->width,
 		.rolls = grid.rolls,
-		.rotation = tape_floats(tape, ROTATION_TABLES * width * (n[0] + n[1] + n[2]))};
+		.rope = tape_floats(tape, ROPE_TABLES * width * (n[0] + n[1] + n[2]))};
 	for (int axis = 0; axis < 3; axis++)
 		axes.frequencies[axis] = layer->frequencies[axis]->data;
-	tape->device->axis_rotations(axes);
+	tape->device->axis_rope_tables(axes);
 
 	const long tables =
-		tape->recording && !layer->frequencies[0]->constant ? ROTATION_TABLES : LEVERS;
-	float *rotation = tape_floats(tape, tables * width * n[0] * n[1] * n[2]);
-	tape->device->token_rotations((struct token_rotations){
-		{n[0], n[1], n[2]}, width, tables, axes.rotation, rotation});
-	return rotation;
+		tape->recording && !layer->frequencies[0]->constant ? ROPE_TABLES : LEVERS;
+	float *rope = tape_floats(tape, tables * width * n[0] * n[1] * n[2]);
+	tape->device->token_rope_tables(
+		(struct token_rope_tables){{n[0], n[1], n[2]}, width, tables, axes.rope, rope});
+	return rope;
 }
 
 struct space_saved {
@@ -216,7 +215,7 @@ struct tensor *attend_in_space(struct tape *tape, struct tensor *z, struct token
 	tape->device->swiglu(s.swiglu);
 
 	s.normed = normalise(tape, z, heads_within(z, first, width), hidden, &layer->norms,
-			     rotation_tables(tape, grid, layer));
+			     rope_tables(tape, grid, layer));
 	s.attention = (struct attention){
 		.storage = z->storage,
 		.images = z->images,

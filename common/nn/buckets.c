@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "cli/error.h"
-#include "ranks/ranks.h"
+#include "base/error.h"
+#include "parallel/ranks.h"
 
 enum {
 	LARGEST = 1 << 23, /* values: 32 MB is enough to fill a network, and is soon on its way */
@@ -29,7 +29,7 @@ static long bucket_size(const struct parameters *set, bool whole)
 	if (ranks.count == 1)
 		return set->learned_count;
 	const long size = DIVIDE_UP(set->learned_count, FEWEST * (whole ? ranks.count : 1L));
-	return ROUND_UP(SMALLER(size, LARGEST), PARAMETER_ROW * (whole ? 1L : ranks.count));
+	return ROUND_UP(MIN_OF(size, LARGEST), PARAMETER_ROW * (whole ? 1L : ranks.count));
 }
 
 /* From the end, since layers are declared in the order of the forward pass. */
@@ -37,7 +37,7 @@ static void cut(struct buckets *all, const struct parameters *set, bool whole, s
 {
 	while (rest.end > rest.first) {
 		struct bucket b = rest;
-		b.first = LARGER(rest.end - bucket_size(set, whole), rest.first);
+		b.first = MAX_OF(rest.end - bucket_size(set, whole), rest.first);
 		if (whole)
 			b.first = start_of_parameter_at(set, b.first);
 		all->at = reallocate(all->at, all->count + 1, sizeof *all->at);

@@ -20,7 +20,8 @@ struct buckets {
 	long own_count; /* of values */
 };
 
-/* After parameters_place(). With `whole`, no parameter is divided: a bucket has but one owner. */
+/* After parameters_allocate(). With `whole`, no parameter is divided: a bucket has but one owner.
+ */
 struct buckets buckets_plan(const struct parameters *set, bool whole);
 void buckets_free(struct buckets *all);
 

@@ -1,7 +1,7 @@
 #include "nn/convolution.h"
 
 #include "nn/layers.h"
-#include "nn/splitting.h"
+#include "nn/split_convolution.h"
 
 /*
  * A convolution and its transpose are the same three things: an image, a matrix with a row for each
@@ -48,11 +48,11 @@ static struct slab_of_patches slab_from(const struct tape *tape, const struct co
 	const long image = first_row / in_image, layer = first_row % in_image / in_layer;
 	const long cached =
 		(long)(tape->slab_bytes / (c->kernel->width * storage_size(tape->operands)));
-	const long fitting = LARGER(cached, c->kernel->positions); /* each slab reads the kernel */
+	const long fitting = MAX_OF(cached, c->kernel->positions); /* each slab reads the kernel */
 	const long first_point = (image * POINTS(p, axis) + layer * p.stride[axis]) *
 				 (c->image->positions / POINTS(p, axis));
-	const long images = SMALLER(LARGER(fitting / in_image, 1), c->image->images - image);
-	p.count[axis] = (int)SMALLER(LARGER(fitting / in_layer, 1), p.count[axis] - layer);
+	const long images = MIN_OF(MAX_OF(fitting / in_image, 1), c->image->images - image);
+	p.count[axis] = (int)MIN_OF(MAX_OF(fitting / in_layer, 1), p.count[axis] - layer);
 	return (struct slab_of_patches){
 		first_row, images * VOLUME(p.count), first_point,
 		in_runs((struct unfold){tape->operands, c->image->storage, images, c->image->width,
@@ -96,14 +96,14 @@ static void multiply_patches(struct tape *tape, const struct convolution *c, voi
 	EACH_SLAB (s, tape, c) {
 		tape->device->unfold(between(c, s, image, patches));
 		if (to.rows)
-			tape->device->product(
-				(struct product){storage, result, s.rows, width, depth,
-						 .a = {patches, .stride = depth},
-						 .b = {c->kernel->data, depth, .transposed = true},
-						 .c = element(result, to.rows, s.first_row * width),
-						 .c_stride = width});
+			tape->device->matmul(
+				(struct matmul){storage, result, s.rows, width, depth,
+						.a = {patches, .stride = depth},
+						.b = {c->kernel->data, depth, .transposed = true},
+						.c = element(result, to.rows, s.first_row * width),
+						.c_stride = width});
 		if (dkernel.data)
-			tape->device->product((struct product){
+			tape->device->matmul((struct matmul){
 				storage, F32, width, depth, s.rows,
 				.a = {element(storage, to.weights, s.first_row * width), width,
 				      .transposed = true},
@@ -128,7 +128,7 @@ static void sum_patches(struct tape *tape, const struct convolution *c, const vo
 			   tensor_rows(c->image) * c->image->width *
 				   storage_size(c->image->storage));
 	EACH_SLAB (s, tape, c) {
-		tape->device->product((struct product){
+		tape->device->matmul((struct matmul){
 			storage, storage, s.rows, depth, width,
 			.a = {element(storage, rows, s.first_row * width), .stride = width},
 			.b = {c->kernel->data, .stride = depth}, .c = patches, .c_stride = depth});
@@ -180,7 +180,7 @@ static void wrap_ends(struct tape *tape, const struct convolution *c, float *val
 	}
 }
 
-static void spread_backward(struct tape *tape, const void *saved)
+static void convolve_transposed_backward(struct tape *tape, const void *saved)
 {
 	const struct convolution *c = saved;
 	wrap_ends(tape, c, c->image->gradient);
@@ -189,8 +189,8 @@ static void spread_backward(struct tape *tape, const void *saved)
 		(struct patch_products){tensor_gradient(tape, c->rows).data, c->rows->data});
 }
 
-struct tensor *spread(struct tape *tape, struct tensor *x, struct tensor *kernel,
-		      struct patching patching, const bool wraps[3])
+struct tensor *convolve_transposed(struct tape *tape, struct tensor *x, struct tensor *kernel,
+				   struct patching patching, const bool wraps[3])
 {
 	const struct splitting s = choose_splitting(patching, kernel);
 	if (is_split(s)) {
@@ -206,6 +206,6 @@ struct tensor *spread(struct tape *tape, struct tensor *x, struct tensor *kernel
 		c.periods[axis] = wraps[axis] * patching.count[axis] * patching.stride[axis];
 	sum_patches(tape, &c, x->data, y->data);
 	wrap_ends(tape, &c, y->data);
-	TAPE_RECORD(tape, spread_backward, c);
+	TAPE_RECORD(tape, convolve_transposed_backward, c);
 	return y;
 }

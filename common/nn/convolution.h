@@ -8,7 +8,7 @@ struct tensor *convolve(struct tape *tape, struct tensor *x, struct tensor *kern
 			struct patching patching);
 
 /* The transpose, to float, with a kernel [in, tap x out]. Along an axis that wraps, x repeats. */
-struct tensor *spread(struct tape *tape, struct tensor *x, struct tensor *kernel,
-		      struct patching patching, const bool wraps[3]);
+struct tensor *convolve_transposed(struct tape *tape, struct tensor *x, struct tensor *kernel,
+				   struct patching patching, const bool wraps[3]);
 
 #endif

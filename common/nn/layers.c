@@ -46,21 +46,21 @@ struct tensor *as_operand(struct tape *tape, struct tensor *x)
 }
 
 /* Writes, or adds to, the gradient of a tensor that wants one. */
-static void product_into_gradient(struct tape *tape, struct tensor *tensor, long depth,
-				  struct factor a, struct factor b)
+static void matmul_into_gradient(struct tape *tape, struct tensor *tensor, long depth,
+				 struct operand a, struct operand b)
 {
 	const struct gradient gradient = tensor_gradient(tape, tensor);
 	if (gradient.data)
-		tape->device->product((struct product){.storage = tape->operands,
-						       .result = tensor->gradient_storage,
-						       .m = tensor_rows(tensor),
-						       .n = tensor->width,
-						       .k = depth,
-						       .a = a,
-						       .b = b,
-						       .c = gradient.data,
-						       .c_stride = tensor->width,
-						       .accumulate = gradient.accumulate});
+		tape->device->matmul((struct matmul){.storage = tape->operands,
+						     .result = tensor->gradient_storage,
+						     .m = tensor_rows(tensor),
+						     .n = tensor->width,
+						     .k = depth,
+						     .a = a,
+						     .b = b,
+						     .c = gradient.data,
+						     .c_stride = tensor->width,
+						     .accumulate = gradient.accumulate});
 }
 
 static void linear_backward(struct tape *tape, const void *saved)
@@ -68,8 +68,8 @@ static void linear_backward(struct tape *tape, const void *saved)
 	const struct linear_saved *s = saved;
 	struct tensor *weight = s->map.weight;
 	const long rows = tensor_rows(s->y);
-	const struct factor x = {.data = s->x->data, .stride = s->x->width};
-	const struct factor dy = {.data = s->y->gradient, .stride = s->y->width};
+	const struct operand x = {.data = s->x->data, .stride = s->x->width};
+	const struct operand dy = {.data = s->y->gradient, .stride = s->y->width};
 
 	if (s->map.bias && !s->map.bias->constant) {
 		const struct gradient dbias = tensor_gradient(tape, s->map.bias);
@@ -80,28 +80,28 @@ static void linear_backward(struct tape *tape, const void *saved)
 							       .sums = dbias.data,
 							       .accumulate = dbias.accumulate});
 	}
-	product_into_gradient(tape, weight, rows,
-			      (struct factor){dy.data, dy.stride, .transposed = true}, x);
-	product_into_gradient(tape, s->x, s->y->width, dy,
-			      (struct factor){weight->data, .stride = weight->width});
+	matmul_into_gradient(tape, weight, rows,
+			     (struct operand){dy.data, dy.stride, .transposed = true}, x);
+	matmul_into_gradient(tape, s->x, s->y->width, dy,
+			     (struct operand){weight->data, .stride = weight->width});
 }
 
 static struct tensor *apply(struct tape *tape, struct tensor *x, struct linear map,
 			    struct tensor *y, bool accumulate)
 {
-	tape->device->product(
-		(struct product){.storage = tape->operands,
-				 .result = y->storage,
-				 .m = tensor_rows(x),
-				 .n = y->width,
-				 .k = x->width,
-				 .a = {.data = x->data, .stride = x->width},
-				 .b = {map.weight->data, map.weight->width, .transposed = true,
-				       .packed = map.weight->packed},
-				 .c = y->data,
-				 .c_stride = y->width,
-				 .bias = map.bias ? map.bias->data : NULL,
-				 .accumulate = accumulate});
+	tape->device->matmul(
+		(struct matmul){.storage = tape->operands,
+				.result = y->storage,
+				.m = tensor_rows(x),
+				.n = y->width,
+				.k = x->width,
+				.a = {.data = x->data, .stride = x->width},
+				.b = {map.weight->data, map.weight->width, .transposed = true,
+				      .packed = map.weight->packed},
+				.c = y->data,
+				.c_stride = y->width,
+				.bias = map.bias ? map.bias->data : NULL,
+				.accumulate = accumulate});
 	const struct linear_saved s = {x, y, map};
 	TAPE_RECORD(tape, linear_backward, s);
 	return y;
@@ -207,7 +207,7 @@ static void sum_sharers(struct tape *tape, const struct tensor *y, long runs, fl
 							       .sums = sums});
 }
 
-static void add_branch_backward(struct tape *tape, const void *saved)
+static void residual_add_backward(struct tape *tape, const void *saved)
 {
 	const struct branch_saved *s = saved;
 	struct tensor *x = s->x, *y = s->y;
@@ -226,25 +226,25 @@ static void add_branch_backward(struct tape *tape, const void *saved)
 	hand_over_gradient(y, x); /* x's other reader is the branch, whose turn is yet to come */
 }
 
-struct tensor *add_branch(struct tape *tape, struct tensor *x, struct tensor *branch,
-			  const float *scales)
+struct tensor *residual_add(struct tape *tape, struct tensor *x, struct tensor *branch,
+			    const float *scales)
 {
 	struct tensor *y = tape_tensor(tape, F32, x->images, x->positions, x->width);
 	const long rows = rows_in(branch, x);
-	tape->device->add_branch(
-		(struct add_branch){.storage = branch->storage,
-				    .groups = x->images,
-				    .rows = x->positions,
-				    .width = x->width,
-				    .y = y->data,
-				    .squares = tensor_squares(tape, y),
-				    .x = x->data,
-				    .branch = branch->data,
-				    .scale = scales,
-				    .run = rows < tensor_rows(x) ? x->positions / rows : 0});
+	tape->device->residual_add(
+		(struct residual_add){.storage = branch->storage,
+				      .groups = x->images,
+				      .rows = x->positions,
+				      .width = x->width,
+				      .y = y->data,
+				      .squares = tensor_squares(tape, y),
+				      .x = x->data,
+				      .branch = branch->data,
+				      .scale = scales,
+				      .run = rows < tensor_rows(x) ? x->positions / rows : 0});
 	tensor_drop(tape, branch);
 	const struct branch_saved s = {x, y, branch, scales};
-	TAPE_RECORD(tape, add_branch_backward, s);
+	TAPE_RECORD(tape, residual_add_backward, s);
 	return y;
 }
 

@@ -30,8 +30,8 @@ struct tensor *rms_norm(struct tape *tape, struct tensor *x, struct tensor *gain
 /* x + scales[image] branch, for float x. A branch of one image is added to all, and with fewer
  * positions than x, each to as many in a row. The branch's values are used up. `scales` is on the
  * device, and may be NULL. */
-struct tensor *add_branch(struct tape *tape, struct tensor *x, struct tensor *branch,
-			  const float *scales);
+struct tensor *residual_add(struct tape *tape, struct tensor *x, struct tensor *branch,
+			    const float *scales);
 
 struct tensor *last_images(struct tape *tape, struct tensor *x, long count);
 

@@ -3,11 +3,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "nn/layers.h"
 #include "nn/orthogonalise.h"
-#include "ranks/collectives.h"
-#include "ranks/ranks.h"
+#include "parallel/collectives.h"
+#include "parallel/ranks.h"
 
 #define BETA1 0.9F
 #define BETA2 0.999F
@@ -69,7 +69,7 @@ static void step_share(const struct optimiser *o, const struct bucket *b)
 		return;
 	}
 	EACH_PARAMETER (p, o->parameters) {
-		const bool matrix = SMALLER(p->rows, p->stride) >= LEAST_MATRIX_SIDE;
+		const bool matrix = MIN_OF(p->rows, p->stride) >= LEAST_MATRIX_SIDE;
 		if (parameter_reaches(p, share.first, share.end))
 			(matrix ? step_by_muon : step_by_adamw)(o, b, p->offset, p->rows,
 								p->stride);
@@ -80,7 +80,7 @@ static void step_share(const struct optimiser *o, const struct bucket *b)
 static void send_share(const struct optimiser *o, const struct bucket *b)
 {
 	void *rounded = rounded_from(o->parameters, b->first);
-	if (!tape_is_rehearsing(o->tape))
+	if (!tape_is_dry_run(o->tape))
 		collective_gather_all(rounded ? rounded : o->parameters->values + b->first,
 				      b->edges, storage_size(rounded ? BF16 : F32));
 }
@@ -95,7 +95,7 @@ static void add_squares(struct tape *tape, const float *x, long count, float *to
 		dot(tape, last, last, 1, rest, (struct gradient){total, true});
 }
 
-/* Every rank adds the same terms in the same order, and so clips alike. */
+/* Every rank adds the same terms in the same order, and so trajectories alike. */
 static void measure_gradient(const struct optimiser *o)
 {
 	float *own = o->norm_terms + ranks.rank;
@@ -106,7 +106,7 @@ static void measure_gradient(const struct optimiser *o)
 			add_squares(o->tape, o->parameters->gradients + share.first,
 				    share.end - share.first, own);
 	}
-	if (!tape_is_rehearsing(o->tape)) {
+	if (!tape_is_dry_run(o->tape)) {
 		size_t *edges = allocate(ranks.count + 1, sizeof *edges);
 		for (int rank = 0; rank <= ranks.count; rank++)
 			edges[rank] = rank;
@@ -132,7 +132,7 @@ static void issue_step(void *context)
 	collectives_finish();
 }
 
-void optimiser_place(struct optimiser *o, struct tape *tape, const struct parameters *parameters)
+void optimiser_allocate(struct optimiser *o, struct tape *tape, const struct parameters *parameters)
 {
 	buckets_free(&o->buckets);
 	o->buckets = buckets_plan(parameters, o->method == MUON);

@@ -22,8 +22,8 @@ struct optimiser {
 	struct routine routines[PARAMETER_PARTS];
 };
 
-void optimiser_place(struct optimiser *optimiser, struct tape *tape,
-		     const struct parameters *parameters);
+void optimiser_allocate(struct optimiser *optimiser, struct tape *tape,
+			const struct parameters *parameters);
 
 void optimiser_forget(struct optimiser *optimiser);
 

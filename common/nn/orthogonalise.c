@@ -22,24 +22,25 @@ static void *normalised(struct tape *tape, const float *matrix, long rows, long 
 	return x;
 }
 
-static void multiply(struct tape *tape, long m, long n, long k, struct factor left,
-		     struct factor right, void *result)
+static void multiply(struct tape *tape, long m, long n, long k, struct operand left,
+		     struct operand right, void *result)
 {
-	tape->device->product((struct product){tape->operands, tape->operands, m, n, k, .a = left,
-					       .b = right, .c = result, .c_stride = n});
+	tape->device->matmul((struct matmul){tape->operands, tape->operands, m, n, k, .a = left,
+					     .b = right, .c = result, .c_stride = n});
 }
 
 const void *orthogonalised(struct tape *tape, const float *matrix, long rows, long columns)
 {
 	const bool tall = rows > columns;
-	const long side = SMALLER(rows, columns), length = LARGER(rows, columns);
+	const long side = MIN_OF(rows, columns), length = MAX_OF(rows, columns);
 	void *x = normalised(tape, matrix, rows, columns), *next = matrix_of(tape, rows, columns);
 	void *gram = matrix_of(tape, side, side), *terms = matrix_of(tape, side, side);
 	for (int i = 0; i < ITERATIONS; i++) {
-		const struct factor whole = {x, .stride = columns}, square = {gram, .stride = side},
-				    polynomial = {terms, .stride = side};
-		multiply(tape, side, side, length, (struct factor){x, columns, .transposed = tall},
-			 (struct factor){x, columns, .transposed = !tall}, gram);
+		const struct operand whole = {x, .stride = columns},
+				     square = {gram, .stride = side},
+				     polynomial = {terms, .stride = side};
+		multiply(tape, side, side, length, (struct operand){x, columns, .transposed = tall},
+			 (struct operand){x, columns, .transposed = !tall}, gram);
 		multiply(tape, side, side, side, square, square, terms);
 		tape->device->blend((struct blend){tape->operands, side, side, gram, terms, b, c});
 		multiply(tape, rows, columns, side, tall ? whole : polynomial,

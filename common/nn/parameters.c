@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/device.h"
-#include "cli/error.h"
+#include "base/error.h"
 #include "nn/random.h"
+#include "parallel/device.h"
 
 enum { ALIGNMENT = 128 }; /* values: 256 bytes of bf16 */
 
@@ -14,7 +14,7 @@ struct parameter *parameters_add(struct parameters *set, struct parameter descri
 {
 	struct parameter *p = allocate(1, sizeof *p);
 	*p = description;
-	p->rows = p->shape.rank > 1 ? (long)p->shape.size[0] : 1;
+	p->rows = p->shape.ndim > 1 ? (long)p->shape.size[0] : 1;
 	p->columns = (long)extents_count(p->shape) / p->rows;
 	p->tensor = (struct tensor){.images = 1, .positions = p->rows, .width = p->columns};
 	if (p->beside)
@@ -38,7 +38,7 @@ long parameters_largest(const struct parameters *set)
 {
 	long size = 0;
 	EACH_PARAMETER (p, set)
-		size = LARGER(size, p->rows * p->columns);
+		size = MAX_OF(size, p->rows * p->columns);
 	return size;
 }
 
@@ -68,7 +68,7 @@ static void *cleared(struct tape *tape, enum storage storage, long count)
 	return memory;
 }
 
-void parameters_place(struct parameters *set, struct tape *tape, bool learning)
+void parameters_allocate(struct parameters *set, struct tape *tape, bool learning)
 {
 	set->learned_count = set->operand_count = assign_offsets(set, OPERAND, 0, 0);
 	for (int part = 0; part < PARAMETER_PARTS; part++)
@@ -123,7 +123,7 @@ void parameters_load(const struct parameters *set, struct tape *tape, struct wei
 	const long largest = parameters_largest(set);
 	const struct tensor *mark = tape->newest;
 	float *arrived = tape_floats(tape, largest);
-	if (tape_is_rehearsing(tape)) {
+	if (tape_is_dry_run(tape)) {
 		tape_release(tape, mark, NULL);
 		return;
 	}
@@ -161,11 +161,11 @@ void parameters_pack(const struct parameters *set, const struct tape *tape)
 {
 	EACH_PARAMETER (p, set) {
 		struct tensor *t = &p->tensor;
-		if (p->use == OPERAND && p->shape.rank > 1 && !p->order && !p->beside &&
-		    tape->device->pack_factor)
-			t->packed = tape->device->pack_factor(
-				(struct product){t->storage, .n = t->positions, .k = t->width,
-						 .b = {t->data, t->width, .transposed = true}});
+		if (p->use == OPERAND && p->shape.ndim > 1 && !p->order && !p->beside &&
+		    tape->device->pack_operand)
+			t->packed = tape->device->pack_operand(
+				(struct matmul){t->storage, .n = t->positions, .k = t->width,
+						.b = {t->data, t->width, .transposed = true}});
 	}
 }
 

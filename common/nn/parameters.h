@@ -62,7 +62,7 @@ void parameters_free(struct parameters *set);
 long parameters_largest(const struct parameters *set); /* the most values that one has */
 
 /* Gives the tensors their memory. Without `learning` they are constant, and held only once. */
-void parameters_place(struct parameters *set, struct tape *tape, bool learning);
+void parameters_allocate(struct parameters *set, struct tape *tape, bool learning);
 
 /* Where weights come from. */
 struct weight_source {

@@ -4,11 +4,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "nn/layers.h"
 
 /* y[outer, m, inner] (+)= matrix[m, k] x[outer, k, inner]. */
-struct axis_product {
+struct axis_matmul {
 	struct tensor *matrix, *x, *y;
 	long inner;
 	bool accumulate;
@@ -19,35 +19,35 @@ static long values_in(const struct tensor *x)
 	return tensor_rows(x) * x->width;
 }
 
-static long outer_count(const struct axis_product *p)
+static long outer_count(const struct axis_matmul *p)
 {
 	return values_in(p->x) / (p->matrix->width * p->inner);
 }
 
 /* The shape of the product, or of its adjoint, which takes `from` to c. */
-static struct product along_axis(const struct axis_product *p, const void *from, bool adjoint)
+static struct matmul along_axis(const struct axis_matmul *p, const void *from, bool adjoint)
 {
 	const struct tensor *matrix = p->matrix;
 	const long m = adjoint ? matrix->width : matrix->positions;
 	const long k = adjoint ? matrix->positions : matrix->width;
-	return (struct product){matrix->storage,
-				matrix->storage,
-				m,
-				p->inner,
-				k,
-				outer_count(p),
-				.a = {matrix->data, matrix->width, .transposed = adjoint},
-				.b = {from, p->inner, .batch_stride = k * p->inner},
-				.c_stride = p->inner,
-				.c_batch_stride = m * p->inner};
+	return (struct matmul){matrix->storage,
+			       matrix->storage,
+			       m,
+			       p->inner,
+			       k,
+			       outer_count(p),
+			       .a = {matrix->data, matrix->width, .transposed = adjoint},
+			       .b = {from, p->inner, .batch_stride = k * p->inner},
+			       .c_stride = p->inner,
+			       .c_batch_stride = m * p->inner};
 }
 
-static void matrix_gradient(struct tape *tape, const struct axis_product *p)
+static void matrix_gradient(struct tape *tape, const struct axis_matmul *p)
 {
 	const long m = p->matrix->positions, k = p->matrix->width, outer = outer_count(p);
 	const struct gradient gradient = tensor_gradient(tape, p->matrix);
 	float *terms = tape_floats(tape, outer * m * k);
-	tape->device->product((struct product){
+	tape->device->matmul((struct matmul){
 		tape->operands, F32, m, k, p->inner, outer,
 		.a = {p->y->gradient, p->inner, .batch_stride = m * p->inner},
 		.b = {p->x->data, p->inner, .transposed = true, .batch_stride = k * p->inner},
@@ -61,27 +61,27 @@ static void matrix_gradient(struct tape *tape, const struct axis_product *p)
 
 static void axis_backward(struct tape *tape, const void *saved)
 {
-	const struct axis_product *p = saved;
+	const struct axis_matmul *p = saved;
 	const struct gradient dx = tensor_gradient(tape, p->x);
-	struct product adjoint = along_axis(p, p->y->gradient, true);
+	struct matmul adjoint = along_axis(p, p->y->gradient, true);
 	adjoint.result = p->x->gradient_storage;
 	adjoint.c = dx.data;
 	adjoint.accumulate = dx.accumulate;
-	tape->device->product(adjoint);
+	tape->device->matmul(adjoint);
 	if (!p->matrix->constant)
 		matrix_gradient(tape, p);
 }
 
 /* Without a y, it makes one whose rows are `width` long. */
-static struct tensor *multiply_axis(struct tape *tape, struct axis_product p, long width)
+static struct tensor *multiply_axis(struct tape *tape, struct axis_matmul p, long width)
 {
 	const long values = outer_count(&p) * p.matrix->positions * p.inner, images = p.x->images;
 	if (!p.y)
 		p.y = tape_tensor(tape, tape->operands, images, values / images / width, width);
-	struct product product = along_axis(&p, p.x->data, false);
-	product.c = p.y->data;
-	product.accumulate = p.accumulate;
-	tape->device->product(product);
+	struct matmul matmul = along_axis(&p, p.x->data, false);
+	matmul.c = p.y->data;
+	matmul.accumulate = p.accumulate;
+	tape->device->matmul(matmul);
 	TAPE_RECORD(tape, axis_backward, p);
 	return p.y;
 }
@@ -94,7 +94,7 @@ struct wave {
 /* Modes that the grid lacks are idle. */
 static struct wave wave_at(const struct fourier_basis *basis, int axis, int mode, int cell)
 {
-	const int n = basis->cells[axis], modes = basis->modes[axis], kept = SMALLER(modes, n);
+	const int n = basis->cells[axis], modes = basis->modes[axis], kept = MIN_OF(modes, n);
 	const double complex turn = 2 * M_PI * I * cell / n;
 	if (axis == basis->rank - 1) {
 		const double twins = mode == 0 || 2 * mode == n ? 1 : 2;
@@ -125,7 +125,7 @@ static struct tensor *constant_operand(struct tape *tape, long rows, long width,
 	return matrix;
 }
 
-void fourier_place(struct fourier_basis *basis, struct tape *tape)
+void fourier_allocate(struct fourier_basis *basis, struct tape *tape)
 {
 	for (int axis = 0; axis < basis->rank; axis++) {
 		const long n = basis->cells[axis], parts = axis == basis->rank - 1 ? 1 : 2;
@@ -157,7 +157,7 @@ struct tensor *fourier_analyse(struct tape *tape, const struct fourier_basis *ba
 	for (int axis = basis->rank - 1; axis >= 0; axis--) {
 		inner /= basis->cells[axis];
 		x = multiply_axis(tape,
-				  (struct axis_product){basis->analysis[axis], x, .inner = inner},
+				  (struct axis_matmul){basis->analysis[axis], x, .inner = inner},
 				  width);
 	}
 	return x;
@@ -170,8 +170,8 @@ void fourier_synthesise(struct tape *tape, const struct fourier_basis *basis,
 	for (int axis = 0; axis < basis->rank; inner *= basis->cells[axis++]) {
 		const bool last = axis == basis->rank - 1;
 		spectrum = multiply_axis(tape,
-					 (struct axis_product){basis->synthesis[axis], spectrum,
-							       last ? y : NULL, inner, last},
+					 (struct axis_matmul){basis->synthesis[axis], spectrum,
+							      last ? y : NULL, inner, last},
 					 y->width);
 	}
 }
@@ -260,7 +260,7 @@ struct mode_matrices tucker_expand(struct tape *tape, const struct tucker *t, in
 		inner /= t->axes[axis]->width / 2;
 		struct tensor *matrix = real_form(tape, t->axes[axis], ALONG_AXIS);
 		m.values = multiply_axis(
-			tape, (struct axis_product){matrix, m.values, .inner = inner}, m.out);
+			tape, (struct axis_matmul){matrix, m.values, .inner = inner}, m.out);
 		tape_tidy(tape, m.after, m.values);
 	}
 	return m;

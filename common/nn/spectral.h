@@ -18,7 +18,7 @@ struct fourier_basis {
 };
 
 /* Makes the matrices for the sizes that it has. */
-void fourier_place(struct fourier_basis *basis, struct tape *tape);
+void fourier_allocate(struct fourier_basis *basis, struct tape *tape);
 
 /* An image's spectrum, [image, mode, part x channel]. Both are in the storage of operands. */
 struct tensor *fourier_analyse(struct tape *tape, const struct fourier_basis *basis,

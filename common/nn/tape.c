@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/device.h"
-#include "cli/error.h"
+#include "base/error.h"
+#include "parallel/device.h"
 
 struct node {
 	struct node *earlier;
@@ -50,7 +50,7 @@ struct tape *tape_create(const struct backend *device, enum storage operands)
 	ALL_OPS(X)
 	tape->idle_device.upload = tape->idle_device.download = skip_transfer;
 	tape->idle_device.run = issue_once;
-	tape->idle_device.pack_factor = NULL;
+	tape->idle_device.pack_operand = NULL;
 	return tape;
 }
 
@@ -63,13 +63,13 @@ void tape_commit(struct tape *tape, const char *what, const char *remedy)
 	tape->memory = device_allocate(tape->device, tape->bytes);
 }
 
-void tape_rehearse_again(struct tape *tape)
+void tape_restart_dry_run(struct tape *tape)
 {
 	tape_release(tape, NULL, NULL);
 	tape->arena.peak = 0;
 }
 
-bool tape_is_rehearsing(const struct tape *tape)
+bool tape_is_dry_run(const struct tape *tape)
 {
 	return tape->device != tape->real_device;
 }
@@ -77,7 +77,7 @@ bool tape_is_rehearsing(const struct tape *tape)
 void tape_destroy(struct tape *tape)
 {
 	tape_release(tape, NULL, NULL);
-	if (!tape_is_rehearsing(tape))
+	if (!tape_is_dry_run(tape))
 		tape->device->release(tape->memory);
 	arena_free(&tape->arena);
 	free(tape);
@@ -260,7 +260,7 @@ static void stage_backward(struct tape *tape, const void *saved)
 	play_back_to(tape, end);
 }
 
-struct tensor *tape_stage(struct tape *tape, struct stage stage, struct tensor *x)
+struct tensor *tape_checkpoint(struct tape *tape, struct stage stage, struct tensor *x)
 {
 	if (!tape->recording || !tape->recompute)
 		return stage.run(stage.context, stage.number, x);

@@ -18,7 +18,7 @@ struct tensor {
 	void *gradient;
 	bool has_gradient; /* something has been written there */
 	long reached; /* the tape's `played` when its gradient was last asked for */
-	bool packed; /* as struct factor has it */
+	bool packed; /* as struct operand has it */
 	bool constant; /* no gradient is wanted */
 	bool is_view; /* data and squares belong to another tensor */
 	struct tensor *older;
@@ -51,8 +51,8 @@ struct tape *tape_create(const struct backend *device, enum storage operands);
 
 /* Ends it and drops every tensor. Fails, with `what` and `remedy`, if the memory is not there. */
 void tape_commit(struct tape *tape, const char *what, const char *remedy);
-void tape_rehearse_again(struct tape *tape); /* forgets the rehearsal so far */
-bool tape_is_rehearsing(const struct tape *tape);
+void tape_restart_dry_run(struct tape *tape); /* forgets the rehearsal so far */
+bool tape_is_dry_run(const struct tape *tape);
 void tape_destroy(struct tape *tape);
 
 struct tensor *tape_tensor(struct tape *tape, enum storage storage, long images, long positions,
@@ -100,7 +100,7 @@ struct stage {
 	const void *context;
 	int number;
 };
-struct tensor *tape_stage(struct tape *tape, struct stage stage, struct tensor *x);
+struct tensor *tape_checkpoint(struct tape *tape, struct stage stage, struct tensor *x);
 
 /* The last layer's result must have its gradient. Frees all that was made since tape_start(). */
 void tape_backward(struct tape *tape);

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "cli/error.h"
-#include "plot/text.h"
+#include "base/error.h"
+#include "plot/text_size.h"
 
 /* Beyond these, the arithmetic of spans and ticks would overflow. */
 #define LARGEST 1e150
@@ -169,14 +169,15 @@ double further_room(const char *label, double length)
 	return LINE * fmax(count_lines(label, label_length(length)) - 1, 0);
 }
 
-void label_below(const struct gnuplot *gnuplot, struct box panel, const char *label)
+void label_below(const struct gnuplot *gnuplot, struct page_box panel, const char *label)
 {
 	struct spot spot = {panel.left + panel.width / 2,
 			    panel.top + panel.height + ROOM_BELOW - LINE / 2};
 	gnuplot_paragraph(gnuplot, spot, label_length(panel.width), "center", label);
 }
 
-void label_beside(const struct gnuplot *gnuplot, struct box panel, double room, const char *label)
+void label_beside(const struct gnuplot *gnuplot, struct page_box panel, double room,
+		  const char *label)
 {
 	struct spot spot = {panel.left - room + LINE / 2, panel.top + panel.height / 2};
 	for (char *line = NULL; (line = take_line(&label, label_length(panel.height)));

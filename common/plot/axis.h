@@ -48,7 +48,8 @@ double room_beside(const struct ticks *ticks);
 
 /* A label may overhang its axis a little, and then takes further lines. */
 double further_room(const char *label, double length);
-void label_below(const struct gnuplot *gnuplot, struct box panel, const char *label);
-void label_beside(const struct gnuplot *gnuplot, struct box panel, double room, const char *label);
+void label_below(const struct gnuplot *gnuplot, struct page_box panel, const char *label);
+void label_beside(const struct gnuplot *gnuplot, struct page_box panel, double room,
+		  const char *label);
 
 #endif

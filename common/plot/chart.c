@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
-#include "plot/guides.h"
-#include "plot/text.h"
+#include "base/error.h"
+#include "plot/reference_lines.h"
+#include "plot/text_size.h"
 
 /* Points. */
 #define PANEL 360.0
@@ -30,9 +30,9 @@ void chart_add_panel(struct chart *chart, struct panel panel)
 	chart->panel[chart->panels++] = panel;
 }
 
-void chart_add_entry(struct chart *chart, struct entry entry)
+void chart_add_entry(struct chart *chart, struct key_entry entry)
 {
-	for (struct entry *old = chart->key; old < chart->key + chart->entries; old++)
+	for (struct key_entry *old = chart->key; old < chart->key + chart->entries; old++)
 		if (!strcmp(old->text, entry.text) && old->pen.colour == entry.pen.colour) {
 			free(entry.text);
 			return;
@@ -72,11 +72,12 @@ static struct style marker_style(const struct gnuplot *gnuplot, struct pen pen)
 
 /* The key has a band of its own, where it can hide no curve. Returns its height; draws it if it
  * can. */
-static double set_key(const struct chart *chart, const struct gnuplot *gnuplot, struct box band)
+static double set_key(const struct chart *chart, const struct gnuplot *gnuplot,
+		      struct page_box band)
 {
 	struct spot at = {0, LINE / 2};
 	double lines = 0;
-	for (struct entry *entry = chart->key; entry < chart->key + chart->entries; entry++) {
+	for (struct key_entry *entry = chart->key; entry < chart->key + chart->entries; entry++) {
 		double room = band.width - SAMPLE - 6, width = SAMPLE + 6 + text_width(entry->text);
 		if (at.x > 0 && at.x + width > band.width)
 			at = (struct spot){0, at.y + lines * LINE};
@@ -213,7 +214,7 @@ static struct ticks ticks_up(const struct chart *chart, const struct panel *pane
 }
 
 static void name_categories(const struct chart *chart, const struct gnuplot *gnuplot,
-			    const struct axis *axis, struct box box)
+			    const struct axis *axis, struct page_box box)
 {
 	for (size_t i = 0; i < chart->categories; i++) {
 		double y = box.top + box.height * (1 - axis_fraction(axis, -(double)i));
@@ -226,7 +227,7 @@ static void name_categories(const struct chart *chart, const struct gnuplot *gnu
 }
 
 static void draw_panel(const struct chart *chart, const struct gnuplot *gnuplot,
-		       const struct panel *panel, struct box box)
+		       const struct panel *panel, struct page_box box)
 {
 	struct ticks across = axis_ticks(&panel->axis[0], box.width, true),
 		     up = ticks_up(chart, panel, box.height);
@@ -270,15 +271,15 @@ static void free_chart(struct chart *chart)
 }
 
 /* A panel's size, and as its left and top the room that any panel needs there. */
-static struct box measure_panels(const struct chart *chart, size_t across)
+static struct page_box measure_panels(const struct chart *chart, size_t across)
 {
 	double width = chart->figure->panel_size ? chart->figure->panel_size
 		       : across > 2              ? 0.9 * PANEL
 						 : PANEL;
-	struct box box = {0, 8, width,
-			  chart->categories
-				  ? ((double)chart->categories + 0.4) * category_pitch(chart)
-				  : PANEL_ASPECT * width};
+	struct page_box box = {0, 8, width,
+			       chart->categories
+				       ? ((double)chart->categories + 0.4) * category_pitch(chart)
+				       : PANEL_ASPECT * width};
 	for (struct panel *panel = chart->panel; panel < chart->panel + chart->panels; panel++) {
 		struct ticks ticks = ticks_up(chart, panel, box.height);
 		box.left = fmax(box.left, room_beside(&ticks) +
@@ -296,7 +297,7 @@ void chart_draw(struct chart *chart, struct output *output)
 			: chart->panels < 3  ? chart->panels
 					     : 3;
 	size_t down = (chart->panels + across - 1) / across;
-	struct box first = measure_panels(chart, across);
+	struct page_box first = measure_panels(chart, across);
 	double below = 0;
 	for (size_t i = 0; i < chart->panels; i++)
 		below = fmax(below,
@@ -306,8 +307,8 @@ void chart_draw(struct chart *chart, struct output *output)
 	double width = ceil(MARGIN + (double)across * pitch_x);
 	first.left += MARGIN;
 	double indent = chart->categories ? MARGIN : first.left;
-	struct box key = {indent, gnuplot_title_height(figure->title, width),
-			  width - indent - MARGIN, 0};
+	struct page_box key = {indent, gnuplot_title_height(figure->title, width),
+			       width - indent - MARGIN, 0};
 	double top = key.top + set_key(chart, NULL, key);
 	first.top += top;
 
@@ -321,7 +322,7 @@ void chart_draw(struct chart *chart, struct output *output)
 	set_key(chart, &gnuplot, key);
 	for (size_t i = 0; i < chart->panels; i++) {
 		size_t row = i / across;
-		struct box box = first;
+		struct page_box box = first;
 		box.left += (double)(i % across) * pitch_x;
 		box.top += (double)row * pitch_y;
 		draw_panel(chart, &gnuplot, &chart->panel[i], box);

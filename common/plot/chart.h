@@ -2,8 +2,8 @@
 #ifndef PLOT_CHART_H
 #define PLOT_CHART_H
 #include "plot/axis.h"
-#include "plot/kinds.h"
 #include "plot/plot.h"
+#include "plot/table_kinds.h"
 
 #define PANEL_ASPECT 0.75 /* height over width */
 
@@ -35,7 +35,7 @@ struct panel {
 	struct trace *trace;
 };
 
-struct entry {
+struct key_entry {
 	char *text;
 	struct pen pen;
 	enum { KEY_SERIES, KEY_COLUMN, KEY_GUIDE } rank; /* their order in the key */
@@ -46,7 +46,7 @@ struct chart {
 	size_t panels, across; /* 0 across for a pleasing number */
 	struct panel *panel;
 	size_t entries;
-	struct entry *key;
+	struct key_entry *key;
 	size_t categories; /* if not 0, these names stand at 0, -1, -2... up every panel */
 	char **category;
 };
@@ -54,7 +54,7 @@ struct chart {
 /* Each takes over the memory that it is given. A text that is already in the key is dropped. */
 void panel_add_trace(struct panel *panel, struct trace trace);
 void chart_add_panel(struct chart *chart, struct panel panel);
-void chart_add_entry(struct chart *chart, struct entry entry);
+void chart_add_entry(struct chart *chart, struct key_entry entry);
 
 /* The axes must be final. Frees the chart. */
 void chart_draw(struct chart *chart, struct output *output);

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 
 struct group split_group(const struct table *table, char *joined)
 {

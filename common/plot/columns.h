@@ -1,8 +1,8 @@
 /* Which columns of a table are drawn, against which, and under what names. */
 #ifndef PLOT_COLUMNS_H
 #define PLOT_COLUMNS_H
-#include "plot/kinds.h"
 #include "plot/plot.h"
+#include "plot/table_kinds.h"
 
 enum { MOST_COLUMNS = 12, MOST_JOINED = 5 };
 

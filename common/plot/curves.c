@@ -8,11 +8,11 @@
 #include <string.h>
 #include <strings.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "plot/columns.h"
-#include "plot/guides.h"
-#include "plot/maps.h"
+#include "plot/reference_lines.h"
 #include "plot/series.h"
+#include "plot/space_time_maps.h"
 
 enum { USUAL_MOMENTS = 5, SPARSE = 12 };
 
@@ -26,7 +26,7 @@ struct plan {
 	const struct kind *kind;
 	const char *against;
 	struct row_sets sets;
-	struct moments moments; /* none if each set shows its own last, or every row */
+	struct chosen_times moments; /* none if each set shows its own last, or every row */
 	bool joined; /* some panel has several columns, which dashes then tell apart */
 	size_t roles; /* the names of those columns in the key */
 	char *role[MOST_COLUMNS * MOST_JOINED];
@@ -69,8 +69,8 @@ static void choose_moments(struct plan *plan)
 			fail("--times: no table has a frame at %g; %s ends at %g", figure->time[i],
 			     first->table->name, last_moment(first));
 	}
-	struct moments all =
-		figure->times ? (struct moments){figure->times, figure->time} : first->moments;
+	struct chosen_times all =
+		figure->times ? (struct chosen_times){figure->times, figure->time} : first->moments;
 	bool several = plan->sets.count > 1;
 	if (!figure->times && !figure->count && several && (!first->in_seconds || all.count < 2))
 		return;
@@ -161,14 +161,14 @@ static void enter_in_key(struct plan *plan, struct curve curve, struct pen pen, 
 			    plan->joined && pen.marker ? 1 : pen.marker, pen.width};
 	if (!isnan(curve.age))
 		chart_add_entry(&plan->chart,
-				(struct entry){moment_name(set, moment), plain, KEY_SERIES});
+				(struct key_entry){moment_name(set, moment), plain, KEY_SERIES});
 	else if ((several || (plan->figure->labels.count && !plan->joined)) && !is_category)
-		chart_add_entry(&plan->chart,
-				(struct entry){format_text("%s", set->label), plain, KEY_SERIES});
+		chart_add_entry(&plan->chart, (struct key_entry){format_text("%s", set->label),
+								 plain, KEY_SERIES});
 	pen.colour = several || !isnan(curve.age) ? 0x666666 : pen.colour;
 	if (curve.role)
 		chart_add_entry(&plan->chart,
-				(struct entry){format_text("%s", curve.role), pen, KEY_COLUMN});
+				(struct key_entry){format_text("%s", curve.role), pen, KEY_COLUMN});
 }
 
 static bool add_curve(struct plan *plan, struct panel *panel, struct curve curve)

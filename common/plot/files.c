@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "plot/plot.h"
 
 /* A folder can only be a flow, and has no input. */

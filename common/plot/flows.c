@@ -1,12 +1,12 @@
 /* Flows as strips, animations or maps. Memory holds a frame of each run. */
 #include <stdlib.h>
 
-#include "cli/error.h"
-#include "cli/progress.h"
-#include "diag/mixing.h"
-#include "plot/interface.h"
-#include "plot/maps.h"
-#include "plot/run.h"
+#include "base/error.h"
+#include "base/progress.h"
+#include "measure/mixing.h"
+#include "plot/drawn_flow.h"
+#include "plot/isosurface.h"
+#include "plot/space_time_maps.h"
 
 /* The longer side of a panel, in points: in a strip, and where each file has one. */
 enum { STRIP_PANEL = 200, LONE_PANEL = 320 };
@@ -16,9 +16,9 @@ enum { STRIP_PANEL = 200, LONE_PANEL = 320 };
 struct scene {
 	const struct figure *figure;
 	size_t runs;
-	struct run *run;
+	struct drawn_flow *run;
 	bool solid; /* the interface is shown, rather than a plane */
-	struct moments moments;
+	struct chosen_times moments;
 	struct gallery gallery;
 };
 
@@ -26,7 +26,7 @@ static bool shows_interface(const struct scene *scene)
 {
 	const struct figure *figure = scene->figure;
 	bool suits = figure->flows.field == FIELD_C && figure->flows.y < 0;
-	for (struct run *run = scene->run; run < scene->run + scene->runs; run++) {
+	for (struct drawn_flow *run = scene->run; run < scene->run + scene->runs; run++) {
 		bool plane = flow_is_plane(&run->flow);
 		if (plane && figure->view == VIEW_INTERFACE)
 			fail("%s: is a plane, and --view interface needs a 3D flow",
@@ -43,15 +43,15 @@ static bool shows_interface(const struct scene *scene)
 static void choose_moments(struct scene *scene, bool animated)
 {
 	const struct figure *figure = scene->figure;
-	struct moments all =
-		figure->times ? (struct moments){figure->times, figure->time} : scene->run->moments;
+	struct chosen_times all = figure->times ? (struct chosen_times){figure->times, figure->time}
+						: scene->run->moments;
 	size_t usual = animated || figure->times ? all.count : scene->solid ? 4 : 5;
 	scene->moments = moments_spread(all, figure->count ? (size_t)figure->count : usual);
 	for (size_t i = 0; i < figure->times; i++) {
 		bool found = false;
 		for (size_t k = 0, position = 0; k < scene->runs; k++)
 			found |= moments_find(scene->run[k].moments, figure->time[i], &position);
-		struct moments first = scene->run->moments;
+		struct chosen_times first = scene->run->moments;
 		if (!found)
 			fail("--times: no file has a frame at %g; %s runs from %g to %g",
 			     figure->time[i], scene->run->flow.name, first.time[0],
@@ -69,7 +69,7 @@ static struct axis choose_colours(const struct scene *scene)
 	bool is_c = figure->flows.field == FIELD_C,
 	     given = isfinite(figure->range[1] - figure->range[0]);
 	double middle = is_c ? 0.5 : 0, reach = middle;
-	for (struct run *run = scene->run; run < scene->run + scene->runs; run++) {
+	for (struct drawn_flow *run = scene->run; run < scene->run + scene->runs; run++) {
 		if (given || (is_c && !is_stratified(&run->flow)))
 			continue;
 		double limit =
@@ -109,7 +109,7 @@ static void begin_gallery(struct scene *scene, struct output *output, bool anima
 		scene->solid ? EMPTY_AXIS(scene->figure->flows.nondimensional ? "z / H where c = ½"
 									      : "z (m) where c = ½")
 			     : choose_colours(scene);
-	for (struct run *run = scene->run; run < scene->run + scene->runs; run++) {
+	for (struct drawn_flow *run = scene->run; run < scene->run + scene->runs; run++) {
 		struct axis *heights = scene->solid ? &gallery->colour : &gallery->z;
 		axis_include(heights, run->box[AXIS_Z].low);
 		axis_include(heights, run->box[AXIS_Z].high);
@@ -132,7 +132,7 @@ static void begin_gallery(struct scene *scene, struct output *output, bool anima
 }
 
 /* As rti-alpha does, a stratified flow's interface is taken from c less its background. */
-static void remove_stratification(struct run *run)
+static void remove_stratification(struct drawn_flow *run)
 {
 	const struct flow *flow = &run->flow;
 	size_t area = flow->n[AXIS_X] * flow->n[AXIS_Y];
@@ -145,7 +145,7 @@ static void remove_stratification(struct run *run)
 
 static void draw_panel(const struct scene *scene, size_t file, size_t which, double time)
 {
-	struct run *run = &scene->run[file];
+	struct drawn_flow *run = &scene->run[file];
 	const size_t *n = run->flow.n;
 	size_t position = 0;
 	bool present = moments_find(run->moments, time, &position);

@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 
 enum verdict { UNASKED, PRESENT, LACKING };
 

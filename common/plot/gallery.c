@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "cli/error.h"
-#include "plot/text.h"
+#include "base/error.h"
+#include "plot/text_size.h"
 
 #define GAP 14.0
 #define BAR_WIDTH 14.0
@@ -87,23 +87,24 @@ static void choose_ticks(struct gallery *gallery)
 		*last->text = '\0';
 }
 
-struct box gallery_box(const struct gallery *gallery, size_t file, size_t which)
+struct page_box gallery_box(const struct gallery *gallery, size_t file, size_t which)
 {
 	size_t place = file * gallery->each + which, row = place / gallery->columns;
-	struct box box = gallery->first;
+	struct page_box box = gallery->first;
 	box.left += (double)(place % gallery->columns) * gallery->pitch_x;
 	box.top += (double)row * gallery->pitch_y;
 	return box;
 }
 
-static struct box bar_box(const struct gallery *gallery)
+static struct page_box bar_box(const struct gallery *gallery)
 {
-	struct box first = gallery->first;
-	struct box last = gallery_box(gallery, gallery->figure->files.count - 1, gallery->each - 1);
+	struct page_box first = gallery->first;
+	struct page_box last =
+		gallery_box(gallery, gallery->figure->files.count - 1, gallery->each - 1);
 	double all = last.top + last.height - first.top, height = fmin(all, 360);
-	return (struct box){first.left + (double)gallery->columns * gallery->pitch_x -
-				    (gallery->bare && gallery->each == 1 ? BARE_LEFT : 0),
-			    first.top + (all - height) / 2, BAR_WIDTH, height};
+	return (struct page_box){first.left + (double)gallery->columns * gallery->pitch_x -
+					 (gallery->bare && gallery->each == 1 ? BARE_LEFT : 0),
+				 first.top + (all - height) / 2, BAR_WIDTH, height};
 }
 
 void gallery_begin(struct gallery *gallery, struct output *output)
@@ -116,7 +117,7 @@ void gallery_begin(struct gallery *gallery, struct output *output)
 	if (!gallery->bare)
 		choose_ticks(gallery);
 
-	struct box *first = &gallery->first;
+	struct page_box *first = &gallery->first;
 	gallery->pitch_x = fmax(first->width, 90) + GAP;
 	if (gallery->bare)
 		gallery->pitch_x += BARE_RIGHT + (gallery->each == 1 ? BARE_LEFT : 0);
@@ -129,7 +130,7 @@ void gallery_begin(struct gallery *gallery, struct output *output)
 	gallery->pitch_y = above + first->height + GAP + (gallery->bare ? BARE_BELOW : 0);
 	first->left = MARGIN + (gallery->bare ? BARE_LEFT : room_beside(&gallery->z_ticks));
 
-	struct box bar = bar_box(gallery);
+	struct page_box bar = bar_box(gallery);
 	struct ticks ticks = axis_ticks(&gallery->colour, bar.height, false);
 	double width = bar.left + bar.width + room_beside(&ticks) + MARGIN;
 	double overhang = (text_width(gallery->colour.label) - bar.height) / 2;
@@ -233,7 +234,7 @@ static void draw_bar(const struct gallery *gallery)
 		level[i] = colour->low + (i + 0.5) / SHADES * (colour->high - colour->low);
 		value[i] = (float)level[i];
 	}
-	struct box bar = bar_box(gallery);
+	struct page_box bar = bar_box(gallery);
 	struct ticks ticks = axis_ticks(colour, bar.height, false);
 	double right = bar.left + bar.width;
 	gnuplot_begin_panel(gnuplot, bar);
@@ -257,7 +258,7 @@ static struct ticks unnumbered_unless(bool numbered, struct ticks ticks)
 	return ticks;
 }
 
-static void draw_axes(const struct gallery *gallery, size_t place, struct box box)
+static void draw_axes(const struct gallery *gallery, size_t place, struct page_box box)
 {
 	const struct gnuplot *gnuplot = &gallery->gnuplot;
 	size_t panels = gallery->figure->files.count * gallery->each;
@@ -278,7 +279,7 @@ void gallery_draw(const struct gallery *gallery, size_t file, size_t which, cons
 		  const struct picture *picture, const char *absence)
 {
 	const struct gnuplot *gnuplot = &gallery->gnuplot;
-	struct box box = gallery_box(gallery, file, which);
+	struct page_box box = gallery_box(gallery, file, which);
 	gnuplot_begin_panel(gnuplot, box);
 	draw_axes(gallery, file * gallery->each + which, box);
 

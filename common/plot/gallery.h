@@ -38,13 +38,13 @@ struct gallery {
 	/* Set by gallery_begin. */
 	struct gnuplot gnuplot;
 	size_t columns;
-	struct box first;
+	struct page_box first;
 	double pitch_x, pitch_y, label_height, heading_height;
 	struct ticks x_ticks, z_ticks;
 };
 
 void gallery_begin(struct gallery *gallery, struct output *output);
-struct box gallery_box(const struct gallery *gallery, size_t file, size_t which);
+struct page_box gallery_box(const struct gallery *gallery, size_t file, size_t which);
 
 /* Between gnuplot_begin_page and gnuplot_end_page. Without a picture, it says `absence`. */
 void gallery_draw(const struct gallery *gallery, size_t file, size_t which, const char *heading,

@@ -11,10 +11,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/descriptor.h"
-#include "cli/error.h"
+#include "base/descriptor.h"
+#include "base/error.h"
 #include "plot/fonts.h"
-#include "plot/text.h"
+#include "plot/text_size.h"
 
 enum figure_format figure_format(const struct output *output)
 {
@@ -209,7 +209,7 @@ void gnuplot_begin_page(const struct gnuplot *gnuplot, const char *title)
 			title);
 }
 
-void gnuplot_begin_panel(const struct gnuplot *gnuplot, struct box box)
+void gnuplot_begin_panel(const struct gnuplot *gnuplot, struct page_box box)
 {
 	double width = gnuplot->canvas.width, height = gnuplot->canvas.height;
 	fprintf(gnuplot->script, "\nset margins screen %g, screen %g, screen %g, screen %g\n",

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <sys/types.h>
 
-#include "cli/output.h"
+#include "base/output.h"
 
 #define POINTS_PER_INCH 96.0
 #define LINE 18.0 /* of text */
@@ -40,7 +40,7 @@ struct spot {
 	double x, y;
 };
 
-struct box {
+struct page_box {
 	double left, top, width, height;
 };
 
@@ -61,7 +61,7 @@ void gnuplot_line(const struct gnuplot *gnuplot, struct spot from, struct spot t
 /* A page has a title, which may be NULL, and panels. Each panel takes one plot command. */
 double gnuplot_title_height(const char *title, double canvas_width);
 void gnuplot_begin_page(const struct gnuplot *gnuplot, const char *title);
-void gnuplot_begin_panel(const struct gnuplot *gnuplot, struct box box);
+void gnuplot_begin_panel(const struct gnuplot *gnuplot, struct page_box box);
 void gnuplot_end_panel(const struct gnuplot *gnuplot);
 void gnuplot_end_page(const struct gnuplot *gnuplot);
 

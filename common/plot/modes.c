@@ -2,7 +2,7 @@
  * peak. */
 #include <stdlib.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 #include "plot/gallery.h"
 
 static void draw_mode(const struct gallery *gallery, size_t file, const struct modes *modes,

@@ -1,11 +1,12 @@
 /* Figures, as PNG, SVG, PDF, GIF or a gnuplot script by the output's name. */
 #ifndef PLOT_PLOT_H
 #define PLOT_PLOT_H
-#include "cli/options.h"
-#include "io/contents.h"
-#include "io/flow.h"
+#include "base/texts.h"
+#include "io/file_contents.h"
+#include "io/flow/flow.h"
+#include "io/flow/options.h"
 #include "io/modes_reader.h"
-#include "io/table.h"
+#include "io/table/table.h"
 
 enum view { VIEW_AUTO, VIEW_PLANE, VIEW_INTERFACE, VIEW_MAP };
 #define VIEW_NAMES "auto|plane|interface|map"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/error.h"
+#include "base/error.h"
 
 enum { MOST_SERIES = 64, MOST_CATEGORIES = 400, FEW_FILES = 7, BINS = 100 };
 

@@ -2,7 +2,7 @@
 #ifndef PLOT_SERIES_H
 #define PLOT_SERIES_H
 #include "plot/chart.h"
-#include "plot/moments.h"
+#include "plot/chosen_times.h"
 
 struct row_set {
 	const struct table *table;
@@ -15,7 +15,7 @@ struct row_set {
 	/* If a table has a curve for each frame: its column time or frame, and the values. */
 	const double *clock;
 	bool in_seconds;
-	struct moments moments;
+	struct chosen_times moments;
 };
 
 struct row_sets {

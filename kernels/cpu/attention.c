@@ -62,7 +62,7 @@ struct keys {
 
 #define EACH_BLOCK(keys, h) \
 	for (struct keys keys = {0}; \
-	     keys.count = SMALLER(KEY_BLOCK, (h).keys - keys.first), keys.count > 0; \
+	     keys.count = MIN_OF(KEY_BLOCK, (h).keys - keys.first), keys.count > 0; \
 	     keys.first += KEY_BLOCK)
 
 /* Each PACK keys have their own columns, one after another, of this many packs. */
@@ -91,7 +91,7 @@ INLINE void score(bool paired, struct head h, unsigned long key, const pack *key
 			scores[r][j] = splat(0);
 	multiply_tile(
 		paired, TILE_PACKS,
-		(struct tile_product){h.width / PER_WORD, first, 1, PACK, *queries, TILE_PACKS},
+		(struct tile_matmul){h.width / PER_WORD, first, 1, PACK, *queries, TILE_PACKS},
 		scores);
 	const long existing = h.a->tokens - (long)key;
 	if (__builtin_expect(existing < TILE_ROWS, false))
@@ -106,8 +106,8 @@ INLINE void sum_keys(bool paired, struct head h, struct keys keys, const struct 
 {
 	const word *stacked = (const word *)(s->stacked + keys.first / PER_WORD * h.packs);
 	add_strip(paired, TILE_PACKS,
-		  (struct tile_product){keys.count / PER_WORD, stacked, 1, h.packs * PACK, *weights,
-					TILE_PACKS},
+		  (struct tile_matmul){keys.count / PER_WORD, stacked, 1, h.packs * PACK, *weights,
+				       TILE_PACKS},
 		  h.width, *s->result);
 }
 
@@ -116,9 +116,9 @@ INLINE void sum_queries(bool paired, struct head h, struct keys keys, tile_row *
 			const pack *stacked, pack *sums)
 {
 	const long words = TILE_WIDTH / PER_WORD;
-	add_product(paired,
-		    (struct tile_product){words, (const word *)rows, words, 1, stacked, h.packs},
-		    keys.count, sums + keys.first * h.packs);
+	add_matmul(paired,
+		   (struct tile_matmul){words, (const word *)rows, words, 1, stacked, h.packs},
+		   keys.count, sums + keys.first * h.packs);
 }
 
 INLINE pack weight_of(bool paired, pack exponent)
@@ -217,7 +217,7 @@ INLINE void attend_tile(bool paired, struct head h, const struct scratch *s, lon
 			s->result[w][j] *= share;
 	}
 	from_columns(h, s->result, query, h.a->out);
-	for (long t = 0; h.a->log_sums && t < SMALLER(TILE_WIDTH, h.a->tokens - query); t++)
+	for (long t = 0; h.a->log_sums && t < MIN_OF(TILE_WIDTH, h.a->tokens - query); t++)
 		log_sums_of(h)[query + t] = run.level[t / PACK][t % PACK] / LOG2_E +
 					    logf(run.total[t / PACK][t % PACK]);
 }
@@ -231,7 +231,7 @@ struct known {
 INLINE struct known known_of(struct head h, struct heads dout, long query)
 {
 	struct known known = {.scale = 1 / sqrtf((float)h.a->width)};
-	for (long t = 0; t < SMALLER(TILE_WIDTH, h.a->tokens - query); t++) {
+	for (long t = 0; t < MIN_OF(TILE_WIDTH, h.a->tokens - query); t++) {
 		pack sum = splat(0);
 		for (long col = 0; col < h.width; col += PACK)
 			sum += fetch(h, h.a->out, query + t, col) * fetch(h, dout, query + t, col);

@@ -22,7 +22,7 @@ static size_t free_bytes(void)
 static void *allocate(size_t bytes)
 {
 	const size_t alignment = bytes < HUGE_PAGE ? 256 : HUGE_PAGE;
-	bytes = ROUND_UP(LARGER(bytes, 1), alignment);
+	bytes = ROUND_UP(MAX_OF(bytes, 1), alignment);
 	void *memory = aligned_alloc(alignment, bytes);
 	if (memory && alignment == HUGE_PAGE)
 		(void)madvise(memory, bytes, MADV_HUGEPAGE); /* a hint, which may be declined */
@@ -46,7 +46,7 @@ static void copy(struct copy a)
 {
 #pragma omp parallel for schedule(static) if (a.bytes > PARALLEL_COPY)
 	for (size_t at = 0; at < a.bytes; at += PARALLEL_COPY) {
-		const size_t bytes = SMALLER(a.bytes - at, PARALLEL_COPY);
+		const size_t bytes = MIN_OF(a.bytes - at, PARALLEL_COPY);
 		if (a.from)
 			memcpy((char *)a.to + at, (const char *)a.from + at, bytes);
 		else
@@ -128,8 +128,8 @@ const char *open_cpu(struct backend *backend, failure_handler fail)
 		.run = run,
 		.forget = forget,
 		.copy = copy,
-		.product = cpu_product,
-		.pack_factor = cpu_pack_factor,
+		.matmul = cpu_matmul,
+		.pack_operand = cpu_pack_operand,
 		.fourier_planes = cpu_fourier_planes,
 	};
 	return choose_instructions(backend);

@@ -8,19 +8,19 @@
 enum { SERIAL_LIMIT = 8192 };
 #define SHARED_LOOP(shape, tasks) \
 	PRAGMA(omp parallel for schedule(static) firstprivate(a) if ((tasks) > 1 && \
-		LARGER((shape).groups, 1) * (shape).rows * (shape).width > SERIAL_LIMIT))
+		MAX_OF((shape).groups, 1) * (shape).rows * (shape).width > SERIAL_LIMIT))
 
-#define FORESEE_AS(storage, array, at) __builtin_prefetch(element(storage, array, at))
+#define PREFETCH_AS(storage, array, at) __builtin_prefetch(element(storage, array, at))
 
 #define EACH_PACK(col, first, step, width) \
-	for (int col = (first), span; span = SMALLER((width)-col, PACK), span > 0; col += (step))
+	for (int col = (first), span; span = MIN_OF((width)-col, PACK), span > 0; col += (step))
 
 #define MAP_KERNEL(op, ...) \
 	PACK_BODY(op); \
 	void ENTRY(op)(const struct op a) \
 	{ \
 		const struct shape shape = {__VA_ARGS__}; \
-		const long groups = LARGER(shape.groups, 1), rows = shape.rows; \
+		const long groups = MAX_OF(shape.groups, 1), rows = shape.rows; \
 		const int width = (int)shape.width; \
 		SPECIALISE(SHARED_LOOP(shape, groups *rows) for (long row = 0; \
 								 row < groups * rows; row++) { \
@@ -35,14 +35,14 @@ enum { SERIAL_LIMIT = 8192 };
 INLINE long chunks_of(long rows)
 {
 	const long threads = omp_get_max_threads();
-	return SMALLER(rows, ROUND_UP(DIVIDE_UP(rows, 512), threads));
+	return MIN_OF(rows, ROUND_UP(DIVIDE_UP(rows, 512), threads));
 }
 
 /* partial is [group, chunk, count, packs]. */
 INLINE void add_chunks(const struct shape *shape, int count, long chunks, const pack *partial)
 {
 	const long packs = DIVIDE_UP(shape->width, PACK);
-	for (long group = 0; group < LARGER(shape->groups, 1); group++) {
+	for (long group = 0; group < MAX_OF(shape->groups, 1); group++) {
 		for (int k = 0; k < count; k++) {
 			EACH_PACK (col, 0, PACK, shape->sums[k] ? (int)shape->width : 0) {
 				const long at = group * shape->width + col;
@@ -79,7 +79,7 @@ INLINE void add_chunks(const struct shape *shape, int count, long chunks, const 
 	{ \
 		const struct shape shape = {__VA_ARGS__}; \
 		const long chunks = chunks_of(shape.rows), \
-			   tasks = LARGER(shape.groups, 1) * chunks; \
+			   tasks = MAX_OF(shape.groups, 1) * chunks; \
 		const long size = (count)*DIVIDE_UP(shape.width, PACK); \
 		pack *partial = cpu_scratch(tasks * size * sizeof(pack)); \
 		SPECIALISE(SHARED_LOOP(shape, tasks) for (long t = 0; t < tasks; t++) op##_chunk( \

@@ -8,8 +8,8 @@ extern failure_handler cpu_fail;
 /* Aligned memory that belongs to the calling operation until it returns. */
 void *cpu_scratch(size_t bytes);
 
-void cpu_product(struct product p);
-bool cpu_pack_factor(struct product p);
+void cpu_matmul(struct matmul p);
+bool cpu_pack_operand(struct matmul p);
 void cpu_fourier_planes(struct fourier_planes a);
 
 /* table.c, once for each instruction set: enters that variant's operations. */

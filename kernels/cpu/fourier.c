@@ -7,7 +7,7 @@
 #include <omp.h>
 
 #include "cpu.h"
-#include "kernels/fourier.h"
+#include "kernels/flow/fourier.h"
 
 /* Between the threads' scratch planes, so that one's prefetching takes no lines from another. */
 enum { APART = 1024 };

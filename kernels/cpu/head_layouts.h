@@ -35,17 +35,17 @@ INLINE long offset_of(struct head h, struct heads array, long token)
 }
 
 /* Tokens lie too far apart for the processor to see the next ones coming. */
-INLINE void foresee_token(struct head h, struct heads array, long token, long col)
+INLINE void prefetch_token(struct head h, struct heads array, long token, long col)
 {
-	FORESEE_AS(h.a->storage, array.data, offset_of(h, array, token + PACK) + col);
+	PREFETCH_AS(h.a->storage, array.data, offset_of(h, array, token + PACK) + col);
 }
 
 INLINE pack fetch(struct head h, struct heads array, long token, long col)
 {
-	const long span = SMALLER(h.a->width - col, PACK);
+	const long span = MIN_OF(h.a->width - col, PACK);
 	if (token >= h.a->tokens || span <= 0)
 		return splat(0);
-	foresee_token(h, array, token, col);
+	prefetch_token(h, array, token, col);
 	return load(h.a->storage, false, array.data, offset_of(h, array, token) + col, (int)span);
 }
 
@@ -78,11 +78,11 @@ INLINE void to_stacked(bool paired, struct head h, struct heads array, long firs
 static inline void from_rows(struct head h, const pack *rows, long step, long first, long count,
 			     long col, struct heads array)
 {
-	for (long t = first; t < SMALLER(first + count, h.a->tokens); t++, rows += step) {
+	for (long t = first; t < MIN_OF(first + count, h.a->tokens); t++, rows += step) {
 		for (long i = 0, at = col; i < step; i++, at += PACK) {
-			foresee_token(h, array, t, at);
+			prefetch_token(h, array, t, at);
 			store(h.a->storage, false, array.data, offset_of(h, array, t) + at,
-			      (int)SMALLER(h.a->width - at, PACK), rows[i]);
+			      (int)MIN_OF(h.a->width - at, PACK), rows[i]);
 		}
 	}
 }

@@ -17,7 +17,7 @@
 
 #if defined __AVX512F__
 #define PACK 16
-#elif defined __AVX2__ || defined PLAY_LANES
+#elif defined __AVX2__ || defined EMULATE_WARP
 #define PACK 8
 #else
 #define PACK 4

@@ -1,7 +1,7 @@
 /* The rest of pack.h in the compiler's generic vectors, for every processor without AVX-512. */
 
 /* A GPU faults on a misaligned 16-byte access, so the back end that plays one does too. */
-#ifdef PLAY_LANES
+#ifdef EMULATE_WARP
 #define CHECK_ALIGNED(whole, address) assert(!(whole) || (uintptr_t)(address) % 16 == 0)
 #else
 #define CHECK_ALIGNED(whole, address) (void)0
@@ -60,7 +60,7 @@ INLINE float pack_max(pack x)
 {
 	float top = x[0];
 	for (int i = 1; i < PACK; i++)
-		top = LARGER(top, x[i]);
+		top = MAX_OF(top, x[i]);
 	return top;
 }
 

@@ -45,7 +45,7 @@ INLINE struct cell nth_row(const struct slab *slab, struct box box, int j, int n
 		pack peak = splat(0); \
 		for (int low = box.from[ALONG_Y]; low < box.to[ALONG_Y]; low += band) \
 			for (int n = 0; n < box.to[ALONG_Z] - box.from[ALONG_Z]; n++) \
-				for (int j = low; j < SMALLER(low + band, box.to[ALONG_Y]); j++) { \
+				for (int j = low; j < MIN_OF(low + band, box.to[ALONG_Y]); j++) { \
 					struct cell cell = nth_row(&a.slab, box, j, n); \
 					for (int p = box.from[ALONG_X]; p < box.to[ALONG_X]; \
 					     p++) { \
@@ -70,6 +70,6 @@ INLINE struct cell nth_row(const struct slab *slab, struct box box, int j, int n
 						      : op##_walk(false, a, box); \
 		} \
 		if (region.peak) \
-			*region.peak = LARGER(*region.peak, peak); \
+			*region.peak = MAX_OF(*region.peak, peak); \
 	} \
 	STENCIL_BODY(op)

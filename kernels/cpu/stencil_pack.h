@@ -38,7 +38,7 @@ INLINE pack smaller(pack a, pack b) /* b if a is NaN */
 }
 
 /* A stencil follows more streams than the processor's own prefetcher does. */
-INLINE void foresee(const float *address)
+INLINE void prefetch(const float *address)
 {
 	enum { LEAD = 432 }; /* floats: about the time that memory takes to answer */
 	__builtin_prefetch(address + LEAD);
@@ -49,7 +49,7 @@ INLINE pack fetch_dense(const float *address, int span)
 	return load(F32, false, address, 0, span);
 }
 
-INLINE void deposit_dense(float *address, int span, pack x)
+INLINE void store_dense(float *address, int span, pack x)
 {
 	store(F32, false, address, 0, span, x);
 }
@@ -70,12 +70,12 @@ INLINE pack fetch(const float *address, int shift)
 #endif
 }
 
-INLINE void deposit(float *address, int span, pack x)
+INLINE void store_cells(float *address, int span, pack x)
 {
 	if (span == PACK)
 		store(F32, true, address, 0, PACK, x);
 	else
-		deposit_dense(address, span, x);
+		store_dense(address, span, x);
 }
 
 INLINE struct pairs fetch_pairs(const float *address)
@@ -84,8 +84,8 @@ INLINE struct pairs fetch_pairs(const float *address)
 	return (struct pairs){SHUFFLE(low, high, EVEN, 0), SHUFFLE(low, high, ODD, 0)};
 }
 
-INLINE void deposit_pairs(float *address, struct pairs z)
+INLINE void store_cell_pairs(float *address, struct pairs z)
 {
-	deposit(address, PACK, SHUFFLE(z.re, z.im, IN_TURN, 0));
-	deposit(address + PACK, PACK, SHUFFLE(z.re, z.im, IN_TURN, PACK));
+	store_cells(address, PACK, SHUFFLE(z.re, z.im, IN_TURN, 0));
+	store_cells(address + PACK, PACK, SHUFFLE(z.re, z.im, IN_TURN, PACK));
 }

@@ -44,7 +44,7 @@ INLINE pack splat_word(const word *from)
 #define UNROLLED(i, n) _Pragma("GCC unroll 16") for (int i = 0; i < (n); i++)
 
 /* a[row, k] b[k, pack], summed over k. Strides count words in a, and packs in b. */
-struct tile_product {
+struct tile_matmul {
 	long depth;
 	const word *a;
 	long a_row, a_step;
@@ -55,7 +55,7 @@ struct tile_product {
 typedef pack tile_row[TILE_PACKS];
 typedef tile_row tile[TILE_ROWS];
 
-INLINE void multiply_tile(bool paired, int packs, const struct tile_product p, tile sums)
+INLINE void multiply_tile(bool paired, int packs, const struct tile_matmul p, tile sums)
 {
 	for (long k = 0; k < p.depth; k++) {
 		UNROLLED (r, TILE_ROWS) {
@@ -68,7 +68,7 @@ INLINE void multiply_tile(bool paired, int packs, const struct tile_product p, t
 }
 
 /* Adds the product to the first `packs` of c[rows, b_step]; rows is a multiple of TILE_ROWS. */
-INLINE void add_strip(bool paired, int packs, struct tile_product p, long rows, pack *c)
+INLINE void add_strip(bool paired, int packs, struct tile_matmul p, long rows, pack *c)
 {
 	for (; rows > 0; rows -= TILE_ROWS, p.a += TILE_ROWS * p.a_row, c += TILE_ROWS * p.b_step) {
 		tile sums;
@@ -83,10 +83,10 @@ INLINE void add_strip(bool paired, int packs, struct tile_product p, long rows, 
 }
 
 /* The same for whole rows. Four packs go as 2 + 2, which keeps the pipelines fuller than 3 + 1. */
-INLINE void add_product(bool paired, struct tile_product p, long rows, pack *c)
+INLINE void add_matmul(bool paired, struct tile_matmul p, long rows, pack *c)
 {
 	for (long left = p.b_step, packs; left > 0; left -= packs, p.b += packs, c += packs) {
-		packs = left == 4 ? 2 : SMALLER(left, TILE_PACKS);
+		packs = left == 4 ? 2 : MIN_OF(left, TILE_PACKS);
 		if (packs == 3)
 			add_strip(paired, 3, p, rows, c);
 		else if (packs == 2)

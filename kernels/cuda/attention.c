@@ -1,7 +1,7 @@
 /* Attention on a GPU, by the fastest of three ways that applies. */
 #include "fused_attention.h"
 #include "hopper_attention.h"
-#include "kernels/attention_by_products.h"
+#include "kernels/nn/attention_by_matmul.h"
 
 size_t cuda_attention_workspace(struct attention_backward a)
 {
@@ -17,7 +17,7 @@ void cuda_attention(struct attention a)
 	else if (can_fuse(&a))
 		attend_fused(&(struct attention_backward){.forward = a});
 	else
-		attend_by_products(a);
+		attend_by_matmul(a);
 }
 
 void cuda_attention_backward(struct attention_backward a)
@@ -25,5 +25,5 @@ void cuda_attention_backward(struct attention_backward a)
 	if (can_fuse(&a.forward))
 		attend_fused(&a);
 	else
-		attend_by_products_backward(a);
+		attend_by_matmul_backward(a);
 }

@@ -36,7 +36,7 @@ static void *if_it_fits(cudaError_t status, void *const *memory)
 static void *allocate(size_t bytes)
 {
 	void *memory = NULL;
-	return if_it_fits(cudaMalloc(&memory, LARGER(bytes, 1)), &memory);
+	return if_it_fits(cudaMalloc(&memory, MAX_OF(bytes, 1)), &memory);
 }
 
 static void release(void *memory)
@@ -47,7 +47,7 @@ static void release(void *memory)
 static void *allocate_staging(size_t bytes)
 {
 	void *memory = NULL;
-	return if_it_fits(cudaMallocHost(&memory, LARGER(bytes, 1)), &memory);
+	return if_it_fits(cudaMallocHost(&memory, MAX_OF(bytes, 1)), &memory);
 }
 
 static void release_staging(void *memory)

@@ -1,7 +1,7 @@
 /* Our row-major product in cuBLAS's column-major terms: c^T = b^T a^T. */
 #ifndef KERNELS_CUDA_BLAS_CALL_H
 #define KERNELS_CUDA_BLAS_CALL_H
-#include "kernels/matrix_ops.h"
+#include "kernels/nn/matrix_ops.h"
 
 /* As stored: element (i, j) of member b is at data[b batch_stride + j leading + i]. */
 struct blas_matrix {
@@ -20,7 +20,7 @@ struct blas_call {
 };
 
 /* A row-major factor that is used as [rows, columns]. */
-static inline struct blas_matrix blas_matrix(enum storage storage, struct factor f, long rows,
+static inline struct blas_matrix blas_matrix(enum storage storage, struct operand f, long rows,
 					     long columns)
 {
 	return (struct blas_matrix){.data = f.data,
@@ -32,13 +32,13 @@ static inline struct blas_matrix blas_matrix(enum storage storage, struct factor
 				    .transposed = f.transposed};
 }
 
-static inline struct blas_call blas_call(const struct product *p)
+static inline struct blas_call blas_call(const struct matmul *p)
 {
-	const struct factor c = {p->c, p->c_stride, .batch_stride = p->c_batch_stride};
+	const struct operand c = {p->c, p->c_stride, .batch_stride = p->c_batch_stride};
 	return (struct blas_call){.a = blas_matrix(p->storage, p->b, p->k, p->n),
 				  .b = blas_matrix(p->storage, p->a, p->m, p->k),
 				  .d = blas_matrix(p->result, c, p->m, p->n),
-				  .batch = (int)LARGER(p->batch, 1),
+				  .batch = (int)MAX_OF(p->batch, 1),
 				  .beta = p->accumulate,
 				  .bias = p->bias};
 }

@@ -2,7 +2,7 @@
 #include <assert.h>
 #include <cufft.h>
 
-#include "kernels/fourier.h"
+#include "kernels/flow/fourier.h"
 #include "runtime.h"
 
 static_assert(-CUFFT_FORWARD == CUFFT_INVERSE && CUFFT_INVERSE > 0, "a direction is a sign");
@@ -24,7 +24,7 @@ static void make_plan(struct cufft_arguments b)
 	if (planned.planes.count)
 		check(cufftDestroy(plan), "freeing a plan");
 	check(cufftCreate(&plan), "starting a plan");
-	check(cufftMakePlanMany64(plan, b.rank, b.n, b.embed, b.stride, b.distance, b.embed,
+	check(cufftMakePlanMany64(plan, b.ndim, b.n, b.embed, b.stride, b.distance, b.embed,
 				  b.stride, b.distance, CUFFT_C2C, b.batch, &work_bytes),
 	      "planning");
 	check(cufftSetStream(plan, cuda_stream), "choosing a stream");

@@ -276,7 +276,7 @@ bool hopper_can_attend(const struct attention *a)
 
 void hopper_attend(const struct attention *a)
 {
-	const int clusters = SMALLER(tile_count(*a), cuda_device.multiProcessorCount / CLUSTER);
+	const int clusters = MIN_OF(tile_count(*a), cuda_device.multiProcessorCount / CLUSTER);
 	cuda_check(cudaFuncSetAttribute(attention_kernel,
 					cudaFuncAttributeMaxDynamicSharedMemorySize,
 					sizeof(struct pipeline)),

@@ -11,7 +11,7 @@ enum { BLOCK = 256 };
 	SPECIALISE(kernel<storage, whole><<<grid, block, 0, cuda_stream>>>(__VA_ARGS__)) \
 	cuda_check(cudaGetLastError(), #kernel)
 
-#define FORESEE_AS(storage, array, at) (void)0 /* other warps hide the wait */
+#define PREFETCH_AS(storage, array, at) (void)0 /* other warps hide the wait */
 
 /* Rows: a team is blockDim.x neighbouring lanes of one warp. */
 
@@ -66,13 +66,13 @@ struct tiling {
 
 static inline struct tiling tile(const struct shape &shape, long rows_per_thread, long most_blocks)
 {
-	const long packs = DIVIDE_UP(shape.width, PACK), groups = LARGER(shape.groups, 1);
+	const long packs = DIVIDE_UP(shape.width, PACK), groups = MAX_OF(shape.groups, 1);
 	unsigned across = packs % 32 == 16 ? 16 : 32;
 	while (across / 2 >= packs)
 		across /= 2;
 	const long down = BLOCK / across, strips = DIVIDE_UP(packs, across);
-	const long chunks = SMALLER(DIVIDE_UP(shape.rows, down * rows_per_thread),
-				    LARGER(most_blocks / (strips * groups), 1));
+	const long chunks = MIN_OF(DIVIDE_UP(shape.rows, down * rows_per_thread),
+				   MAX_OF(most_blocks / (strips * groups), 1));
 	return {dim3(chunks, strips, groups), dim3(across, down)};
 }
 

@@ -21,7 +21,7 @@ enum {
 #define SAME(n) value
 #define SUM_OF(n) a.n + b.n
 #define DIFFERENCE_OF(n) a.n - b.n
-#define PRODUCT_OF(n) a.n *b.n
+#define MATMUL_OF(n) a.n *b.n
 #define SCALED(n) factor *a.n
 #define LESSER(n) fminf(a.n, b.n)
 #define GREATER(n) fmaxf(a.n, b.n)
@@ -29,7 +29,7 @@ enum {
 LANEWISE(splat(float value), SAME)
 LANEWISE(operator+(pack a, pack b), SUM_OF)
 LANEWISE(operator-(pack a, pack b), DIFFERENCE_OF)
-LANEWISE(operator*(pack a, pack b), PRODUCT_OF)
+LANEWISE(operator*(pack a, pack b), MATMUL_OF)
 LANEWISE(operator*(float factor, pack a), SCALED)
 LANEWISE(smaller(pack a, pack b), LESSER)
 LANEWISE(larger(pack a, pack b), GREATER)
@@ -51,7 +51,7 @@ INLINE pack shifted_in(float first, pack a)
 	return {first, a.x, a.y, a.z};
 }
 
-INLINE void foresee(const float *)
+INLINE void prefetch(const float *)
 {
 }
 
@@ -61,7 +61,7 @@ INLINE pack fetch_dense(const float *address, int span)
 		span > 3 ? address[3] : 0};
 }
 
-INLINE void deposit_dense(float *address, int span, pack a)
+INLINE void store_dense(float *address, int span, pack a)
 {
 	UNROLLED
 		for (int n = 0; n < PACK; n++)
@@ -81,12 +81,12 @@ INLINE pack fetch(const float *address, int shift)
 	return shift == 1 ? pack{a.y, a.z, a.w, b.x} : pack{a.z, a.w, b.x, b.y};
 }
 
-INLINE void deposit(float *address, int span, pack a)
+INLINE void store_cells(float *address, int span, pack a)
 {
 	if (span == PACK)
 		__stwb((pack *)address, a); /* a plain store would be merged with the narrow ones */
 	else
-		deposit_dense(address, span, a);
+		store_dense(address, span, a);
 }
 
 INLINE struct pairs fetch_pairs(const float *address)
@@ -95,7 +95,7 @@ INLINE struct pairs fetch_pairs(const float *address)
 	return {{low.x, low.z, high.x, high.z}, {low.y, low.w, high.y, high.w}};
 }
 
-INLINE void deposit_pairs(float *address, struct pairs z)
+INLINE void store_cell_pairs(float *address, struct pairs z)
 {
 	pack *to = (pack *)address;
 	to[0] = {z.re.x, z.im.x, z.re.y, z.im.y};
@@ -120,8 +120,8 @@ INLINE void raise_peak(float *peak, pack a)
 /* 16 packs wide and up to 16 rows, so that most of a cell's neighbours are in its own brick. */
 static inline dim3 brick_for(const struct slab &slab, struct planes planes)
 {
-	const int deep = SMALLER(slab.n[ALONG_Y], 4);
-	return dim3(16, deep, SMALLER(planes.count, BRICK / 16 / deep));
+	const int deep = MIN_OF(slab.n[ALONG_Y], 4);
+	return dim3(16, deep, MIN_OF(planes.count, BRICK / 16 / deep));
 }
 
 #define STENCIL_KERNEL(op, ...) \

@@ -13,9 +13,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/descriptor.h"
-#include "cli/error.h"
-#include "cli/parse.h"
+#include "base/descriptor.h"
+#include "base/error.h"
+#include "base/parse.h"
 
 enum { PATIENCE = 60 }; /* s */
 

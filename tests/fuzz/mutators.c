@@ -10,8 +10,8 @@
 #include <unistd.h>
 #include <zip.h>
 
-#include "cli/descriptor.h"
-#include "cli/error.h"
+#include "base/descriptor.h"
+#include "base/error.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { BYTES, TEXT, PICKLE, NETCDF }; /* as MUTATORS lists them */
@@ -171,10 +171,10 @@ static void change_attribute(int file, int variable)
 
 static void change_value(int file, int variable)
 {
-	int rank = 0, dimension[NC_MAX_VAR_DIMS];
+	int ndim = 0, dimension[NC_MAX_VAR_DIMS];
 	size_t index[NC_MAX_VAR_DIMS];
-	nc_inq_var(file, variable, NULL, NULL, &rank, dimension, NULL);
-	for (int d = 0; d < rank; d++) {
+	nc_inq_var(file, variable, NULL, NULL, &ndim, dimension, NULL);
+	for (int d = 0; d < ndim; d++) {
 		nc_inq_dimlen(file, dimension[d], &index[d]);
 		index[d] = below(index[d]);
 	}
@@ -185,12 +185,12 @@ static void change_value(int file, int variable)
 
 static void add_variable(int file, int dimensions)
 {
-	int shape[3] = {0}, rank = (int)below(COUNT_OF(shape) + 1);
+	int shape[3] = {0}, ndim = (int)below(COUNT_OF(shape) + 1);
 	size_t count = 1, length = 0;
-	for (int d = 0; d < rank; d++, count *= length)
+	for (int d = 0; d < ndim; d++, count *= length)
 		nc_inq_dimlen(file, shape[d] = (int)below(dimensions), &length);
 	if (count < ROOM) /* the library fills it */
-		nc_def_var(file, ANY(names), NC_BYTE + (int)below(6), rank, shape, &(int){0});
+		nc_def_var(file, ANY(names), NC_BYTE + (int)below(6), ndim, shape, &(int){0});
 }
 
 /* It stays valid netCDF, but says other things. The library may decline a change. */

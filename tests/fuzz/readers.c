@@ -6,18 +6,19 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/descriptor.h"
-#include "cli/error.h"
+#include "base/descriptor.h"
+#include "base/error.h"
+#include "cli/shared_options.h"
 #include "convert/hydra.h"
+#include "convert/safetensors.h"
+#include "convert/torch_file.h"
 #include "convert/well_stats.h"
+#include "convert/yaml_tree.h"
 #include "import/pivlab_file.h"
-#include "io/flow.h"
-#include "io/folder.h"
-#include "io/image.h"
-#include "io/safetensors.h"
-#include "io/table.h"
-#include "io/torch_file.h"
-#include "io/yaml_tree.h"
+#include "io/files/series.h"
+#include "io/flow/flow.h"
+#include "io/image/image.h"
+#include "io/table/table.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { ROOM = 1 << 20 }; /* numbers; anything larger is opened but not read */
@@ -88,7 +89,7 @@ static void check_vectors(struct vectors vectors)
 /* An argument gives the units of tables that state none. */
 static void read_vectors(const char *name)
 {
-	const struct piv_options options = {
+	const struct piv_import_options options = {
 		.units = arguments[0], .up = PIV_Y_UP, .pixel = 1e-3, .pair_delay = 1e-3};
 	struct pivlab_file *pivlab = strstr(name, ".mat") ? pivlab_open(name) : NULL;
 	if (!pivlab)

@@ -1,0 +1,125 @@
+#include "base/error.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+#define ERASE_LINE "\r\033[K"
+
+enum { LARGE_BLOCK = 1 << 24 };
+
+bool be_quiet;
+void (*before_failure)(int status, const char *message);
+static bool status_shown;
+
+/* One write, so that the messages of a pipeline's tools do not interleave. */
+__attribute__((format(printf, 2, 0))) static void say(int status, const char *format,
+						      va_list arguments)
+{
+	char message[MESSAGE_BYTES];
+	vsnprintf(message, sizeof message, format, arguments);
+	if (status && before_failure)
+		before_failure(status, message);
+	fprintf(stderr, "%s%s: %s\n", status_shown ? ERASE_LINE : "", program_invocation_short_name,
+		message);
+	status_shown = false;
+}
+
+/* Not exit(): HDF5's handler would tidy files that another thread may still be writing. */
+static _Noreturn void leave(int status)
+{
+	fflush(NULL);
+	quick_exit(status);
+}
+
+void fail(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	say(1, format, arguments);
+	va_end(arguments);
+	leave(1);
+}
+
+void usage_error(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	say(2, format, arguments);
+	va_end(arguments);
+	fprintf(stderr, "Try '%s --help'.\n", program_invocation_short_name);
+	leave(2);
+}
+
+void note(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	if (!be_quiet)
+		say(0, format, arguments);
+	va_end(arguments);
+}
+
+void show_status(const char *line)
+{
+	if (be_quiet)
+		return;
+	fprintf(stderr, ERASE_LINE "%s", line);
+	status_shown = *line;
+}
+
+static void *granted(void *memory, size_t count, size_t size)
+{
+	if (!memory)
+		fail("out of memory: %s more is needed",
+		     readable_size((double)count * (double)size).text);
+	return memory;
+}
+
+/*
+ * Linux grants more than it has, and kills the job that uses it. So a large block must fit beside
+ * the others, which malloc has mapped one by one.
+ */
+static void require_room(size_t count, size_t size, void *replaced)
+{
+	const double bytes = (double)count * (double)size;
+	if (bytes >= LARGE_BLOCK)
+		require_memory(bytes + (double)mallinfo2().hblkhd -
+				       (double)malloc_usable_size(replaced),
+			       "this job");
+}
+
+void *allocate(size_t count, size_t size)
+{
+	require_room(count, size, NULL);
+	return granted(calloc(count ? count : 1, size), count, size);
+}
+
+void *reallocate(void *memory, size_t count, size_t size)
+{
+	require_room(count, size, memory);
+	return granted(reallocarray(memory, count ? count : 1, size), count, size);
+}
+
+char *format_text(const char *format, ...)
+{
+	char *text = NULL;
+	va_list arguments;
+	va_start(arguments, format);
+	int length = vasprintf(&text, format, arguments);
+	va_end(arguments);
+	if (length < 0)
+		fail("out of memory");
+	return text;
+}
+
+char *join_text(char *text, const char *separator, const char *more)
+{
+	char *joined = format_text("%s%s%s", text ? text : "", text ? separator : "", more);
+	free(text);
+	return joined;
+}

@@ -1,0 +1,15 @@
+libcommon_a_SOURCES += \
+	common/base/checksum.c common/base/checksum.h \
+	common/base/descriptor.c common/base/descriptor.h \
+	common/base/error.c common/base/error.h \
+	common/base/input.c common/base/input.h \
+	common/base/lock.c common/base/lock.h \
+	common/base/memory.c common/base/memory.h \
+	common/base/missing_flags.c common/base/missing_flags.h \
+	common/base/output.c common/base/output.h \
+	common/base/parse.c common/base/parse.h \
+	common/base/process.c common/base/process.h \
+	common/base/progress.c common/base/progress.h \
+	common/base/temporary.c common/base/temporary.h \
+	common/base/texts.h \
+	common/base/vectorised.h

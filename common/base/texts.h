@@ -1,0 +1,20 @@
+/* A list of texts, such as a command's file names. */
+#ifndef BASE_TEXTS_H
+#define BASE_TEXTS_H
+#include <stddef.h>
+
+#include "base/error.h"
+
+struct texts {
+	size_t count;
+	const char **item;
+};
+
+/* The text is not copied. */
+static inline void texts_append(struct texts *texts, const char *text)
+{
+	texts->item = reallocate(texts->item, texts->count + 1, sizeof *texts->item);
+	texts->item[texts->count++] = text;
+}
+
+#endif

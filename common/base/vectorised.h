@@ -1,0 +1,20 @@
+/* For the loops that pass once over a frame, outside the kernel library. */
+#ifndef BASE_VECTORISED_H
+#define BASE_VECTORISED_H
+
+/*
+ * Compiles a function for each width of vector, to be chosen when the program loads. For clang, the
+ * function must be static, and no other such function may have its name.
+ */
+#ifdef __x86_64__
+#define VECTORISED __attribute__((target_clones("avx2", "default")))
+#define WITH_FMA __attribute__((target_clones("fma", "default"))) /* for sums of products */
+#else
+#define VECTORISED
+#define WITH_FMA
+#endif
+
+/* Cells. With fewer, threads that spin between frames cost a pipeline more than they save. */
+#define WORTH_THREADS (1 << 22)
+
+#endif

@@ -1,0 +1,98 @@
+/* The options that mean the same in every tool that has them, for a tool's table of flags. */
+#ifndef CLI_SHARED_OPTIONS_H
+#define CLI_SHARED_OPTIONS_H
+#include "cli/options.h"
+
+/* clang-format off */
+/* These land in `shared`, which a main passes on by value. */
+#define OPT_OUTPUT_AS(help_) \
+	{.kind = FLAG_TEXT, .name = "output", .letter = 'o', .target = &shared.output, \
+	 .placeholder = "FILE", .help = (help_)}
+#define OPT_OUTPUT OPT_OUTPUT_AS("write to FILE instead of standard output")
+#define OPT_TABLE_OUTPUT OPT_OUTPUT_AS("write the table to FILE: netCDF if it ends in .nc, else CSV")
+#define OPT_COMPRESS OPT_SWITCH("compress", &shared.compress, "deflate the file named by -o")
+#define OPT_FRAMES \
+	OPT_RANGE("frames", &shared.input.frames, "A:B[:STEP]", \
+		  "use only these frames: from 0, both ends included")
+#define OPT_ATWOOD \
+	OPT_REAL("atwood", &shared.input.atwood, SI_MIN, 1, "A", "Atwood number")
+#define OPT_GRAVITY \
+	OPT_REAL("gravity", &shared.input.gravity, SI_MIN, SI_MAX, "G", "gravity, in m/s2")
+#define OPT_HEIGHT \
+	OPT_REAL("height", &shared.input.height, SI_MIN, SI_MAX, "H", "length scale H, in m")
+#define OPT_SCALES OPT_ATWOOD, OPT_GRAVITY, OPT_HEIGHT
+#define OPT_BOUNDARY \
+	OPT_TEXT("boundary", &shared.input.boundary, "KIND", \
+		 "periodic, wall or open: for the sides, or as X,Z or X,Y,Z")
+
+/*
+ * What another program's file may not tell. A tool with OPT_FRAMES or OPT_BOUNDARY takes these
+ * without listing them, and walrus-rti(7) describes them; one that lists them shows them in --help.
+ */
+#define OPT_CELL_SIZE \
+	OPT_TEXT("cell-size", &shared.input.cell_size, "D", \
+		 "of the input's cells, in m: one number, DXxDZ or DXxDYxDZ")
+#define OPT_FRAME_INTERVAL \
+	OPT_REAL("frame-interval", &shared.input.frame_interval, SI_MIN, SI_MAX, "DT", \
+		 "time between the input's frames, in s")
+#define OPT_LAYOUT \
+	OPT_TEXT("variables", &shared.input.variables, "LIST", \
+		 "the input's names for fields and coordinates, as c=dye,w=Uz,time=clock"), \
+	OPT_TEXT("axes", &shared.input.axes, "LIST", \
+		 "its dimensions in order, from time, x, y, z, channel and trajectory"), \
+	OPT_TEXT("channels", &shared.input.channels, "LIST", \
+		 "what its channels hold, as c,u,v,w; - skips one"), \
+	OPT_TEXT("up", &shared.input.up, "AXIS", \
+		 "its axis that points up, as z or y; -z if z points down"), \
+	OPT_CELL_SIZE, OPT_FRAME_INTERVAL, \
+	OPT_TEXT("units", &shared.input.units, "LIST", \
+		 "its units, as length=mm,time=ms,velocity=cm/s"), \
+	OPT_TEXT("pure", &shared.input.pure, "LIGHT:HEAVY", \
+		 "its values in the two pure fluids, which become c = 0 and 1"), \
+	OPT_INTEGER("trajectory", &shared.input.trajectory, 0, INT_MAX, "N", \
+		    "which of its trajectories to read, from 0"), \
+	OPT_CHOICE("repeats", &shared.input.repeats, "refuse|first|last", \
+		   "which copy to keep where a restart has repeated times")
+
+/* Each of the rest fills in a struct or a variable of the caller's. */
+#define OPT_WINDOW(p) \
+	OPT_RANGE("window", &(p)->frames, "A:B", \
+		  "summarise these frames (default: chosen from the data)"), \
+		OPT_TEXT("window-time", &(p)->times, "T0:T1", \
+			 "summarise the frames between these times, in s"), \
+		OPT_TEXT("window-h", &(p)->widths, "H0:H1", \
+			 "summarise the frames in which h grows from H0 to H1, in m")
+
+#define OPT_IMAGES(p) \
+	OPT_TEXT("channel", &(p)->channel, "NAME", \
+		 "the images' channel to read: red, green, blue, mean, or its number from 1"), \
+	OPT_TEXT("slice", &(p)->slice, "NAME", \
+		 "the slice of a TIFF stack to read, from 1; all takes its slices as times")
+
+#define OPT_CAMERA(p) \
+	OPT_TEXTS("background", &(p)->background, "IMAGES", \
+		  "subtract the mean of these frames: a file, a stack or a folder"), \
+	OPT_RANGE("crop-x", &(p)->crop_x, "A:B", "use these columns: from 0, both ends included"), \
+	OPT_RANGE("crop-z", &(p)->crop_z, "A:B", "use these rows, counted from the bottom"), \
+	OPT_IMAGES(&(p)->images), OPT_CELL_SIZE, OPT_FRAME_INTERVAL, OPT_FRAMES, OPT_SCALES
+
+#define OPT_SCENE(p) \
+	OPT_INTEGER("seed", &(p)->seed, 0, INT_MAX, "N", "of simulated data"), \
+	OPT_INTEGER("magnify", &(p)->magnify, 1, 64, "N", "rendered pixels along a cell"), \
+	OPT_REAL("noise", &(p)->noise, 0, 0.5, "RMS", "rendered noise, over the brightest signal")
+
+#define OPT_COEFFICIENTS(p) \
+	OPT_REAL("viscosity", &(p)->viscosity, 0, SI_MAX, "NU", \
+		 "kinematic viscosity, in m2/s; alone, it keeps the Schmidt number"), \
+	OPT_REAL("diffusivity", &(p)->diffusivity, 0, SI_MAX, "KAPPA", \
+		 "diffusivity of c, in m2/s; alone, it keeps the viscosity"), \
+	OPT_REAL("schmidt", &(p)->schmidt, SI_MIN, SI_MAX, "SC", \
+		 "Schmidt number, NU / KAPPA; alone, it keeps the viscosity")
+
+#define OPT_DEVICE(p) OPT_CHOICE("device", p, DEVICE_NAMES, "where to compute")
+
+#define OPT_PRECISION(p) \
+	OPT_CHOICE("precision", p, "auto|fp32|bf16", "of products; auto is bf16 where it is faster")
+/* clang-format on */
+
+#endif

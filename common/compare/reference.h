@@ -1,0 +1,12 @@
+/* Which flow a prediction is compared with. */
+#ifndef COMPARE_REFERENCE_H
+#define COMPARE_REFERENCE_H
+#include "io/flow/flow.h"
+
+/*
+ * `given` is a file, a folder, or NULL for the source that the prediction records. In a folder, it
+ * is the file named as that source, or else as the prediction. For free().
+ */
+char *find_reference(const struct flow *prediction, const char *given);
+
+#endif

@@ -1,0 +1,39 @@
+/* .safetensors files: a JSON header, then little-endian tensors. */
+#ifndef CONVERT_SAFETENSORS_H
+#define CONVERT_SAFETENSORS_H
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/input.h"
+#include "base/output.h"
+#include "io/extents.h"
+
+struct safetensors;
+
+/* Checks every entry of the header against the file's size. */
+struct safetensors *safetensors_open(const char *name);
+struct safetensors *safetensors_from(struct input input); /* a file, which it takes over */
+
+/* The tensors, in the header's order. */
+size_t safetensors_count(const struct safetensors *file);
+const char *safetensors_name(const struct safetensors *file, size_t index);
+
+bool safetensors_has(const struct safetensors *file, const char *tensor);
+struct extents safetensors_shape(const struct safetensors *file, const char *tensor);
+
+/* Converts F64, F32, F16, BF16, I64, I32 or I8 to float. Fails unless the tensor has this shape. */
+void safetensors_read(struct safetensors *file, const char *tensor, struct extents shape,
+		      float *values);
+
+void safetensors_close(struct safetensors *file);
+
+struct named_extents {
+	const char *name;
+	struct extents shape;
+};
+
+/* Starts a file. The caller then writes each tensor's floats, in this order. */
+void safetensors_write_header(struct output *output, const struct named_extents *tensors,
+			      size_t count);
+
+#endif

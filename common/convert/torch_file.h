@@ -1,0 +1,24 @@
+/* Reads the model's tensors from a file that torch.save wrote, and runs nothing from it. */
+#ifndef CONVERT_TORCH_FILE_H
+#define CONVERT_TORCH_FILE_H
+#include "base/input.h"
+#include "io/extents.h"
+
+struct torch_file;
+
+/*
+ * Takes over the input, which is a file. The tensors are those of the saved dict, or of the dict
+ * nested in it under keys such as "app" and "model". Nothing else is looked at.
+ */
+struct torch_file *torch_from(struct input input);
+
+size_t torch_count(const struct torch_file *file);
+const char *torch_name(const struct torch_file *file, size_t index);
+
+/* Each fails unless this is a plain floating-point tensor, within its storage. */
+struct extents torch_shape(const struct torch_file *file, size_t index);
+void torch_read(const struct torch_file *file, size_t index, float *values);
+
+void torch_close(struct torch_file *file);
+
+#endif

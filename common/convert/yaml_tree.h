@@ -1,0 +1,20 @@
+/* YAML to and from jansson's trees. Scalars have the types that OmegaConf gives them. */
+#ifndef CONVERT_YAML_TREE_H
+#define CONVERT_YAML_TREE_H
+#include <jansson.h>
+
+/* A small text file, for free(). */
+char *yaml_file_text(const char *name);
+
+/* For json_decref(). `file` is for messages. Aliases and repeated keys are refused. */
+json_t *yaml_tree(const char *text, const char *file);
+
+char *yaml_text(json_t *tree); /* for free() */
+
+/* A path is keys joined by dots: "model.encoder.groups". NULL if there is no such entry. */
+json_t *tree_get(json_t *tree, const char *path);
+
+/* Takes the value over, and makes the mappings on the way. A NULL value removes the entry. */
+void tree_set(json_t *tree, const char *path, json_t *value);
+
+#endif

@@ -1,0 +1,27 @@
+/* Statistics of a frame's velocities, which tell whether a flow is like a model's training data. */
+#ifndef DATA_VELOCITY_STATISTICS_H
+#define DATA_VELOCITY_STATISTICS_H
+#include "io/flow/flow.h"
+
+/* All are nondimensional. Primes are departures from the horizontal mean. */
+struct velocity_statistics {
+	double energy; /* kinetic, for unit horizontal area */
+	double energy_ratio; /* that over h int <c'^2> dz, the scale of what buoyancy has released
+			      */
+	double correlation; /* of c' and w'; it is negative while the heavy fluid falls */
+};
+
+/* `channels` is a frame in a model's units, as fields.h describes. */
+struct velocity_statistics measure_motion(const struct flow *flow, const float *channels);
+
+/* Raises each statistic of `greatest` to that of `motion`, if that is larger. */
+void motion_include(struct velocity_statistics *greatest, struct velocity_statistics motion);
+
+/*
+ * Fails if the last of these frames, which are `step` seconds apart, moves far faster than the
+ * `greatest` of a model's training, or the other way.
+ */
+void require_familiar_motion(const struct flow *flow, const float *frames, int count, double step,
+			     struct velocity_statistics greatest);
+
+#endif

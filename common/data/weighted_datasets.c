@@ -1,0 +1,141 @@
+#include "data/weighted_datasets.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "data/statistics.h"
+#include "models/extension.h"
+#include "train/recipe.h"
+
+#define EACH_WEIGHTED_DATASET(i, datasets) \
+	for (const struct weighted_dataset *i = (datasets)->at; \
+	     i < (datasets)->at + (datasets)->count; i++)
+
+static void add_weighted(struct datasets *datasets, const char *option, const char *text,
+			 struct sampling sampling)
+{
+	const char *colon = access(text, F_OK) == 0 ? NULL : strrchr(text, ':');
+	const double weight = colon ? parse_real(option, colon + 1, DBL_MIN, 1e9) : 1;
+	char *name =
+		format_text("%.*s", (int)(colon ? (size_t)(colon - text) : strlen(text)), text);
+	datasets->at[datasets->count++] = (struct weighted_dataset){
+		dataset_open((struct texts){1, &(const char *){name}}, sampling, NULL),
+		.weight = weight};
+	free(name);
+}
+
+struct datasets *datasets_open(struct data_names names, struct range strides, int context)
+{
+	if (!!names.files.count + names.flows.count + names.own_fields.count > MAX_SETS)
+		usage_error("a mix has at most %d sets", MAX_SETS);
+	struct datasets *datasets = allocate(1, sizeof *datasets);
+	struct sampling sampling = {strides, .steps = context};
+	if (names.files.count)
+		datasets->at[datasets->count++] = (struct weighted_dataset){
+			dataset_open(names.files, sampling, NULL), .weight = 1};
+	for (size_t i = 0; i < names.flows.count; i++)
+		add_weighted(datasets, "--mix", names.flows.item[i], sampling);
+	sampling.own_fields = true;
+	for (size_t i = 0; i < names.own_fields.count; i++)
+		add_weighted(datasets, "--mix-fields", names.own_fields.item[i], sampling);
+	return datasets;
+}
+
+void datasets_close(struct datasets *datasets)
+{
+	EACH_WEIGHTED_DATASET (i, datasets)
+		dataset_close(i->set);
+	free(datasets);
+}
+
+/* Each set's share goes by its size, so that all are kept if all fit. */
+void datasets_limit_cache(struct datasets *datasets, size_t bytes)
+{
+	double all = 0;
+	EACH_WEIGHTED_DATASET (i, datasets)
+		all += dataset_bytes(i->set);
+	EACH_WEIGHTED_DATASET (i, datasets)
+		dataset_limit_cache(i->set,
+				    (size_t)((double)bytes * (dataset_bytes(i->set) / all)));
+}
+
+struct dataset *datasets_first_flows(const struct datasets *datasets)
+{
+	return datasets->at->set->sampling.own_fields ? NULL : datasets->at->set;
+}
+
+int datasets_rank(const struct datasets *datasets)
+{
+	int planes = 0;
+	EACH_WEIGHTED_DATASET (i, datasets)
+		planes += flow_is_plane(dataset_flow(i->set));
+	return planes == datasets->count ? 2 : planes == 0 ? 3 : BOTH_RANKS;
+}
+
+void datasets_describe(const struct datasets *datasets, struct metadata *metadata)
+{
+	metadata->spacing = datasets->at->set->spacing;
+	nondimensional_cell(dataset_flow(datasets->at->set), metadata->cell);
+	EACH_WEIGHTED_DATASET (i, datasets) {
+		const struct sampling *sampling = &i->set->sampling;
+		double cell[AXIS_COUNT];
+		nondimensional_cell(dataset_flow(i->set), cell);
+		if (sampling->own_fields || sampling->strides.first < sampling->strides.last ||
+		    !same_spacing(i->set->spacing, metadata->spacing))
+			metadata->spacing = 0;
+		for (int axis = 0; axis < AXIS_COUNT; axis++)
+			if (sampling->own_fields || !same_cell(cell[axis], metadata->cell[axis]))
+				memset(metadata->cell, 0, sizeof metadata->cell);
+		if (!sampling->own_fields)
+			sample_motion(i->set, &metadata->motion);
+	}
+}
+
+void datasets_extend(const struct datasets *datasets, struct model *model)
+{
+	EACH_WEIGHTED_DATASET (i, datasets)
+		for (int c = 0; i->set->sampling.own_fields && c < i->set->channels.count; c++)
+			extend_fields(model, i->set->channels.at[c].field);
+}
+
+void datasets_normalise(struct datasets *datasets, int choice, struct model *model)
+{
+	struct normalisation *scales = &model->normalisation;
+	struct squares flows = {0};
+	if (choice == Z_SCORES && datasets->count > 1)
+		usage_error("--normalisation z-score takes one set of files, not a mix");
+	if (choice == Z_SCORES)
+		measure_z_scores(datasets->at->set, scales);
+	else if (choice >= 0)
+		*scales = (struct normalisation){.global = choice == GLOBAL_SCALES,
+						 .floor = scales->floor};
+
+	for (struct weighted_dataset *i = datasets->at; i < datasets->at + datasets->count; i++) {
+		i->own_scales = *scales;
+		if (i->set->sampling.own_fields && scales->global) {
+			struct squares own = {0};
+			add_squares(i->set, 1, &own);
+			set_scales(&own, &i->own_scales);
+		} else if (choice == GLOBAL_SCALES) {
+			add_squares(i->set, i->weight, &flows);
+		}
+	}
+	if (flows.weight > 0)
+		set_scales(&flows, scales);
+	else if (choice == GLOBAL_SCALES) /* no flow has been seen to take them from */
+		scales->global = false;
+}
+
+struct task weighted_dataset_task(const struct weighted_dataset *weighted_dataset,
+				  const struct model *model)
+{
+	const struct dataset *set = weighted_dataset->set;
+	struct task task = channels_task(dataset_flow(set), &set->channels, model);
+	if (set->sampling.own_fields)
+		task.normalisation = weighted_dataset->own_scales;
+	return task;
+}

@@ -1,0 +1,51 @@
+/* The data of a training run: weighted sets of files, each with its own grid and fields. */
+#ifndef DATA_WEIGHTED_DATASETS_H
+#define DATA_WEIGHTED_DATASETS_H
+#include "data/dataset.h"
+
+enum { MAX_SETS = 256 };
+
+struct weighted_dataset {
+	struct dataset *set;
+	double weight;
+	struct normalisation own_scales; /* of a set of own fields; flows take the model's */
+};
+
+struct datasets {
+	int count;
+	struct weighted_dataset at[MAX_SETS];
+};
+
+/* What the user names. A text in either list is FILE|DIR, or that and :WEIGHT. */
+struct data_names {
+	struct texts files; /* together, one set of weight 1 */
+	struct texts flows, own_fields;
+};
+
+static inline bool has_data(struct data_names names)
+{
+	return names.files.count || names.flows.count || names.own_fields.count;
+}
+
+/* Each file must have room for the model's context and one more frame. */
+struct datasets *datasets_open(struct data_names names, struct range strides, int context);
+void datasets_close(struct datasets *datasets);
+void datasets_limit_cache(struct datasets *datasets, size_t bytes);
+
+struct dataset *datasets_first_flows(const struct datasets *datasets); /* NULL if there are none */
+int datasets_rank(const struct datasets *datasets); /* 2, 3 or BOTH_RANKS */
+
+/* The frame spacing and cell size that all samples share; zeros where they differ. The greatest
+ * motion is raised to that of the flows. */
+void datasets_describe(const struct datasets *datasets, struct metadata *metadata);
+
+/* Adds the fields that the model lacks to its table. */
+void datasets_extend(const struct datasets *datasets, struct model *model);
+
+/* `choice` is one of NORMALISATION_NAMES, to measure anew, or -1 to keep the model's scales. */
+void datasets_normalise(struct datasets *datasets, int choice, struct model *model);
+
+struct task weighted_dataset_task(const struct weighted_dataset *weighted_dataset,
+				  const struct model *model);
+
+#endif

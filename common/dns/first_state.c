@@ -1,0 +1,201 @@
+#include "dns/first_state.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/checksum.h"
+#include "base/error.h"
+#include "initial/faces.h"
+#include "parallel/ranks.h"
+
+#define PRESET_RESOLUTION 47 /* 2 A g dx^3 / nu^2 in both of the paper's simulations */
+#define BOUSSINESQ_ATWOOD 0.11
+
+struct first_state source_of(struct flow_reader *reader)
+{
+	struct first_state source = {.reader = reader};
+	if (reader)
+		source.flow = *flow_of(reader);
+	ranks_broadcast(&source.flow, sizeof source.flow, 0);
+	if (!reader) {
+		source.flow.name = "the input";
+		source.flow.attributes = (struct attributes){0};
+	}
+	return source;
+}
+
+static void settle_boundaries(struct flow *flow)
+{
+	for (int axis = AXIS_X; axis < AXIS_Z; axis++)
+		if (flow->n[axis] > 1 && flow->boundary[axis] != FLOW_PERIODIC)
+			fail("%s: the solver needs periodic sides, but the boundary in %s is '%s'; "
+			     "--boundary periodic joins them regardless",
+			     flow->name, axis_names[axis], boundary_names[flow->boundary[axis]]);
+	if (flow->boundary[AXIS_Z] != FLOW_WALL)
+		note("%s: the boundary in z is '%s', but the solver puts walls there", flow->name,
+		     boundary_names[flow->boundary[AXIS_Z]]);
+	flow->boundary[AXIS_Z] = FLOW_WALL;
+}
+
+static void settle_coefficients(struct flow *flow, struct coefficients given)
+{
+	const double cell = fmax(flow->cell[AXIS_X], flow->cell[AXIS_Z]), ag = flow_ag(flow);
+	if (isnan(flow->viscosity) && isnan(given.viscosity)) {
+		flow->viscosity = sqrt(2 * ag * pow(cell, 3) / PRESET_RESOLUTION);
+		note("%s has no viscosity: taking %.3g m2/s, which its grid resolves; --viscosity "
+		     "sets it",
+		     flow->name, flow->viscosity);
+	}
+	coefficients_apply(given, flow);
+	if (isnan(flow->diffusivity)) {
+		flow->diffusivity = flow->viscosity;
+		note("%s has no diffusivity: taking the viscosity; --diffusivity sets it",
+		     flow->name);
+	}
+	if (flow->viscosity < 0 || flow->diffusivity < 0)
+		fail("%s: the viscosity (%g) and the diffusivity (%g) must not be negative",
+		     flow->name, flow->viscosity, flow->diffusivity);
+}
+
+static void state_physics(const struct flow *flow)
+{
+	if (flow->diffusivity > 0)
+		note("viscosity %.4g m2/s, diffusivity %.4g m2/s, Schmidt number %.4g",
+		     flow->viscosity, flow->diffusivity, flow->viscosity / flow->diffusivity);
+	else
+		note("viscosity %.4g m2/s, and no diffusivity", flow->viscosity);
+	if (flow->atwood > BOUSSINESQ_ATWOOD)
+		note("the equations are Boussinesq, which holds only up to A = %g; with A = %g "
+		     "this gives the flow of a small A and the same A g, whose spikes are no "
+		     "faster than its bubbles",
+		     BOUSSINESQ_ATWOOD, flow->atwood);
+}
+
+struct flow simulated_flow(const struct flow *input, struct coefficients given)
+{
+	struct flow flow = flow_copy(input);
+	settle_boundaries(&flow);
+	settle_coefficients(&flow, given);
+	state_physics(&flow);
+	for (int axis = 0; axis < AXIS_COUNT; axis++) {
+		const int field = FIELD_U + axis;
+		flow.has[field] = flow.n[axis] > 1;
+		if (flow.has[field] && !input->has[field])
+			note("%s has no %s: it starts as zero", flow.name, field_names[field]);
+		if (!flow.has[field] && input->has[field])
+			note("%s is a plane: its %s is left out", flow.name, field_names[field]);
+	}
+	flow.has_faces = true;
+	return flow;
+}
+
+struct staggered staggered_in(const struct frame *frame)
+{
+	float *const *field = frame->field;
+	return (struct staggered){field[FIELD_C], {field[FIELD_U], field[FIELD_V], field[FIELD_W]}};
+}
+
+/* A slab's lowest faces lie between its own centres and those of the slab below. */
+static void mend_lowest_faces(const struct flow *part, const float *centre, float *face)
+{
+	const size_t area = part->n[AXIS_X] * part->n[AXIS_Y];
+	if (ranks.rank + 1 < ranks.count)
+		ranks_send(centre + flow_cells(part) - area, area * sizeof *centre, ranks.rank + 1);
+	if (ranks.rank == 0)
+		return;
+	ranks_receive(face, area * sizeof *face, ranks.rank - 1);
+	for (size_t at = 0; at < area; at++)
+		face[at] = (face[at] + centre[at]) / 2;
+}
+
+static void start_from_centres(const struct flow *part, struct solver *solver,
+			       const struct frame *first, struct staggered state)
+{
+	const struct staggered centres = staggered_in(first);
+	for (int axis = 0; axis < AXIS_COUNT; axis++) {
+		if (!centres.face[axis])
+			continue;
+		if (!part->has[FIELD_U + axis])
+			memset(centres.face[axis], 0, flow_cells(part) * sizeof(float));
+		centres_to_faces(part, axis, centres.face[axis], state.face[axis]);
+		if (axis == AXIS_Z)
+			mend_lowest_faces(part, centres.face[axis], state.face[axis]);
+	}
+	solver_load(solver, state, first->time);
+	solver_project(solver);
+	solver_save(solver, state);
+
+	const double levels = (double)part->n[AXIS_Z];
+	double energy[] = {levels * mean_square_speed(part, centres.face),
+			   levels * mean_square_speed(part, state.face)};
+	ranks_sum(energy, 2);
+	if (energy[0] > 0)
+		note("%s has no face velocities: interpolating and projecting cost %.3g%% of the "
+		     "kinetic energy",
+		     part->name, 100 * (1 - energy[1] / energy[0]));
+}
+
+struct reading {
+	struct first_state *source;
+	int field;
+	bool on_faces;
+};
+
+static void read_levels(void *context, struct levels levels, float *values)
+{
+	const struct reading *reading = context;
+	struct first_state *source = reading->source;
+	if (reading->on_faces) {
+		flow_read_face_levels(source->reader, reading->field - FIELD_U, levels, values);
+		return;
+	}
+	flow_read_levels(source->reader, reading->field, levels, values);
+	const size_t cells = levels.count * source->flow.n[AXIS_Y] * source->flow.n[AXIS_X];
+	source->checksum = checksum(source->checksum, values, cells * sizeof *values);
+}
+
+static void measure_range(const float *c, size_t cells, double range[2])
+{
+	float least = c[0], most = c[0];
+#pragma omp simd reduction(min : least) reduction(max : most)
+	for (size_t at = 0; at < cells; at++) {
+		least = c[at] < least ? c[at] : least;
+		most = c[at] > most ? c[at] : most;
+	}
+	double peaks[] = {-least, most};
+	ranks_max(peaks, 2);
+	range[0] = 0 - peaks[0];
+	range[1] = peaks[1];
+}
+
+void start_from(struct first_state *source, struct slab_decomposition split, struct solver *solver,
+		struct frame *first, const struct frame *spare)
+{
+	const struct flow part = split_part(split, &source->flow);
+	struct frame numbers = {0};
+	if (source->reader)
+		flow_read_last(source->reader, &numbers);
+	ranks_broadcast(&numbers, sizeof numbers, 0);
+	first->time = numbers.time;
+	memcpy(first->scalar, numbers.scalar, sizeof first->scalar);
+
+	bool has_faces = part.has_faces;
+	for (int field = 0; field < FIELD_COUNT; field++) {
+		has_faces &= part.has[field] == (first->field[field] != NULL);
+		if (part.has[field] && first->field[field])
+			split_scatter(split, first->field[field], read_levels,
+				      &(struct reading){source, field, false});
+	}
+	struct staggered state = staggered_in(spare);
+	state.c = first->field[FIELD_C];
+	measure_range(state.c, flow_cells(&part), solver->c_range);
+	if (!has_faces) {
+		start_from_centres(&part, solver, first, state);
+		return;
+	}
+	for (int field = FIELD_U; field < FIELD_COUNT; field++)
+		if (part.has[field])
+			split_scatter(split, spare->field[field], read_levels,
+				      &(struct reading){source, field, true});
+	solver_load(solver, state, first->time);
+}

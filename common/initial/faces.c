@@ -1,0 +1,35 @@
+#include "initial/faces.h"
+
+/* With the value `ahead` cells on. */
+static void average(const struct flow *flow, int axis, size_t ahead, const float *from, float *to)
+{
+	const size_t cells = flow_cells(flow), n = flow->n[axis];
+	size_t stride = 1;
+	for (int faster = 0; faster < axis; faster++)
+		stride *= flow->n[faster];
+#pragma omp parallel for schedule(static)
+	for (size_t at = 0; at < cells; at++) {
+		const size_t wrap = at / stride % n + ahead < n ? 0 : n;
+		to[at] = (from[at] + from[at + (ahead - wrap) * stride]) / 2;
+	}
+}
+
+void faces_to_centres(const struct flow *flow, int axis, const float *face, float *centre)
+{
+	average(flow, axis, 1, face, centre);
+}
+
+void centres_to_faces(const struct flow *flow, int axis, const float *centre, float *face)
+{
+	average(flow, axis, flow->n[axis] - 1, centre, face);
+}
+
+double mean_square_speed(const struct flow *flow, float *const velocity[AXIS_COUNT])
+{
+	const size_t cells = flow_cells(flow);
+	double sum = 0;
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
+		for (size_t at = 0; velocity[axis] && at < cells; at++)
+			sum += (double)velocity[axis][at] * velocity[axis][at];
+	return sum / (double)cells;
+}

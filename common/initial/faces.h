@@ -1,0 +1,13 @@
+/* Velocities on each cell's lower faces, as dense fields on the host. A plane's v is NULL. */
+#ifndef INITIAL_FACES_H
+#define INITIAL_FACES_H
+#include "io/flow/flow.h"
+
+/* Each value is the mean of its two neighbours along the axis, which wraps. That suits a wall too,
+ * whose face holds zero; on the way back, the solver overrules it. */
+void faces_to_centres(const struct flow *flow, int axis, const float *face, float *centre);
+void centres_to_faces(const struct flow *flow, int axis, const float *centre, float *face);
+
+double mean_square_speed(const struct flow *flow, float *const velocity[AXIS_COUNT]);
+
+#endif

@@ -1,0 +1,34 @@
+/* Where the two fluids start: c at the cells' centres, with erf profiles between them. */
+#ifndef INITIAL_INTERFACE_H
+#define INITIAL_INTERFACE_H
+#include "initial/perturbation.h"
+
+#define FLOW_NAMES "rayleigh-taylor|shear|thermals|current|turbulence"
+enum flow_kind {
+	RAYLEIGH_TAYLOR, /* heavy above light */
+	SHEAR_LAYER, /* light above heavy */
+	THERMALS, /* balls of light fluid, low down in heavy */
+	GRAVITY_CURRENT, /* heavy fluid fills the middle half of x */
+	TURBULENCE, /* light above heavy */
+};
+
+struct fluids {
+	enum flow_kind kind;
+	double thickness; /* m: of the interfaces */
+	double *displacement; /* [y][x], in m: of the interfaces, for any kind but thermals */
+	size_t balls;
+	struct ball {
+		double centre[AXIS_COUNT], radius; /* in cells; in m */
+	} * ball;
+};
+
+/* Interfaces are displaced by the ripples; balls instead have radii of about their wavelength. */
+struct fluids draw_fluids(const struct flow *flow, enum flow_kind kind,
+			  struct perturbation perturbation, double thickness, gsl_rng *random);
+void fluids_free(struct fluids *fluids);
+
+/* c in those levels, with the flow's stratification if it has one. */
+void fill_fluids(const struct flow *flow, const struct fluids *fluids, struct levels levels,
+		 float *c);
+
+#endif

@@ -1,0 +1,5 @@
+libcommon_a_SOURCES += \
+	common/initial/faces.c common/initial/faces.h \
+	common/initial/interface.c common/initial/interface.h \
+	common/initial/perturbation.c common/initial/perturbation.h \
+	common/initial/velocity.c common/initial/velocity.h

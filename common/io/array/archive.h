@@ -1,0 +1,186 @@
+/*
+ * A file of named arrays, in whatever format: netCDF, HDF5, MATLAB's, NumPy's or XDMF. It knows
+ * nothing of flows, so that what the arrays mean is worked out once for all formats. Private to
+ * this folder.
+ */
+#ifndef IO_ARRAY_ARCHIVE_H
+#define IO_ARRAY_ARCHIVE_H
+#include "base/texts.h"
+#include "io/netcdf/attributes.h"
+#include "io/netcdf/classic_header.h"
+#include "io/netcdf/numbers.h"
+
+#define XDMF_PATTERN "*.@(xmf|xdmf)"
+
+enum { ARRAY_MAX_NDIM = 8 };
+enum { MOST_AWAKE = 64 }; /* parts of an archive; with more, each is closed after it is read */
+enum { LONGEST_LIST = 1 << 24 }; /* of coordinates or times */
+
+/* A box within an array, slowest dimension first. */
+struct hyperslab {
+	size_t start[ARRAY_MAX_NDIM], count[ARRAY_MAX_NDIM];
+};
+
+/* A box of an array that another file's array holds. */
+struct piece {
+	const struct array *source; /* NULL if that file is missing */
+	struct hyperslab place;
+	char *missing; /* then its name, which the array frees */
+};
+
+struct array {
+	struct archive *archive;
+	char *path, *name; /* "tasks/b" and "b" */
+	struct attributes attributes;
+	double default_fill; /* what the format leaves where nothing was written, or NAN */
+	enum number_type type;
+	int ndim;
+	size_t length[ARRAY_MAX_NDIM];
+	size_t chunk[ARRAY_MAX_NDIM]; /* zeros if it is stored in one piece */
+	char *dimension[ARRAY_MAX_NDIM]; /* names, or NULL */
+	bool filtered; /* compressed, say, so that a chunk can only be read whole */
+	bool column_major; /* its author lists the dimensions the other way round */
+	bool components_as_dimensions; /* a vector's come in their order, not as x, y, z */
+	bool big_endian;
+
+	/* The values are read by a library, held in memory, in other files, or plainly in this one.
+	 */
+	int id;
+	double *held;
+	struct piece *piece;
+	size_t pieces;
+	uint64_t begin, record_size; /* bytes; the second is the first dimension's stride, or 0 */
+};
+
+/* A library that reads the values. Closing and opening again must keep the arrays' ids. */
+struct archive_library {
+	void (*open)(struct archive *archive);
+	void (*read)(const struct array *array, const struct hyperslab *slab, void *data);
+	void (*close)(struct archive *archive);
+};
+
+struct archive {
+	struct input input;
+	struct classic classic;
+	struct attributes globals;
+	size_t count;
+	struct array *array; /* those of numbers */
+	const struct archive_library *library; /* NULL if the values are read directly */
+	int64_t handle; /* The library keeps one of these two while it is open. */
+	void *state;
+	bool is_open;
+	size_t parts;
+	struct archive **part; /* the files that hold its arrays' pieces */
+};
+
+/*
+ * A classic netCDF pipe stays a pipe if `can_stream` (which may be NULL) approves of its head, and
+ * its records must then be read in order. Any other pipe is spooled.
+ */
+struct archive *archive_open(const char *name, bool (*can_stream)(const struct archive *));
+bool archive_is_pipe(const struct archive *archive);
+
+/* The files that these names stand for, for series_free(). A folder may hold any format. */
+struct texts archive_list(struct texts names);
+
+/* Replaces the files of each run's processes by one archive. Returns how many are left. */
+size_t join_process_files(struct archive **archive, size_t count);
+
+/* Whether a name is among aliases such as "time|t", in any letter case. */
+bool is_called(const char *name, const char *aliases);
+
+/* The time that these attributes state, or NAN. */
+double time_in(const struct attributes *set);
+
+/* By its path or its name; NULL if there is none. */
+const struct array *archive_find(const struct archive *archive, const char *name);
+
+bool is_field(const struct array *array); /* It has at least two dimensions longer than 1. */
+struct hyperslab array_whole(const struct array *array);
+size_t hyperslab_count(const struct array *array, const struct hyperslab *slab);
+
+/* The numbers as stored, but in this machine's byte order. */
+void array_read(const struct array *array, const struct hyperslab *slab, void *data);
+
+/* By the CF conventions: scale_factor, _FillValue and the like. */
+struct encoding array_encoding(const struct array *array);
+
+/* Unpacked, with NAN for holes; for free(). */
+double *array_read_doubles(const struct array *array, const struct hyperslab *slab);
+
+/* Closes the file, which the next read opens again. */
+void archive_sleep(struct archive *archive);
+
+/* Drains a pipe, and fails if it ends early. */
+void archive_close(struct archive *archive);
+
+/* For the formats. The array lasts until the next is added. */
+struct array *archive_add(struct archive *archive, const char *path);
+void array_rename(struct array *array, const char *name);
+void array_name_dimension(struct array *array, int place, const char *name);
+struct array *archive_find_path(const struct archive *archive, const char *path);
+void archive_drop_last(struct archive *archive);
+void archive_forget(struct archive *archive); /* its arrays and attributes */
+
+/* Makes the array a list along a dimension, and takes over its values. */
+void array_hold_list(struct array *array, const char *dimension, double *values, size_t count);
+
+/* Makes room for one more item in a list that has `count`, in amortised constant time. */
+void *grow_list(void *list, size_t count, size_t size);
+
+/* Gives the bytes at an offset in whatever holds an array, or fails. */
+struct byte_source {
+	void (*fetch)(const struct array *array, void *context, uint64_t offset, char *data,
+		      size_t size);
+	void *context;
+};
+
+/* Reads a slab of an array that is stored plainly, in ascending offsets. */
+void array_gather(const struct array *array, struct byte_source source,
+		  const struct hyperslab *slab, void *data);
+struct byte_source bytes_of_file(void);
+__attribute__((noreturn)) void archive_ended_early(const struct archive *archive);
+void array_copy_from(const struct array *array, const void *all, const struct hyperslab *slab,
+		     void *data);
+
+/* archive_joined.c: an archive of pieces owns its parts. */
+struct archive *
+archive_around(struct archive *part); /* with its name and attributes, but no arrays */
+void archive_add_part(struct archive *archive, struct archive *part);
+void archive_pass_on(struct archive *archive, const struct array *source);
+void array_add_piece(struct array *array, struct piece piece);
+void read_pieces(const struct array *array, const struct hyperslab *slab, void *data);
+
+/* Adds an array described as `source` is, with a first dimension of time unless `frames` is 0. */
+struct array *archive_add_like(struct archive *archive, const char *path,
+			       const struct array *source, size_t frames);
+
+/* Each lists the arrays. Those that return false leave the file to another. */
+void describe_stream_head(struct archive *archive);
+bool describe_netcdf(struct archive *archive);
+bool describe_npy(struct archive *archive);
+bool describe_npz(struct archive *archive);
+bool describe_mat(struct archive *archive);
+bool describe_xdmf(struct archive *archive);
+struct archive *describe_hdf5(struct archive *archive); /* It may return one around this. */
+struct archive *archive_open_hdf5(const char *name); /* with its arrays just as they are stored */
+bool is_hdf5(const struct input *input);
+bool is_hdf5_but_not_netcdf(const struct input *input);
+
+/* Describes an array by the .npy header in `size` bytes. Else says why not, for free(). */
+char *read_npy_header(struct array *array, struct byte_source source, uint64_t size);
+
+/* If the file has a group for each frame, returns an archive around it with those joined. */
+struct archive *join_steps(struct archive *archive, const struct archive *groups);
+
+void flatten_meshgrids(struct archive *archive);
+
+/* archive_unread.c: each fails, with a way to convert the file, if it knows what the file is. */
+void refuse_unread_format(struct input *input);
+void refuse_block_mesh(const struct archive *archive);
+__attribute__((noreturn)) void fail_without_filter(const struct array *array, unsigned id);
+
+/* Names the dimensions and states the boundaries of a Well file, from its groups' attributes. */
+void describe_well(struct archive *archive, const struct archive *groups);
+
+#endif

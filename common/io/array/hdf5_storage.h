@@ -1,0 +1,22 @@
+/*
+ * What HDF5 passes over in silence: it gives zeros for storage that was never written, and for the
+ * missing parts of a virtual dataset. Call these with the library entered. Private to this folder.
+ */
+#ifndef IO_ARRAY_HDF5_STORAGE_H
+#define IO_ARRAY_HDF5_STORAGE_H
+#include "io/array/archive.h"
+#include "io/netcdf/hdf5_call.h"
+
+/* Fails if the array is virtual, and a file that holds part of it cannot be opened. */
+void require_virtual_parts(const struct array *array, hid_t dataset);
+
+bool has_unwritten_chunks(const struct array *array, hid_t dataset);
+
+/* Turns what was read from unwritten chunks into NAN; for integers, it fails. */
+void mark_unwritten(const struct array *array, hid_t dataset, const struct hyperslab *slab,
+		    void *data);
+
+/* After a failed read: fails, naming the filter, if the dataset needs one that is not installed. */
+void refuse_missing_filters(const struct array *array, hid_t dataset);
+
+#endif

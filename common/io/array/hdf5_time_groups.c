@@ -1,0 +1,99 @@
+/* HDF5 files with a numbered group for each frame, such as PLUTO's Timestep_12/vars/rho. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "io/array/archive.h"
+
+#define STEP_WORDS \
+	"timestep|time_step|step|time|t|frame|snapshot|snap|iter|iteration|cycle|output|dump"
+
+struct step {
+	const struct array *group;
+	double number, time;
+};
+
+/* NAN unless the group's name is one of those words and a number, or a number with a time. */
+static double number_of_step(const struct array *group)
+{
+	const size_t letters = strcspn(group->name, "0123456789");
+	char *word = format_text("%.*s", (int)letters, group->name), *end = NULL;
+	for (size_t i = letters; i && strchr("_-#= .", word[i - 1]); i--)
+		word[i - 1] = '\0';
+	const bool marked =
+		*word ? is_called(word, STEP_WORDS) : !isnan(time_in(&group->attributes));
+	free(word);
+	const double number = strtod(group->name + letters, &end);
+	return marked && group->name[letters] && !*end ? number : NAN;
+}
+
+static int by_number(const void *one, const void *other)
+{
+	const struct step *a = one, *b = other;
+	return (a->number > b->number) - (a->number < b->number);
+}
+
+/* Those whose path begins as that of the first. */
+static size_t list_steps(const struct archive *groups, struct step *step)
+{
+	size_t count = 0;
+	for (const struct array *group = groups->array; group < groups->array + groups->count;
+	     group++) {
+		const size_t stem = strlen(group->path) - strlen(group->name) +
+				    strcspn(group->name, "0123456789");
+		const double number = number_of_step(group);
+		if (!isnan(number) && (!count || !strncmp(group->path, step->group->path, stem)))
+			step[count++] = (struct step){group, number, time_in(&group->attributes)};
+	}
+	qsort(step, count, sizeof *step, by_number);
+	return count;
+}
+
+/* The step that holds an array, or NULL. The search starts at the one that held the last. */
+static const struct step *step_of(const struct array *array, const struct step *step, size_t count,
+				  size_t *latest)
+{
+	for (size_t i = 0; i < count; i++, *latest = (*latest + 1) % count) {
+		const char *path = step[*latest].group->path;
+		if (!strncmp(array->path, path, strlen(path)) && array->path[strlen(path)] == '/')
+			return &step[*latest];
+	}
+	return NULL;
+}
+
+static void add_times(struct archive *joined, const struct step *step, size_t count)
+{
+	double *time = allocate(count, sizeof *time);
+	for (size_t i = 0; i < count; i++)
+		time[i] = step[i].time;
+	array_hold_list(archive_add(joined, "time"), "time", time, count);
+}
+
+struct archive *join_steps(struct archive *archive, const struct archive *groups)
+{
+	struct step *step = allocate(groups->count, sizeof *step);
+	const size_t count = list_steps(groups, step);
+	struct archive *joined = count ? archive_around(archive) : archive;
+	size_t latest = 0;
+	for (const struct array *own = archive->array;
+	     count && own < archive->array + archive->count; own++) {
+		const struct step *in = step_of(own, step, count, &latest);
+		if (!in || own->ndim == ARRAY_MAX_NDIM) {
+			archive_pass_on(joined, own);
+			continue;
+		}
+		const char *path = own->path + strlen(in->group->path) + 1;
+		struct array *array = archive_find_path(joined, path);
+		if (!array || array->ndim != own->ndim + 1)
+			array = archive_add_like(joined, path, own, count);
+		struct piece piece = {.source = own, .place = array_whole(array)};
+		piece.place.start[0] = (size_t)(in - step);
+		piece.place.count[0] = 1;
+		array_add_piece(array, piece);
+	}
+	if (count && !isnan(step->time))
+		add_times(joined, step, count);
+	free(step);
+	return joined;
+}

@@ -1,0 +1,71 @@
+#include "io/array/mat_v5.h"
+
+#include <endian.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+
+/* A double may be stored as one byte, and deflate shrinks that at most 1032-fold. */
+#define MOST_EXPANSION (8 * 1032)
+
+static _Thread_local bool matio_complained;
+
+static void on_matio_message(int level, char *message) // NOLINT(readability-non-const-parameter)
+{
+	(void)message;
+	matio_complained |= level <= MATIO_LOG_LEVEL_CRITICAL;
+}
+
+/* matio reads a cut file without complaint. A variable is a type, a size and so many bytes. */
+static void refuse_truncated(struct input *file)
+{
+	char order = 0;
+	input_read(file, 126, &order, 1);
+	uint64_t at = 128;
+	for (uint32_t tag[2]; input_read(file, at, tag, sizeof tag) == sizeof tag;)
+		at += sizeof tag + (order == 'I' ? le32toh(tag[1]) : be32toh(tag[1]));
+	if (at != file->size)
+		fail("%s: truncated: it ends within a variable", file->name);
+}
+
+mat_t *mat_v5_open(struct input *file)
+{
+	char head[11] = "";
+	input_read(file, 0, head, sizeof head - 1);
+	if (strcmp(head, "MATLAB 5.0") != 0)
+		return NULL;
+	refuse_truncated(file);
+	Mat_LogInitFunc("", on_matio_message);
+	mat_t *mat = Mat_Open(file->path, MAT_ACC_RDONLY);
+	if (!mat)
+		fail("%s: its MATLAB header is damaged", file->name);
+	return mat;
+}
+
+matvar_t *mat_v5_read(mat_t *mat, const struct input *file, const char *name)
+{
+	matio_complained = false;
+	matvar_t *variable = Mat_VarReadInfo(mat, name);
+	const double bytes = variable ? (double)Mat_VarGetSize(variable) : INFINITY;
+	if (bytes > MOST_EXPANSION * (double)file->size)
+		fail("%s: %s is damaged, or larger than the file could hold", file->name, name);
+	require_memory(bytes, file->name);
+	if (Mat_VarReadDataAll(mat, variable) || matio_complained)
+		fail("%s: cannot read %s (is the file whole?)", file->name, name);
+	return variable;
+}
+
+bool mat_v5_type(const matvar_t *variable, enum number_type *type)
+{
+	/* From MAT_C_DOUBLE on. */
+	static const enum number_type types[] = {
+		NUMBER_DOUBLE, NUMBER_FLOAT, NUMBER_INT8,   NUMBER_UINT8, NUMBER_INT16,
+		NUMBER_UINT16, NUMBER_INT32, NUMBER_UINT32, NUMBER_INT64, NUMBER_UINT64};
+	if (!variable || variable->isComplex || variable->class_type < MAT_C_DOUBLE ||
+	    variable->class_type > MAT_C_UINT64)
+		return false;
+	*type = types[variable->class_type - MAT_C_DOUBLE];
+	return true;
+}

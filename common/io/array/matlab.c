@@ -1,0 +1,100 @@
+/*
+ * The arrays of a MATLAB file of version 5 to 7, and those in its single structures. A variable is
+ * deflated in one piece, so it is read whole and kept until the file sleeps. MATLAB limits it to 2
+ * GB.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "io/array/archive.h"
+#include "io/array/mat_v5.h"
+
+enum { MOST_NESTING = 8 };
+
+/* The archive's state: the open file, and for each array the variable that it was read from. */
+struct mat_file {
+	mat_t *mat;
+	matvar_t *variable[];
+};
+
+static void open_mat(struct archive *archive)
+{
+	struct mat_file *file = allocate(1, sizeof *file + archive->count * sizeof(matvar_t *));
+	file->mat = mat_v5_open(&archive->input);
+	if (!file->mat)
+		fail("%s: changed while it was being read", archive->input.name);
+	archive->state = file;
+}
+
+static void close_mat(struct archive *archive)
+{
+	struct mat_file *file = archive->state;
+	for (size_t i = 0; i < archive->count; i++)
+		Mat_VarFree(file->variable[i]);
+	Mat_Close(file->mat);
+	free(file);
+}
+
+/* An array's id is the place of the first array of its variable. */
+static void read_mat(const struct array *array, const struct hyperslab *slab, void *data)
+{
+	struct mat_file *file = array->archive->state;
+	const char *name = array->archive->input.name;
+	const struct hyperslab whole = array_whole(array);
+	const double bytes =
+		(double)hyperslab_count(array, &whole) * (double)number_size(array->type);
+	char *path = format_text("%s", array->path), *rest = path;
+	const char *outermost = strsep(&rest, "/");
+	if (!file->variable[array->id])
+		file->variable[array->id] =
+			mat_v5_read(file->mat, &array->archive->input, outermost);
+	matvar_t *variable = file->variable[array->id];
+	while (variable && rest)
+		variable = Mat_VarGetStructFieldByName(variable, strsep(&rest, "/"), 0);
+	free(path);
+	if (!variable || !variable->data || (double)variable->nbytes != bytes)
+		fail("%s: cannot read %s (is the file whole?)", name, array->path);
+	array_copy_from(array, variable->data, slab, data);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): MOST_NESTING bounds it.
+static void add_variable(struct archive *archive, matvar_t *variable, const char *path, int id,
+			 int depth)
+{
+	enum number_type type;
+	if (mat_v5_type(variable, &type) && variable->dims && variable->rank <= ARRAY_MAX_NDIM) {
+		struct array *array = archive_add(archive, path);
+		array->type = type;
+		array->id = id;
+		array->column_major = true;
+		array->ndim = variable->rank;
+		for (int d = 0; d < array->ndim; d++)
+			array->length[d] = variable->dims[array->ndim - 1 - d];
+	}
+	const bool single = variable && variable->class_type == MAT_C_STRUCT && variable->data &&
+			    variable->dims && variable->rank == 2 && variable->dims[0] == 1 &&
+			    variable->dims[1] == 1;
+	char *const *names =
+		single && depth < MOST_NESTING ? Mat_VarGetStructFieldnames(variable) : NULL;
+	for (unsigned i = 0; names && i < Mat_VarGetNumberOfFields(variable); i++) {
+		char *inner = format_text("%s/%s", path, names[i]);
+		add_variable(archive, Mat_VarGetStructFieldByIndex(variable, i, 0), inner, id,
+			     depth + 1);
+		free(inner);
+	}
+}
+
+bool describe_mat(struct archive *archive)
+{
+	static const struct archive_library library = {open_mat, read_mat, close_mat};
+	mat_t *mat = mat_v5_open(&archive->input);
+	if (!mat)
+		return false;
+	for (matvar_t *variable; (variable = Mat_VarReadNextInfo(mat)); Mat_VarFree(variable))
+		if (variable->name)
+			add_variable(archive, variable, variable->name, (int)archive->count, 0);
+	Mat_Close(mat);
+	archive->library = &library;
+	return true;
+}

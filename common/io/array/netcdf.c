@@ -1,0 +1,216 @@
+/*
+ * The arrays of a netCDF file. netCDF-C always interprets the header, but reads only netCDF-4's
+ * values. A classic file's are read directly: that is faster, and works on a pipe.
+ */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/error.h"
+#include "io/array/archive.h"
+#include "io/flow/flow.h"
+#include "io/netcdf/netcdf_file.h"
+
+#include <netcdf_filter.h>
+#include <netcdf_mem.h>
+
+static const struct {
+	nc_type stored;
+	enum number_type type;
+	double fill; /* by netCDF's conventions, bytes have none */
+} types[] = {{NC_FLOAT, NUMBER_FLOAT, NC_FILL_FLOAT},
+	     {NC_DOUBLE, NUMBER_DOUBLE, NC_FILL_DOUBLE},
+	     {NC_BYTE, NUMBER_INT8, NAN},
+	     {NC_UBYTE, NUMBER_UINT8, NAN},
+	     {NC_SHORT, NUMBER_INT16, NC_FILL_SHORT},
+	     {NC_USHORT, NUMBER_UINT16, NC_FILL_USHORT},
+	     {NC_INT, NUMBER_INT32, NC_FILL_INT},
+	     {NC_UINT, NUMBER_UINT32, NC_FILL_UINT},
+	     {NC_INT64, NUMBER_INT64, (double)NC_FILL_INT64},
+	     {NC_UINT64, NUMBER_UINT64, (double)NC_FILL_UINT64}};
+
+static struct netcdf_file dataset_of(const struct archive *archive)
+{
+	return (struct netcdf_file){(int)archive->handle, archive->input.name};
+}
+
+static void locate(struct netcdf_file dataset, struct array *array)
+{
+	const struct classic *classic = &array->archive->classic;
+	if (classic->version) {
+		const struct classic_variable *variable = &classic->variable[array->id];
+		array->begin = variable->begin;
+		array->record_size = variable->in_records ? classic->record_size : 0;
+		array->big_endian = true;
+		return;
+	}
+	int storage = 0;
+	NC(nc_inq_var_chunking, dataset, array->id, &storage, array->chunk);
+	if (storage != NC_CHUNKED)
+		memset(array->chunk, 0, sizeof array->chunk);
+	size_t filters = 0;
+	NC(nc_inq_var_filter_ids, dataset, array->id, &filters, NULL);
+	array->filtered = filters > 0;
+}
+
+static void add_variable(struct archive *archive, struct netcdf_file dataset, int id)
+{
+	char name[NC_MAX_NAME + 1];
+	nc_type stored = NC_NAT;
+	int ndim = 0, dimension[ARRAY_MAX_NDIM];
+	NC(nc_inq_var, dataset, id, name, &stored, &ndim, NULL, NULL);
+	size_t kind = 0;
+	while (kind < COUNT_OF(types) && types[kind].stored != stored)
+		kind++;
+	if (kind == COUNT_OF(types) || ndim > ARRAY_MAX_NDIM)
+		return;
+
+	struct array *array = archive_add(archive, name);
+	array->id = id;
+	array->ndim = ndim;
+	array->type = types[kind].type;
+	array->default_fill = types[kind].fill;
+	array->attributes = netcdf_attributes(dataset, id);
+	const char *is_unsigned = attribute_text(&array->attributes, "_Unsigned");
+	if (is_unsigned && !strcasecmp(is_unsigned, "true") && array->type > NUMBER_DOUBLE) {
+		array->type = integer_type(number_size(array->type), false);
+		array->default_fill = NAN; /* it would lie in the middle of the range */
+	}
+	NC(nc_inq_vardimid, dataset, id, dimension);
+	for (int d = 0; d < ndim; d++) {
+		NC(nc_inq_dim, dataset, dimension[d], name, &array->length[d]);
+		array_name_dimension(array, d, name);
+	}
+	locate(dataset, array);
+}
+
+static void list_variables(struct archive *archive, struct netcdf_file dataset)
+{
+	archive->globals = netcdf_attributes(dataset, NC_GLOBAL);
+	if (attribute_find(&archive->globals, CHECKPOINT_FORMAT))
+		fail("%s: is a model checkpoint, not a flow file", dataset.name);
+	int count = 0;
+	NC(nc_inq_nvars, dataset, &count);
+	for (int id = 0; id < count; id++)
+		add_variable(archive, dataset, id);
+}
+
+/* A chunk that holds whole rows of one frame is read once, straight into place. */
+static void tune_caches(const struct archive *archive)
+{
+	for (size_t i = 0; i < archive->count; i++) {
+		const struct array *array = &archive->array[i];
+		const int last = array->ndim - 1;
+		if (last > 1 && array->chunk[0] == 1 && array->chunk[last] == array->length[last])
+			netcdf_forgo_cache(dataset_of(archive), array->id);
+	}
+}
+
+static void open_netcdf(struct archive *archive)
+{
+	archive->handle = netcdf_open(&archive->input).id;
+	tune_caches(archive);
+}
+
+static void refuse_missing_filter(struct netcdf_file dataset, const struct array *array)
+{
+	size_t count = 0;
+	NC(nc_inq_var_filter_ids, dataset, array->id, &count, NULL);
+	unsigned *ids = allocate(count, sizeof *ids);
+	NC(nc_inq_var_filter_ids, dataset, array->id, &count, ids);
+	for (size_t i = 0; i < count; i++)
+		if (NC_STATUS(nc_inq_filter_avail, dataset, ids[i]))
+			fail_without_filter(array, ids[i]);
+	free(ids);
+}
+
+static void read_netcdf(const struct array *array, const struct hyperslab *slab, void *data)
+{
+	const struct netcdf_file dataset = dataset_of(array->archive);
+	int status = NC_STATUS(nc_get_vara, dataset, array->id, slab->start, slab->count, data);
+	if (status == NC_NOERR)
+		return;
+	refuse_missing_filter(dataset, array);
+	fail("%s: cannot read %s: %s", dataset.name, array->name, nc_strerror(status));
+}
+
+static void close_netcdf(struct archive *archive)
+{
+	netcdf_close(dataset_of(archive));
+}
+
+/* A partial file (see flow.h) is listed with only its finished frames. */
+static void drop_unfinished_frames(struct archive *archive)
+{
+	const struct array *time = archive_find(archive, "time");
+	if (!attribute_find(&archive->globals, FLOW_FORMAT) || !time || time->ndim != 1 ||
+	    !time->length[0] || time->length[0] > FLOW_MAX_FRAMES)
+		return;
+	const struct hyperslab whole = array_whole(time);
+	const size_t planned = time->length[0];
+	double *times = array_read_doubles(time, &whole);
+	size_t finished = planned;
+	while (finished && isnan(times[finished - 1]))
+		finished--;
+	free(times);
+	if (finished == planned)
+		return;
+	note("%s: is unfinished: it has %zu of its %zu frames", archive->input.name, finished,
+	     planned);
+	for (struct array *array = archive->array; array < archive->array + archive->count; array++)
+		if (array->ndim && !strcmp(array->dimension[0], time->dimension[0]))
+			array->length[0] = finished;
+}
+
+/* A classic file that is cut short, or still growing, is listed with only its whole records. */
+static bool describe_cut_file(struct archive *archive)
+{
+	struct classic *classic = &archive->classic;
+	const uint64_t whole = classic_whole_records(classic, archive->input.size);
+	if (!whole || whole == classic->records || classic->records_begin > CLASSIC_MAX_HEAD)
+		return false;
+	classic_extend(classic, &archive->input, classic->records_begin);
+	describe_stream_head(archive);
+	for (size_t i = 0; i < archive->count; i++)
+		if (archive->array[i].record_size)
+			archive->array[i].length[0] = whole;
+	return true;
+}
+
+bool describe_netcdf(struct archive *archive)
+{
+	static const struct archive_library library = {open_netcdf, read_netcdf, close_netcdf};
+	archive->input.may_grow = archive->classic.record_size > 0;
+	if (describe_cut_file(archive))
+		return true;
+	const struct netcdf_file dataset = netcdf_open(&archive->input);
+	int groups = 0;
+	NC(nc_inq_grps, dataset, &groups, NULL);
+	if (!groups)
+		list_variables(archive, dataset);
+	if (groups || archive->classic.version) {
+		netcdf_close(dataset);
+		return !groups;
+	}
+	archive->library = &library;
+	archive->handle = dataset.id;
+	archive->is_open = true;
+	tune_caches(archive);
+	drop_unfinished_frames(archive);
+	return true;
+}
+
+void describe_stream_head(struct archive *archive)
+{
+	/* netCDF-C reads in blocks, and so looks beyond the head. */
+	const struct classic *classic = &archive->classic;
+	size_t size = 2 * classic->head_size + (1 << 16);
+	void *image = memcpy(allocate(size, 1), classic->head, classic->head_size);
+	struct netcdf_file dataset = {.name = archive->input.name};
+	netcdf_check(dataset,
+		     NC_LOCKED(nc_open_mem("stream", NC_NOWRITE, size, image, &dataset.id)));
+	list_variables(archive, dataset);
+	netcdf_close(dataset);
+	free(image);
+}

@@ -1,0 +1,128 @@
+/* NumPy's .npz: a ZIP archive of .npy files, stored or deflated. */
+#include <stdlib.h>
+#include <string.h>
+#include <zip.h>
+
+#include "base/error.h"
+#include "io/array/archive.h"
+
+/* The archive's state. An array's id is its entry's index. */
+struct npz_file {
+	zip_t *zip;
+	size_t entries;
+	struct entry_reader {
+		zip_file_t *file; /* NULL until it is first read */
+		uint64_t position;
+	} entry[];
+};
+
+static void open_npz(struct archive *archive)
+{
+	zip_t *zip = zip_open(archive->input.path, ZIP_RDONLY, NULL);
+	if (!zip)
+		fail("%s: truncated or damaged: it is no whole ZIP archive", archive->input.name);
+	const size_t entries = (size_t)zip_get_num_entries(zip, 0);
+	struct npz_file *npz = allocate(1, sizeof *npz + entries * sizeof *npz->entry);
+	npz->zip = zip;
+	npz->entries = entries;
+	archive->state = npz;
+}
+
+static void close_entry(struct entry_reader *entry)
+{
+	if (entry->file)
+		zip_fclose(entry->file);
+	*entry = (struct entry_reader){0};
+}
+
+static void close_npz(struct archive *archive)
+{
+	struct npz_file *npz = archive->state;
+	for (size_t i = 0; i < npz->entries; i++)
+		close_entry(&npz->entry[i]);
+	zip_discard(npz->zip);
+	free(npz);
+}
+
+/* A deflated entry can only be read forwards, so going back starts it again. */
+static bool seek_entry(const struct array *array, struct entry_reader *entry, uint64_t offset)
+{
+	const struct npz_file *npz = array->archive->state;
+	if (array->filtered && offset < entry->position)
+		close_entry(entry);
+	if (!entry->file)
+		entry->file = zip_fopen_index(npz->zip, (zip_uint64_t)array->id, 0);
+	if (!entry->file || offset == entry->position)
+		return entry->file;
+	if (!array->filtered)
+		return !zip_fseek(entry->file, (zip_int64_t)(entry->position = offset), SEEK_SET);
+	for (char skipped[1 << 16]; entry->position < offset;) {
+		const uint64_t left = offset - entry->position;
+		const zip_int64_t got = zip_fread(entry->file, skipped,
+						  left < sizeof skipped ? left : sizeof skipped);
+		if (got <= 0)
+			return false;
+		entry->position += (uint64_t)got;
+	}
+	return true;
+}
+
+static void fetch_from_entry(const struct array *array, void *context, uint64_t offset, char *data,
+			     size_t size)
+{
+	(void)context;
+	struct entry_reader *entry = &((struct npz_file *)array->archive->state)->entry[array->id];
+	bool whole = seek_entry(array, entry, offset) &&
+		     zip_fread(entry->file, data, size) == (zip_int64_t)size;
+	entry->position += size;
+	const struct hyperslab all = array_whole(array);
+	/* libzip tests the checksum when it is asked for more than an entry holds. */
+	if (whole && entry->position == array->begin + hyperslab_count(array, &all) *
+							       number_size(array->type)) {
+		whole = zip_fread(entry->file, &(char){0}, 1) >= 0;
+		close_entry(entry);
+	}
+	if (!whole)
+		fail("%s: cannot read %s: it is truncated or damaged", array->archive->input.name,
+		     array->name);
+}
+
+static void read_npz(const struct array *array, const struct hyperslab *slab, void *data)
+{
+	array_gather(array, (struct byte_source){fetch_from_entry, NULL}, slab, data);
+}
+
+bool describe_npz(struct archive *archive)
+{
+	static const struct archive_library library = {open_npz, read_npz, close_npz};
+	char magic[4] = "";
+	input_read(&archive->input, 0, magic, sizeof magic);
+	if (memcmp(magic, "PK\3\4", sizeof magic) != 0)
+		return false;
+	archive->library = &library;
+	open_npz(archive);
+	archive->is_open = true;
+	struct npz_file *npz = archive->state;
+	for (size_t i = 0; i < npz->entries; i++) {
+		zip_stat_t entry;
+		const char *suffix =
+			zip_stat_index(npz->zip, i, 0, &entry) ? NULL : strrchr(entry.name, '.');
+		if (!suffix || strcmp(suffix, ".npy") != 0)
+			continue;
+		char *path = format_text("%.*s", (int)(suffix - entry.name), entry.name);
+		struct array *array = archive_add(archive, path);
+		free(path);
+		array->id = (int)i;
+		array->filtered = entry.comp_method != ZIP_CM_STORE;
+		char *problem = read_npy_header(array, (struct byte_source){fetch_from_entry, NULL},
+						entry.size);
+		if (problem) /* Texts and objects often lie beside the numbers. */
+			archive_drop_last(archive);
+		free(problem);
+		close_entry(&npz->entry[i]);
+	}
+	if (!archive->count)
+		fail("%s: is a ZIP archive without NumPy arrays of numbers; unzip it",
+		     archive->input.name);
+	return true;
+}

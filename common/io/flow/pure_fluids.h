@@ -1,0 +1,43 @@
+/*
+ * The two pure fluids, as a record's first frame shows them along its floor and its lid. They set
+ * the scale of c: an error of 1% in them adds about 0.06 H to the mixing width.
+ */
+#ifndef IO_FLOW_PURE_FLUIDS_H
+#define IO_FLOW_PURE_FLUIDS_H
+#include "io/flow/flow.h"
+
+/* The first frame of any tracer, read a level at a time. */
+struct level_source {
+	/* Gives level z as [y][x], with NAN for holes. Taking `base` off first keeps the digits. */
+	void (*read)(const void *context, size_t z, double base, float *values);
+	const void *context;
+};
+
+/* All in the tracer's own units. */
+struct pure_fluids {
+	double lower,
+		upper; /* at the floor and the lid; if stratified, continued to the midplane */
+	double doubt; /* how far noise or the layer's tails may have moved those two */
+	double gradient; /* per m, where both are stably and linearly stratified alike; else 0 */
+	bool pure; /* whether they are that, or uniform */
+};
+
+struct pure_fluids find_fluids(const struct flow *flow, struct level_source source);
+
+/* Whether the frame shows both fluids, at values further from these than a share of the jump. */
+bool fluids_differ(struct pure_fluids fluids, const double pure[2], double share);
+
+/* Parses --pure LIGHT:HEAVY. */
+void parse_pure(const char *option, double pure[2]);
+
+/* Fails if the first frame contradicts --pure. */
+void check_pure(const struct flow *flow, struct pure_fluids fluids, const double pure[2]);
+
+/*
+ * The counts of the light fluid and of the heavy in a camera's record, from its first frame,
+ * [z][x] from the bottom up. `option` is --pure, or NULL: the heavy fluid is then the upper one.
+ * Sets the flow's stratification if the frame has one, and refuses raw fluorescence.
+ */
+void find_pure_counts(struct flow *flow, const float *counts, const char *option, double pure[2]);
+
+#endif

@@ -1,0 +1,115 @@
+/* A flow's Atwood number, gravity and other quantities, from its files and the command line. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "io/flow/format.h"
+#include "io/layout/layout.h"
+#include "io/netcdf/netcdf_file.h"
+#include "io/netcdf/units.h"
+
+/* From a variable of one number (for each trajectory), or else from an attribute, which goes. */
+static double take_quantity(const struct layout *layout, const struct archive *archive,
+			    struct attributes *globals, const struct stored_quantity *quantity)
+{
+	double value = NAN;
+	for (size_t i = globals->count; i--;) {
+		const char *name = globals->item[i].name;
+		const bool named = layout->ours ? !strcmp(name, quantity->name)
+						: is_called(name, quantity->aliases);
+		if (!named || isnan(attribute_number(globals, name)))
+			continue;
+		if (isnan(value) || !strcmp(name, quantity->name))
+			value = attribute_number(globals, name);
+		attribute_remove(globals, name);
+	}
+	for (const struct array *array = archive->array;
+	     !layout->ours && array < archive->array + archive->count; array++) {
+		if (!is_called(array->name, quantity->aliases) || !runs_along(array, NULL, 1))
+			continue;
+		double *number = read_coordinate(layout, array);
+		/* An attribute that agrees has more digits than The Well's float. */
+		if ((float)*number != (float)value)
+			value = *number * units_factor(attribute_text(&array->attributes, "units"),
+						       quantity->units);
+		free(number);
+	}
+	return value;
+}
+
+/* Fills in the flow's quantities from one file, and gives it that file's other attributes. */
+static void read_quantities(const struct layout *layout, const struct archive *archive,
+			    struct flow *flow)
+{
+	flow->attributes = attributes_copy(&archive->globals);
+	struct quantities quantities = quantities_of(flow);
+	for (const struct stored_quantity *q = quantities.list; q->name; q++)
+		*q->value = take_quantity(layout, archive, &flow->attributes, q);
+	flow->gravity = fabs(flow->gravity); /* Some give its upward component. */
+
+	const struct input_options *options = &layout->options;
+	flow->atwood = options->atwood > 0 ? options->atwood : flow->atwood;
+	flow->gravity = options->gravity > 0 ? options->gravity : flow->gravity;
+	flow->height = options->height > 0 ? options->height : flow->height;
+}
+
+/* A file of its own, such as gravity.npy, may give what the others lack. */
+static void merge_quantities(const struct layout *layout, struct archive *archive,
+			     struct flow *flow)
+{
+	struct flow other = flow_blank();
+	read_quantities(layout, archive, &other);
+	const struct quantities own = quantities_of(&other), first = quantities_of(flow);
+	for (size_t i = 0; own.list[i].name; i++) {
+		const double value = *own.list[i].value, known = *first.list[i].value;
+		if (fabs(value - known) > 1e-5 * fabs(known))
+			fail("%s: its %s is %g, but that of %s is %g: they are not one flow",
+			     archive->input.name, own.list[i].name, value,
+			     layout->main->array->archive->input.name, known);
+		*first.list[i].value = isnan(known) ? value : known;
+	}
+	flow_free(&other);
+	archive_sleep(archive);
+}
+
+void describe_quantities(struct layout *layout, struct flow *flow)
+{
+	const struct archive *main = layout->main->array->archive;
+	layout->ours = attribute_find(&main->globals, FLOW_FORMAT);
+	read_quantities(layout, main, flow);
+	take_format_mark(&flow->attributes, FLOW_FORMAT, layout->name);
+	layout->has_trailer = attribute_find(&flow->attributes, FACE_TRAILER);
+	attribute_remove(&flow->attributes, FACE_TRAILER);
+	for (size_t a = 0; a < layout->archives; a++)
+		if (layout->archive[a] != main)
+			merge_quantities(layout, layout->archive[a], flow);
+}
+
+char *missing_scales(const struct layout *layout)
+{
+	struct flow flow = flow_blank();
+	read_quantities(layout, layout->archive[0], &flow);
+	const bool given = !isnan(flow.ag) || layout->tracer == TRACER_BUOYANCY;
+	const bool no_atwood = !given && isnan(flow.atwood) && layout->tracer != TRACER_DENSITY;
+	const bool no_gravity = !given && isnan(flow.gravity);
+	flow_free(&flow);
+	return format_text("%s%s%s%s",
+			   no_atwood || no_gravity ? "; growth rates and models also need " : "",
+			   no_atwood ? "--atwood" : "", no_atwood && no_gravity ? " and " : "",
+			   no_gravity ? "--gravity" : "");
+}
+
+void complete_scales(struct flow *flow)
+{
+	if (isnan(flow->atwood))
+		flow->atwood = flow->ag / flow->gravity;
+	if (isnan(flow->gravity))
+		flow->gravity = flow->ag / flow->atwood;
+	if (!isnan(flow->atwood * flow->gravity))
+		flow->ag = NAN;
+	if (isnan(flow->height))
+		flow->height = flow_length(flow, AXIS_Z);
+	if (flow->height <= 0 || isinf(flow->height))
+		fail("%s: its height attribute is %g; give --height", flow->name, flow->height);
+}

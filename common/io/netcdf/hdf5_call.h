@@ -1,0 +1,20 @@
+/* Calls to HDF5 itself, which share netCDF's lock. Private to this folder. */
+#ifndef IO_NETCDF_HDF5_CALL_H
+#define IO_NETCDF_HDF5_CALL_H
+#include <hdf5.h>
+
+#include "io/netcdf/netcdf_file.h"
+
+/* Until hdf5_leave, this thread has the library to itself, and it prints no errors. */
+static inline void hdf5_enter(void)
+{
+	netcdf_lock();
+	H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+}
+
+static inline void hdf5_leave(void)
+{
+	netcdf_unlock(NC_NOERR);
+}
+
+#endif

@@ -1,0 +1,37 @@
+/* A plane of a flow before a simulated camera. All that is made from it says "simulated". */
+#ifndef LAB_SIMULATED_CAMERA_H
+#define LAB_SIMULATED_CAMERA_H
+#include <gsl/gsl_rng.h>
+
+#include "io/flow/flow.h"
+#include "io/image/image.h"
+
+struct scene_options {
+	struct io_options io;
+	long seed;
+	int magnify; /* pixels along a cell */
+	double noise; /* RMS, over the signal, in the brightest light */
+};
+
+struct scene {
+	struct scene_options options;
+	struct flow_reader *reader; /* seekable */
+	const struct flow *flow;
+	struct frame frame;
+	size_t width, height; /* pixels */
+	double pixel; /* m */
+	gsl_rng *random;
+	struct attributes statements; /* for struct camera */
+};
+
+/* `request` is for flow_open. The flow must be one plane of square cells. */
+struct scene scene_open(struct texts names, unsigned request, struct scene_options options);
+void scene_close(struct scene *scene);
+
+/* A stack of `count` frames, whose description holds the statements. */
+struct stack_writer *scene_stack(const struct scene *scene, const char *name, size_t count);
+
+/* Records light, from 0 to about 1, with a dark level, shot noise and read noise. Overwrites it. */
+void scene_expose(struct scene *scene, float *light, struct stack_writer *stack);
+
+#endif

@@ -1,0 +1,18 @@
+/*
+ * The wavelet-Fourier filter for streaks along rays. In ln(light + floor), at each level of a
+ * Daubechies transform with symmetric extension, it takes the band that is high-pass across the
+ * rays and low-pass along them, and multiplies its Fourier mode j by 1 - exp(-j^2 / (2 sigma^2)).
+ */
+#ifndef LAB_STREAK_FILTER_H
+#define LAB_STREAK_FILTER_H
+#include "lab/rays.h"
+
+struct streak_filter {
+	int levels; /* 0 for none; streaks up to about 2^levels pixels wide go */
+	double sigma, floor;
+};
+
+/* In place, on [height][width] pixels. Only the correction is resampled, so nothing is blurred. */
+void remove_streaks(const struct rays *rays, struct streak_filter filter, float *light);
+
+#endif

@@ -1,0 +1,40 @@
+/* The budgets of energy and variance over a stretch of a record, averaged over its files. */
+#ifndef MEASURE_ENERGY_BALANCE_H
+#define MEASURE_ENERGY_BALANCE_H
+#include "measure/growth.h"
+#include "measure/running_mean.h"
+#include "measure/survey.h"
+
+/* In the order of rti-energy's columns. Changes span the stretch, and the rest is at its end. */
+enum entry {
+	ENTRY_KE,
+	ENTRY_RELEASED,
+	ENTRY_KE_ALONG, /* + axis */
+	ENTRY_DISSIPATION = ENTRY_KE_ALONG + AXIS_COUNT,
+	ENTRY_DISSIPATED,
+	ENTRY_DIFFUSED,
+	ENTRY_RESIDUAL,
+	ENTRY_BACKGROUND,
+	ENTRY_EFFICIENCY, /* always counts from the record's first row */
+	ENTRY_VARIANCE,
+	ENTRY_VARIANCE_LOSS,
+	ENTRY_EFFECTIVE_DIFFUSIVITY,
+	ENTRY_SOLVER_KE,
+	ENTRY_SOLVER_KE_ALONG, /* + axis */
+	ENTRY_COLUMNS = ENTRY_SOLVER_KE_ALONG + AXIS_COUNT,
+
+	/* Shares of the energy released, all by the budget's own terms. */
+	ENTRY_KE_SHARE = ENTRY_COLUMNS,
+	ENTRY_DISSIPATED_SHARE,
+	ENTRY_RESIDUAL_SHARE,
+	ENTRY_DIFFUSIVITY,
+	ENTRIES
+};
+
+struct balance {
+	struct tally entry[ENTRIES];
+};
+
+struct balance strike_balance(const struct survey *survey, struct window stretch);
+
+#endif

@@ -1,0 +1,36 @@
+/* The window of a summary: as the command line gives it, or else chosen from the data. */
+#ifndef MEASURE_FIT_WINDOW_H
+#define MEASURE_FIT_WINDOW_H
+#include "measure/growth.h"
+#include "measure/time_series.h"
+
+struct window_options {
+	struct range frames;
+	const char *times, *widths;
+	double interval[2]; /* whichever of those two is given, parsed */
+	bool given;
+};
+
+/* Call after parse_options. */
+void parse_window(struct window_options *options, bool summary);
+
+/*
+ * Returns NULL; or notes and returns the reason why the record has no such window, and leaves
+ * `window` alone. Frames or times that the record lacks are an error.
+ */
+const char *find_window(const struct record *record, const struct window_options *options,
+			struct window *window);
+
+/* For a table: "given", "chosen", or that reason. */
+const char *window_status(const struct window_options *options, const char *reason);
+
+/*
+ * Returns NULL if the window shows self-similar growth, clear of the walls. Otherwise it notes and
+ * returns why not, for free().
+ */
+char *check_window(const struct record *record, struct window window);
+
+/* Notes from which frame the top or the bottom holds the layer back, or cuts it off, if it does. */
+void note_cut_off(const struct record *record);
+
+#endif

@@ -1,0 +1,46 @@
+#include "measure/gravity_check.h"
+
+#include <math.h>
+
+#include "base/error.h"
+#include "measure/energy.h"
+
+static const double usual_share = 0.45, least_share = 0.05, greatest_share = 1.5;
+
+bool gravity_check_wants(const struct gravity_check *check, const struct mixing *latest)
+{
+	return !latest ||
+	       (latest->h > 1.5 * check->sampled_h && latest->clearance >= WALL_CLEARANCE);
+}
+
+void gravity_check_add(struct gravity_check *check, const struct flow *flow,
+		       const struct frame *frame, const struct mixing *mixing)
+{
+	const double kinetic = kinetic_energy(flow, frame),
+		     potential = potential_energy(flow, frame);
+	const double released = check->first_potential - potential;
+	check->sampled_h = mixing->h;
+	if (!check->samples++) {
+		check->first_kinetic = kinetic;
+		check->first_potential = potential;
+	} else if (released > 0 && mixing->theta < LAMINAR_THETA && !is_stratified(flow)) {
+		check->most_share = fmax(check->most_share, kinetic / released);
+		check->gained_share = (kinetic - check->first_kinetic) / released;
+	}
+}
+
+void gravity_check_report(const struct gravity_check *check, const struct flow *flow)
+{
+	const double share =
+		check->gained_share > greatest_share ? check->gained_share : check->most_share;
+	if (!(check->gained_share > greatest_share || (share > 0 && share < least_share)))
+		return;
+	const double suggested = flow_ag(flow) * share / usual_share;
+	const bool by_g = !isnan(flow->atwood);
+	note("%s: the energies contradict %s = %g m/s2: the kinetic energy is %.2g of the "
+	     "potential "
+	     "energy released, where about %g is usual. They suggest about %.2g m/s2; check "
+	     "--gravity, --atwood and the units",
+	     flow->name, by_g ? "g" : "A g", by_g ? flow->gravity : flow_ag(flow), share,
+	     usual_share, by_g ? suggested / flow->atwood : suggested);
+}

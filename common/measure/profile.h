@@ -1,0 +1,40 @@
+/* Horizontal means of a field, summed in double in an order that no thread count changes. */
+#ifndef MEASURE_PROFILE_H
+#define MEASURE_PROFILE_H
+#include "io/flow/flow.h"
+
+struct level {
+	double mean, mean_square;
+};
+
+/*
+ * One level for each z, from the bottom up; for free(). Cells count by their area, and holes not at
+ * all. A level that is all holes is interpolated from its neighbours.
+ */
+struct level *mean_profile(const struct flow *flow, const float *field);
+
+enum { STRIPS = 8 }; /* equal parts of a level: along x in a plane, and along y in a volume */
+
+/* The profile, and the same with each strip left out in turn, for a jackknife. */
+struct profiles {
+	struct level *whole, *partial[STRIPS];
+};
+
+struct profiles strip_profiles(const struct flow *flow, const float *field);
+void profiles_free(struct profiles *profiles);
+
+/* Of numbers that count alike. */
+struct level mean_of_values(const float *values, size_t count);
+
+double level_variance(struct level level);
+
+/* The means over the whole box. */
+struct level box_mean(const struct flow *flow, const struct level *profile);
+
+/* Of a level above the midplane, in m. */
+double level_height(const struct flow *flow, size_t z);
+
+/* Each cell's share of the box's length along an axis; for free(). */
+double *cell_shares(const struct flow *flow, int axis);
+
+#endif

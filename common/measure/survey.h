@@ -1,0 +1,50 @@
+/* Measures one flow as its frames arrive, or several repeats and their mean. */
+#ifndef MEASURE_SURVEY_H
+#define MEASURE_SURVEY_H
+#include "measure/gravity_check.h"
+#include "measure/repeats.h"
+#include "measure/time_series.h"
+
+struct survey_options {
+	bool energies;
+	double threshold; /* see struct mixing_gauge */
+	const struct input_options *input;
+};
+
+/*
+ * One file, with a row for each of the mean's. Its mixing is in the first file's units, and its
+ * energies in its own.
+ */
+struct member {
+	char *name;
+	struct flow flow;
+	struct similarity to_first;
+	struct record record;
+};
+
+struct survey {
+	struct texts files;
+	struct survey_options options;
+	char *name; /* the file's, or "mean of 3 files" */
+	size_t members;
+	struct member *member;
+	struct record
+		mean; /* without energies, at those of the first file's times that all share */
+	size_t ready; /* rows that are measured, and so are all that alpha(t) needs for them */
+
+	/* The file that is being read. */
+	struct flow_reader *reader;
+	struct frame frame;
+	size_t measured;
+	struct mixing_gauge gauge;
+	struct gravity_check gravity;
+};
+
+struct survey survey_open(struct texts files, struct survey_options options);
+
+/* Makes more rows ready, or returns false if all were. */
+bool survey_advance(struct survey *survey);
+
+void survey_free(struct survey *survey);
+
+#endif

@@ -1,0 +1,30 @@
+/* The measurements of a whole flow, or the mean of several, a row a frame. */
+#ifndef MEASURE_TIME_SERIES_H
+#define MEASURE_TIME_SERIES_H
+#include "measure/energy.h"
+#include "measure/mixing.h"
+
+struct record {
+	const char *name;
+	double ag;
+	bool stratified;
+	size_t count;
+	size_t *frame; /* each row's number in the file */
+	struct mixing *mixing;
+	struct energies *energies; /* NULL unless they were asked for */
+};
+
+/* With room for the mixing of all of the flow's frames. The name is not copied. */
+struct record record_create(const char *name, const struct flow *flow);
+void record_free(struct record *record);
+
+/* Its rows' times, for free(). */
+double *record_times(const struct record *record);
+
+/*
+ * What to add to the record's times to bring it into step with the first, whose units it has. That
+ * is 0 unless the two show the same growth at clearly different times.
+ */
+double find_lag(const struct record *record, const struct record *first);
+
+#endif

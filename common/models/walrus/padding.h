@@ -1,0 +1,17 @@
+/* The layers between a task's fields and Walrus's canvas, on which they are padded and shifted. */
+#ifndef MODELS_WALRUS_PADDING_H
+#define MODELS_WALRUS_PADDING_H
+#include "models/walrus/tokenisation.h"
+
+long padded_points(const struct geometry *geometry);
+long padded_channels(const struct task *task); /* the fields', in whole groups */
+
+/* `jitter` is on the device. */
+struct tensor *pad_fields(struct tape *tape, const struct task *task,
+			  const struct geometry *geometry, const int *jitter, const float *context);
+struct tensor *pad_sides(struct tape *tape, const struct geometry *geometry, const int *jitter);
+struct tensor *crop_padding(struct tape *tape, struct tensor *padded,
+			    const struct geometry *geometry, const int *jitter,
+			    struct tensor *bias);
+
+#endif

@@ -1,0 +1,23 @@
+/*
+ * How Walrus cuts a grid into tokens. The two convolutions' kernels are fixed and their strides are
+ * chosen, axis by axis, to give about the configured number of tokens.
+ */
+#ifndef MODELS_WALRUS_TOKENISATION_H
+#define MODELS_WALRUS_TOKENISATION_H
+#include "models/task.h"
+
+struct geometry {
+	struct padded_axis padded[3];
+	struct patching outer, inner; /* inner.count is the grid of tokens */
+	bool wraps[3]; /* the tokens tile a periodic axis exactly */
+	int max_jitter[3];
+	bool rolls[3];
+	int flat; /* the axis of one cell, or -1 */
+};
+
+struct geometry plan_geometry(const struct task *task, int tokens);
+
+/* The same with one point along the axes where no side shows: the first periodic ones. */
+struct geometry geometry_of_sides(struct geometry geometry);
+
+#endif

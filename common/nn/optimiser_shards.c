@@ -1,0 +1,78 @@
+#include "nn/optimiser_shards.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "parallel/ranks.h"
+
+/* A rank's part of a bucket and of the slice; its end may lie before its start. */
+static struct slice overlap(const struct bucket *b, int rank, struct slice slice)
+{
+	const struct slice share = bucket_share(b, rank);
+	return (struct slice){MAX_OF(share.first, slice.first), MIN_OF(share.end, slice.end)};
+}
+
+static float *own_value(const struct optimiser *o, enum sharded array, const struct bucket *b,
+			long at)
+{
+	if (array == MASTER_WEIGHTS)
+		return o->parameters->values + at;
+	return (array == FIRST_MOMENTS ? o->first : o->second) + bucket_moment(b, at);
+}
+
+static void send_to_first(const struct backend *device, const float *values, size_t bytes)
+{
+	float *copy = reallocate(NULL, bytes, 1);
+	device->download(copy, values, bytes);
+	ranks_send(copy, bytes, 0);
+	free(copy);
+}
+
+void shards_collect(const struct optimiser *o, enum sharded array, struct slice slice, float *host)
+{
+	EACH_BUCKET (b, &o->buckets) {
+		for (int rank = 0; rank < ranks.count; rank++) {
+			const struct slice part = overlap(b, rank, slice);
+			if (part.end <= part.first)
+				continue;
+			const size_t bytes = (part.end - part.first) * sizeof *host;
+			if (rank == ranks.rank && rank)
+				send_to_first(o->tape->device, own_value(o, array, b, part.first),
+					      bytes);
+			else if (rank == ranks.rank)
+				o->tape->device->download(host + (part.first - slice.first),
+							  own_value(o, array, b, part.first),
+							  bytes);
+			else if (ranks.rank == 0)
+				ranks_receive(host + (part.first - slice.first), bytes, rank);
+		}
+	}
+}
+
+static void restore_weights(const struct optimiser *o, struct slice slice, const float *host)
+{
+	const struct parameters *set = o->parameters;
+	const long rows = (MIN_OF(slice.end, set->operand_count) - slice.first) / PARAMETER_ROW;
+	float *values = set->values + slice.first;
+	o->tape->device->upload(values, host, (slice.end - slice.first) * sizeof *host);
+	if (set->rounded && rows > 0)
+		o->tape->device->convert(
+			(struct convert){BF16, 1, rows, PARAMETER_ROW, PARAMETER_ROW,
+					 element(BF16, set->rounded, slice.first), .from = values});
+}
+
+void shards_restore(const struct optimiser *o, enum sharded array, struct slice slice,
+		    const float *host)
+{
+	if (array == MASTER_WEIGHTS) {
+		restore_weights(o, slice, host);
+		return;
+	}
+	EACH_BUCKET (b, &o->buckets) {
+		const struct slice part = overlap(b, ranks.rank, slice);
+		if (part.end > part.first)
+			o->tape->device->upload(own_value(o, array, b, part.first),
+						host + (part.first - slice.first),
+						(part.end - part.first) * sizeof *host);
+	}
+}

@@ -1,0 +1,207 @@
+#include "parallel/collectives.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "kernels/links.h"
+#include "parallel/messenger.h"
+#include "parallel/ranks.h"
+
+/* An exchange through MPI. */
+struct errand {
+	struct errand *next;
+	struct transfer *transfer;
+	int count;
+	struct message *messages; /* in the hosts' memory */
+	void **homes; /* for each that is a copy, its place on the device; else NULL */
+	float *total; /* on the device; if set, what is received is added to it */
+};
+
+static const struct backend *device;
+static struct links links; /* all NULL without NCCL */
+static struct errand *errands; /* the oldest first */
+static size_t bytes_sent;
+
+static bool shares_a_gpu(void)
+{
+	const size_t size = CUDA_IDENTITY_BYTES, count = (size_t)ranks.count * size;
+	double *all = allocate(count, sizeof *all), *mine = all + ranks.rank * size;
+	const unsigned char *identity = cuda_identity();
+	for (size_t i = 0; i < size; i++)
+		mine[i] = identity[i];
+	ranks_sum(all, (int)count);
+	bool shares = false;
+	for (const double *other = all; other < mine; other += size) {
+		size_t same = 0;
+		while (same < size && other[same] == mine[same])
+			same++;
+		shares |= same == size;
+	}
+	free(all);
+	return ranks_any(shares);
+}
+
+void collectives_open(const struct backend *chosen, bool is_cuda)
+{
+	device = chosen;
+	if (ranks.count == 1 || !ranks_any(is_cuda))
+		return;
+	if (ranks_any(!is_cuda))
+		fail("only some of the ranks have a GPU; --device cuda says why, and --device cpu "
+		     "does without");
+	const char *obstacle = shares_a_gpu() ? "some ranks share a GPU" : links_obstacle();
+	if (ranks_any(obstacle))
+		note("the GPUs exchange data through the hosts' memory, because %s",
+		     obstacle ? obstacle : "some ranks lack NCCL");
+	else
+		open_links(&links,
+			   (struct link_request){ranks.rank, ranks.count, ranks_broadcast, fail});
+}
+
+static void start_errand(const struct message *messages, int count, float *total)
+{
+	struct errand *errand = allocate(1, sizeof *errand), **last = &errands;
+	errand->count = count;
+	errand->messages = allocate(count, sizeof *errand->messages);
+	errand->homes = allocate(count, sizeof *errand->homes);
+	errand->total = total;
+	for (int i = 0; i < count; i++) {
+		struct message *m = &errand->messages[i];
+		*m = messages[i];
+		if (device->is_host && !(total && m->direction == RECEIVE))
+			continue;
+		errand->homes[i] = m->data;
+		m->data = reallocate(NULL, m->bytes, 1);
+		if (m->direction == SEND)
+			device->download(m->data, errand->homes[i], m->bytes);
+	}
+	errand->transfer = messenger.exchange(errand->messages, count, CHANNEL_DEVICE);
+	while (*last)
+		last = &(*last)->next;
+	*last = errand;
+}
+
+static void add_received(float *total, const struct message *received)
+{
+	const float *term = received->data;
+	float *sum = device->is_host ? total : reallocate(NULL, received->bytes, 1);
+	if (sum != total)
+		device->download(sum, total, received->bytes);
+#pragma omp parallel for simd schedule(static)
+	for (size_t i = 0; i < received->bytes / sizeof *sum; i++)
+		sum[i] += term[i];
+	if (sum != total) {
+		device->upload(total, sum, received->bytes);
+		free(sum);
+	}
+}
+
+static void end_oldest_errand(void)
+{
+	struct errand *errand = errands;
+	for (int i = 0; i < errand->count; i++) {
+		const struct message *m = &errand->messages[i];
+		if (!errand->homes[i])
+			continue;
+		if (m->direction == RECEIVE && errand->total)
+			add_received(errand->total, m);
+		else if (m->direction == RECEIVE)
+			device->upload(errand->homes[i], m->data, m->bytes);
+		free(m->data);
+	}
+	errands = errand->next;
+	free(errand->messages);
+	free(errand->homes);
+	free(errand);
+}
+
+static void count_sent(const struct message *messages, int count)
+{
+	for (const struct message *m = messages; m < messages + count; m++)
+		if (m->direction == SEND && m->peer != ranks.rank)
+			bytes_sent += m->bytes;
+}
+
+void collective_exchange(const struct message *messages, int count)
+{
+	if (ranks.count == 1)
+		return;
+	count_sent(messages, count);
+	if (links.exchange)
+		links.exchange(messages, count);
+	else
+		start_errand(messages, count, NULL);
+}
+
+/* Every rank sends each other one that one's share if `summing`, and otherwise its own. */
+static void trade_shares(char *data, const size_t *given, size_t size, bool summing)
+{
+	if (ranks.count == 1)
+		return;
+	size_t *edges = allocate(ranks.count + 1, sizeof *edges); /* in bytes */
+	for (int rank = 0; rank <= ranks.count; rank++)
+		edges[rank] = given[rank] * size;
+	struct message *messages = allocate(ranks.count, 2 * sizeof *messages), *m = messages;
+	for (int peer = 0; peer < ranks.count; peer++) {
+		const int out = summing ? peer : ranks.rank, in = summing ? ranks.rank : peer;
+		if (peer == ranks.rank)
+			continue;
+		*m++ = (struct message){RECEIVE, peer, data + edges[in], edges[in + 1] - edges[in]};
+		*m++ = (struct message){SEND, peer, data + edges[out], edges[out + 1] - edges[out]};
+	}
+	count_sent(messages, (int)(m - messages));
+	if (!links.exchange)
+		start_errand(messages, (int)(m - messages),
+			     summing ? (float *)data + given[ranks.rank] : NULL);
+	else if (summing)
+		links.sum_scatter((float *)data, given);
+	else
+		links.gather_all(data, edges);
+	free(messages);
+	free(edges);
+}
+
+void collective_sum_scatter(float *values, const size_t *edges)
+{
+	trade_shares((char *)values, edges, sizeof *values, true);
+}
+
+void collective_gather_all(void *elements, const size_t *edges, size_t size)
+{
+	trade_shares(elements, edges, size, false);
+}
+
+void collectives_advance(void)
+{
+	while (errands && messenger.is_done(errands->transfer))
+		end_oldest_errand();
+}
+
+void collectives_finish(void)
+{
+	if (links.join)
+		links.join();
+	while (errands) {
+		transfer_wait(errands->transfer);
+		end_oldest_errand();
+	}
+}
+
+/* Whether a routine (see backend.h) may hold collectives, given that it ends with the finish. */
+static bool collectives_fit_routines(void)
+{
+	return ranks.count == 1 || device->is_host || links.exchange;
+}
+
+void run_with_collectives(const struct backend *on, struct routine *routine)
+{
+	if (collectives_fit_routines())
+		on->run(routine);
+	else
+		routine->issue(routine->context);
+}
+
+size_t collectives_bytes_sent(void)
+{
+	return bytes_sent;
+}

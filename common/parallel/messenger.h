@@ -1,0 +1,34 @@
+/* What the MPI module offers. Only that module links libmpi, and only a launched job loads it. */
+#ifndef PARALLEL_MESSENGER_H
+#define PARALLEL_MESSENGER_H
+#include <stdbool.h>
+
+#include "kernels/message.h"
+
+enum combination { COMBINE_SUM, COMBINE_MAX, COMBINE_SUM_ON_HOST };
+enum message_tag { CHANNEL_HOST, CHANNEL_DEVICE, CHANNEL_FAILURE }; /* each keeps its own order */
+
+struct transfer; /* under way */
+
+struct messenger {
+	int rank, count, host_rank, host_count;
+
+	struct transfer *(*exchange)(const struct message *messages, int count,
+				     enum message_tag channel);
+	struct transfer *(*combine)(double *values, int count, enum combination combination);
+	struct transfer *(*broadcast)(void *data, size_t bytes, int from);
+	bool (*is_done)(struct transfer *transfer); /* moves it on, and frees it if so */
+
+	int (*caller)(enum message_tag channel); /* a rank whose message waits there, or -1 */
+	void (*finish)(void);
+	void (*abort)(int status);
+};
+
+/* The module's one export. Its functions are for the calling thread, but for `abort`. */
+void mpi_module_open(struct messenger *table);
+
+/* For ranks.c and collectives.c: the open module, and a wait that yields the CPU. */
+extern struct messenger messenger;
+void transfer_wait(struct transfer *transfer);
+
+#endif

@@ -1,0 +1,20 @@
+libcommon_a_SOURCES += \
+	common/parallel/collectives.c common/parallel/collectives.h \
+	common/parallel/device.c common/parallel/device.h \
+	common/parallel/messenger.h \
+	common/parallel/numbered_outputs.c common/parallel/numbered_outputs.h \
+	common/parallel/processors.c common/parallel/processors.h \
+	common/parallel/ranks.c common/parallel/ranks.h \
+	common/parallel/stop.c common/parallel/stop.h
+
+if MPI
+module_PROGRAMS += lib/walrus-rti/walrus-rti-mpi.so
+lib_walrus_rti_walrus_rti_mpi_so_SOURCES = common/parallel/mpi.c
+lib_walrus_rti_walrus_rti_mpi_so_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS) -fPIC
+lib_walrus_rti_walrus_rti_mpi_so_LDFLAGS = -shared -Wl,--as-needed
+lib_walrus_rti_walrus_rti_mpi_so_LDADD = $(MPI_LIBS)
+endif
+
+check_PROGRAMS += tests/ranked
+tests_ranked_LDADD = libemulated.a $(LDADD)
+TOOL_TESTS += tests/tools/ranks.sh

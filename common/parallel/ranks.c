@@ -1,0 +1,226 @@
+#include "parallel/ranks.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/progress.h"
+#include "config.h"
+#include "parallel/messenger.h"
+#include "parallel/processors.h"
+
+#define ALONE "WALRUS_RTI_ALONE"
+#define EAGER_WAIT 2e-3 /* s: a wait that lasts longer goes on in naps */
+#define NAP_NANOSECONDS 50000
+#define ERROR_MESSAGE_WAIT 5 /* s */
+
+struct messenger messenger;
+
+struct error_message {
+	int status;
+	char message[MESSAGE_BYTES];
+};
+static int failure_status;
+
+static void nap(void)
+{
+	nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+}
+
+/* The first rank speaks for one that has failed, and so gets to remove its unfinished files. */
+static void hear_error_message(void)
+{
+	const int peer = ranks.rank ? -1 : messenger.caller(CHANNEL_FAILURE);
+	if (peer < 0)
+		return;
+	struct error_message words;
+	struct transfer *transfer = messenger.exchange(
+		&(struct message){RECEIVE, peer, &words, sizeof words}, 1, CHANNEL_FAILURE);
+	while (!messenger.is_done(transfer))
+		nap();
+	(words.status == 2 ? usage_error : fail)("rank %d: %s", peer, words.message);
+}
+
+void transfer_wait(struct transfer *transfer)
+{
+	for (const double began = seconds_now(); !messenger.is_done(transfer);) {
+		if (seconds_now() - began < EAGER_WAIT) {
+			sched_yield();
+		} else {
+			hear_error_message();
+			nap();
+		}
+	}
+}
+
+/* Ranks mostly fail together. So the others give the first some time to end the job, with its own
+ * message or with theirs, and speak only if it has not. */
+static void defer_to_first(int status, const char *message)
+{
+	failure_status = status;
+	if (ranks.rank == 0)
+		return;
+	struct error_message words = {.status = status};
+	snprintf(words.message, sizeof words.message, "%s", message);
+	struct transfer *transfer = NULL;
+	if (messenger.exchange && gettid() == getpid())
+		transfer = messenger.exchange(&(struct message){SEND, 0, &words, sizeof words}, 1,
+					      CHANNEL_FAILURE);
+	for (const double began = seconds_now(); seconds_now() - began < ERROR_MESSAGE_WAIT; nap())
+		if (transfer && messenger.is_done(transfer))
+			transfer = NULL;
+}
+
+static void abort_job(void)
+{
+	messenger.abort(failure_status);
+}
+
+static void finish_job(void)
+{
+	ranks_barrier();
+	messenger.finish();
+}
+
+/* Open MPI's mpirun, MPICH's, and srun. A batch script has SLURM_NTASKS, but is not a step. */
+static void ask_launcher(void)
+{
+	static const char *const names[][2] = {{"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"},
+					       {"PMI_SIZE", "PMI_RANK"},
+					       {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID"}};
+	for (size_t i = 0; i < COUNT_OF(names) && !ranks.output_is_relayed; i++) {
+		const char *count = getenv(names[i][0]), *rank = getenv(names[i][1]);
+		ranks.output_is_relayed = count && rank;
+		if (count && rank && !getenv(ALONE) && strtol(count, NULL, 10) > 1) {
+			ranks.count = (int)strtol(count, NULL, 10);
+			ranks.rank = (int)strtol(rank, NULL, 10);
+		}
+	}
+}
+
+/*
+ * mpirun relays a rank's output through a terminal of its own, at tens of MB/s, and hoards whatever
+ * its reader has not yet taken. So its child writes straight to mpirun's pipe or device.
+ */
+static void bypass_relay(void)
+{
+	char path[64], program[PATH_MAX] = "";
+	snprintf(path, sizeof path, "/proc/%d/exe", getppid());
+	if (!isatty(STDOUT_FILENO) || readlink(path, program, sizeof program - 1) < 0 ||
+	    strcmp(basename(program), "orterun") != 0)
+		return;
+	snprintf(path, sizeof path, "/proc/%d/fd/%d", getppid(), STDOUT_FILENO);
+	struct stat status;
+	if (stat(path, &status) || !(S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode)))
+		return;
+	const int direct = open(path, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	if (direct < 0)
+		return;
+	fcntl(direct, F_SETFL, 0);
+	ranks.output_is_relayed = dup2(direct, STDOUT_FILENO) < 0;
+	close(direct);
+}
+
+static void open_messenger(void)
+{
+#ifndef HAVE_MPI
+	fail("started as %d ranks, but this build has no MPI: install libopenmpi-dev and build "
+	     "again, or start it without a launcher",
+	     ranks.count);
+#endif
+	/* Global, since Open MPI's own plug-ins look for its symbols. */
+	void *module = dlopen(PACKAGE "-mpi.so", RTLD_NOW | RTLD_GLOBAL);
+	void (*open_module)(struct messenger *) = module ? dlsym(module, "mpi_module_open") : NULL;
+	if (!open_module)
+		fail("the MPI module does not load: %s", dlerror());
+	open_module(&messenger);
+	if (messenger.count != ranks.count) {
+		const int found = messenger.count;
+		messenger.exchange = NULL;
+		fail("started as %d ranks, but MPI joins only %d; use this MPI's own mpirun, or "
+		     "srun --mpi=pmix",
+		     ranks.count, found);
+	}
+	ranks.rank = messenger.rank;
+	ranks.host_rank = messenger.host_rank;
+	ranks.host_count = messenger.host_count;
+	at_quick_exit(abort_job);
+	atexit(finish_job);
+}
+
+void ranks_start(bool tool_scales)
+{
+	ranks.tool_scales = tool_scales;
+	ask_launcher();
+	if (ranks.output_is_relayed && ranks.rank == 0 && !getenv(ALONE))
+		bypass_relay();
+	if (ranks.count <= 1)
+		return;
+	be_quiet = ranks.rank > 0;
+	before_failure = defer_to_first;
+	if (!tool_scales)
+		usage_error(
+			"started as %d ranks, but this tool runs as one; leave out the launcher, "
+			"or set " ALONE "=1 if each rank has files of its own",
+			ranks.count);
+	open_messenger();
+	take_share_of_processors();
+}
+
+struct share ranks_share(size_t total, int rank)
+{
+	const size_t each = total / (size_t)ranks.count, larger = total % (size_t)ranks.count;
+	const size_t before = (size_t)rank;
+	return (struct share){before * each + (before < larger ? before : larger),
+			      each + (before < larger)};
+}
+
+void ranks_sum(double *values, int count)
+{
+	if (ranks.count > 1)
+		transfer_wait(messenger.combine(values, count, COMBINE_SUM));
+}
+
+void ranks_max(double *values, int count)
+{
+	if (ranks.count > 1)
+		transfer_wait(messenger.combine(values, count, COMBINE_MAX));
+}
+
+bool ranks_any(bool mine)
+{
+	double any = mine;
+	ranks_max(&any, 1);
+	return any > 0;
+}
+
+void ranks_barrier(void)
+{
+	ranks_any(false);
+}
+
+void ranks_broadcast(void *data, size_t bytes, int from)
+{
+	if (ranks.count > 1)
+		transfer_wait(messenger.broadcast(data, bytes, from));
+}
+
+void ranks_send(const void *data, size_t bytes, int to)
+{
+	transfer_wait(messenger.exchange(&(struct message){SEND, to, (void *)data, bytes}, 1,
+					 CHANNEL_HOST));
+}
+
+void ranks_receive(void *data, size_t bytes, int from)
+{
+	transfer_wait(
+		messenger.exchange(&(struct message){RECEIVE, from, data, bytes}, 1, CHANNEL_HOST));
+}

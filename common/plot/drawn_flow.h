@@ -1,0 +1,31 @@
+/* A flow as it is drawn: one field, in a plane or throughout, in SI units or the flow's own. */
+#ifndef PLOT_DRAWN_FLOW_H
+#define PLOT_DRAWN_FLOW_H
+#include "plot/chosen_times.h"
+#include "plot/gallery.h"
+
+struct drawn_flow {
+	struct flow_reader *reader;
+	struct flow flow; /* as its frames are read; it owns nothing */
+	int field;
+	double unit; /* of the field */
+	struct chosen_times moments;
+	double *centre[AXIS_COUNT];
+	struct axis box[AXIS_COUNT];
+	struct frame frame;
+	float *value; /* the field last loaded, as [z][y][x] */
+};
+
+struct drawn_flow run_open(const char *name, const struct figure *figure);
+
+/* Call one before loading. */
+void run_take_plane(struct drawn_flow *run, int y);
+void run_take_all(struct drawn_flow *run);
+
+void run_load(struct drawn_flow *run, size_t position);
+void run_close(struct drawn_flow *run);
+
+/* Such as "w (m/s)". */
+const char *field_label(int field, bool nondimensional);
+
+#endif

@@ -1,0 +1,22 @@
+/*
+ * The surface c = 1/2 of a 3D flow, seen from above one corner in parallel projection: lit, and
+ * coloured by height. A ray is cast for each pixel. All lengths are those of the box given.
+ */
+#ifndef PLOT_ISOSURFACE_H
+#define PLOT_ISOSURFACE_H
+#include "plot/gallery.h"
+
+struct volume {
+	size_t n[AXIS_COUNT];
+	struct axis box[AXIS_COUNT];
+	const float *c; /* [z][y][x], on even cells */
+};
+
+/* Widens a gallery's axes, which are those of the view, to take in a box. */
+void interface_include(struct gallery *gallery, const struct axis box[AXIS_COUNT]);
+
+/* As gallery_draw, with the box's edges and their scales. */
+void interface_draw(const struct gallery *gallery, size_t file, size_t which, const char *heading,
+		    const struct volume *volume);
+
+#endif

@@ -1,0 +1,15 @@
+/* What a panel's data is to be judged against: known values of alpha, a slope of -5/3, |λ| = 1. */
+#ifndef PLOT_REFERENCE_LINES_H
+#define PLOT_REFERENCE_LINES_H
+#include "plot/chart.h"
+
+/* Once its traces are in, and before its axes are padded. */
+void guide_make_room(struct chart *chart, struct panel *panel);
+
+void guide_draw(const struct gnuplot *gnuplot, const struct panel *panel);
+
+/* A stripe behind a panel, over an interval of one of its axes. */
+void draw_stripe(const struct gnuplot *gnuplot, const struct panel *panel, int axis,
+		 const double interval[2], unsigned colour);
+
+#endif

@@ -1,0 +1,164 @@
+#include "plot/table_kinds.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+
+static const struct kind mode_energies = {.name = "modes",
+					  .against = "frequency",
+					  .columns = "energy",
+					  .log = true,
+					  .points = true,
+					  .unrelated = true};
+
+/* The first that fits is taken. */
+/* clang-format off */
+static const struct kind kinds[] = {
+	{"training", "step,loss", "step",
+	 "loss,validation_loss,rollout_profile_loss,energy_error,alpha_error,gradient_norm,rate",
+	 .log = true, .noisy = true},
+	{"scores", "time,h,h_ref", "time",
+	 "h+h_ref,alpha+alpha_ref,ke+ke_ref,dpe+dpe_ref,vrmse+repeat_vrmse,band_mid_c+repeat_band_mid_c",
+	 .subject = "prediction"},
+	{"score summary", "files,alpha,alpha_ref", "file",
+	 "alpha+alpha_ref,h_error+repeat_h_error,ke_error+repeat_ke_error,vrmse+repeat_vrmse",
+	 .subject = "prediction", .points = true},
+	{"profiles", "time,z,c", "z", "c", .upright = true, .moments = 3},
+	{"growth", "time,h,alpha", "time", "h,alpha,theta", .log = false},
+	{"fits", "file,alpha,t0", "file", "alpha", .points = true},
+	{"energy", "time,ke,dpe", "time", "ke,dpe,dissipated,efficiency", .log = false},
+	{"budgets", "file,kappa_eff,ke_share", "file", "kappa_eff,ke_share,efficiency", .points = true},
+	{"spectra", "n,k", "k", "c,ke", .log = true, .log_x = true, .moments = 1,
+	 .guide = GUIDE_KOLMOGOROV},
+	{"correlation", "frame,r", "r", "c,w", .moments = 1},
+	{"bands", "first_n,last_n", "first_n", "c,ke", .points = true, .unrelated = true},
+	{"modes", "lambda_re,lambda_im", "lambda_re", "lambda_im", .points = true,
+	 .unrelated = true, .guide = GUIDE_UNIT_CIRCLE, .more = &mode_energies},
+	{"history", "time", "time", NULL, .log = false},
+	{"any", NULL, NULL, NULL, .points = true},
+};
+
+/* A kind of table, a column and its label. The first whose patterns fit is taken. */
+static const char *const labels[][3] = {
+	{"*", "time", "time (s)"},
+	{"*", "z", "z (m)"},
+	{"*", "h", "mixing width h (m)"},
+	{"*", "alpha", "growth coefficient α"},
+	{"*", "alpha_bubble", "α of the bubbles"},
+	{"*", "alpha_spike", "α of the spikes"},
+	{"*", "alpha_threshold", "α between thresholds"},
+	{"*", "theta", "mixing fraction θ"},
+	{"*", "bubble", "bubble height (m)"},
+	{"*", "spike", "spike depth (m)"},
+	{"*", "t0", "virtual origin t₀ (s)"},
+	{"profiles", "c", "mean c (1 is heavy fluid)"},
+	{"profiles", "c_rms", "rms of c about its mean"},
+
+	{"spectra", "k", "wavenumber k (rad/m)"},
+	{"spectra", "n", "shell n"},
+	{"spectra", "c", "spectrum of c"},
+	{"spectra", "u", "spectrum of u (m²/s²)"},
+	{"spectra", "v", "spectrum of v (m²/s²)"},
+	{"spectra", "w", "spectrum of w (m²/s²)"},
+	{"spectra", "ke", "spectrum of kinetic energy (m²/s²)"},
+	{"correlation", "r", "separation r (m)"},
+	{"correlation", "c", "correlation C(r) of c"},
+	{"correlation", "u", "correlation C(r) of u"},
+	{"correlation", "v", "correlation C(r) of v"},
+	{"correlation", "w", "correlation C(r) of w"},
+	{"bands", "first_n", "first shell of the band"},
+	{"bands", "c", "band error of c"},
+	{"bands", "ke", "band error of kinetic energy"},
+
+	{"*", "ke", "kinetic energy (m³/s²)"},
+	{"*", "ke_x", "kinetic energy of u (m³/s²)"},
+	{"*", "ke_y", "kinetic energy of v (m³/s²)"},
+	{"*", "ke_z", "kinetic energy of w (m³/s²)"},
+	{"*", "solver_ke*", "solver's kinetic energy (m³/s²)"},
+	{"*", "dpe", "released potential energy (m³/s²)"},
+	{"*", "dpe_diff", "released by diffusion (m³/s²)"},
+	{"*", "bpe", "background potential energy (m³/s²)"},
+	{"*", "eps", "dissipation rate ε (m³/s³)"},
+	{"*", "dissipated", "energy dissipated (m³/s²)"},
+	{"*", "efficiency", "mixing efficiency"},
+	{"*", "ke_share", "kinetic share of released energy"},
+	{"*", "kappa", "diffusivity κ (m²/s)"},
+	{"*", "kappa_eff", "effective diffusivity (m²/s)"},
+	{"energy", "residual", "budget's residual (m³/s²)"},
+	{"energy", "variance", "variance of c (m)"},
+	{"energy", "chi", "loss of variance χ (m/s)"},
+
+	{"modes", "lambda_re", "real part of eigenvalue λ"},
+	{"modes", "lambda_im", "imaginary part of eigenvalue λ"},
+	{"modes", "frequency", "frequency (Hz)"},
+	{"modes", "growth_rate", "growth rate (1/s)"},
+	{"modes", "energy", "share of energy"},
+
+	{"*", "vrmse", "VRMSE"},
+	{"*", "h_error", "relative error of h"},
+	{"*", "alpha_error", "relative error of α"},
+	{"*", "ke_error", "relative error of kinetic energy"},
+	{"*", "dpe_error", "relative error of released energy"},
+	{"*", "band_mid_c", "middle band's error, c"},
+	{"*", "band_high_c", "high band's error, c"},
+	{"*", "band_mid_ke", "middle band's error, kinetic energy"},
+	{"*", "band_high_ke", "high band's error, kinetic energy"},
+
+	{"training", "step", "training step"},
+	{"training", "rate", "learning rate"},
+	{"training", "loss", "training loss, one step ahead"},
+	{"training", "validation_loss", "validation loss, whole rollouts"},
+	{"training", "rollout_profile_loss", "profile loss of rollouts"},
+	{"training", "gradient_norm", "gradient's norm"},
+	{"training", "energy_error", "relative error of energies"},
+};
+/* clang-format on */
+
+static bool fits(const char *pattern, const char *text)
+{
+	return !fnmatch(pattern, text, FNM_CASEFOLD);
+}
+
+static bool has_marks(const struct table *table, const char *marks)
+{
+	char *list = format_text("%s", marks), *rest = list;
+	bool has = true;
+	while (has && rest)
+		has = table_find(table, strsep(&rest, ","));
+	free(list);
+	return has;
+}
+
+const struct kind *kind_of(const struct table *table)
+{
+	const struct kind *kind = kinds;
+	while (kind->marks && !has_marks(table, kind->marks))
+		kind++;
+	return kind;
+}
+
+const char *column_label(const struct kind *kind, const char *column)
+{
+	for (size_t i = 0; i < COUNT_OF(labels); i++)
+		if (fits(labels[i][0], kind->name) && fits(labels[i][1], column))
+			return labels[i][2];
+	return column;
+}
+
+const char *companion_name(const char *column)
+{
+	static const char *const names[][2] = {{"*_ref", "reference"},
+					       {"repeat_*", "last frame repeated"}};
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (fits(names[i][0], column))
+			return names[i][1];
+	return NULL;
+}
+
+bool is_growth_coefficient(const char *column)
+{
+	return fits("alpha", column) || fits("alpha_bubble", column) ||
+	       fits("alpha_threshold", column);
+}

@@ -1,0 +1,220 @@
+#include "rollout/context.h"
+
+#include <gsl/gsl_interp.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "import/resampled_source.h"
+
+static const double most_stretch = 0.1; /* of the model's cells, to fit the box whole */
+static const double coarsest_cells = 8, longest_interval = 4; /* as multiples of the model's */
+
+/* The number of the model's cells along an axis. A U-Net halves it at each of its stages. */
+static size_t count_cells(const struct flow *flow, int axis, const struct model *model)
+{
+	const double cell = model->metadata.cell[axis], own = flow->cell[axis] / flow->height;
+	if (same_cell(own, cell))
+		return flow->n[axis];
+	if (own > coarsest_cells * cell * (1 + CELL_TOLERANCE))
+		fail("%s: its cells are %.4g H in %s, over %g times the %.4g H that %s was trained "
+		     "on, and so too coarse to resample; check that H is %g m",
+		     flow->name, own, axis_names[axis], coarsest_cells, cell, model->name,
+		     flow->height);
+	const double fit = (double)flow->n[axis] * own / cell, multiple = 1 << model->config.stages;
+	const double count = multiple * round(fit / multiple);
+	if (fit < 0.5 / most_stretch || fabs(count / fit - 1) > most_stretch)
+		fail("%s: it spans %.4g H in %s, or %.3g of the cells that %s was trained on, "
+		     "which is no grid that the model can take; check that H is %g m",
+		     flow->name, fit * cell, axis_names[axis], fit, model->name, flow->height);
+	return (size_t)fmin(count, 2.0 * FLOW_MAX_AXIS);
+}
+
+static struct flow model_grid(const struct flow *flow, const struct model *model)
+{
+	const struct metadata *s = &model->metadata;
+	if (s->rank && (s->rank == 2) != flow_is_plane(flow))
+		fail("%s is %dD, but %s was trained on %dD flows", flow->name, 5 - s->rank,
+		     model->name, s->rank);
+	const bool known = s->cell[AXIS_X] > 0 && s->cell[AXIS_Z] > 0 &&
+			   (s->cell[AXIS_Y] > 0) != flow_is_plane(flow);
+	struct flow grid = flow_copy(flow);
+	for (int axis = 0; axis < AXIS_COUNT; axis++) {
+		if (!known)
+			flow_require_even(flow, axis);
+		if (!known || flow->n[axis] == 1)
+			continue;
+		grid.n[axis] = count_cells(flow, axis, model);
+		grid.cell[axis] *= (double)flow->n[axis] / (double)grid.n[axis];
+		free(grid.uneven[axis]);
+		grid.uneven[axis] = NULL;
+	}
+	flow_check_grid(&grid);
+	return grid;
+}
+
+static void copy_held(struct source *source, size_t position, struct frame *frame)
+{
+	const struct frame *held = &((struct context *)source)->held[position];
+	frame_copy(&source->flow, held, frame);
+}
+
+/* Returns the frame's time, or NAN after the input's last. */
+static double hold_next(struct context *context, struct flow_reader *reader)
+{
+	struct flow *flow = &context->input.flow;
+	require_memory((double)(flow->frames + 1) * FIELD_COUNT * (double)flow_cells(flow) *
+			       sizeof(float),
+		       flow->name);
+	struct frame frame = frame_allocate(flow);
+	if (!flow_read(reader, &frame)) {
+		frame_free(&frame);
+		return NAN;
+	}
+	context->held = reallocate(context->held, flow->frames + 1, sizeof frame);
+	context->held[flow->frames++] = frame;
+	return context->times[context->time_count++] = frame.time;
+}
+
+/*
+ * Reads as far as the model's frames reach, and gives their times. They fall on the input's frames
+ * wherever those are the model's step apart, and the last always does.
+ */
+static void hold_frames(struct context *context, struct flow_reader *reader, int count,
+			double times[MAX_CONTEXT])
+{
+	const struct flow *flow = &context->input.flow;
+	double latest = times[0] = hold_next(context, reader);
+	for (int t = 1; t < count; t++) {
+		while (latest <= times[t - 1] ||
+		       latest < times[t - 1] + context->step * (1 - SPACING_TOLERANCE)) {
+			const double before = latest;
+			latest = hold_next(context, reader);
+			if (isnan(latest))
+				fail("%s has too few frames for the model's context: %d frames, "
+				     "%.4g "
+				     "s apart, from t = %g s; try an earlier --start or a shorter "
+				     "--context",
+				     flow->name, count, context->step, times[0]);
+			if (context->step == 0)
+				context->step = latest - before;
+			if (latest - before >
+			    longest_interval * context->step * (1 + SPACING_TOLERANCE))
+				fail("%s: its frames are %.4g s apart, over %g times the model's "
+				     "step of %.4g s, and so too few to resample; check its times, "
+				     "A, g "
+				     "and H",
+				     flow->name, latest - before, longest_interval, context->step);
+		}
+		const double due = times[t - 1] + context->step;
+		times[t] = latest - due <= SPACING_TOLERANCE * context->step ? latest : due;
+	}
+	for (int t = 0; t < count; t++)
+		times[t] += latest - times[count - 1];
+}
+
+static void read_later_times(struct context *context, struct flow_reader *reader)
+{
+	for (struct frame frame = {0}; flow_read(reader, &frame);)
+		context->times[context->time_count++] = frame.time;
+	const size_t count = context->time_count - 1;
+	if (!count && context->step == 0)
+		fail("%s has one frame from --start on, and the model records no frame spacing, so "
+		     "the time of a step is unknown",
+		     context->input.flow.name);
+	double *intervals = allocate(count, sizeof *intervals);
+	for (size_t i = 0; i < count; i++)
+		intervals[i] = context->times[i + 1] - context->times[i];
+	if (context->step == 0)
+		context->step = intervals[0];
+	context->interval = count ? gsl_stats_median(intervals, 1, count) : context->step;
+	free(intervals);
+}
+
+static void resample(struct context *context, int count, const double times[MAX_CONTEXT])
+{
+	const struct flow *grid = &context->grid;
+	const size_t size = FIELD_COUNT * flow_cells(grid);
+	require_memory((double)count * (double)size * sizeof(float), grid->name);
+	context->frames = allocate(count * size, sizeof(float));
+	struct track *track = track_open(&context->input, grid, false);
+	for (int t = 0; t < count; t++) {
+		struct frame frame = frame_within(grid, context->frames + t * size);
+		frame_copy(grid, track_at(track, times[t]), &frame);
+		to_model_units(grid, context->frames + t * size);
+	}
+	track_close(track);
+}
+
+struct context *context_read(const char *name, long start, const struct model *model,
+			     const struct input_options *options)
+{
+	struct flow_reader *reader = flow_open(name, READ_VELOCITY | READ_UNEVEN, options);
+	const struct flow *flow = flow_of(reader);
+	if ((size_t)start >= flow->frames)
+		fail("%s has %zu frames, so --start must be below that", flow->name, flow->frames);
+	struct context *context = allocate(1, sizeof *context);
+	*context = (struct context){.input = {flow_copy(flow), .read = copy_held},
+				    .c_range = {INFINITY, -INFINITY},
+				    .times = allocate(flow->frames, sizeof(double)),
+				    .step = model->metadata.spacing * flow_time_scale(flow)};
+	struct flow *input = &context->input.flow;
+	input->name = format_text("%s", flow->name);
+	input->frames = 0;
+	attribute_remove(&input->attributes, "source_file");
+	if (strcmp(name, "-") != 0)
+		attribute_set_text(&input->attributes, "source_file", name);
+	context->input.times = context->times;
+	context->grid = model_grid(input, model);
+
+	for (long skipped = 0; skipped < start; skipped++)
+		flow_read(reader, &(struct frame){0});
+	double times[MAX_CONTEXT];
+	hold_frames(context, reader, model->metadata.context, times);
+	read_later_times(context, reader);
+	flow_close(reader);
+	for (size_t i = 0; i < input->frames; i++)
+		widen_range(context->held[i].field[FIELD_C], flow_cells(input), context->c_range);
+	resample(context, model->metadata.context, times);
+	return context;
+}
+
+void context_free(struct context *context)
+{
+	for (size_t i = 0; i < context->input.flow.frames; i++)
+		frame_free(&context->held[i]);
+	free((char *)context->input.flow.name);
+	flow_free(&context->input.flow);
+	flow_free(&context->grid);
+	free(context->held);
+	free(context->times);
+	free(context->frames);
+	free(context);
+}
+
+double context_time(const struct context *context, size_t position)
+{
+	const size_t last = context->time_count - 1;
+	return position <= last
+		       ? context->times[position]
+		       : context->times[last] + (double)(position - last) * context->interval;
+}
+
+double context_end(const struct context *context)
+{
+	return context->times[context->input.flow.frames - 1];
+}
+
+double context_snap(const struct context *context, double time, double reach)
+{
+	const size_t last = context->time_count - 1;
+	const double beyond = fmin((time - context->times[last]) / context->interval, 0x1p52);
+	const size_t at = beyond >= 0 ? last + (size_t)beyond
+				      : gsl_interp_bsearch(context->times, time, 0, last);
+	const double before = context_time(context, at), after = context_time(context, at + 1);
+	const double nearest = time - before < after - time ? before : after;
+	return fabs(nearest - time) <= reach ? nearest : time;
+}

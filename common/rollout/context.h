@@ -1,0 +1,36 @@
+/* The frames that a rollout starts from: the input's own, and those resampled for the model. */
+#ifndef ROLLOUT_CONTEXT_H
+#define ROLLOUT_CONTEXT_H
+#include "data/channels.h"
+#include "import/source.h"
+
+struct context {
+	/* The input's frames from the first to the last that the model needs, held in memory. */
+	struct source input;
+	struct frame *held;
+	float c_range[2]; /* the least and greatest c among them */
+
+	/* The times of those frames and of all the input's later ones, in s. */
+	double *times;
+	size_t time_count;
+	double interval; /* s: the median between them, at which they go on after the last */
+
+	/* What the model sees. Its last frame is at the time of the last that is held. */
+	struct flow grid; /* the input's box, in the model's cells */
+	double step; /* s */
+	float *frames; /* [frame, channel, cell], in the model's units */
+};
+
+/* `start` counts the file's selected frames. A stream is drained. */
+struct context *context_read(const char *name, long start, const struct model *model,
+			     const struct input_options *options);
+void context_free(struct context *context);
+
+/* The time of an input frame, counted from the context's first; it may lie beyond the input. */
+double context_time(const struct context *context, size_t position);
+double context_end(const struct context *context); /* the time of the last frame that is held */
+
+/* The input's time that is nearest to this one if it lies within `reach`, or else this one. */
+double context_snap(const struct context *context, double time, double reach);
+
+#endif

@@ -1,0 +1,41 @@
+/* A model on a device, which predicts frame after frame from a context and checks each one. */
+#ifndef ROLLOUT_EMULATOR_H
+#define ROLLOUT_EMULATOR_H
+#include "nn/step_timer.h"
+#include "rollout/context.h"
+#include "rollout/forecast.h"
+
+struct emulator {
+	struct flow grid; /* only its cells and boundaries count */
+	struct weights *weights;
+	struct tape *tape;
+	struct forecast forecast;
+	float *staged[2]; /* one is written out while the other is filled */
+};
+
+struct emulator *emulator_create(const struct model *model, const struct flow *grid,
+				 const struct backend *device, enum storage operands);
+void emulator_free(struct emulator *emulator); /* it may be NULL */
+
+/* One rollout. As a source, its frame 0 is the context's last, and frame n is that of step n. */
+struct trajectory {
+	struct source source; /* on the model's grid, in the flow's units */
+	struct emulator *emulator;
+	const struct context *context;
+	struct step_timer *step_timer;
+	bool keep_unphysical; /* go on after c has left its limits */
+
+	gsl_rng *random;
+	size_t step; /* the latest */
+	float c_limits[2];
+	char *failure; /* NULL, or why the latest step is of no use */
+};
+
+/* The members before `random` must be set, but of the source only its flow and times. */
+void trajectory_begin(struct trajectory *trajectory, long seed);
+void trajectory_end(struct trajectory *trajectory);
+
+/* Takes a step. Its frame lasts until the next call but one. */
+struct frame trajectory_next(struct trajectory *trajectory);
+
+#endif

@@ -1,0 +1,12 @@
+libcommon_a_SOURCES += \
+	common/rollout/context.c common/rollout/context.h \
+	common/rollout/emulator.c common/rollout/emulator.h \
+	common/rollout/forecast.c common/rollout/forecast.h \
+	common/rollout/prediction.c common/rollout/prediction.h \
+	common/rollout/rollout.c common/rollout/rollout.h \
+	common/rollout/timeline.c common/rollout/timeline.h
+
+bin_PROGRAMS += bin/walrus-rollout
+dist_man_MANS += man/walrus-rollout.1
+
+TOOL_TESTS += tests/tools/rollout.sh

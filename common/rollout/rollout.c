@@ -1,0 +1,248 @@
+#include "rollout/rollout.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/progress.h"
+#include "import/resampled_source.h"
+#include "measure/mixing.h"
+#include "parallel/numbered_outputs.h"
+#include "parallel/ranks.h"
+#include "rollout/emulator.h"
+#include "rollout/prediction.h"
+
+struct job {
+	const struct model *model;
+	const struct rollouts *settings;
+	const struct backend *device;
+	enum storage operands;
+	struct numbered_set *outputs;
+	struct emulator *emulator;
+	struct progress progress;
+	struct step_timer step_timer;
+	size_t finished, diverged, unbounded; /* rollouts; the last never neared a wall */
+	char *divergence; /* how the first of them did */
+	char *resampling; /* what was last said of it */
+};
+
+static bool nears_a_wall(const struct flow *flow, const struct frame *frame)
+{
+	return measure_mixing(flow, frame).clearance < WALL_CLEARANCE;
+}
+
+static struct prediction *create_output(const struct job *job, const struct context *context,
+					const struct timeline *timeline, size_t number, long seed)
+{
+	const struct rollouts *settings = job->settings;
+	struct flow flow = flow_copy(&context->input.flow);
+	struct attributes *attributes = &flow.attributes;
+	flow.frames = timeline->frames;
+	attribute_set_text(attributes, "checkpoint", job->model->name);
+	attribute_set_number(attributes, "context_frames", (double)timeline->context_frames);
+	attribute_set_number(attributes, "context_end", context_end(context));
+	attribute_remove(attributes, "rollout_steps");
+	if (settings->steps != UNTIL_A_WALL)
+		attribute_set_number(attributes, "rollout_steps", (double)settings->steps);
+	attribute_set_number(attributes, "rollout_seed", (double)seed);
+	attribute_set_number(attributes, "profile_terms", job->model->metadata.profile_weight);
+	struct prediction *output =
+		prediction_create(numbered_member(job->outputs, number), &flow, settings->compress,
+				  settings->steps == UNTIL_A_WALL);
+	flow_free(&flow);
+	return output;
+}
+
+static void write_context(struct context *context, const struct timeline *timeline,
+			  struct prediction *output)
+{
+	struct track *track = track_open(&context->input, &context->input.flow, false);
+	for (size_t i = 0; i < timeline->context_frames; i++) {
+		struct frame frame = *track_at(track, timeline->frame_time[i]);
+		frame.time = timeline->frame_time[i];
+		prediction_write(output, &frame, false);
+	}
+	track_close(track);
+}
+
+static bool has_own_cells(const struct context *context)
+{
+	const struct flow *flow = &context->input.flow;
+	return same_grid(flow, &context->grid) && !flow->uneven[AXIS_X] && !flow->uneven[AXIS_Y] &&
+	       !flow->uneven[AXIS_Z];
+}
+
+/* Frames that need no resampling are written from where the device leaves them. */
+static void write_predictions(struct job *job, struct trajectory *trajectory,
+			      const struct timeline *timeline, struct prediction *output)
+{
+	const struct flow *flow = &trajectory->context->input.flow;
+	const bool direct = has_own_cells(trajectory->context) && timeline_is_stepwise(timeline);
+	struct track *track = direct ? NULL : track_open(&trajectory->source, flow, false);
+	bool unbounded = job->settings->steps == UNTIL_A_WALL;
+	for (size_t i = timeline->context_frames; i < timeline->frames; i++) {
+		struct frame frame = direct ? trajectory_next(trajectory)
+					    : *track_at(track, timeline->frame_time[i]);
+		if (trajectory->failure)
+			break;
+		frame.time = timeline->frame_time[i];
+		prediction_write(output, &frame, direct);
+		progress_update(&job->progress,
+				(double)job->finished + (double)(i + 1) / (double)timeline->frames,
+				NULL);
+		if (unbounded && nears_a_wall(flow, &frame)) {
+			unbounded = false;
+			break;
+		}
+	}
+	job->unbounded += unbounded && !trajectory->failure;
+	if (track)
+		track_close(track);
+}
+
+/* With --keep-partial the other rollouts go on, and the job fails at its end. */
+static void note_divergence(struct job *job, const char *failure)
+{
+	if (job->diverged++ == 0)
+		job->divergence = format_text("%s", failure);
+	if (!job->settings->keep_partial)
+		fail("%s; --keep-partial would keep the frames before it", failure);
+}
+
+static void roll_out(struct job *job, struct context *context, const struct timeline *timeline,
+		     size_t number)
+{
+	const long seed = job->settings->seed + (long)(number % job->settings->members);
+	struct prediction *output = create_output(job, context, timeline, number, seed);
+	struct trajectory trajectory = {
+		.source = {.flow = context->grid, .times = timeline->step_time},
+		.emulator = job->emulator,
+		.context = context,
+		.step_timer = &job->step_timer,
+		.keep_unphysical = job->settings->keep_unphysical};
+	trajectory.source.flow.frames = timeline->steps + 1;
+	trajectory_begin(&trajectory, seed);
+	write_context(context, timeline, output);
+	write_predictions(job, &trajectory, timeline, output);
+	if (trajectory.failure)
+		note_divergence(job, trajectory.failure);
+	prediction_finish(output, !trajectory.failure);
+	trajectory_end(&trajectory);
+	job->finished++;
+}
+
+static void check_context(const struct job *job, const struct context *context)
+{
+	const struct metadata *trained = &job->model->metadata;
+	const struct flow *flow = &context->input.flow;
+	if (trained->motion.energy > 0 && !job->settings->extrapolate)
+		require_familiar_motion(&context->grid, context->frames, trained->context,
+					context->step, trained->motion);
+	if (job->settings->steps == UNTIL_A_WALL &&
+	    nears_a_wall(flow, &context->held[flow->frames - 1]))
+		fail("%s: the layer is already near the top or bottom at t = %g s, which is where "
+		     "a rollout stops by default; give --steps, or an earlier --start",
+		     flow->name, context_end(context));
+}
+
+/* Of several files in a row that are resampled alike, only the first is named. */
+static void note_resampling(struct job *job, const struct context *context,
+			    const struct timeline *timeline)
+{
+	const size_t *n = context->grid.n;
+	if (has_own_cells(context) && timeline_is_stepwise(timeline))
+		return;
+	char *text = format_text("the model steps by %.4g s on %zux%zux%zu cells", context->step,
+				 n[AXIS_X], n[AXIS_Y], n[AXIS_Z]);
+	if (!job->resampling || strcmp(text, job->resampling) != 0)
+		note("%s: %s, and the frames that are written are resampled from those",
+		     context->grid.name, text);
+	free(job->resampling);
+	job->resampling = text;
+}
+
+/* Outputs are numbered by file and then by member. */
+static void roll_out_share(struct job *job, struct share own)
+{
+	const struct rollouts *settings = job->settings;
+	const size_t members = settings->members, end = own.first + own.count;
+	for (size_t number = own.first; number < end;) {
+		const size_t file = number / members;
+		struct context *context = context_read(settings->files.item[file], settings->start,
+						       job->model, settings->input);
+		check_context(job, context);
+		struct timeline timeline = timeline_plan(context, settings->steps, settings->every);
+		note_resampling(job, context, &timeline);
+		if (!job->emulator || !same_grid(&job->emulator->grid, &context->grid)) {
+			emulator_free(job->emulator);
+			job->emulator = emulator_create(job->model, &context->grid, job->device,
+							job->operands);
+		}
+		for (; number < end && number / members == file; number++)
+			roll_out(job, context, &timeline, number);
+		timeline_free(&timeline);
+		context_free(context);
+	}
+}
+
+static void note_caveats(const struct model *model)
+{
+	if (!model_is_trained(model))
+		note("%s has never been trained, so its predictions mean nothing", model->name);
+	if (model->metadata.profile_weight > 0)
+		note("%s was trained with profile terms, which taught it the mean growth of its "
+		     "training flows: its alpha is no independent evidence",
+		     model->name);
+}
+
+static void report_unbounded(const struct job *job, size_t outputs)
+{
+	double all = (double)job->unbounded;
+	ranks_sum(&all, 1);
+	if (all > 0)
+		note("in %.0f of %zu rollouts the layer never neared a wall, so they stop after %g "
+		     "sqrt(H / A g); --steps sets another length",
+		     all, outputs, LONGEST_ROLLOUT);
+}
+
+/* Once all ranks have finished, the one with the first divergence reports them all. */
+static void report_divergences(const struct job *job, size_t outputs)
+{
+	double all = (double)job->diverged,
+	       from_last = job->diverged ? ranks.count - ranks.rank : 0;
+	ranks_sum(&all, 1);
+	ranks_max(&from_last, 1);
+	if (from_last != ranks.count - ranks.rank)
+		return;
+	if (all > 1)
+		fail("%s. In all, %.0f of %zu diverged; each output has the frames before that",
+		     job->divergence, all, outputs);
+	fail("%s; the output has the frames before it", job->divergence);
+}
+
+void roll_out_files(const struct model *model, const struct rollouts *settings,
+		    const struct backend *device, enum storage operands)
+{
+	const size_t outputs = settings->files.count * settings->members;
+	const struct share own = ranks_share(outputs, ranks.rank);
+	struct job job = {model,
+			  settings,
+			  device,
+			  operands,
+			  numbered_begin(settings->output, outputs),
+			  .progress = progress_begin("rollouts", (double)own.count)};
+	note_caveats(model);
+	if (outputs < (size_t)ranks.count)
+		note("only %zu of the %d ranks can work, since each takes whole rollouts", outputs,
+		     ranks.count);
+
+	roll_out_share(&job, own);
+	progress_end(&job.progress);
+	numbered_commit(job.outputs);
+	step_timer_report(&job.step_timer);
+	report_unbounded(&job, outputs);
+	report_divergences(&job, outputs);
+	emulator_free(job.emulator);
+	free(job.resampling);
+}

@@ -1,0 +1,25 @@
+/* Rolls a model out from the first frames of flow files, and writes what it predicts. */
+#ifndef ROLLOUT_ROLLOUT_H
+#define ROLLOUT_ROLLOUT_H
+#include "base/texts.h"
+#include "io/flow/options.h"
+#include "rollout/timeline.h"
+
+struct rollouts {
+	struct texts files;
+	const char *output; /* numbered by file and then member, if there are several */
+	const struct input_options *input;
+	long start; /* the input's frame at which the context begins */
+	long steps; /* predicted frames to write, or UNTIL_A_WALL */
+	double every; /* s between written frames, or 0 for the input's times */
+	long seed; /* a member's seed is this plus its number */
+	int members;
+	bool extrapolate; /* accept velocities that are unlike those of training */
+	bool keep_partial, keep_unphysical, compress;
+};
+
+/* The model's context length must be set. */
+void roll_out_files(const struct model *model, const struct rollouts *settings,
+		    const struct backend *device, enum storage operands);
+
+#endif

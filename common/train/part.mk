@@ -1,0 +1,26 @@
+libcommon_a_SOURCES += \
+	common/train/batch_shard.c common/train/batch_shard.h \
+	common/train/fingerprint.c \
+	common/train/log.c common/train/log.h \
+	common/train/loss.c common/train/loss.h \
+	common/train/recipe.c common/train/recipe.h \
+	common/train/resume.c \
+	common/train/run.h \
+	common/train/sampler.c common/train/sampler.h \
+	common/train/spectrum_loss.c common/train/spectrum_loss.h \
+	common/train/step.c \
+	common/train/tasks.c common/train/tasks.h \
+	common/train/training.c common/train/training.h \
+	common/train/validation.c common/train/validation.h
+
+bin_PROGRAMS += bin/walrus-train
+dist_man_MANS += man/walrus-train.1
+
+check_PROGRAMS += tests/gradients
+tests_gradients_LDADD = $(DEVICE_SUITE_LIBS)
+TESTS += tests/gradients
+check_PROGRAMS += tests/sharing
+tests_sharing_LDADD = $(DEVICE_SUITE_LIBS)
+TESTS += tests/sharing
+TOOL_TESTS += tests/tools/walrus.sh tests/tools/training.sh tests/tools/resume.sh tests/tools/parallel.sh
+EXTRA_DIST += tests/tools/training-lib.sh

@@ -1,0 +1,49 @@
+/* How a model is trained. A part that is -1 is yet to be set by the named recipe. */
+#ifndef TRAIN_RECIPE_H
+#define TRAIN_RECIPE_H
+#include <stdbool.h>
+
+#include "io/netcdf/attributes.h"
+
+#define RECIPE_NAMES "paper|scratch|well"
+enum { PAPER_RECIPE, SCRATCH_RECIPE, WELL_RECIPE };
+#define NORMALISATION_NAMES "sample|global|z-score"
+enum { SAMPLE_SCALES, GLOBAL_SCALES, Z_SCORES };
+#define LOSS_NAMES "mae|rms|mse" /* enum error_measure */
+#define SCHEDULE_NAMES "inverse-sqrt|cosine|constant"
+enum { INVERSE_ROOT_SCHEDULE, COSINE_SCHEDULE, CONSTANT_SCHEDULE };
+#define MIRROR_NAMES "none|sides|all"
+enum { NO_MIRRORS, SIDE_MIRRORS, ALL_MIRRORS };
+
+struct recipe {
+	int name, optimiser, loss, schedule, mirrors;
+	bool inherited; /* from the checkpoint that is being finetuned */
+	bool rotate; /* samples, by the 24 rotations of a cube */
+	double loss_factor, rate, clip, weight_decay, drop_path;
+	int epochs, warm_up, cool_down; /* of the inverse square root schedule */
+	double warm_start; /* its first rate, as a share of the peak */
+	double noise; /* the most, as a share of a field's latest change */
+	double profile_weight; /* 0 for no profile terms */
+	double spectrum_weight; /* beside them */
+	double rollout_share; /* of the later steps, given profile terms */
+};
+
+struct recipe recipe_unset(void);
+
+/* The name of the recipe that a checkpoint or a saved state records, or -1. */
+int recipe_recorded(const struct attributes *attributes);
+
+/* Fills in what is unset to finetune a checkpoint as it was trained, but at a tenth of the rate
+ * for new weights. It must record a recipe. */
+void recipe_inherit(struct recipe *recipe, const struct attributes *checkpoint, int hidden);
+
+/* Fills in what is unset, for a model of this hidden size. The name must be set. A part that is
+ * set, but would have no effect, is a usage error. */
+void recipe_complete(struct recipe *recipe, int hidden);
+
+double recipe_rate(const struct recipe *recipe, long step, long steps);
+
+/* Records the parts that have an effect, and removes any record of the others. */
+void recipe_write(const struct recipe *recipe, struct attributes *attributes);
+
+#endif

@@ -1,0 +1,395 @@
+#include "train/training.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/progress.h"
+#include "models/extension.h"
+#include "models/walrus/tokenisation.h"
+#include "nn/optimiser_shards.h"
+#include "nn/step_timer.h"
+#include "parallel/collectives.h"
+#include "parallel/device.h"
+#include "parallel/ranks.h"
+#include "parallel/stop.h"
+#include "train/run.h"
+
+/* Frames may fill half of the memory that the model leaves. */
+static void limit_caches(struct run *run, size_t model_bytes)
+{
+	const size_t limit = (size_t)fmin((double)memory_limit(), run->settings->memory);
+	const size_t spare = limit - MIN_OF(model_bytes, limit);
+	datasets_limit_cache(run->datasets, spare / 5 * 2);
+	if (run->held_out)
+		dataset_limit_cache(run->held_out, spare / 10);
+}
+
+static void note_caveats(const struct run *run)
+{
+	const struct training *t = run->settings;
+	const struct flow *copy = NULL;
+	for (int i = 0; i < run->datasets->count; i++) {
+		struct dataset *set = run->datasets->at[i].set;
+		if (t->recipe.mirrors == ALL_MIRRORS && !set->sampling.own_fields &&
+		    !dataset_is_symmetric(set))
+			note("%s: at an Atwood number of %.3g, bubbles differ from spikes, so its "
+			     "set is mirrored only sideways",
+			     dataset_flow(set)->name, dataset_flow(set)->atwood);
+		if (run->held_out && !copy)
+			copy = dataset_find_copy(run->held_out, set);
+	}
+	if (copy)
+		note("%s is among the training files, so validation on it says nothing "
+		     "of other flows",
+		     copy->name);
+	if (!run->held_out && model_is_trained(run->model))
+		note("without --validate, nothing checks that finetuning improves %s",
+		     run->model->name);
+}
+
+/* The files decide the model's step, and may decide its scales. */
+static void take_data(struct run *run)
+{
+	const struct training *t = run->settings;
+	struct model *model = run->model;
+	struct metadata *metadata = &model->metadata;
+	run->datasets = datasets_open(t->data, t->strides, metadata->context);
+	const struct dataset *flows = datasets_first_flows(run->datasets);
+	if (t->validation_files.count && !flows)
+		usage_error("--validate needs a set of flows to train on, not only --mix-fields");
+	if (t->validation_files.count)
+		run->held_out = dataset_open(t->validation_files, flows->sampling, flows);
+	if (t->steps) {
+		limit_caches(run, 0);
+		note_caveats(run);
+	}
+
+	const double spacing = metadata->spacing;
+	if (t->steps || spacing == 0)
+		datasets_describe(run->datasets, metadata);
+	if (spacing > 0 && metadata->spacing > 0 && !same_spacing(spacing, metadata->spacing))
+		note("the model's step changes from %.4g to %.4g, in units of sqrt(H / A g)",
+		     spacing, metadata->spacing);
+	datasets_extend(run->datasets, model);
+	const struct task task = weighted_dataset_task(run->datasets->at, model);
+	if (t->learn_positions)
+		extend_positions(model,
+				 plan_geometry(&task, model->config.tokens[task_rank(&task) - 2])
+					 .inner.count);
+}
+
+static void place(struct run *run)
+{
+	parameters_allocate(&run->weights->all, run->tape, true);
+	parameters_load(&run->weights->all, run->tape, run->model->source, run->settings->seed);
+	optimiser_allocate(&run->optimiser, run->tape, &run->weights->all);
+	for (int i = 0; i < run->courses.count; i++)
+		learner_allocate(run->courses.at[i].learner, run->tape);
+	if (run->forecast.model)
+		forecast_allocate(&run->forecast, run->forecast.model, run->tape);
+}
+
+static void dry_run(struct run *run)
+{
+	place(run);
+	for (int i = 0; i < run->courses.count; i++) {
+		struct learner *learner = run->courses.at[i].learner;
+		optimiser_prepare(&run->optimiser, 0, learner->reduction.part);
+		learner_start(learner, closing_pass(run) & ~ADDS);
+		optimiser_step(&run->optimiser);
+	}
+	if (run->forecast.model) {
+		network_prepare(run->forecast.model);
+		forecast_step(&run->forecast, NULL);
+	}
+}
+
+static size_t best_bytes(const struct run *run)
+{
+	return ranks.rank ? 0 : run->weights->all.learned_count * sizeof(float);
+}
+
+/* On a CPU, the copy of the best weights lies in the same memory. */
+static size_t bytes_needed(const struct run *run)
+{
+	return run->tape->arena.peak + (run->tape->device->is_host ? best_bytes(run) : 0);
+}
+
+/* Recomputation costs a third more time, so it waits until a fifth of the memory would not be
+ * spare. */
+static void fit_memory(struct run *run, const struct backend *device)
+{
+	const struct training *t = run->settings;
+	const char *what = "training this model";
+	const char *remedy =
+		"--adapter-rank or --freeze, or a smaller --batch, --context, --tokens or --model";
+	run->tape->recompute = t->recompute == RECOMPUTE_ALWAYS;
+	dry_run(run);
+	if (t->recompute == RECOMPUTE_IF_NEEDED &&
+	    (double)bytes_needed(run) > 0.8 * fmin((double)device_memory(device), t->memory)) {
+		tape_restart_dry_run(run->tape);
+		run->tape->recompute = true;
+		dry_run(run);
+	}
+	if ((double)bytes_needed(run) > t->memory)
+		fail("%s needs %s of memory, but --memory allows %s; try %s", what,
+		     readable_size((double)bytes_needed(run)).text, readable_size(t->memory).text,
+		     remedy);
+	device_require(device, bytes_needed(run), what, remedy);
+	note("training %.2f million weights in %s, with %s of memory%s",
+	     (double)run->weights->all.learned_count / 1e6,
+	     run->tape->operands == BF16 ? "bf16" : "fp32",
+	     readable_size((double)bytes_needed(run)).text,
+	     run->tape->recompute ? ", recomputing each block" : "");
+	tape_commit(run->tape, what, remedy);
+}
+
+static void describe_portions(const struct batch_shard *p)
+{
+	if (p->rows * p->columns < ranks.count)
+		note("a step's samples occupy only %d of the %d ranks; a larger --batch or "
+		     "--accumulate would use the rest",
+		     p->rows * p->columns, ranks.count);
+}
+
+static void set_up(struct run *run, const struct backend *device)
+{
+	const struct training *t = run->settings;
+	run->batch_shard = batch_shard_of(t->accumulate, t->batch, ranks.rank, ranks.count);
+	run->courses = courses_create(
+		run->datasets, run->model, run->weights,
+		(struct sampler_options){&t->recipe, run->batch_shard, t->seed, t->steps});
+	for (int i = 0; i < run->courses.count; i++) {
+		struct learner *l = run->courses.at[i].learner;
+		l->reduction = (struct reduction){&run->weights->all, &run->optimiser.buckets,
+						  .part = weights_part(task_rank(&l->model->task))};
+	}
+	run->optimiser = (struct optimiser){t->recipe.optimiser, .clip = t->recipe.clip,
+					    .weight_decay = t->recipe.weight_decay};
+	if (run->held_out) {
+		const struct task single = flow_task(dataset_flow(run->held_out), run->model);
+		run->forecast.model = network_create(run->weights, &single);
+	}
+
+	/* Ranks trade weights in one form, even if their processors differ. */
+	const bool in_float = ranks_any(device_operands(device, t->precision) == F32);
+	run->tape = tape_create(device, in_float ? F32 : BF16);
+	fit_memory(run, device);
+	describe_portions(&run->batch_shard);
+	require_memory((double)best_bytes(run), "the copy of the weights on the host");
+	limit_caches(run, device->is_host ? bytes_needed(run) : best_bytes(run));
+	run->best = ranks.rank ? NULL : allocate(best_bytes(run), 1);
+	place(run);
+	if (run->held_out)
+		run->validation = validation_create(run->held_out, &run->forecast);
+}
+
+static void tear_down(struct run *run)
+{
+	const struct backend *device = run->tape->device;
+
+	if (run->validation) {
+		validation_free(run->validation);
+		device->forget(&run->forecast.routine);
+		network_free(run->forecast.model);
+	}
+	optimiser_forget(&run->optimiser);
+	courses_free(&run->courses);
+	tape_destroy(run->tape);
+}
+
+static void keep_weights(struct run *run)
+{
+	shards_collect(&run->optimiser, MASTER_WEIGHTS,
+		       (struct slice){0, run->weights->all.learned_count}, run->best);
+}
+
+void run_enter_start(struct run *run, const double *scores)
+{
+	if (!run->validation || !run->model->checkpoint)
+		return;
+	double measured[SCORES];
+	if (!scores)
+		validate(run->validation, run->settings->seed, measured);
+	training_log_enter_start(&run->book, scores ? scores : measured);
+	keep_weights(run);
+}
+
+static bool save_if_due(struct run *run, struct saving *saving)
+{
+	if (!saving_is_due(saving))
+		return false;
+	run_save(run);
+	if (saving->stopped_by) {
+		run_commit_state(run);
+		fail("stopped by %s after step %ld of %ld; the same command with --resume carries "
+		     "on from %s",
+		     saving->stopped_by, run->book.steps, run->settings->steps, run->state_file);
+	}
+	saving_done(saving);
+	return true;
+}
+
+/* From the first step, since a device that replays its work does not count it again. */
+static void report_traffic(void)
+{
+	double bytes = (double)collectives_bytes_sent();
+	ranks_sum(&bytes, 1);
+	if (ranks.count > 1)
+		note("each rank sends %s a step", readable_size(bytes / ranks.count).text);
+}
+
+static void take_steps(struct run *run)
+{
+	const struct training *t = run->settings;
+	const long every = t->validate_every ? t->validate_every : DIVIDE_UP(t->steps, 20);
+	struct progress progress = progress_begin("steps", (double)t->steps);
+	progress.done_before = (double)run->book.steps;
+	struct step_timer step_timer = {0};
+	struct saving saving =
+		run->state_file ? saving_begin(t->save_interval) : (struct saving){0};
+	prepare_step(run, run->book.steps);
+	for (long number = run->book.steps + 1; number <= t->steps && !run->diverged_at; number++) {
+		struct step_result step = take_step(run, number - 1);
+		if (!step_timer.steps)
+			report_traffic();
+		run->diverged_at = has_diverged(&step) ? number : 0;
+		const bool committed = run->pending.steps && !run->diverged_at;
+		if (committed)
+			run_commit_state(run);
+		const bool due =
+			(number % every == 0 && number > t->validate_after) || number == t->steps;
+		const bool validated = run->validation && due && !run->diverged_at;
+		if (validated)
+			validate(run->validation, t->seed, step.scores);
+		if (training_log_enter(&run->book, &step))
+			keep_weights(run);
+		const bool saved = run->state_file && number < t->steps && !run->diverged_at &&
+				   save_if_due(run, &saving);
+		step_timer_mark(&step_timer, !validated && !saved && !committed);
+
+		char detail[40];
+		snprintf(detail, sizeof detail, "loss %.4g", run->book.recent_loss);
+		progress_update(&progress, (double)number, detail);
+	}
+	progress_end(&progress);
+	step_timer_report(&step_timer);
+}
+
+static bool has_result(const struct run *run)
+{
+	return !run->diverged_at || training_log_has_best(&run->book);
+}
+
+/* Weights that are kept unchanged have learned nothing from these files or by this recipe. */
+static void record_training(struct run *run)
+{
+	const struct training *t = run->settings;
+	struct metadata *metadata = &run->model->metadata;
+	training_log_conclude(&run->book, t->steps, &run->model->attributes);
+	if (training_log_keeps_start(&run->book)) {
+		*metadata = run->start;
+		return;
+	}
+	metadata->rank = run->weights->rank;
+	metadata->profile_weight = fmax(metadata->profile_weight, t->recipe.profile_weight);
+	recipe_write(&run->recipe, &run->model->attributes);
+	attribute_set_number(&run->model->attributes, "batch", t->batch * t->accumulate);
+}
+
+static void learn(struct run *run, const struct backend *device)
+{
+	set_up(run, device);
+	if (run->has_state)
+		run_resume(run);
+	else
+		run_enter_start(run, NULL);
+	take_steps(run);
+	if (!run->validation)
+		keep_weights(run);
+	if (has_result(run))
+		record_training(run);
+	tear_down(run);
+}
+
+/* The state lies beside the output, if that is a file. */
+static void find_state(struct run *run, const struct checkpoint_writer *output)
+{
+	const struct training *t = run->settings;
+	if (ranks_any(output && checkpoint_is_stream(output))) {
+		if (t->resume)
+			usage_error("--resume needs -o FILE, beside which the state is kept");
+		if (t->save_interval != USUAL_SAVE_INTERVAL)
+			usage_error(
+				"--save-interval needs -o FILE, beside which the state is kept");
+		return;
+	}
+	run->state_file = state_name(t->output);
+	run->has_state = ranks_any(output && access(run->state_file, F_OK) == 0);
+	if (run->has_state && !t->resume)
+		fail("%s holds an unfinished run: give --resume to carry it on, or delete it to "
+		     "start again",
+		     run->state_file);
+	if (t->resume_rate > 0 && !run->has_state)
+		fail("--resume-lr: there is no %s to carry on from", run->state_file);
+	if (t->resume_rate > 0)
+		run->recipe.rate = t->resume_rate;
+}
+
+static void report_divergence(const struct run *run)
+{
+	const char *result =
+		has_result(run) ? " The checkpoint has the best weights before that." : "";
+	char *remedy =
+		run->has_state
+			? format_text("%s has the state after step %ld: carry on from it with "
+				      "a smaller rate as --resume-lr, or delete it and start "
+				      "again with a smaller --lr",
+				      run->state_file, run->saved_steps)
+			: format_text("Try a smaller --lr");
+	fail("training diverged at step %ld: the loss or its gradient is not finite.%s %s",
+	     run->diverged_at, result, remedy);
+}
+
+void train(struct model *model, const struct training *t, const struct backend *device)
+{
+	struct run run = {
+		.settings = t, .recipe = t->recipe, .model = model, .start = model->metadata};
+	if (has_data(t->data))
+		take_data(&run);
+	struct checkpoint_writer *writer = ranks.rank ? NULL : checkpoint_create(t->output);
+	if (t->steps)
+		find_state(&run, writer);
+	run.book = training_log_open(ranks.rank ? NULL : t->log, t->select);
+	if (run.datasets)
+		datasets_normalise(run.datasets, t->normalisation, model);
+	else if (t->normalisation == SAMPLE_SCALES)
+		model->normalisation.global = model->normalisation.z_scores = false;
+
+	const int rank = run.datasets ? datasets_rank(run.datasets) : BOTH_RANKS;
+	run.weights = model_weights(model, rank, t->finetuning);
+	if (t->steps)
+		learn(&run, device);
+	attribute_set_number(&model->attributes, "seed", (double)t->seed);
+	if (writer && has_result(&run))
+		model_save(model, run.weights, run.best, writer);
+	training_log_close(&run.book);
+	if (writer && run.has_state && !run.diverged_at)
+		unlink(run.state_file);
+	ranks_any(false); /* no rank may end the job before the files are there */
+	if (run.diverged_at)
+		report_divergence(&run);
+
+	if (run.held_out)
+		dataset_close(run.held_out);
+	if (run.datasets)
+		datasets_close(run.datasets);
+	attributes_free(&run.fingerprint);
+	free(run.state_file);
+	free(run.best);
+	weights_free(run.weights);
+}

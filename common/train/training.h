@@ -1,0 +1,45 @@
+/* Trains a model on flow files, and writes its checkpoint. */
+#ifndef TRAIN_TRAINING_H
+#define TRAIN_TRAINING_H
+#include "base/texts.h"
+#include "data/weighted_datasets.h"
+#include "io/flow/options.h"
+#include "parallel/device.h"
+#include "train/recipe.h"
+#include "train/validation.h"
+
+#define RECOMPUTE_NAMES "auto|always|never"
+enum recomputation { RECOMPUTE_IF_NEEDED, RECOMPUTE_ALWAYS, RECOMPUTE_NEVER };
+
+#define USUAL_SAVE_INTERVAL 600.0 /* s */
+
+struct training {
+	struct data_names data; /* with no steps, there need be none */
+	struct texts validation_files;
+	struct range strides;
+	struct recipe recipe; /* complete */
+	int normalisation; /* one of NORMALISATION_NAMES, or -1 to keep the model's */
+	long steps, seed;
+	long validate_every; /* steps; 0 for twenty times in all */
+	long validate_after; /* steps */
+	int batch, accumulate; /* a step has `accumulate` batches of `batch` samples */
+	struct finetuning finetuning;
+	bool learn_positions;
+	enum recomputation recompute;
+	double memory; /* the most bytes to take on the device */
+	enum precision precision;
+	enum score select;
+	bool resume;
+	double resume_rate; /* replaces the peak rate from the saved state on; or 0 */
+	double save_interval; /* s */
+	const char *output, *log; /* the log may be NULL */
+};
+
+/* The name of the recipe in the state beside this output; -1 if there is none, or it is inherited.
+ */
+int saved_recipe(const char *output);
+
+/* The model's context length must be set. `device` may be NULL if there are no steps. */
+void train(struct model *model, const struct training *training, const struct backend *device);
+
+#endif

@@ -1,0 +1,194 @@
+#include "train/validation.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "measure/energy.h"
+#include "measure/growth.h"
+#include "nn/random.h"
+#include "parallel/ranks.h"
+
+/* Nondimensional means over the files, for each step. */
+struct history {
+	struct mixing *mixing;
+	double *kinetic, *potential;
+};
+
+struct validation {
+	struct dataset *set;
+	struct forecast *forecast;
+	long length;
+	long first, end; /* this rank's files */
+	struct history truth;
+	struct window window;
+	float *predicted;
+};
+
+static struct history history_new(long length)
+{
+	return (struct history){allocate(length, sizeof(struct mixing)),
+				allocate(length, sizeof(double)), allocate(length, sizeof(double))};
+}
+
+static void history_free(struct history history)
+{
+	free(history.mixing);
+	free(history.kinetic);
+	free(history.potential);
+}
+
+/* Files must come in order. The frame's velocities are already nondimensional. */
+static void record(const struct validation *v, struct history history, long file, long step,
+		   const float *channels)
+{
+	const struct flow *flow = v->set->trajectories[file].flow;
+	const struct frame frame = frame_within(flow, (float *)channels);
+	const double height = flow->height, files = (double)v->set->count;
+	struct mixing mixing = measure_mixing(flow, &frame);
+	mixing.time = (double)step * v->set->spacing;
+	mixing.h /= height;
+	mixing_average(&history.mixing[step], &mixing, file - v->first + 1);
+	history.kinetic[step] += kinetic_energy(flow, &frame) / height / files;
+	history.potential[step] +=
+		potential_energy(flow, &frame) / (flow_ag(flow) * height * height) / files;
+}
+
+/* Each rank has recorded its own files. */
+static void join_histories(const struct validation *v, struct history history)
+{
+	double *means = (double *)history.mixing;
+	const long count = v->length * (long)(sizeof *history.mixing / sizeof *means);
+	for (long i = 0; i < count; i++)
+		means[i] *= (double)(v->end - v->first) / (double)v->set->count;
+	ranks_sum(means, (int)count);
+	ranks_sum(history.kinetic, (int)v->length);
+	ranks_sum(history.potential, (int)v->length);
+}
+
+static const float *truth_at(const struct validation *v, long file, long step)
+{
+	const struct trajectory *trajectory = &v->set->trajectories[file];
+	return dataset_frame(v->set, trajectory, step * trajectory->stride);
+}
+
+struct validation *validation_create(struct dataset *set, struct forecast *forecast)
+{
+	struct validation *v = allocate(1, sizeof *v);
+	const struct share own = ranks_share(set->count, ranks.rank);
+	*v = (struct validation){set,
+				 forecast,
+				 dataset_length(set),
+				 (long)own.first,
+				 (long)(own.first + own.count),
+				 .predicted = allocate(dataset_frame_size(set), sizeof(float))};
+	v->truth = history_new(v->length);
+	for (long file = v->first; file < v->end; file++)
+		for (long step = 0; step < v->length; step++)
+			record(v, v->truth, file, step, truth_at(v, file, step));
+	join_histories(v, v->truth);
+	/* Where the truth has no self-similar stage, its last third still tells models apart. */
+	if (choose_window(v->truth.mixing, v->length, &v->window))
+		v->window =
+			(struct window){MIN_OF(2 * v->length / 3, v->length - 2), v->length - 1};
+	return v;
+}
+
+void validation_free(struct validation *v)
+{
+	history_free(v->truth);
+	free(v->predicted);
+	free(v);
+}
+
+struct spread {
+	double error, variance; /* summed over frames */
+};
+
+static void compare(const float *predicted, const float *truth, long cells, struct spread *spread)
+{
+	double error = 0, sum = 0, squares = 0;
+#pragma omp simd reduction(+ : error, sum, squares)
+	for (long i = 0; i < cells; i++) {
+		const double value = truth[i], miss = predicted[i] - value;
+		error += miss * miss;
+		sum += value;
+		squares += value * value;
+	}
+	spread->error += error;
+	spread->variance += squares - sum * sum / (double)cells;
+}
+
+/* Each step runs on the device while the one before is measured. False if it diverges. */
+static bool roll_out(const struct validation *v, long file, gsl_rng *random, struct history history,
+		     struct spread spreads[FIELD_COUNT])
+{
+	const struct task *task = &v->forecast->model->task;
+	const long cells = task_cells(task);
+	for (int step = 0; step < task->context; step++) {
+		forecast_set(v->forecast, step, truth_at(v, file, step));
+		record(v, history, file, step, truth_at(v, file, step));
+	}
+	forecast_step(v->forecast, random);
+	for (long step = task->context; step < v->length; step++) {
+		forecast_get(v->forecast, v->predicted);
+		if (diverged_field(dataset_flow(v->set), v->predicted))
+			return false;
+		if (step + 1 < v->length)
+			forecast_step(v->forecast, random);
+		record(v, history, file, step, v->predicted);
+		const float *truth = truth_at(v, file, step);
+		for (int c = 0; c < FIELD_COUNT; c++)
+			compare(v->predicted + c * cells, truth + c * cells, cells, &spreads[c]);
+	}
+	return true;
+}
+
+/* Of a series less `origin`, summed over time. */
+static double relative_error(const double *got, const double *truth, double origin, long count)
+{
+	double error = 0, size = 0;
+	for (long i = 0; i < count; i++) {
+		error += fabs(got[i] - truth[i]);
+		size += fabs(truth[i] - origin);
+	}
+	return size > 0 ? error / size : error;
+}
+
+void validate(struct validation *v, long seed, double scores[SCORES])
+{
+	struct tape *tape = v->forecast->model->tape;
+	const struct tensor *mark = tape->newest;
+	const struct history truth = v->truth, got = history_new(v->length);
+	struct spread spreads[FIELD_COUNT] = {{0}};
+	network_prepare(v->forecast->model);
+	bool bounded = true;
+	for (long file = v->first; bounded && file < v->end; file++) {
+		gsl_rng *random = random_stream_at(seed, VALIDATION_STREAM, 0, file);
+		bounded = roll_out(v, file, random, got, spreads);
+		gsl_rng_free(random);
+	}
+	tape_release(tape, mark, NULL);
+	bounded = !ranks_any(!bounded);
+	join_histories(v, got);
+	ranks_sum((double *)spreads, 2 * FIELD_COUNT);
+
+	double loss = 0, fields = 0;
+	for (int c = 0; c < FIELD_COUNT; c++) {
+		loss += spreads[c].variance > 0 ? sqrt(spreads[c].error / spreads[c].variance) : 0;
+		fields += spreads[c].variance > 0;
+	}
+	scores[LOSS_SCORE] = loss / fmax(fields, 1);
+	scores[ENERGY_SCORE] =
+		(relative_error(got.kinetic, truth.kinetic, 0, v->length) +
+		 relative_error(got.potential, truth.potential, truth.potential[0], v->length)) /
+		2;
+	scores[ALPHA_SCORE] =
+		relative_error(&(double){fit_growth(got.mixing, v->window, 1).alpha},
+			       &(double){fit_growth(truth.mixing, v->window, 1).alpha}, 0, 1);
+	scores[JOINT_SCORE] = hypot(scores[ENERGY_SCORE], scores[ALPHA_SCORE]);
+	for (int i = 0; i < SCORES; i++)
+		scores[i] = bounded && !isnan(scores[i]) ? scores[i] : INFINITY;
+	history_free(got);
+}

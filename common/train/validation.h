@@ -1,0 +1,27 @@
+/* Scores a model by rolling it out from the first frames of files that it is not trained on. */
+#ifndef TRAIN_VALIDATION_H
+#define TRAIN_VALIDATION_H
+#include "data/dataset.h"
+#include "rollout/forecast.h"
+
+/* Each is 0 for a perfect model, and infinite if a rollout diverges. */
+#define SCORE_NAMES "loss|energy|alpha|both"
+enum score {
+	LOSS_SCORE, /* each field's RMS error over its standard deviation, averaged */
+	ENERGY_SCORE, /* the relative errors of the files' mean KE and released PE, averaged */
+	ALPHA_SCORE, /* the relative error of late alpha, fitted to the files' mean h */
+	JOINT_SCORE, /* the root sum of squares of those two */
+	SCORES,
+};
+
+struct validation;
+
+/* The set and the forecast, which is for one sample, must outlive it. The ranks share out the
+ * files, and all get the scores. */
+struct validation *validation_create(struct dataset *set, struct forecast *forecast);
+void validation_free(struct validation *validation);
+
+/* The same seed gives the same draws each time, so that only the weights differ. */
+void validate(struct validation *validation, long seed, double scores[SCORES]);
+
+#endif

@@ -1,0 +1,12 @@
+/* A back end for tests that behaves as a GPU does, on any machine. */
+#ifndef KERNELS_EMULATED_EMULATED_H
+#define KERNELS_EMULATED_EMULATED_H
+#include "kernels/backend.h"
+
+const char *open_emulated(struct backend *backend, failure_handler fail);
+
+/* Device memory can be touched only between these two. */
+void emulated_unlock(void);
+void emulated_lock(void);
+
+#endif

@@ -1,0 +1,19 @@
+/* All that a library's plan for a product depends on, to be compared with memcmp. */
+#ifndef KERNELS_NN_MATMUL_KEY_H
+#define KERNELS_NN_MATMUL_KEY_H
+#include "matrix_ops.h"
+
+struct matmul_key {
+	long numbers[16];
+};
+
+static inline struct matmul_key matmul_key(const struct matmul *p)
+{
+	return (struct matmul_key){{p->storage, p->result, p->m, p->n, p->k, p->batch, p->a.stride,
+				    p->a.transposed, p->a.batch_stride, p->b.stride,
+				    p->b.transposed + 2 * p->b.packed, p->b.batch_stride,
+				    p->c_stride, p->c_batch_stride, p->bias != NULL,
+				    p->accumulate}};
+}
+
+#endif

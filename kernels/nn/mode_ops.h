@@ -1,0 +1,51 @@
+/* Operations on complex numbers, whose real and imaginary parts are the two values of an index
+ * `part`. */
+#ifndef KERNELS_NN_MODE_OPS_H
+#define KERNELS_NN_MODE_OPS_H
+#include <stdbool.h>
+
+#include "../storage.h"
+
+#define MODE_OPS(X) X(mix_modes) X(mix_modes_backward) X(mix_modes_sums) X(real_form)
+
+/* y[sample, mode, part, out] = x[sample, mode, part, in] times the mode's own matrix [in, out]. */
+struct mix_modes {
+	enum storage storage;
+	long samples, modes, in, out;
+	long mode_stride, part_stride; /* of the matrices, and multiples of in x out */
+	const void *x, *matrices;
+	void *y;
+};
+
+struct mix_modes_backward {
+	struct mix_modes forward;
+	const void *dy;
+	void *dx;
+};
+
+/* The matrices' gradient. */
+struct mix_modes_sums {
+	struct mix_modes forward;
+	const void *dy;
+	enum storage result;
+	void *sums;
+	bool accumulate;
+};
+
+/* Where an entry of a complex matrix goes in a real one. */
+struct real_strides {
+	long row, column, result_part, operand_part;
+};
+
+/* The real matrix that acts as the complex one, [rows, columns, part], does. Backward, its gradient
+ * is added to the complex one's. */
+struct real_form {
+	enum storage storage; /* of the real matrix */
+	long rows, columns;
+	struct real_strides strides;
+	float *entries;
+	void *matrix;
+	bool backward;
+};
+
+#endif
