@@ -154,7 +154,7 @@ static void write_start(const struct flow *flow)
 	require_memory(7.0 * sizeof(float) * (double)(moves ? flow_cells(flow) : area),
 		       "this --grid");
 	struct flow_writer *writer = flow_create(shared.output, flow, shared.compress);
-	gsl_rng *random = seeded_random(seed);
+	gsl_rng *random = random_stream(seed, INITIAL_CONDITION_STREAM);
 	struct fluids fluids = draw_fluids(flow, kind, perturbation, motion.thickness, random);
 	if (moves)
 		write_moving(writer, flow, &fluids, random);

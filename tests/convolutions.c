@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/random.h"
 #include "nn/convolution.h"
-#include "nn/random.h"
 #include "nn/split_convolution.h"
 #include "tests/devices.h"
 

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/random.h"
 #include "nn/optimiser.h"
 #include "nn/orthogonalise.h"
-#include "nn/random.h"
 #include "tests/devices.h"
 #include "train/loss.h"
 

@@ -23,9 +23,9 @@ static double complex coefficient(const struct flow *flow, const double *displac
 	return sum / (double)(nx * ny);
 }
 
-static double *drawn(const struct flow *flow, struct perturbation perturbation, unsigned long seed)
+static double *drawn(const struct flow *flow, struct perturbation perturbation, long seed)
 {
-	gsl_rng *random = seeded_random(seed);
+	gsl_rng *random = random_stream(seed, INITIAL_CONDITION_STREAM);
 	perturbation.phase_range =
 		perturbation.phase_range > 0 ? perturbation.phase_range : 2 * M_PI;
 	double *displacement = draw_perturbation(flow, perturbation, random);
@@ -143,7 +143,7 @@ END_TEST
 static struct staggered moving(const struct flow *flow, struct motion motion)
 {
 	const struct staggered state = state_allocate(flow);
-	gsl_rng *random = seeded_random(1);
+	gsl_rng *random = random_stream(1, INITIAL_CONDITION_STREAM);
 	add_motion(flow, motion, random, state.face);
 	gsl_rng_free(random);
 	ck_assert_double_lt(relative_divergence(flow, state), 1e-5);

@@ -1,8 +1,8 @@
 /* Turned samples, against the positions of their cells. */
 #include <stdlib.h>
 
+#include "base/random.h"
 #include "data/augmentation.h"
-#include "nn/random.h"
 #include "tests/suite.h"
 
 enum { CELLS = 2 * 3 * 4 };

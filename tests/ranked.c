@@ -11,11 +11,11 @@
 #include "cli/shared_options.h"
 #include "dns/first_state.h"
 #include "dns/slab_decomposition.h"
+#include "io/saved_state.h"
 #include "kernels/emulated/emulated.h"
 #include "parallel/collectives.h"
 #include "parallel/device.h"
 #include "parallel/ranks.h"
-#include "parallel/stop.h"
 
 static void expect(double got, double wanted, const char *what)
 {
@@ -131,14 +131,15 @@ int main(int argc, char **argv)
 		OPT_OUTPUT, OPT_END}});
 	/* clang-format on */
 	struct output *output = ranks.rank ? NULL : output_begin(shared.output);
-	struct saving saving = saving_begin(INFINITY);
+	struct saved_state state = {.is_enabled = true};
+	saved_state_schedule(&state, INFINITY);
 	for (int step = 0; step < 9; step++) {
 		if (step == 3 && ranks.rank == failing)
 			fail("told to fail");
 		if (step == 3 && ranks.rank == signalled)
 			raise(SIGTERM);
-		if (saving_is_due(&saving))
-			fail("%s in step %d", saving.stopped_by, step);
+		if (saved_state_is_due(&state))
+			fail("%s in step %d", state.stopped_by, step);
 	}
 
 	const struct backend *device = device_open(DEVICE_AUTO);

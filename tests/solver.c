@@ -20,7 +20,7 @@ static struct flow viscous_box(size_t nx, size_t ny, size_t nz)
 static struct staggered perturbed(const struct flow *flow)
 {
 	const struct staggered state = state_allocate(flow);
-	gsl_rng *random = seeded_random(1);
+	gsl_rng *random = random_stream(1, INITIAL_CONDITION_STREAM);
 	struct fluids fluids =
 		draw_fluids(flow, RAYLEIGH_TAYLOR, steep, flow->cell[AXIS_Z], random);
 	fill_fluids(flow, &fluids, (struct levels){0, flow->n[AXIS_Z]}, state.c);

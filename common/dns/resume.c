@@ -9,10 +9,7 @@
 
 #include "base/descriptor.h"
 #include "base/error.h"
-#include "io/checkpoint.h"
 #include "parallel/ranks.h"
-
-#define STATE "state.nc"
 
 static const char *const array_names[FIELD_COUNT] = {"c", "u_face", "v_face", "w_face"};
 
@@ -28,22 +25,17 @@ union counters {
 };
 #define COUNTERS_SHAPE ((struct extents){1, {sizeof(union counters) / sizeof(double)}})
 
-static char *path_of(const struct restart *restart, const char *file)
-{
-	return format_text("%s/%s", restart->frame_writer->folder, file);
-}
-
 static float *array_of(struct staggered state, int field)
 {
 	return field == FIELD_C ? state.c : state.face[field - FIELD_U];
 }
 
-bool restart_exists(const struct restart *restart)
+void restart_find(struct restart *restart, bool resume)
 {
-	char *path = restart->frame_writer->folder ? path_of(restart, STATE) : NULL;
-	const bool exists = path && !access(path, F_OK);
+	const char *folder = restart->frame_writer->folder;
+	char *path = folder ? format_text("%s/state.nc", folder) : NULL;
+	restart->state = saved_state_find(path, folder, resume);
 	free(path);
-	return ranks_any(exists);
 }
 
 struct pieces {
@@ -90,7 +82,7 @@ static void read_pieces(void *context, struct levels levels, float *values)
 	}
 }
 
-static void finish_state(const struct restart *restart, struct checkpoint_writer *writer)
+static void write_counters(const struct restart *restart, struct checkpoint_writer *writer)
 {
 	const struct solver *solver = restart->solver;
 	const struct budget_log *budget_log = restart->budget_log;
@@ -105,19 +97,17 @@ static void finish_state(const struct restart *restart, struct checkpoint_writer
 		.last = budget_log->last,
 	}};
 	checkpoint_write_doubles(writer, "counters", COUNTERS_SHAPE, counters.all);
-	checkpoint_finish(writer, &restart->settings);
 }
 
 /* The frames go first: those that the state does not count are harmless, and are written again. */
-void restart_save(const struct restart *restart)
+void restart_save(struct restart *restart)
 {
 	const char *folder = restart->frame_writer->folder;
 	frame_writer_sync(restart->frame_writer);
 	if (folder)
 		sync_parent_folder(folder);
 
-	char *path = folder ? path_of(restart, STATE) : NULL;
-	struct pieces pieces = {.writer = path ? checkpoint_create(path) : NULL,
+	struct pieces pieces = {.writer = saved_state_begin(&restart->state),
 				.area = restart->split.area};
 	solver_save(restart->solver, restart->spare);
 	for (int field = 0; field < FIELD_COUNT; field++) {
@@ -126,27 +116,17 @@ void restart_save(const struct restart *restart)
 			split_gather(restart->split, array_of(restart->spare, field), write_pieces,
 				     &pieces);
 	}
-	if (path)
-		finish_state(restart, pieces.writer);
-	free(path);
-	ranks_barrier(); /* no rank may end the job before the state is there */
-}
-
-static struct checkpoint *open_state(const struct restart *restart, union counters *counters)
-{
-	char *path = path_of(restart, STATE);
-	struct checkpoint *checkpoint = checkpoint_open(path);
-	release_claim(path); /* since the next save replaces it */
-	free(path);
-	checkpoint_require_same_run(checkpoint, &restart->settings, restart->frame_writer->folder);
-	checkpoint_read_doubles(checkpoint, "counters", COUNTERS_SHAPE, counters->all);
-	return checkpoint;
+	if (pieces.writer)
+		write_counters(restart, pieces.writer);
+	saved_state_commit(&restart->state, &restart->fingerprint);
 }
 
 void restart_load(const struct restart *restart)
 {
 	union counters counters = {0};
-	struct checkpoint *checkpoint = ranks.rank == 0 ? open_state(restart, &counters) : NULL;
+	struct checkpoint *checkpoint = saved_state_open(&restart->state, &restart->fingerprint);
+	if (checkpoint)
+		checkpoint_read_doubles(checkpoint, "counters", COUNTERS_SHAPE, counters.all);
 	ranks_broadcast(&counters, sizeof counters, 0);
 	for (int field = 0; field < FIELD_COUNT; field++)
 		if (array_of(restart->spare, field))
@@ -170,12 +150,13 @@ void restart_load(const struct restart *restart)
 }
 
 /* Only what a run puts there, the state first: it must never outlast its frames. */
-void restart_remove(const char *folder)
+void restart_remove(struct restart *restart)
 {
-	DIR *listing = opendir(folder);
+	const char *folder = restart->frame_writer->folder;
+	saved_state_remove(&restart->state);
+	DIR *listing = folder ? opendir(folder) : NULL;
 	if (!listing)
 		return;
-	unlinkat(dirfd(listing), STATE, 0);
 	for (const struct dirent *entry; (entry = readdir(listing));)
 		if (!fnmatch("@(" PARTIAL_FILE "|" SEGMENT_PATTERN "|next.nc|.*.walrus-rti-*)",
 			     entry->d_name, FNM_EXTMATCH))

@@ -1,24 +1,29 @@
-/* A simulation's saved state, in the recorder's folder, from which any number of ranks carry on. */
+/*
+ * What a simulation keeps in its saved state, which is OUTPUT.resume/state.nc. Any number of ranks
+ * can carry on from it. All ranks make each call.
+ */
 #ifndef DNS_RESUME_H
 #define DNS_RESUME_H
 #include "dns/budget.h"
 #include "dns/frame_writer.h"
+#include "io/saved_state.h"
 
 struct restart {
-	struct attributes settings; /* what must be the same for a run to carry on */
+	struct saved_state state;
+	struct attributes fingerprint;
 	struct slab_decomposition split;
 	struct solver *solver;
 	struct budget_log *budget_log;
 	struct frame_writer *frame_writer;
-	struct staggered spare; /* memory for this rank's slab */
+	struct staggered spare; /* host memory for this rank's slab */
 };
 
-/* All ranks make each call. A save replaces the one before only once it is complete. */
-bool restart_exists(const struct restart *restart);
-void restart_save(const struct restart *restart);
+/* Sets `state`, by looking in the frame writer's folder. */
+void restart_find(struct restart *restart, bool resume);
+void restart_save(struct restart *restart);
 void restart_load(const struct restart *restart);
 
-/* Removes the folder, once the output has its name. */
-void restart_remove(const char *folder);
+/* Removes the state and its folder, once the output has its name. */
+void restart_remove(struct restart *restart);
 
 #endif

@@ -12,7 +12,6 @@
 #include "parallel/collectives.h"
 #include "parallel/device.h"
 #include "parallel/ranks.h"
-#include "parallel/stop.h"
 #include "resample/downsample_and_crop.h"
 
 #define DEFAULT_TIME_SCALES 3
@@ -106,34 +105,24 @@ struct run {
 	struct restart restart;
 	struct schedule schedule;
 	struct frame frames[2];
-	bool saves;
-	struct saving saving;
 	double steps, seconds, bytes_sent; /* in this process's stepping */
 };
 
 static void begin_or_resume(struct run *run, bool resume, double save_interval)
 {
-	const char *folder = run->frame_writer.folder;
-	run->saves = ranks_any(folder);
-	if (resume && !run->saves)
-		usage_error("--resume needs -o with an ordinary file");
+	restart_find(&run->restart, resume);
 	/* A first step that is refused must leave no folder behind. */
 	solver_count_steps(&run->solver, frame_time(&run->schedule, 1) - run->solver.time);
-	if (!restart_exists(&run->restart)) {
+	if (!run->restart.state.exists) {
 		frame_writer_start(&run->frame_writer);
 		budget_log_store(&run->budget_log, &run->frames[0]);
 		frame_writer_write(&run->frame_writer, &run->frames[0]);
-	} else if (resume) {
+	} else {
 		restart_load(&run->restart);
 		note("resuming at t = %g s, after %zu of %zu frames", run->solver.time,
 		     run->frame_writer.frames, run->schedule.frames);
-	} else {
-		fail("%s holds an unfinished run: add --resume to carry it on, or remove the "
-		     "folder",
-		     folder ? folder : "the output's .resume");
 	}
-	if (run->saves)
-		run->saving = saving_begin(save_interval);
+	saved_state_schedule(&run->restart.state, save_interval);
 }
 
 /* All ranks call this. Only the first knows the files, so the others wait for it to end the job. */
@@ -165,25 +154,26 @@ static double check_stability(struct run *run)
 	snprintf(advice, sizeof advice, "a step of %.3g s is too long, so %s%s", solver->dt,
 		 solver->fixed_dt > 0 ? "leave out --dt or give a smaller one"
 				      : "give a smaller --dt",
-		 restart_exists(&run->restart) ? ", with --resume to carry on from the saved state"
-					       : "");
+		 run->restart.state.exists ? ", with --resume to carry on from the saved state"
+					   : "");
 	stop(run, cause, advice);
 }
 
 /* A state that is going unstable is not saved, so that a smaller --dt resumes from a sound one. */
 static void save_if_due(struct run *run)
 {
-	if (!saving_is_due(&run->saving))
+	struct saved_state *state = &run->restart.state;
+	if (!saved_state_is_due(state))
 		return;
-	if (check_stability(run) <= SOUND_OVERSHOOT || run->saving.stopped_by)
+	if (check_stability(run) <= SOUND_OVERSHOOT || state->stopped_by)
 		restart_save(&run->restart);
-	if (run->saving.stopped_by) {
+	if (state->stopped_by) {
 		char cause[64];
-		snprintf(cause, sizeof cause, "stopped by %s at t = %g s", run->saving.stopped_by,
+		snprintf(cause, sizeof cause, "stopped by %s at t = %g s", state->stopped_by,
 			 run->solver.time);
 		stop(run, cause, "the same command with --resume carries on");
 	}
-	saving_done(&run->saving);
+	saved_state_reschedule(state);
 }
 
 static void step_towards(struct run *run, double time)
@@ -210,8 +200,7 @@ static void write_remaining_frames(struct run *run)
 	for (size_t n = first; n < schedule->frames; n++) {
 		const double from = solver->time, to = frame_time(schedule, n);
 		while (solver->time < to) {
-			if (run->saves)
-				save_if_due(run);
+			save_if_due(run);
 			step_towards(run, to);
 			progress_update(&progress,
 					(double)(n - first) + (solver->time - from) / (to - from),
@@ -230,8 +219,7 @@ static void finish(struct run *run, const struct flow *flow)
 	last.c = NULL;
 	solver_save(&run->solver, last);
 	frame_writer_finish(&run->frame_writer, last.face);
-	if (run->frame_writer.folder)
-		restart_remove(run->frame_writer.folder);
+	restart_remove(&run->restart);
 	frame_writer_free(&run->frame_writer);
 
 	ranks_sum(&run->bytes_sent, 1);
@@ -246,10 +234,7 @@ static void finish(struct run *run, const struct flow *flow)
 static void carry_out(struct run *run, const struct flow *flow, struct slab_decomposition split,
 		      struct simulation settings, uint32_t checksum)
 {
-	const struct {
-		const char *name;
-		double value;
-	} fixed[] = {
+	const struct fingerprint_entry fixed[] = {
 		{"nx", (double)flow->n[AXIS_X]},   {"ny", (double)flow->n[AXIS_Y]},
 		{"nz", (double)flow->n[AXIS_Z]},   {"dx", flow->cell[AXIS_X]},
 		{"dy", flow->cell[AXIS_Y]},        {"dz", flow->cell[AXIS_Z]},
@@ -268,12 +253,12 @@ static void carry_out(struct run *run, const struct flow *flow, struct slab_deco
 		.frame_writer = &run->frame_writer,
 		.spare = staggered_in(&run->frames[0]),
 	};
-	for (size_t i = 0; i < COUNT_OF(fixed); i++)
-		attribute_set_number(&run->restart.settings, fixed[i].name, fixed[i].value);
+	fingerprint_add(&run->restart.fingerprint, fixed, COUNT_OF(fixed));
 	begin_or_resume(run, settings.resume, settings.save_interval);
 	write_remaining_frames(run);
 	finish(run, flow);
-	attributes_free(&run->restart.settings);
+	attributes_free(&run->restart.fingerprint);
+	saved_state_free(&run->restart.state);
 }
 
 void simulate(const struct backend *device, struct flow_reader *reader, struct simulation settings)

@@ -184,10 +184,3 @@ double *draw_perturbation(const struct flow *flow, struct perturbation perturbat
 			 displacement);
 	return displacement;
 }
-
-gsl_rng *seeded_random(unsigned long seed)
-{
-	gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
-	gsl_rng_set(random, seed + 1); /* GSL takes 0 to mean another seed */
-	return random;
-}

@@ -1,8 +1,7 @@
 /* Random functions of x and y with a given spectrum, such as an interface's displacement. */
 #ifndef INITIAL_PERTURBATION_H
 #define INITIAL_PERTURBATION_H
-#include <gsl/gsl_rng.h>
-
+#include "base/random.h"
 #include "io/flow/flow.h"
 
 #define SPECTRUM_NAMES "annular|lognormal|power"
@@ -40,8 +39,6 @@ double fitting_k0(const struct flow *flow, const struct preset *preset, double b
 
 double perturbation_rms(const struct flow *flow, struct perturbation perturbation); /* m */
 double perturbation_viscosity(const struct flow *flow, struct perturbation perturbation);
-
-gsl_rng *seeded_random(unsigned long seed);
 
 /*
  * A displacement [y][x] in m, for free(). A seed gives each mode the same phase on any grid and in

@@ -152,33 +152,6 @@ double checkpoint_number(const struct checkpoint *checkpoint, const char *attrib
 	return *checkpoint_numbers(checkpoint, attribute, 1);
 }
 
-static char *spelled(const struct attribute *a)
-{
-	char *text = a && a->text ? format_text("%s", a->text) : NULL;
-	for (size_t i = 0; a && !a->text && i < a->count; i++) {
-		char *number = format_text("%.15g", a->numbers[i]);
-		text = join_text(text, ", ", number);
-		free(number);
-	}
-	return text ? text : format_text("nothing");
-}
-
-void checkpoint_require_same_run(const struct checkpoint *checkpoint,
-				 const struct attributes *settings, const char *name)
-{
-	for (const struct attribute *a = settings->item; a < settings->item + settings->count;
-	     a++) {
-		char *now = spelled(a),
-		     *then = spelled(attribute_find(&checkpoint->attributes, a->name));
-		if (strcmp(now, then) != 0)
-			fail("%s: is the state of a different run: its %s is %s, not %s; repeat "
-			     "that run's command, or delete it to start again",
-			     name, a->name, then, now);
-		free(now);
-		free(then);
-	}
-}
-
 size_t checkpoint_count(const struct checkpoint *checkpoint)
 {
 	return (size_t)checkpoint->count;

@@ -40,10 +40,6 @@ double checkpoint_number(const struct checkpoint *checkpoint, const char *attrib
 const double *checkpoint_numbers(const struct checkpoint *checkpoint, const char *attribute,
 				 size_t count);
 
-/* For a saved state, which users know by `name`: fails at the first setting that differs. */
-void checkpoint_require_same_run(const struct checkpoint *checkpoint,
-				 const struct attributes *settings, const char *name);
-
 /* The tensors, in the order written. */
 size_t checkpoint_count(const struct checkpoint *checkpoint);
 const char *checkpoint_name(const struct checkpoint *checkpoint, size_t index);

@@ -56,6 +56,7 @@ libcommon_a_SOURCES += \
 	common/io/netcdf/netcdf_file.c common/io/netcdf/netcdf_file.h \
 	common/io/netcdf/numbers.c common/io/netcdf/numbers.h \
 	common/io/netcdf/units.c common/io/netcdf/units.h \
+	common/io/saved_state.c common/io/saved_state.h \
 	common/io/own_files.c common/io/own_files.h \
 	common/io/table/delimited.c common/io/table/delimited.h \
 	common/io/table/reader.c \

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/process.h"
+#include "base/random.h"
 
 #define SENSOR_FULL 40000.0F /* counts above the background, in the brightest light */
 
@@ -39,7 +40,7 @@ struct scene scene_open(struct texts names, unsigned request, struct scene_optio
 			      .reader = flow_open(names.item[0],
 						  request | READ_SEEKABLE | READ_ANY_BOUNDARY,
 						  &options.io.input),
-			      .random = gsl_rng_alloc(gsl_rng_taus2)};
+			      .random = random_stream(options.seed, CAMERA_STREAM)};
 	const struct flow *flow = scene.flow = flow_of(scene.reader);
 	if (!flow_is_plane(flow))
 		fail("%s: a camera sees one plane; cut one with rti-slice", flow->name);
@@ -55,7 +56,6 @@ struct scene scene_open(struct texts names, unsigned request, struct scene_optio
 	scene.pixel = flow->cell[AXIS_Z] / options.magnify;
 	scene.frame = frame_allocate(flow);
 	scene.statements = statements_of(&scene);
-	gsl_rng_set(scene.random, (unsigned long)options.seed + 1); /* GSL takes 0 for 1 */
 	return scene;
 }
 

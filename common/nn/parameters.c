@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "nn/random.h"
+#include "base/random.h"
 #include "parallel/device.h"
 
 enum { ALIGNMENT = 128 }; /* values: 256 bytes of bf16 */

@@ -11,7 +11,6 @@ libcommon_a_SOURCES += \
 	common/nn/optimiser_shards.c common/nn/optimiser_shards.h \
 	common/nn/orthogonalise.c common/nn/orthogonalise.h \
 	common/nn/parameters.c common/nn/parameters.h \
-	common/nn/random.c common/nn/random.h \
 	common/nn/spectral.c common/nn/spectral.h \
 	common/nn/split_convolution.c common/nn/split_convolution.h \
 	common/nn/step_timer.c common/nn/step_timer.h \

@@ -4,8 +4,7 @@ libcommon_a_SOURCES += \
 	common/parallel/messenger.h \
 	common/parallel/numbered_outputs.c common/parallel/numbered_outputs.h \
 	common/parallel/processors.c common/parallel/processors.h \
-	common/parallel/ranks.c common/parallel/ranks.h \
-	common/parallel/stop.c common/parallel/stop.h
+	common/parallel/ranks.c common/parallel/ranks.h
 
 if MPI
 module_PROGRAMS += lib/walrus-rti/walrus-rti-mpi.so

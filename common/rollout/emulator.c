@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "nn/random.h"
+#include "base/random.h"
 #include "parallel/device.h"
 
 static void place(struct emulator *e, const struct model *model, struct network *network)

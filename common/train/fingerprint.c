@@ -50,10 +50,7 @@ struct attributes run_fingerprint(const struct run *run)
 {
 	const struct training *t = run->settings;
 	const struct model *model = run->model;
-	const struct {
-		const char *name;
-		double value;
-	} numbers[] = {
+	const struct fingerprint_entry numbers[] = {
 		{"steps", (double)t->steps},
 		{"seed", (double)t->seed},
 		{"context", model->metadata.context},
@@ -75,8 +72,7 @@ struct attributes run_fingerprint(const struct run *run)
 	config_write(&model->config, &all);
 	attribute_set_text(&all, "scalar_field", model_scalar(model));
 	recipe_write(&t->recipe, &all);
-	for (size_t i = 0; i < COUNT_OF(numbers); i++)
-		attribute_set_number(&all, numbers[i].name, numbers[i].value);
+	fingerprint_add(&all, numbers, COUNT_OF(numbers));
 	if (t->recipe.inherited)
 		attribute_set_number(&all, RECIPE_INHERITED, 1);
 	if (run->held_out) {

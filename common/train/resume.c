@@ -32,7 +32,7 @@ static struct extents log_shape(long steps)
 
 static const struct attributes *fingerprint(struct run *run)
 {
-	if (!run->fingerprint.count)
+	if (ranks.rank == 0 && !run->fingerprint.count)
 		run->fingerprint = run_fingerprint(run);
 	return &run->fingerprint;
 }
@@ -156,7 +156,7 @@ static void resume_rollouts(const struct run *run, int course, const struct chec
 			continue;
 		if (!sampler_set_stage(run->courses.at[course].sampler, rollout, stages[i][0],
 				       stages[i][1]))
-			fail("%s: is damaged: a rollout lies beyond the files", run->state_file);
+			fail("%s: is damaged: a rollout lies beyond the files", run->state.name);
 		name = format_text("rollouts.%d.%ld", course, i);
 		checkpoint_read(file, name, row_of(context_size(run, course)), rollout->context);
 		free(name);
@@ -166,7 +166,7 @@ static void resume_rollouts(const struct run *run, int course, const struct chec
 
 void run_save(struct run *run)
 {
-	struct checkpoint_writer *file = ranks.rank ? NULL : checkpoint_create(run->state_file);
+	struct checkpoint_writer *file = saved_state_begin(&run->state);
 	save_arrays(run, file);
 	for (int course = 0; course < run->courses.count; course++)
 		if (seat_count(run, course))
@@ -182,19 +182,16 @@ void run_save(struct run *run)
 			checkpoint_write_doubles(file, START_SCORES, row_of(SCORES),
 						 run->book.start.scores);
 	}
-	run->pending = (struct pending_state){file, run->book.steps};
+	run->pending_steps = run->book.steps;
 }
 
 void run_commit_state(struct run *run)
 {
-	if (!run->pending.steps)
+	if (!run->pending_steps)
 		return;
-	if (run->pending.file)
-		checkpoint_finish(run->pending.file, fingerprint(run));
-	run->has_state = true;
-	run->saved_steps = run->pending.steps;
-	run->pending = (struct pending_state){0};
-	ranks_any(false); /* no rank may end the job before the file is there */
+	saved_state_commit(&run->state, fingerprint(run));
+	run->saved_steps = run->pending_steps;
+	run->pending_steps = 0;
 }
 
 static void resume_log(struct run *run, const struct checkpoint *file)
@@ -203,7 +200,7 @@ static void resume_log(struct run *run, const struct checkpoint *file)
 	checkpoint_read_doubles(file, OPTIMISER_STEPS, row_of(PARAMETER_PARTS), steps);
 	for (int part = 0; part < PARAMETER_PARTS; part++) {
 		if (!(steps[part] >= 0 && steps[part] < (double)run->settings->steps))
-			fail("%s: is damaged: it has taken %g steps", run->state_file, steps[part]);
+			fail("%s: is damaged: it has taken %g steps", run->state.name, steps[part]);
 		run->optimiser.steps[part] = (long)steps[part];
 	}
 	const long done = run->optimiser.steps[0];
@@ -236,10 +233,7 @@ int saved_recipe(const char *output)
 
 void run_resume(struct run *run)
 {
-	struct checkpoint *file = checkpoint_open(run->state_file);
-	if (ranks.rank == 0)
-		checkpoint_require_same_run(file, fingerprint(run), run->state_file);
-	ranks_any(false);
+	struct checkpoint *file = saved_state_open(&run->state, fingerprint(run));
 	if (checkpoint_has(file, START_SCORES)) {
 		double scores[SCORES];
 		checkpoint_read_doubles(file, START_SCORES, row_of(SCORES), scores);
@@ -254,6 +248,5 @@ void run_resume(struct run *run)
 		if (seat_count(run, course))
 			resume_rollouts(run, course, file);
 	checkpoint_close(file);
-	release_claim(run->state_file);
-	note("resuming from %s, after step %ld", run->state_file, run->book.steps);
+	note("resuming from %s, after step %ld", run->state.name, run->book.steps);
 }

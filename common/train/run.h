@@ -1,6 +1,7 @@
 /* A training run under way. Private to training.c, step.c, fingerprint.c and state.c. */
 #ifndef TRAIN_RUN_H
 #define TRAIN_RUN_H
+#include "io/saved_state.h"
 #include "nn/optimiser.h"
 #include "train/log.h"
 #include "train/tasks.h"
@@ -15,13 +16,9 @@ struct run {
 	struct datasets *datasets;
 	struct dataset *held_out;
 	struct training_log book;
-	char *state_file; /* NULL if the output is a stream */
-	bool has_state; /* in that file */
+	struct saved_state state;
 	long saved_steps; /* that it has taken */
-	struct pending_state {
-		struct checkpoint_writer *file; /* on the first rank */
-		long steps; /* 0 if no state is waiting to replace that one */
-	} pending;
+	long pending_steps; /* of a state that waits to replace that one, or 0 */
 	struct attributes fingerprint; /* on the first rank, once it has been needed */
 
 	struct tape *tape;

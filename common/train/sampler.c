@@ -6,8 +6,8 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/random.h"
 #include "data/augmentation.h"
-#include "nn/random.h"
 
 enum { RUNNING_ROLLOUTS = 16, NOISE_STARTS = 1 << 16 };
 #define ROLLOUTS_BEGIN 0.3 /* of the way through training: before, they are only noise */

@@ -1,7 +1,7 @@
 /* One step of training. The host prepares each batch while the device works on the one before. */
 #include <math.h>
 
-#include "nn/random.h"
+#include "base/random.h"
 #include "parallel/ranks.h"
 #include "train/run.h"
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/random.h"
 #include "data/augmentation.h"
-#include "nn/random.h"
 
 struct courses courses_create(const struct datasets *datasets, const struct model *model,
 			      const struct weights *weights, struct sampler_options sampler_options)
@@ -46,7 +46,7 @@ void courses_free(struct courses *courses)
 
 struct course *course_of_step(const struct courses *courses, long step)
 {
-	gsl_rng *random = random_stream_at(courses->seed, COURSE_STREAM, step, 0);
+	gsl_rng *random = random_stream_at(courses->seed, DATASET_STREAM, step, 0);
 	struct course *course = courses->at + gsl_ran_discrete(random, courses->chances);
 	gsl_rng_free(random);
 	return course;

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -15,7 +14,6 @@
 #include "parallel/collectives.h"
 #include "parallel/device.h"
 #include "parallel/ranks.h"
-#include "parallel/stop.h"
 #include "train/run.h"
 
 /* Frames may fill half of the memory that the model leaves. */
@@ -219,18 +217,18 @@ void run_enter_start(struct run *run, const double *scores)
 	keep_weights(run);
 }
 
-static bool save_if_due(struct run *run, struct saving *saving)
+static bool save_if_due(struct run *run)
 {
-	if (!saving_is_due(saving))
+	if (!saved_state_is_due(&run->state))
 		return false;
 	run_save(run);
-	if (saving->stopped_by) {
+	if (run->state.stopped_by) {
 		run_commit_state(run);
 		fail("stopped by %s after step %ld of %ld; the same command with --resume carries "
 		     "on from %s",
-		     saving->stopped_by, run->book.steps, run->settings->steps, run->state_file);
+		     run->state.stopped_by, run->book.steps, run->settings->steps, run->state.name);
 	}
-	saving_done(saving);
+	saved_state_reschedule(&run->state);
 	return true;
 }
 
@@ -250,15 +248,14 @@ static void take_steps(struct run *run)
 	struct progress progress = progress_begin("steps", (double)t->steps);
 	progress.done_before = (double)run->book.steps;
 	struct step_timer step_timer = {0};
-	struct saving saving =
-		run->state_file ? saving_begin(t->save_interval) : (struct saving){0};
+	saved_state_schedule(&run->state, t->save_interval);
 	prepare_step(run, run->book.steps);
 	for (long number = run->book.steps + 1; number <= t->steps && !run->diverged_at; number++) {
 		struct step_result step = take_step(run, number - 1);
 		if (!step_timer.steps)
 			report_traffic();
 		run->diverged_at = has_diverged(&step) ? number : 0;
-		const bool committed = run->pending.steps && !run->diverged_at;
+		const bool committed = run->pending_steps && !run->diverged_at;
 		if (committed)
 			run_commit_state(run);
 		const bool due =
@@ -268,8 +265,7 @@ static void take_steps(struct run *run)
 			validate(run->validation, t->seed, step.scores);
 		if (training_log_enter(&run->book, &step))
 			keep_weights(run);
-		const bool saved = run->state_file && number < t->steps && !run->diverged_at &&
-				   save_if_due(run, &saving);
+		const bool saved = number < t->steps && !run->diverged_at && save_if_due(run);
 		step_timer_mark(&step_timer, !validated && !saved && !committed);
 
 		char detail[40];
@@ -304,7 +300,7 @@ static void record_training(struct run *run)
 static void learn(struct run *run, const struct backend *device)
 {
 	set_up(run, device);
-	if (run->has_state)
+	if (run->state.exists)
 		run_resume(run);
 	else
 		run_enter_start(run, NULL);
@@ -320,22 +316,18 @@ static void learn(struct run *run, const struct backend *device)
 static void find_state(struct run *run, const struct checkpoint_writer *output)
 {
 	const struct training *t = run->settings;
-	if (ranks_any(output && checkpoint_is_stream(output))) {
-		if (t->resume)
-			usage_error("--resume needs -o FILE, beside which the state is kept");
+	char *path =
+		ranks_any(output && checkpoint_is_stream(output)) ? NULL : state_name(t->output);
+	run->state = saved_state_find(path, path, t->resume);
+	free(path);
+	if (!run->state.is_enabled) {
 		if (t->save_interval != USUAL_SAVE_INTERVAL)
 			usage_error(
 				"--save-interval needs -o FILE, beside which the state is kept");
 		return;
 	}
-	run->state_file = state_name(t->output);
-	run->has_state = ranks_any(output && access(run->state_file, F_OK) == 0);
-	if (run->has_state && !t->resume)
-		fail("%s holds an unfinished run: give --resume to carry it on, or delete it to "
-		     "start again",
-		     run->state_file);
-	if (t->resume_rate > 0 && !run->has_state)
-		fail("--resume-lr: there is no %s to carry on from", run->state_file);
+	if (t->resume_rate > 0 && !run->state.exists)
+		fail("--resume-lr: there is no %s to carry on from", run->state.name);
 	if (t->resume_rate > 0)
 		run->recipe.rate = t->resume_rate;
 }
@@ -345,11 +337,11 @@ static void report_divergence(const struct run *run)
 	const char *result =
 		has_result(run) ? " The checkpoint has the best weights before that." : "";
 	char *remedy =
-		run->has_state
+		run->state.exists
 			? format_text("%s has the state after step %ld: carry on from it with "
 				      "a smaller rate as --resume-lr, or delete it and start "
 				      "again with a smaller --lr",
-				      run->state_file, run->saved_steps)
+				      run->state.name, run->saved_steps)
 			: format_text("Try a smaller --lr");
 	fail("training diverged at step %ld: the loss or its gradient is not finite.%s %s",
 	     run->diverged_at, result, remedy);
@@ -378,8 +370,8 @@ void train(struct model *model, const struct training *t, const struct backend *
 	if (writer && has_result(&run))
 		model_save(model, run.weights, run.best, writer);
 	training_log_close(&run.book);
-	if (writer && run.has_state && !run.diverged_at)
-		unlink(run.state_file);
+	if (!run.diverged_at)
+		saved_state_remove(&run.state);
 	ranks_any(false); /* no rank may end the job before the files are there */
 	if (run.diverged_at)
 		report_divergence(&run);
@@ -389,7 +381,7 @@ void train(struct model *model, const struct training *t, const struct backend *
 	if (run.datasets)
 		datasets_close(run.datasets);
 	attributes_free(&run.fingerprint);
-	free(run.state_file);
+	saved_state_free(&run.state);
 	free(run.best);
 	weights_free(run.weights);
 }

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/random.h"
 #include "measure/energy.h"
 #include "measure/growth.h"
-#include "nn/random.h"
 #include "parallel/ranks.h"
 
 /* Nondimensional means over the files, for each step. */

@@ -107,7 +107,7 @@ test_another_run_or_lost_frames_are_refused() {
 	interrupt TERM 2 1
 	refuses 1 "its viscosity is" "${long[@]}" --viscosity 0.001
 	refuses 1 "its until is 1, not 3" "${long[@]}" --until 3
-	refuses 1 "add --resume" "${dns[@]}" -o run.nc ic.nc
+	refuses 1 "give --resume" "${dns[@]}" -o run.nc ic.nc
 	refuses 2 "--resume needs -o" "${dns[@]}" --resume ic.nc
 	start 8x6x10 --seed 2 | refuses 1 "input_checksum" "${long[@]/ic.nc/-}"
 	rm run.nc.resume/frames.nc
