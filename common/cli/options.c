@@ -7,14 +7,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <unistd.h>
 
 #include "base/descriptor.h"
 #include "base/error.h"
 #include "cli/help.h"
 #include "cli/shared_options.h"
 #include "config.h"
+#include "parallel/idle_threads.h"
 #include "parallel/ranks.h"
 
 enum { MAX_FLAGS = 128 };
@@ -25,7 +24,8 @@ static int threads;
 
 static bool wants_help, wants_version;
 static const struct flag universal_flags[] = {
-	OPT_INTEGER("threads", &threads, 1, 4096, "N", "threads (default: the CPUs allotted)"),
+	OPT_INTEGER("threads", &threads, 1, 4096, "N",
+		    "number of threads (default: the CPUs allotted)"),
 	OPT_SWITCH("quiet", &be_quiet, "print no notes or progress"),
 	OPT_SWITCH("help", &wants_help, "print this help"),
 	OPT_SWITCH("version", &wants_version, "print the version"),
@@ -50,7 +50,7 @@ static bool has_flag(const char *name)
 	return false;
 }
 
-/* NAN unless the flag is a number, a choice or a switch. */
+/* The value is NAN unless the flag is a number, a choice or a switch. */
 static double value_of(const struct flag *flag)
 {
 	switch (flag->kind) {
@@ -152,36 +152,22 @@ static void take_operands(poptContext context, const struct tool *tool)
 		if (operands.count == tool->max_operands)
 			usage_error("unexpected argument '%s'", word);
 		texts_append(&operands, format_text("%s", word));
-		claim_name(word, ROLE_INPUT); /* now: a tool may write before it has opened all */
+		claim_name(word, ROLE_INPUT); /* A tool may write before it opens every input. */
 	}
 	if (!operands.count && tool->max_operands)
 		texts_append(&operands, "-");
 }
 
-/*
- * By default GNU OpenMP's idle threads spin for milliseconds, which takes the cores from the other
- * tools of a pipeline. It reads the setting only as it loads, so the tool has to start again.
- */
-__attribute__((constructor)) static void shorten_spinning(int argc, char **argv)
-{
-	(void)argc;
-	if (getenv("GOMP_SPINCOUNT") || getenv("OMP_WAIT_POLICY"))
-		return;
-	setenv("GOMP_SPINCOUNT", "4000", 1);
-	setenv("KMP_BLOCKTIME", "0", 0); /* clang's OpenMP, which would spin for 200 ms */
-	execv((const char *)getauxval(AT_EXECFN), argv); // NOLINT(performance-no-int-to-ptr)
-}
-
 struct texts parse_options(int argc, char **argv, const struct tool *tool)
 {
 	occupy_standard_descriptors();
+	shorten_idle_spinning();
 	ranks_start(tool->scales);
 	record_command_line(argc, argv);
 	add_flags(tool->flags);
 	add_flags(universal_flags);
 	const bool unlisted = (has_flag("frames") || has_flag("boundary")) && !has_flag("axes");
-	char *help =
-		help_text(tool, flags, unlisted); /* now, while variables hold their defaults */
+	char *help = help_text(tool, flags, unlisted); /* The variables still hold defaults. */
 	if (unlisted)
 		add_flags(layout_flags); /* popt takes the first of two flags with one name */
 	fill_popt_table();

@@ -1,6 +1,7 @@
 libcommon_a_SOURCES += \
 	common/parallel/collectives.c common/parallel/collectives.h \
 	common/parallel/device.c common/parallel/device.h \
+	common/parallel/idle_threads.c common/parallel/idle_threads.h \
 	common/parallel/messenger.h \
 	common/parallel/numbered_outputs.c common/parallel/numbered_outputs.h \
 	common/parallel/processors.c common/parallel/processors.h \

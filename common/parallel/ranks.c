@@ -1,13 +1,9 @@
 #include "parallel/ranks.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -106,29 +102,6 @@ static void ask_launcher(void)
 	}
 }
 
-/*
- * mpirun relays a rank's output through a terminal of its own, at tens of MB/s, and hoards whatever
- * its reader has not yet taken. So its child writes straight to mpirun's pipe or device.
- */
-static void bypass_relay(void)
-{
-	char path[64], program[PATH_MAX] = "";
-	snprintf(path, sizeof path, "/proc/%d/exe", getppid());
-	if (!isatty(STDOUT_FILENO) || readlink(path, program, sizeof program - 1) < 0 ||
-	    strcmp(basename(program), "orterun") != 0)
-		return;
-	snprintf(path, sizeof path, "/proc/%d/fd/%d", getppid(), STDOUT_FILENO);
-	struct stat status;
-	if (stat(path, &status) || !(S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode)))
-		return;
-	const int direct = open(path, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-	if (direct < 0)
-		return;
-	fcntl(direct, F_SETFL, 0);
-	ranks.output_is_relayed = dup2(direct, STDOUT_FILENO) < 0;
-	close(direct);
-}
-
 static void open_messenger(void)
 {
 #ifndef HAVE_MPI
@@ -160,8 +133,6 @@ void ranks_start(bool tool_scales)
 {
 	ranks.tool_scales = tool_scales;
 	ask_launcher();
-	if (ranks.output_is_relayed && ranks.rank == 0 && !getenv(ALONE))
-		bypass_relay();
 	if (ranks.count <= 1)
 		return;
 	be_quiet = ranks.rank > 0;

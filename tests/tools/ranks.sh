@@ -45,4 +45,15 @@ test_mpi_is_not_loaded_without_a_launcher() {
 	equal "$(grep -c libmpi log)" 0
 }
 
+spin_count() {
+	env -u GOMP_SPINCOUNT -u OMP_WAIT_POLICY OMP_DISPLAY_ENV=verbose "$@" rti-dns --version 2>&1 |
+		sed -n "s/.*GOMP_SPINCOUNT = '\(.*\)'/\1/p"
+}
+
+test_idle_threads_spin_briefly_unless_the_user_chooses() {
+	[[ $(spin_count) ]] || skip "not GCC's OpenMP"
+	equal "$(spin_count) $(spin_count GOMP_SPINCOUNT=7) $(spin_count OMP_WAIT_POLICY=passive)" "4000 7 0"
+	equal "$(env -u GOMP_SPINCOUNT OMP_DISPLAY_ENV=true rti-dns --version 2>&1 | grep -c 'ENVIRONMENT BEGIN')" 1 # It starts once.
+}
+
 run_tests
