@@ -50,7 +50,7 @@ static const struct flag flags[] = {
 		   "add a position embedding, which ties the model to this grid"),
 	OPT_INTEGER("freeze", &run.finetuning.frozen_blocks, 0, MAX_BLOCKS, "N",
 		    "leave the encoder and the first N blocks as they are"),
-	OPT_INTEGER("adapter-rank", &run.finetuning.adapter_rank, 1, 1024, "R",
+	OPT_INTEGER("adapter-rank", &run.finetuning.lora_rank, 1, 1024, "R",
 		    "change the blocks' matrices only by terms of this rank"),
 	OPT_TEXTS("mix", &run.data.flows, "FILE|DIR[:WEIGHT]",
 		  "another set of flows, on any grid; repeatable"),
@@ -135,34 +135,35 @@ static const struct tool tool = {
 	.scales = true,
 };
 
-static void refuse_foreign_options(enum family family)
+static void refuse_foreign_options(const struct config *config)
 {
-	const bool walrus = family == WALRUS, unet = family == CONVNEXT_UNET;
+	const struct architecture *architecture = architecture_of(config);
 	const struct {
 		const char *name;
-		bool given, applies;
+		bool given;
 	} options[] = {
-		{"--heads", heads, walrus},
-		{"--tokens", tokens, walrus},
-		{"--rotation", rope > FIXED_ROPE, walrus},
-		{"--learn-positions", run.learn_positions, walrus},
-		{"--freeze", run.finetuning.frozen_blocks, walrus},
-		{"--adapter-rank", run.finetuning.adapter_rank, walrus},
-		{"--jitter", jitter && option_given(&jitter), walrus},
-		{"--rotate", recipe->rotate, walrus},
-		{"--mix-fields", run.data.own_fields.count, walrus},
-		{"--drop-path", recipe->drop_path > 0, walrus},
-		{"--inner", inner, !unet},
-		{"--modes", modes, !walrus && !unet},
-		{"--stages", stages, unet},
-		{"--filter", filter, unet},
-		{"--recipe well", recipe->name == WELL_RECIPE, !walrus},
-		{"--normalisation z-score", run.normalisation == Z_SCORES, !walrus},
+		{"--heads", heads},
+		{"--tokens", tokens},
+		{"--rotation", rope > FIXED_ROPE},
+		{"--learn-positions", run.learn_positions},
+		{"--freeze", run.finetuning.frozen_blocks},
+		{"--adapter-rank", run.finetuning.lora_rank},
+		{"--jitter", jitter && option_given(&jitter)},
+		{"--rotate", recipe->rotate},
+		{"--mix-fields", run.data.own_fields.count},
+		{"--drop-path", recipe->drop_path > 0},
+		{"--inner", inner},
+		{"--modes", modes},
+		{"--stages", stages},
+		{"--filter", filter},
+		{"--recipe well", recipe->name == WELL_RECIPE && !architecture->takes_z_scores},
+		{"--normalisation z-score",
+		 run.normalisation == Z_SCORES && !architecture->takes_z_scores},
 	};
 	for (size_t i = 0; i < COUNT_OF(options); i++)
-		if (options[i].given && !options[i].applies)
+		if (options[i].given && find_choice(options[i].name, architecture->options) < 0)
 			usage_error("%s does not apply to %s", options[i].name,
-				    choice_name(FAMILY_NAMES, (int)family));
+				    choice_name(FAMILY_NAMES, (int)config->family));
 }
 
 static void resize(struct config *config)
@@ -201,7 +202,7 @@ static struct model *starting_model(void)
 	struct model *model =
 		init ? model_open(init) : model_new(named_config(MAX_OF(size, TINY)), run.seed);
 	struct config *config = &model->config;
-	refuse_foreign_options(config->family);
+	refuse_foreign_options(config);
 	if (init)
 		require_own_sizes(config);
 	resize(config);
@@ -227,7 +228,8 @@ static struct model *starting_model(void)
 	if (config_fault(config))
 		usage_error("%s", config_fault(config));
 	if (context || !model->metadata.context)
-		model->metadata.context = context ? context : is_baseline(config) ? 4 : 2;
+		model->metadata.context =
+			context ? context : architecture_of(config)->default_context;
 	return model;
 }
 
@@ -266,7 +268,8 @@ static void refuse_idle_options(void)
 /* The paper's recipe is made for finetuning; the others need a lower rate for that. */
 static void choose_recipe(const struct model *model)
 {
-	const bool baseline = is_baseline(&model->config), trained = model_is_trained(model);
+	const struct architecture *architecture = architecture_of(&model->config);
+	const bool trained = model_is_trained(model);
 	const int recorded = trained ? recipe_recorded(&model->attributes) : -1;
 	if (profile_terms && recipe->profile_weight < 0)
 		recipe->profile_weight = 0.1;
@@ -275,7 +278,9 @@ static void choose_recipe(const struct model *model)
 	if (recipe->name < 0 && recorded >= 0 && recorded != PAPER_RECIPE)
 		recipe_inherit(recipe, &model->attributes, model->config.hidden);
 	if (recipe->name < 0)
-		recipe->name = baseline ? WELL_RECIPE : trained ? PAPER_RECIPE : SCRATCH_RECIPE;
+		recipe->name = find_choice(trained ? architecture->finetuning_recipe
+						   : architecture->recipe,
+					   RECIPE_NAMES);
 	recipe_complete(recipe, model->config.hidden);
 	if (run.normalisation < 0 && recipe->name != PAPER_RECIPE && !recipe->inherited &&
 	    !model->normalisation.global && has_data(run.data))
@@ -297,6 +302,8 @@ int main(int argc, char **argv)
 	run.recipe = recipe_unset();
 	run.data.files = parse_options(argc, argv, &tool);
 	run.output = shared.output;
+	run.input = shared.input;
+	run.all_trajectories = !option_given(&shared.input.trajectory);
 	run.resume |= run.resume_rate > 0;
 	run.memory = option_given(&gigabytes) ? 1e9 * gigabytes : INFINITY;
 	if (!operands_given() &&

@@ -30,17 +30,17 @@ static struct trial trial_of(const char *name)
 		state_dict_open(format_text("%s/%s.safetensors", folder, name));
 	struct trial t = {baseline_described(dict), .vectors = safetensors_open(results),
 			  .gradients = state_dict_source(state_dict_open(results))};
-	const int rank = t.model->config.rank;
-	well_stats_read(t.model, format_text("%s/stats-%dd.yaml", folder, rank));
+	const int ndim = t.model->config.ndim;
+	well_stats_read(t.model, format_text("%s/stats-%dd.yaml", folder, ndim));
 	t.model->source = state_dict_source(dict);
-	t.weights = weights_declare(&t.model->config, rank);
+	t.weights = weights_declare(&t.model->config, ndim);
 	state_dict_require(dict, &t.weights->all, "the test");
 
 	const struct extents frames = safetensors_shape(t.vectors, "frames");
 	t.task = (struct task){.channels = FIELD_COUNT,
 			       .context = t.model->config.frames,
 			       .samples = (int)frames.size[1],
-			       .roles[FIELD_COUNT - 1] = rank == 2 ? FILLER : PREDICTED,
+			       .roles[FIELD_COUNT - 1] = ndim == 2 ? FILLER : PREDICTED,
 			       .normalisation = t.model->normalisation};
 	for (int axis = 0; axis < 3; axis++)
 		t.task.cells[axis] = (int)frames.size[5 - axis];

@@ -207,7 +207,7 @@ static struct network *golden_model(const struct task *task)
 		for (int axis = 0; axis < 3; axis++)
 			config.position_grid[axis] = (int)numbers("token_grid")[axis];
 	}
-	return network_create(weights_declare(&config, task_rank(task)), task);
+	return network_create(weights_declare(&config, task_ndim(task)), task);
 }
 
 static void place_weights(const struct network *model, struct tape *tape, bool learning)
@@ -234,7 +234,7 @@ static void check_outputs(const struct backend *device, enum storage operands)
 		place_weights(model, tape, false);
 		forecast_allocate(&forecast, model, tape);
 		network_prepare(model);
-		network_send_masks(model);
+		network_upload_masks(model);
 		for (int t = 0; t < task.context; t++)
 			forecast_set(&forecast, t, frames + t * frame);
 		output = fetch(tape->device,
@@ -356,7 +356,7 @@ static void check_training(const struct backend *device, enum storage operands)
 
 	for (size_t step = 0; step < losses.count; step++) {
 		take_masks(model, (long)step);
-		optimiser_prepare(&optimiser, 2e-4, weights_part(model->weights->rank));
+		optimiser_prepare(&optimiser, 2e-4, weights_part(model->weights->ndim));
 		learner_start(learner, 0);
 		assert_within(fabs(learner_loss(learner) / losses.value[step] - 1), limit, "loss");
 		if (step ==

@@ -43,7 +43,7 @@ static struct learner *learner_for(const struct backend *device, struct task tas
 	config = (struct config){
 		20, 5, 2, 2, 36, {4, 3}, .rope = LEARNED_ROPE, .fields = named_config(TINY).fields};
 	const long count = task_cells(&task) + 8;
-	struct weights *weights = weights_declare(&config, task_rank(&task));
+	struct weights *weights = weights_declare(&config, task_ndim(&task));
 	struct learner *learner = learner_create(
 		network_create(weights, &task),
 		(struct objective){RMS_ERROR,
@@ -71,7 +71,7 @@ static struct learner *learner_for(const struct backend *device, struct task tas
 		batch.noise_starts[i] = 8 * (int)(i % 2);
 	normals(random, task.samples, batch.noise_shares);
 	*batch.weight = 1;
-	network_draw(learner->model, 0, random);
+	network_draw_masks(learner->model, 0, random);
 	return learner;
 }
 

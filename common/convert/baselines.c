@@ -42,8 +42,8 @@ static void read_fno(const struct state_dict *dict, struct config *c)
 	c->inner = size_of(dict, LIFTING, 0, MAX_HIDDEN);
 	c->hidden = size_of(dict, "fno_blocks.convs.bias", 1, MAX_HIDDEN);
 	c->blocks = size_of(dict, "fno_blocks.convs.bias", 0, MAX_BLOCKS);
-	for (int axis = 0; axis < c->rank; axis++) {
-		const bool halved = axis == c->rank - 1;
+	for (int axis = 0; axis < c->ndim; axis++) {
+		const bool halved = axis == c->ndim - 1;
 		const int most = halved ? MAX_MODES / 2 + 1 : MAX_MODES;
 		char *factor = format_text(FIRST_LAYER "factors.factor_%d", 2 + axis);
 		const int kept = c->family == TFNO
@@ -72,15 +72,15 @@ struct model *baseline_described(const struct state_dict *dict)
 	struct config c = named_config(unet                            ? WELL_UNET
 				       : has(dict, FIRST_LAYER "core") ? WELL_TFNO
 								       : WELL_FNO);
-	c.rank = state_dict_shape(dict, first).ndim - 2;
-	if (c.rank != 2 && c.rank != 3)
+	c.ndim = state_dict_shape(dict, first).ndim - 2;
+	if (c.ndim != 2 && c.ndim != 3)
 		fail("%s: the model is neither 2D nor 3D", file);
 	const int in = size_of(dict, first, 1, MAX_HIDDEN);
 	const int out = size_of(dict, unet ? "out_proj.weight" : PROJECTION, 0, MAX_HIDDEN);
-	if (out != 1 + c.rank || in % out || in / out > MAX_CONTEXT)
+	if (out != 1 + c.ndim || in % out || in / out > MAX_CONTEXT)
 		fail("%s: the model takes %d channels to %d, but here a frame is one scalar field "
 		     "and %d velocities, and there are at most %d",
-		     file, in, out, c.rank, MAX_CONTEXT);
+		     file, in, out, c.ndim, MAX_CONTEXT);
 	c.frames = in / out;
 	(unet ? read_unet : read_fno)(dict, &c);
 	if (config_fault(&c))
@@ -88,7 +88,7 @@ struct model *baseline_described(const struct state_dict *dict)
 
 	struct model *model = model_new(c, 0);
 	model->name = file;
-	model->metadata = (struct metadata){.context = c.frames, .rank = c.rank};
+	model->metadata = (struct training_metadata){.context = c.frames, .ndim = c.ndim};
 	model->normalisation =
 		(struct normalisation){.global = true, .z_scores = true, .floor = 1e-4F};
 	return model;

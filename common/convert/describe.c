@@ -57,14 +57,14 @@ static void put_architecture(struct output *output, const struct model *model)
 	put(output, "jitter:", "%s", c->jitter ? "on" : "off");
 }
 
-static void put_data(struct output *output, const struct metadata *s)
+static void put_data(struct output *output, const struct training_metadata *s)
 {
 	const double *cell = s->cell;
 	if (s->context)
 		put(output, "context:", "%d frame%s", s->context, s->context > 1 ? "s" : "");
 	else
 		put(output, "context:", "not recorded");
-	put(output, "dimensions:", "%s", s->rank == 2 ? "2D" : s->rank == 3 ? "3D" : "2D or 3D");
+	put(output, "dimensions:", "%s", s->ndim == 2 ? "2D" : s->ndim == 3 ? "3D" : "2D or 3D");
 	if (cell[AXIS_Y] > 0)
 		put(output, "cell size:", "%.4g x %.4g x %.4g H", cell[0], cell[1], cell[2]);
 	else if (cell[AXIS_X] > 0)

@@ -40,7 +40,7 @@ static void write_weights(struct output *output, const struct model *model)
 void export_model(const struct conversion *files, const char *scalar)
 {
 	struct model *model = model_open(files->input);
-	if (is_baseline(&model->config))
+	if (model->config.family != WALRUS)
 		fail("%s: only Walrus can be converted to safetensors", model->name);
 	if (scalar && strcmp(scalar, model_scalar(model)) != 0)
 		usage_error("--field has no effect on safetensors");

@@ -206,13 +206,13 @@ static json_t *entries_of(const struct model *model)
 
 static void require_their_tokens(const struct model *model)
 {
-	for (int rank = 2; rank <= 3; rank++) {
-		const bool used = !model->metadata.rank || model->metadata.rank == rank;
-		if (used && model->config.tokens[rank - 2] != their_tokens[rank - 2])
+	for (int ndim = 2; ndim <= 3; ndim++) {
+		const bool used = !model->metadata.ndim || model->metadata.ndim == ndim;
+		if (used && model->config.tokens[ndim - 2] != their_tokens[ndim - 2])
 			fail("%s: has %d tokens along an axis in %dD, but the PyTorch code can "
 			     "have only %d",
-			     model->name, model->config.tokens[rank - 2], rank,
-			     their_tokens[rank - 2]);
+			     model->name, model->config.tokens[ndim - 2], ndim,
+			     their_tokens[ndim - 2]);
 	}
 }
 

@@ -48,9 +48,9 @@ void import_model(const struct conversion *files, const char *scalar, struct dat
 	well_stats_require(model, files->stats);
 	if (files->stats)
 		well_stats_import(model, files->stats, units);
-	struct weights *weights = weights_declare(&model->config, BOTH_RANKS);
+	struct weights *weights = weights_declare(&model->config, ANY_NDIM);
 	state_dict_require(dict, &weights->all,
-			   is_baseline(&model->config) ? "its architecture" : files->config);
+			   model->config.family == WALRUS ? files->config : "its architecture");
 	require_memory((double)parameters_largest(&weights->all) * sizeof(float),
 		       "the largest tensor");
 

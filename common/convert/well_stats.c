@@ -60,8 +60,8 @@ static void read_each(const json_t *stats, const char *section, const struct mod
 {
 	const json_t *fields = json_object_get(stats, section),
 		     *velocity = json_object_get(fields, "velocity");
-	const int rank = model->config.rank;
-	for (int c = 0; c <= rank; c++) {
+	const int ndim = model->config.ndim;
+	for (int c = 0; c <= ndim; c++) {
 		const json_t *value = c ? json_array_get(velocity, c - 1)
 					: json_object_get(fields, model_scalar(model));
 		const bool fits =
@@ -69,8 +69,8 @@ static void read_each(const json_t *stats, const char *section, const struct mod
 		if (!c && !fits)
 			fail("%s: %s.%s must be a number (see --field)", file, section,
 			     model_scalar(model));
-		if (!fits || json_array_size(velocity) != (size_t)rank)
-			fail("%s: %s.velocity must be %d numbers", file, section, rank);
+		if (!fits || json_array_size(velocity) != (size_t)ndim)
+			fail("%s: %s.velocity must be %d numbers", file, section, ndim);
 		values[c] = (float)json_number_value(value);
 	}
 }
@@ -159,7 +159,7 @@ static json_t *section_of(const struct model *model, const float scales[FIELD_CO
 		fail("%s: the velocities have different scales, but the PyTorch code gives them "
 		     "one",
 		     model->name);
-	const int count = model->metadata.rank == 2 ? 2 : 3;
+	const int count = model->metadata.ndim == 2 ? 2 : 3;
 	json_t *velocity = json_array();
 	for (int i = 0; i < count; i++)
 		json_array_append_new(velocity, json_real(scales[FIELD_U] * sqrt(3.0 / count)));

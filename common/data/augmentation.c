@@ -27,7 +27,7 @@ struct task reordered_task(struct task task, const struct channels *channels, in
 struct orientation draw_mirrors(const struct task *original, int axes, gsl_rng *random)
 {
 	const unsigned reversed = gsl_rng_uniform_int(random, 1U << axes);
-	return (struct orientation){0, reversed, reversed >> (task_rank(original) - 1) & 1};
+	return (struct orientation){0, reversed, reversed >> (task_ndim(original) - 1) & 1};
 }
 
 struct orientation draw_rotation(struct orientation mirrors, int order, gsl_rng *random)

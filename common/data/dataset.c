@@ -1,5 +1,4 @@
 #include "data/dataset.h"
-#include "cli/options.h"
 
 #include <dirent.h>
 #include <fnmatch.h>
@@ -15,7 +14,7 @@
 /* Returns how many trajectories the file holds. */
 static size_t add_trajectory(struct dataset *set, const char *name, struct input_options options)
 {
-	const bool own = set->sampling.own_fields;
+	const bool own = set->options.own_fields;
 	struct flow_reader *reader =
 		flow_open(name, own ? READ_OWN_FIELDS | READ_UNEVEN : READ_VELOCITY | READ_SEEKABLE,
 			  &options);
@@ -34,10 +33,9 @@ static size_t add_trajectory(struct dataset *set, const char *name, struct input
 
 static void add_file(struct dataset *set, const char *name)
 {
-	struct input_options options = shared.input;
+	struct input_options options = set->options.input;
 	const size_t trajectories = add_trajectory(set, name, options);
-	while (!option_given(&shared.input.trajectory) &&
-	       (size_t)++options.trajectory < trajectories)
+	while (set->options.all_trajectories && (size_t)++options.trajectory < trajectories)
 		add_trajectory(set, name, options);
 }
 
@@ -77,7 +75,7 @@ static double frame_spacing(const struct dataset *set, const struct trajectory *
 		if (fabs((times[i] - times[i - 1]) / usual - 1) > SPACING_TOLERANCE)
 			refuse_uneven_times(trajectory->flow, times);
 	return (times[trajectory->frames - 1] - times[0]) / (double)(trajectory->frames - 1) /
-	       (set->sampling.own_fields ? 1 : flow_time_scale(trajectory->flow));
+	       (set->options.own_fields ? 1 : flow_time_scale(trajectory->flow));
 }
 
 static void require_same_cells(const struct flow *flow, const struct flow *first,
@@ -133,8 +131,8 @@ static void fit_trajectory(struct trajectory *trajectory, const struct dataset *
 		     flow->name, flow->n[0], flow->n[1], flow->n[2], first->name, first->n[0],
 		     first->n[1], first->n[2]);
 	const double own = frame_spacing(like, trajectory);
-	const double ratio = like->sampling.own_fields ? (double)like->sampling.strides.first
-						       : like->spacing / own;
+	const double ratio = like->options.own_fields ? (double)like->options.strides.first
+						      : like->spacing / own;
 	if (fabs(round(ratio) / ratio - 1) > SPACING_TOLERANCE)
 		fail("%s: its frames are %.4g apart in units of sqrt(H / A g), which does not "
 		     "divide the step of %.4g that %s sets",
@@ -145,21 +143,20 @@ static void fit_trajectory(struct trajectory *trajectory, const struct dataset *
 	trajectory->stride = lround(ratio);
 }
 
-struct dataset *dataset_open(struct texts names, struct sampling sampling,
+struct dataset *dataset_open(struct texts names, struct dataset_options options,
 			     const struct dataset *like)
 {
 	struct dataset *set = allocate(1, sizeof *set);
-	set->sampling = sampling;
+	set->options = options;
 	for (size_t i = 0; i < names.count; i++)
 		add_name(set, names.item[i]);
-	set->spacing =
-		like ? like->spacing
-		     : (double)sampling.strides.first * frame_spacing(set, set->trajectories);
+	set->spacing = like ? like->spacing
+			    : (double)options.strides.first * frame_spacing(set, set->trajectories);
 	const struct dataset *pattern = like ? like : set;
 	for (struct trajectory *trajectory = set->trajectories;
 	     trajectory < set->trajectories + set->count; trajectory++) {
-		fit_trajectory(trajectory, pattern, sampling.steps);
-		if (sampling.own_fields)
+		fit_trajectory(trajectory, pattern, options.steps);
+		if (options.own_fields)
 			continue;
 		require_same_cells(trajectory->flow, dataset_flow(pattern),
 				   like ? "rti-import resamples it"
@@ -171,7 +168,7 @@ struct dataset *dataset_open(struct texts names, struct sampling sampling,
 
 bool dataset_is_symmetric(const struct dataset *set)
 {
-	bool symmetric = !set->sampling.own_fields;
+	bool symmetric = !set->options.own_fields;
 	for (long i = 0; i < set->count; i++)
 		symmetric &= is_boussinesq(set->trajectories[i].flow);
 	return symmetric;
@@ -185,7 +182,7 @@ static uint32_t last_frame_checksum(struct dataset *set, const struct trajectory
 
 const struct flow *dataset_find_copy(struct dataset *set, struct dataset *other)
 {
-	if (other->sampling.own_fields || !same_grid(dataset_flow(set), dataset_flow(other)))
+	if (other->options.own_fields || !same_grid(dataset_flow(set), dataset_flow(other)))
 		return NULL;
 	uint32_t *sums = allocate(set->count, sizeof *sums);
 	for (long i = 0; i < set->count; i++)
@@ -270,7 +267,7 @@ const float *dataset_frame(struct dataset *set, const struct trajectory *traject
 	if (!*channels)
 		*channels = allocate(bytes, 1);
 
-	if (set->sampling.own_fields) {
+	if (set->options.own_fields) {
 		flow_read_components(trajectory->reader, position, *channels);
 		spread_own_channels(trajectory->flow, &set->channels, *channels);
 	} else {

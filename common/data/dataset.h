@@ -10,15 +10,16 @@ struct trajectory {
 	float **kept; /* for each frame; NULL until read */
 };
 
-struct sampling {
-	struct range
-		strides; /* frames of the first file in a step; samples may take up to `last` */
+struct dataset_options {
+	struct input_options input;
+	bool all_trajectories; /* of a file that has several, and not only input.trajectory */
+	struct range strides; /* the least and most frames of the first file in one step */
 	int steps; /* for which each file must have room */
 	bool own_fields; /* as they stand, and not as a flow */
 };
 
 struct dataset {
-	struct sampling sampling;
+	struct dataset_options options;
 	struct channels channels;
 	long count;
 	struct trajectory *trajectories;
@@ -31,7 +32,7 @@ struct dataset {
 
 /* A name is a file, or a folder of netCDF or HDF5 files; each trajectory is a trajectory. They must
  * agree in their cells and physics. `like` imposes its cells and step. */
-struct dataset *dataset_open(struct texts names, struct sampling sampling,
+struct dataset *dataset_open(struct texts names, struct dataset_options options,
 			     const struct dataset *like);
 void dataset_close(struct dataset *set);
 

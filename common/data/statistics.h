@@ -2,6 +2,7 @@
 #ifndef DATA_STATISTICS_H
 #define DATA_STATISTICS_H
 #include "data/dataset.h"
+#include "data/velocity_statistics.h"
 
 /* Weighted sums of each channel's mean square, and of its change's in one step. */
 struct squares {

@@ -1,15 +1,7 @@
 /* Statistics of a frame's velocities, which tell whether a flow is like a model's training data. */
 #ifndef DATA_VELOCITY_STATISTICS_H
 #define DATA_VELOCITY_STATISTICS_H
-#include "io/flow/flow.h"
-
-/* All are nondimensional. Primes are departures from the horizontal mean. */
-struct velocity_statistics {
-	double energy; /* kinetic, for unit horizontal area */
-	double energy_ratio; /* that over h int <c'^2> dz, the scale of what buoyancy has released
-			      */
-	double correlation; /* of c' and w'; it is negative while the heavy fluid falls */
-};
+#include "io/training_metadata.h"
 
 /* `channels` is a frame in a model's units, as fields.h describes. */
 struct velocity_statistics measure_motion(const struct flow *flow, const float *channels);

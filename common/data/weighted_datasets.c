@@ -9,39 +9,37 @@
 #include "base/error.h"
 #include "data/statistics.h"
 #include "models/extension.h"
-#include "train/recipe.h"
 
 #define EACH_WEIGHTED_DATASET(i, datasets) \
 	for (const struct weighted_dataset *i = (datasets)->at; \
 	     i < (datasets)->at + (datasets)->count; i++)
 
 static void add_weighted(struct datasets *datasets, const char *option, const char *text,
-			 struct sampling sampling)
+			 struct dataset_options options)
 {
 	const char *colon = access(text, F_OK) == 0 ? NULL : strrchr(text, ':');
 	const double weight = colon ? parse_real(option, colon + 1, DBL_MIN, 1e9) : 1;
 	char *name =
 		format_text("%.*s", (int)(colon ? (size_t)(colon - text) : strlen(text)), text);
 	datasets->at[datasets->count++] = (struct weighted_dataset){
-		dataset_open((struct texts){1, &(const char *){name}}, sampling, NULL),
+		dataset_open((struct texts){1, &(const char *){name}}, options, NULL),
 		.weight = weight};
 	free(name);
 }
 
-struct datasets *datasets_open(struct data_names names, struct range strides, int context)
+struct datasets *datasets_open(struct data_names names, struct dataset_options options)
 {
 	if (!!names.files.count + names.flows.count + names.own_fields.count > MAX_SETS)
 		usage_error("a mix has at most %d sets", MAX_SETS);
 	struct datasets *datasets = allocate(1, sizeof *datasets);
-	struct sampling sampling = {strides, .steps = context};
 	if (names.files.count)
 		datasets->at[datasets->count++] = (struct weighted_dataset){
-			dataset_open(names.files, sampling, NULL), .weight = 1};
+			dataset_open(names.files, options, NULL), .weight = 1};
 	for (size_t i = 0; i < names.flows.count; i++)
-		add_weighted(datasets, "--mix", names.flows.item[i], sampling);
-	sampling.own_fields = true;
+		add_weighted(datasets, "--mix", names.flows.item[i], options);
+	options.own_fields = true;
 	for (size_t i = 0; i < names.own_fields.count; i++)
-		add_weighted(datasets, "--mix-fields", names.own_fields.item[i], sampling);
+		add_weighted(datasets, "--mix-fields", names.own_fields.item[i], options);
 	return datasets;
 }
 
@@ -65,40 +63,40 @@ void datasets_limit_cache(struct datasets *datasets, size_t bytes)
 
 struct dataset *datasets_first_flows(const struct datasets *datasets)
 {
-	return datasets->at->set->sampling.own_fields ? NULL : datasets->at->set;
+	return datasets->at->set->options.own_fields ? NULL : datasets->at->set;
 }
 
-int datasets_rank(const struct datasets *datasets)
+int datasets_ndim(const struct datasets *datasets)
 {
 	int planes = 0;
 	EACH_WEIGHTED_DATASET (i, datasets)
 		planes += flow_is_plane(dataset_flow(i->set));
-	return planes == datasets->count ? 2 : planes == 0 ? 3 : BOTH_RANKS;
+	return planes == datasets->count ? 2 : planes == 0 ? 3 : ANY_NDIM;
 }
 
-void datasets_describe(const struct datasets *datasets, struct metadata *metadata)
+void datasets_describe(const struct datasets *datasets, struct training_metadata *metadata)
 {
 	metadata->spacing = datasets->at->set->spacing;
 	nondimensional_cell(dataset_flow(datasets->at->set), metadata->cell);
 	EACH_WEIGHTED_DATASET (i, datasets) {
-		const struct sampling *sampling = &i->set->sampling;
+		const struct dataset_options *options = &i->set->options;
 		double cell[AXIS_COUNT];
 		nondimensional_cell(dataset_flow(i->set), cell);
-		if (sampling->own_fields || sampling->strides.first < sampling->strides.last ||
+		if (options->own_fields || options->strides.first < options->strides.last ||
 		    !same_spacing(i->set->spacing, metadata->spacing))
 			metadata->spacing = 0;
 		for (int axis = 0; axis < AXIS_COUNT; axis++)
-			if (sampling->own_fields || !same_cell(cell[axis], metadata->cell[axis]))
+			if (options->own_fields || !same_cell(cell[axis], metadata->cell[axis]))
 				memset(metadata->cell, 0, sizeof metadata->cell);
-		if (!sampling->own_fields)
-			sample_motion(i->set, &metadata->motion);
+		if (!options->own_fields)
+			sample_motion(i->set, &metadata->greatest_motion);
 	}
 }
 
 void datasets_extend(const struct datasets *datasets, struct model *model)
 {
 	EACH_WEIGHTED_DATASET (i, datasets)
-		for (int c = 0; i->set->sampling.own_fields && c < i->set->channels.count; c++)
+		for (int c = 0; i->set->options.own_fields && c < i->set->channels.count; c++)
 			extend_fields(model, i->set->channels.at[c].field);
 }
 
@@ -116,7 +114,7 @@ void datasets_normalise(struct datasets *datasets, int choice, struct model *mod
 
 	for (struct weighted_dataset *i = datasets->at; i < datasets->at + datasets->count; i++) {
 		i->own_scales = *scales;
-		if (i->set->sampling.own_fields && scales->global) {
+		if (i->set->options.own_fields && scales->global) {
 			struct squares own = {0};
 			add_squares(i->set, 1, &own);
 			set_scales(&own, &i->own_scales);
@@ -135,7 +133,7 @@ struct task weighted_dataset_task(const struct weighted_dataset *weighted_datase
 {
 	const struct dataset *set = weighted_dataset->set;
 	struct task task = channels_task(dataset_flow(set), &set->channels, model);
-	if (set->sampling.own_fields)
+	if (set->options.own_fields)
 		task.normalisation = weighted_dataset->own_scales;
 	return task;
 }

@@ -28,16 +28,16 @@ static inline bool has_data(struct data_names names)
 }
 
 /* Each file must have room for the model's context and one more frame. */
-struct datasets *datasets_open(struct data_names names, struct range strides, int context);
+struct datasets *datasets_open(struct data_names names, struct dataset_options options);
 void datasets_close(struct datasets *datasets);
 void datasets_limit_cache(struct datasets *datasets, size_t bytes);
 
 struct dataset *datasets_first_flows(const struct datasets *datasets); /* NULL if there are none */
-int datasets_rank(const struct datasets *datasets); /* 2, 3 or BOTH_RANKS */
+int datasets_ndim(const struct datasets *datasets); /* 2, 3 or ANY_NDIM */
 
 /* The frame spacing and cell size that all samples share; zeros where they differ. The greatest
  * motion is raised to that of the flows. */
-void datasets_describe(const struct datasets *datasets, struct metadata *metadata);
+void datasets_describe(const struct datasets *datasets, struct training_metadata *metadata);
 
 /* Adds the fields that the model lacks to its table. */
 void datasets_extend(const struct datasets *datasets, struct model *model);

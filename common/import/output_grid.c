@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "import/resampled_source.h"
-#include "io/checkpoint.h"
+#include "io/training_metadata.h"
 
 #define ROUNDING 1e-3 /* of a cell, by which printed coordinates may be off */
 #define MODEL_STRETCH 0.01 /* a model's cells may be off by this share, to fit a box whole */
@@ -26,8 +26,8 @@ static const char *rank_name(bool plane)
 static void follow_checkpoint(const char *name, const struct flow *flow, struct target *target)
 {
 	struct checkpoint *checkpoint = checkpoint_open(name);
-	const double *cell = checkpoint_numbers(checkpoint, "cell_size", AXIS_COUNT);
-	const double spacing = checkpoint_number(checkpoint, "frame_spacing");
+	const struct training_metadata trained = training_metadata_read(checkpoint);
+	const double *cell = trained.cell, spacing = trained.spacing;
 	const bool has_cell = cell[AXIS_X] > 0 && cell[AXIS_Z] > 0;
 	if (!has_cell && target->cell[AXIS_X] == 0 && !target->n[AXIS_X])
 		fail("%s: records no cell size; give --spacing or --grid", name);

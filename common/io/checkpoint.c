@@ -147,6 +147,17 @@ const double *checkpoint_numbers(const struct checkpoint *checkpoint, const char
 	return found->numbers;
 }
 
+const double *checkpoint_numbers_within(const struct checkpoint *checkpoint, const char *attribute,
+					size_t count, double min, double max)
+{
+	const double *numbers = checkpoint_numbers(checkpoint, attribute, count);
+	for (size_t i = 0; i < count; i++)
+		if (!(numbers[i] >= min && numbers[i] <= max))
+			fail("%s: %s is %g, which is not from %g to %g", checkpoint->input.name,
+			     attribute, numbers[i], min, max);
+	return numbers;
+}
+
 double checkpoint_number(const struct checkpoint *checkpoint, const char *attribute)
 {
 	return *checkpoint_numbers(checkpoint, attribute, 1);

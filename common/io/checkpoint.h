@@ -39,6 +39,8 @@ const char *checkpoint_text(const struct checkpoint *checkpoint, const char *att
 double checkpoint_number(const struct checkpoint *checkpoint, const char *attribute);
 const double *checkpoint_numbers(const struct checkpoint *checkpoint, const char *attribute,
 				 size_t count);
+const double *checkpoint_numbers_within(const struct checkpoint *checkpoint, const char *attribute,
+					size_t count, double min, double max);
 
 /* The tensors, in the order written. */
 size_t checkpoint_count(const struct checkpoint *checkpoint);

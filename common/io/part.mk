@@ -62,6 +62,7 @@ libcommon_a_SOURCES += \
 	common/io/table/reader.c \
 	common/io/table/table.h \
 	common/io/table/writer.c \
+	common/io/training_metadata.c common/io/training_metadata.h \
 	common/io/well/statistics.c common/io/well/statistics.h \
 	common/io/well/writer.c common/io/well/writer.h
 

@@ -1,9 +1,18 @@
-/* What an architecture supplies to weights.c and network.c, which are its only callers. */
+/* All that differs between kinds of model. architectures.c lists them. */
 #ifndef MODELS_ARCHITECTURE_H
 #define MODELS_ARCHITECTURE_H
 #include "models/network.h"
 
 struct architecture {
+	/* The context frames enter as channels, so the weights fit only one context length and one
+	 * number of dimensions, and only the last frame has an output. */
+	bool stacks_frames;
+	bool jitters; /* a new model shifts its grid at random */
+	bool takes_z_scores; /* it can see and predict z-scores, as The Well's recipe needs */
+	int default_context; /* frames */
+	const char *recipe, *finetuning_recipe; /* the defaults, for new and for trained weights */
+	const char *options; /* the flags of walrus-train that not all models take, as "--a|--b" */
+
 	/* Adds the parameters to weights->all, and returns the weights' `layers`. */
 	void *(*declare)(struct weights *weights);
 
@@ -12,14 +21,13 @@ struct architecture {
 
 	struct tensor *(*forward)(const struct network *network, const float *context, int wanted);
 
-	/* These are as in network.h, and may be NULL. */
-	void (*place)(const struct network *network);
-	void (*draw)(const struct network *network, double drop_path, gsl_rng *random);
-	void (*send_masks)(const struct network *network);
+	/* The rest may be NULL. They extend config_fault() and the functions of network.h. */
+	const char *(*config_fault)(const struct config *config);
+	void (*allocate)(const struct network *network);
+	void (*draw_masks)(const struct network *network, double drop_path, gsl_rng *random);
+	void (*upload_masks)(const struct network *network);
 	void (*prepare)(const struct network *network);
 };
-
-extern const struct architecture walrus_architecture, fno_architecture, convnext_architecture;
 
 const struct architecture *architecture_of(const struct config *config);
 

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/parse.h"
+#include "models/architecture.h"
 
 /* Small models stop here: each entry costs the outer convolutions 512 x `inner` weights. */
 #define FIRST_FIELDS \
@@ -26,46 +27,48 @@ static const char released_fields[] = FIRST_FIELDS TENSOR("D") TENSOR("E")
 struct config named_config(enum config_name name)
 {
 	static const struct config sizes[] = {
-		[TINY] = {96, 24, 3, 4, .tokens = {16, 8}},
-		[SMALL] = {128, 32, 4, 4, .tokens = {32, 16}},
-		[MEDIUM] = {256, 64, 8, 8, .tokens = {32, 16}},
-		[LARGE] = {704, 176, 20, 8, .tokens = {32, 16}},
-		[RELEASED] = {1408, 352, 40, 16, .tokens = {32, 16}},
-		[WELL_FNO] = {128, 256, 4, .family = FNO, .modes = {16, 16, 16}},
-		[WELL_TFNO] = {128, 256, 4, .family = TFNO, .modes = {16, 16, 16}},
-		[WELL_UNET] = {42, .blocks = 2, .family = CONVNEXT_UNET, .stages = 4,
-			       .neck_blocks = 1, .filter = 7},
+		[TINY] = {.hidden = 96, .inner = 24, .blocks = 3, .heads = 4, .tokens = {16, 8}},
+		[SMALL] = {.hidden = 128, .inner = 32, .blocks = 4, .heads = 4, .tokens = {32, 16}},
+		[MEDIUM] =
+			{.hidden = 256, .inner = 64, .blocks = 8, .heads = 8, .tokens = {32, 16}},
+		[LARGE] =
+			{.hidden = 704, .inner = 176, .blocks = 20, .heads = 8, .tokens = {32, 16}},
+		[RELEASED] = {.hidden = 1408,
+			      .inner = 352,
+			      .blocks = 40,
+			      .heads = 16,
+			      .tokens = {32, 16}},
+		[WELL_FNO] = {.family = FNO,
+			      .hidden = 128,
+			      .inner = 256,
+			      .blocks = 4,
+			      .modes = {16, 16, 16}},
+		[WELL_TFNO] = {.family = TFNO,
+			       .hidden = 128,
+			       .inner = 256,
+			       .blocks = 4,
+			       .modes = {16, 16, 16}},
+		[WELL_UNET] = {.family = CONVNEXT_UNET,
+			       .hidden = 42,
+			       .blocks = 2,
+			       .stages = 4,
+			       .neck_blocks = 1,
+			       .filter = 7},
 	};
 	struct config config = sizes[name];
 	config.mlp = 4 * config.hidden;
-	config.jitter = !is_baseline(&config);
+	config.jitter = architecture_of(&config)->jitters;
 	config.fields = format_text("%s", name == RELEASED ? released_fields : FIRST_FIELDS);
 	return config;
-}
-
-bool is_baseline(const struct config *config)
-{
-	return config->family != WALRUS;
 }
 
 const char *config_fault(const struct config *c)
 {
 	if (field_count(c) <= BOUNDARY_FIELDS || field_count(c) > MAX_TABLE)
 		return "the field table must have from 4 to 4096 names";
-	if (c->family == CONVNEXT_UNET && c->filter % 2 == 0)
-		return "the filters' width must be odd";
 	if (c->hidden << c->stages > MAX_HIDDEN)
 		return "the channels double at each stage, and must stay within 16384";
-	if (is_baseline(c))
-		return NULL;
-	if (c->hidden % (2 * c->heads) || c->hidden < 8 * c->heads)
-		return "the head size, hidden / heads, must be an even number of at least 8";
-	if (c->mlp % 2)
-		return "the feed-forward size must be even";
-	const int *grid = c->position_grid;
-	if ((grid[0] || grid[1] || grid[2]) && !(grid[0] && grid[1] && grid[2]))
-		return "the position embedding has no tokens along an axis";
-	return NULL;
+	return architecture_of(c)->config_fault ? architecture_of(c)->config_fault(c) : NULL;
 }
 
 int field_count(const struct config *config)
@@ -112,7 +115,7 @@ static const struct stored_size {
 	{"jitter_patches", offsetof(struct config, jitter), 1, 0, 1, OF_WALRUS},
 	{"rotation", offsetof(struct config, rope), 1, 0, LEARNED_PER_AXIS, OF_WALRUS},
 	{"ape_shape", offsetof(struct config, position_grid), 3, 0, 4096, OF_WALRUS},
-	{"dimensions", offsetof(struct config, rank), 1, 2, 3, OF_FNO | OF_UNET},
+	{"dimensions", offsetof(struct config, ndim), 1, 2, 3, OF_FNO | OF_UNET},
 	{"input_frames", offsetof(struct config, frames), 1, 1, MAX_CONTEXT, OF_FNO | OF_UNET},
 	{"hidden_channels", offsetof(struct config, hidden), 1, 1, MAX_HIDDEN, OF_FNO},
 	{"lifting_channels", offsetof(struct config, inner), 1, 1, MAX_HIDDEN, OF_FNO},

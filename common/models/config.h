@@ -4,14 +4,13 @@
 #define MODELS_CONFIG_H
 #include <stdbool.h>
 
-#include "io/checkpoint.h"
+#include "io/training_metadata.h"
 
 enum {
 	MAX_HIDDEN = 16384,
 	MAX_BLOCKS = 256,
 	MAX_TOKENS = 128,
 	MAX_TABLE = 4096,
-	MAX_CONTEXT = 32,
 	MAX_BATCH = 256,
 	MAX_MODES = 256,
 	MAX_STAGES = 8,
@@ -39,7 +38,7 @@ struct config {
 	char *fields; /* the field table's names, each followed by a space; for free() */
 
 	enum family family;
-	int rank, frames; /* a baseline's weights fit only these; 0 until model_weights() */
+	int ndim, frames; /* a baseline's weights fit only these; 0 until model_weights() */
 	int modes[3]; /* along the model's axes */
 	int stages, neck_blocks, filter;
 };
@@ -47,8 +46,6 @@ struct config {
 #define CONFIG_NAMES "tiny|small|medium|large|released|fno|tfno|convnext-unet"
 enum config_name { TINY, SMALL, MEDIUM, LARGE, RELEASED, WELL_FNO, WELL_TFNO, WELL_UNET };
 struct config named_config(enum config_name name);
-
-bool is_baseline(const struct config *config);
 
 /* NULL, or what is wrong with the sizes. */
 const char *config_fault(const struct config *config);

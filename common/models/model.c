@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "io/flow/flow.h"
 
 struct model *model_new(struct config config, long seed)
 {
@@ -24,20 +23,10 @@ static void read_weights(const void *checkpoint, const struct parameter *p, floa
 	checkpoint_read(checkpoint, p->name, p->shape, values);
 }
 
-static const double *numbers_within(const struct model *model, const char *name, size_t count,
-				    double min, double max)
-{
-	const double *numbers = checkpoint_numbers(model->checkpoint, name, count);
-	for (size_t i = 0; i < count; i++)
-		if (!(numbers[i] >= min && numbers[i] <= max))
-			fail("%s: %s is %g, which is not from %g to %g", model->name, name,
-			     numbers[i], min, max);
-	return numbers;
-}
-
 static void read_channels(const struct model *model, const char *name, double min, float *values)
 {
-	const double *numbers = numbers_within(model, name, FIELD_COUNT, min, FLT_MAX);
+	const double *numbers =
+		checkpoint_numbers_within(model->checkpoint, name, FIELD_COUNT, min, FLT_MAX);
 	for (int c = 0; c < FIELD_COUNT; c++)
 		values[c] = (float)numbers[c];
 }
@@ -46,8 +35,10 @@ static void read_normalisation(struct model *model)
 {
 	struct normalisation *n = &model->normalisation;
 	const char *kind = checkpoint_text(model->checkpoint, "normalisation");
-	n->floor = (float)*numbers_within(model, "normalisation_floor", 1, FLT_MIN, 1);
-	n->z_scores = is_baseline(&model->config) && strcmp(kind, "z-score") == 0;
+	n->floor = (float)*checkpoint_numbers_within(model->checkpoint, "normalisation_floor", 1,
+						     FLT_MIN, 1);
+	n->z_scores =
+		architecture_of(&model->config)->takes_z_scores && strcmp(kind, "z-score") == 0;
 	n->global = n->z_scores || strcmp(kind, "global") == 0;
 	if (!n->global && strcmp(kind, "sample") != 0)
 		fail("%s: the normalisation is not 'sample', 'global' or, for a baseline, "
@@ -96,18 +87,7 @@ struct model *model_open(const char *name)
 	model->attributes = attributes_copy(checkpoint_attributes(model->checkpoint));
 	(void)checkpoint_text(model->checkpoint, "scalar_field");
 	read_normalisation(model);
-	model->metadata = (struct metadata){
-		.context = (int)*numbers_within(model, "context", 1, 0, MAX_CONTEXT),
-		.rank = (int)*numbers_within(model, "trained_dimensions", 1, 0, 3),
-		.spacing = *numbers_within(model, "frame_spacing", 1, 0, DBL_MAX),
-		.profile_weight = *numbers_within(model, "profile_terms", 1, 0, DBL_MAX)};
-	memcpy(model->metadata.cell, numbers_within(model, "cell_size", 3, 0, DBL_MAX),
-	       sizeof model->metadata.cell);
-	if (attribute_find(&model->attributes, "greatest_motion")) {
-		const double *greatest = numbers_within(model, "greatest_motion", 3, 0, DBL_MAX);
-		model->metadata.motion =
-			(struct velocity_statistics){greatest[0], greatest[1], greatest[2]};
-	}
+	model->metadata = training_metadata_read(model->checkpoint);
 	return model;
 }
 
@@ -129,14 +109,14 @@ bool model_is_trained(const struct model *model)
 	       (history && strncmp(history, maker, strlen(maker)) != 0);
 }
 
-struct weights *model_weights(struct model *model, int rank, struct finetuning finetuning)
+struct weights *model_weights(struct model *model, int ndim, struct finetuning finetuning)
 {
 	struct config *config = &model->config;
-	if (is_baseline(config) && !config->rank) {
-		config->rank = model->metadata.rank = rank == BOTH_RANKS ? 3 : rank;
+	if (architecture_of(config)->stacks_frames && !config->ndim) {
+		config->ndim = model->metadata.ndim = ndim == ANY_NDIM ? 3 : ndim;
 		config->frames = model->metadata.context;
 	}
-	return weights_to_finetune(config, rank, finetuning);
+	return weights_to_finetune(config, ndim, finetuning);
 }
 
 const char *model_scalar(const struct model *model)
@@ -170,17 +150,8 @@ void model_save(struct model *model, const struct weights *weights, const float 
 	free(values);
 
 	struct attributes *attributes = &model->attributes;
-	const struct metadata *s = &model->metadata;
 	config_write(&model->config, attributes);
 	write_normalisation(&model->normalisation, attributes);
-	attribute_set_number(attributes, "context", s->context);
-	attribute_set_number(attributes, "trained_dimensions", s->rank);
-	attribute_set_number(attributes, "frame_spacing", s->spacing);
-	attribute_set_numbers(attributes, "cell_size", 3, s->cell);
-	attribute_set_number(attributes, "profile_terms", s->profile_weight);
-	if (s->motion.energy > 0)
-		attribute_set_numbers(attributes, "greatest_motion", 3,
-				      (double[]){s->motion.energy, s->motion.energy_ratio,
-						 s->motion.correlation});
+	training_metadata_write(&model->metadata, attributes);
 	checkpoint_finish(writer, attributes);
 }

@@ -1,25 +1,14 @@
 /* A model as a checkpoint holds it: its sizes, its weights, and what it was trained on. */
 #ifndef MODELS_MODEL_H
 #define MODELS_MODEL_H
-#include "data/velocity_statistics.h"
-#include "models/task.h"
-#include "models/weights.h"
-
-/* Lengths and times are nondimensional. Zero stands for "not known", as in new weights. */
-struct metadata {
-	int context, rank;
-	double spacing; /* between frames */
-	double cell[3]; /* along x, y and z; 0 across a plane */
-	double profile_weight; /* the largest that the profile terms have ever had */
-	struct velocity_statistics
-		motion; /* the greatest of each statistic in the training flows */
-};
+#include "io/training_metadata.h"
+#include "models/architecture.h"
 
 struct model {
 	const char *name; /* for messages */
 	struct config config;
 	struct normalisation normalisation; /* for c and the three velocities */
-	struct metadata metadata;
+	struct training_metadata metadata;
 	struct attributes attributes; /* all others, such as the recipe and history */
 	struct weight_source source;
 
@@ -35,9 +24,9 @@ void model_close(struct model *model);
 /* False for new weights, also once walrus-train has saved them without taking a step. */
 bool model_is_trained(const struct model *model);
 
-/* The weights for flows of this rank, or BOTH_RANKS. A new baseline takes its shapes from
+/* The weights for flows of this rank, or ANY_NDIM. A new baseline takes its shapes from
  * that rank, or else from 3, and from the context length. */
-struct weights *model_weights(struct model *model, int rank, struct finetuning finetuning);
+struct weights *model_weights(struct model *model, int ndim, struct finetuning finetuning);
 
 /* The entry of the field table that c stands for, by default "concentration". */
 const char *model_scalar(const struct model *model);

@@ -5,16 +5,6 @@
 #include "base/error.h"
 #include "models/architecture.h"
 
-const struct architecture *architecture_of(const struct config *config)
-{
-	static const struct architecture *const architectures[] = {[WALRUS] = &walrus_architecture,
-								   [FNO] = &fno_architecture,
-								   [TFNO] = &fno_architecture,
-								   [CONVNEXT_UNET] =
-									   &convnext_architecture};
-	return architectures[config->family];
-}
-
 static const struct architecture *own(const struct network *network)
 {
 	return architecture_of(network->weights->config);
@@ -24,7 +14,7 @@ struct network *network_create(const struct weights *weights, const struct task 
 {
 	struct network *network = allocate(1, sizeof *network);
 	*network = (struct network){.weights = weights, .task = *task};
-	network->task.stacked = is_baseline(weights->config);
+	network->task.stacked = own(network)->stacks_frames;
 	network->state = own(network)->bind(network);
 	return network;
 }
@@ -33,8 +23,8 @@ void network_allocate(struct network *network, struct tape *tape)
 {
 	network->tape = tape;
 	task_allocate(&network->task, tape);
-	if (own(network)->place)
-		own(network)->place(network);
+	if (own(network)->allocate)
+		own(network)->allocate(network);
 }
 
 void network_free(struct network *network)
@@ -43,16 +33,16 @@ void network_free(struct network *network)
 	free(network);
 }
 
-void network_draw(struct network *network, double drop_path, gsl_rng *random)
+void network_draw_masks(struct network *network, double drop_path, gsl_rng *random)
 {
-	if (own(network)->draw)
-		own(network)->draw(network, drop_path, random);
+	if (own(network)->draw_masks)
+		own(network)->draw_masks(network, drop_path, random);
 }
 
-void network_send_masks(const struct network *network)
+void network_upload_masks(const struct network *network)
 {
-	if (own(network)->send_masks)
-		own(network)->send_masks(network);
+	if (own(network)->upload_masks)
+		own(network)->upload_masks(network);
 }
 
 void network_prepare(struct network *network)

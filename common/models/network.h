@@ -18,8 +18,8 @@ void network_allocate(struct network *network, struct tape *tape); /* after the 
 void network_free(struct network *network);
 
 /* Draws a pass's random numbers on the host; once sent, they count for the passes that follow. */
-void network_draw(struct network *network, double drop_path, gsl_rng *random);
-void network_send_masks(const struct network *network);
+void network_draw_masks(struct network *network, double drop_path, gsl_rng *random);
+void network_upload_masks(const struct network *network);
 
 /* Makes on the tape what depends only on the weights and the task. It lasts until they change. */
 void network_prepare(struct network *network);

@@ -1,5 +1,5 @@
 libcommon_a_SOURCES += \
-	common/models/architecture.h \
+	common/models/architecture.h common/models/architectures.c \
 	common/models/baselines/baseline.c common/models/baselines/baseline.h \
 	common/models/baselines/convnext.c \
 	common/models/baselines/fno.c \

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-int task_rank(const struct task *task)
+int task_ndim(const struct task *task)
 {
 	return (task->cells[0] > 1) + (task->cells[1] > 1) + (task->cells[2] > 1);
 }

@@ -14,6 +14,9 @@ enum channel_role {
 	UNCHANGING,
 };
 
+#define NORMALISATION_NAMES "sample|global|z-score"
+enum { SAMPLE_SCALES, GLOBAL_SCALES, Z_SCORES };
+
 /* The model sees each field over its `size`, and gives its change in units of its `change`. */
 struct normalisation {
 	bool global; /* they are these constants, and not the RMS values of each sample */
@@ -40,7 +43,7 @@ struct task {
 	float *sizes, *changes; /* [sample, channel] */
 };
 
-int task_rank(const struct task *task);
+int task_ndim(const struct task *task);
 long task_cells(const struct task *task);
 long task_frame(const struct task *task); /* values in one frame of all the samples */
 struct field_size task_size(const struct task *task, long frames);

@@ -96,7 +96,7 @@ static struct wave wave_at(const struct fourier_basis *basis, int axis, int mode
 {
 	const int n = basis->cells[axis], modes = basis->modes[axis], kept = MIN_OF(modes, n);
 	const double complex turn = 2 * M_PI * I * cell / n;
-	if (axis == basis->rank - 1) {
+	if (axis == basis->ndim - 1) {
 		const double twins = mode == 0 || 2 * mode == n ? 1 : 2;
 		return 2 * mode > n
 			       ? (struct wave){0, 0}
@@ -127,8 +127,8 @@ static struct tensor *constant_operand(struct tape *tape, long rows, long width,
 
 void fourier_allocate(struct fourier_basis *basis, struct tape *tape)
 {
-	for (int axis = 0; axis < basis->rank; axis++) {
-		const long n = basis->cells[axis], parts = axis == basis->rank - 1 ? 1 : 2;
+	for (int axis = 0; axis < basis->ndim; axis++) {
+		const long n = basis->cells[axis], parts = axis == basis->ndim - 1 ? 1 : 2;
 		const long rows = 2L * basis->modes[axis], width = parts * n;
 		float *there = allocate(rows * width, sizeof *there),
 		      *back = allocate(rows * width, sizeof *back);
@@ -154,7 +154,7 @@ struct tensor *fourier_analyse(struct tape *tape, const struct fourier_basis *ba
 {
 	const long width = 2 * x->width;
 	long inner = x->positions * x->width;
-	for (int axis = basis->rank - 1; axis >= 0; axis--) {
+	for (int axis = basis->ndim - 1; axis >= 0; axis--) {
 		inner /= basis->cells[axis];
 		x = multiply_axis(tape,
 				  (struct axis_matmul){basis->analysis[axis], x, .inner = inner},
@@ -167,8 +167,8 @@ void fourier_synthesise(struct tape *tape, const struct fourier_basis *basis,
 			struct tensor *spectrum, struct tensor *y)
 {
 	long inner = y->width;
-	for (int axis = 0; axis < basis->rank; inner *= basis->cells[axis++]) {
-		const bool last = axis == basis->rank - 1;
+	for (int axis = 0; axis < basis->ndim; inner *= basis->cells[axis++]) {
+		const bool last = axis == basis->ndim - 1;
 		spectrum = multiply_axis(tape,
 					 (struct axis_matmul){basis->synthesis[axis], spectrum,
 							      last ? y : NULL, inner, last},
@@ -250,13 +250,13 @@ static struct tensor *real_form(struct tape *tape, struct tensor *factor, enum f
 	return matrix;
 }
 
-struct mode_matrices tucker_expand(struct tape *tape, const struct tucker *t, int rank)
+struct mode_matrices tucker_expand(struct tape *tape, const struct tucker *t, int ndim)
 {
 	struct mode_matrices m = {t->core, t->in->width / 2, t->out->width / 2, .paired = true};
 	m.before = real_form(tape, t->in, INTO_CORE);
 	m.after = real_form(tape, t->out, OUT_OF_CORE);
 	long inner = values_in(t->core) / 2;
-	for (int axis = rank - 1; axis >= 0; axis--) {
+	for (int axis = ndim - 1; axis >= 0; axis--) {
 		inner /= t->axes[axis]->width / 2;
 		struct tensor *matrix = real_form(tape, t->axes[axis], ALONG_AXIS);
 		m.values = multiply_axis(

@@ -11,9 +11,9 @@
 #define NN_SPECTRAL_H
 #include "nn/tape.h"
 
-/* The slowest axis, rank - 1, has only the modes from 0 up. */
+/* The slowest axis, ndim - 1, has only the modes from 0 up. */
 struct fourier_basis {
-	int rank, cells[3], modes[3];
+	int ndim, cells[3], modes[3];
 	struct tensor *analysis[3], *synthesis[3];
 };
 
@@ -46,6 +46,6 @@ struct tucker {
 };
 
 /* Multiplies out the axes' factors. The channels' are cheaper to apply to the spectra. */
-struct mode_matrices tucker_expand(struct tape *tape, const struct tucker *tucker, int rank);
+struct mode_matrices tucker_expand(struct tape *tape, const struct tucker *tucker, int ndim);
 
 #endif

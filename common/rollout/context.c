@@ -35,10 +35,10 @@ static size_t count_cells(const struct flow *flow, int axis, const struct model 
 
 static struct flow model_grid(const struct flow *flow, const struct model *model)
 {
-	const struct metadata *s = &model->metadata;
-	if (s->rank && (s->rank == 2) != flow_is_plane(flow))
-		fail("%s is %dD, but %s was trained on %dD flows", flow->name, 5 - s->rank,
-		     model->name, s->rank);
+	const struct training_metadata *s = &model->metadata;
+	if (s->ndim && (s->ndim == 2) != flow_is_plane(flow))
+		fail("%s is %dD, but %s was trained on %dD flows", flow->name, 5 - s->ndim,
+		     model->name, s->ndim);
 	const bool known = s->cell[AXIS_X] > 0 && s->cell[AXIS_Z] > 0 &&
 			   (s->cell[AXIS_Y] > 0) != flow_is_plane(flow);
 	struct flow grid = flow_copy(flow);

@@ -23,7 +23,7 @@ struct emulator *emulator_create(const struct model *model, const struct flow *g
 	const struct task task = flow_task(grid, model);
 	struct emulator *e = allocate(1, sizeof *e);
 	e->grid = *grid;
-	e->weights = weights_declare(&model->config, task_rank(&task));
+	e->weights = weights_declare(&model->config, task_ndim(&task));
 	e->tape = tape_create(device, operands);
 	struct network *network = network_create(e->weights, &task);
 	place(e, model, network);

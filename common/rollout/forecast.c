@@ -42,8 +42,8 @@ void forecast_set(const struct forecast *f, int position, const float *frame)
 void forecast_step(struct forecast *f, gsl_rng *random)
 {
 	if (random)
-		network_draw(f->model, 0, random);
-	network_send_masks(f->model);
+		network_draw_masks(f->model, 0, random);
+	network_upload_masks(f->model);
 	f->model->tape->device->run(&f->routine);
 }
 

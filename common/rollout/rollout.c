@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/progress.h"
+#include "data/velocity_statistics.h"
 #include "import/resampled_source.h"
 #include "measure/mixing.h"
 #include "parallel/numbered_outputs.h"
@@ -134,11 +135,11 @@ static void roll_out(struct job *job, struct context *context, const struct time
 
 static void check_context(const struct job *job, const struct context *context)
 {
-	const struct metadata *trained = &job->model->metadata;
+	const struct training_metadata *trained = &job->model->metadata;
 	const struct flow *flow = &context->input.flow;
-	if (trained->motion.energy > 0 && !job->settings->extrapolate)
+	if (trained->greatest_motion.energy > 0 && !job->settings->extrapolate)
 		require_familiar_motion(&context->grid, context->frames, trained->context,
-					context->step, trained->motion);
+					context->step, trained->greatest_motion);
 	if (job->settings->steps == UNTIL_A_WALL &&
 	    nears_a_wall(flow, &context->held[flow->frames - 1]))
 		fail("%s: the layer is already near the top or bottom at t = %g s, which is where "

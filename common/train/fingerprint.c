@@ -59,7 +59,7 @@ struct attributes run_fingerprint(const struct run *run)
 		{"least_stride", (double)t->strides.first},
 		{"most_stride", (double)t->strides.last},
 		{"freeze", t->finetuning.frozen_blocks},
-		{"adapter_rank", t->finetuning.adapter_rank},
+		{"adapter_rank", t->finetuning.lora_rank},
 		{"normalisation", t->normalisation},
 		{"epsilon", model->normalisation.floor},
 		{"precision", t->precision},

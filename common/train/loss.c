@@ -196,7 +196,7 @@ void learner_start(struct learner *l, unsigned kind)
 {
 	const struct backend *device = l->model->tape->device;
 	device->upload(l->sent.frames, l->batch.frames, lay_out(NULL, NULL, &l->model->task));
-	network_send_masks(l->model);
+	network_upload_masks(l->model);
 	l->kind = kind;
 	if (kind & SUMS_OVER_RANKS)
 		run_with_collectives(device, &l->passes[kind]);

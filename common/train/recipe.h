@@ -7,8 +7,6 @@
 
 #define RECIPE_NAMES "paper|scratch|well"
 enum { PAPER_RECIPE, SCRATCH_RECIPE, WELL_RECIPE };
-#define NORMALISATION_NAMES "sample|global|z-score"
-enum { SAMPLE_SCALES, GLOBAL_SCALES, Z_SCORES };
 #define LOSS_NAMES "mae|rms|mse" /* enum error_measure */
 #define SCHEDULE_NAMES "inverse-sqrt|cosine|constant"
 enum { INVERSE_ROOT_SCHEDULE, COSINE_SCHEDULE, CONSTANT_SCHEDULE };

@@ -11,7 +11,7 @@ struct run {
 	const struct training *settings;
 	struct recipe recipe; /* the settings', but for a rate that is changed on resuming */
 	struct model *model;
-	struct metadata start; /* the model's, before this run */
+	struct training_metadata start; /* the model's, before this run */
 	struct weights *weights;
 	struct datasets *datasets;
 	struct dataset *held_out;

@@ -89,7 +89,7 @@ struct sampler *sampler_create(struct dataset *set, struct task task, int order,
 			c->normals[i] = (float)gsl_ran_gaussian_ziggurat(noise, 1);
 		gsl_rng_free(noise);
 	}
-	if (recipe->profile_weight > 0 && !set->sampling.own_fields) {
+	if (recipe->profile_weight > 0 && !set->options.own_fields) {
 		c->growth = measure_growth(set, c->loss_factor * recipe->profile_weight);
 		if (recipe->rollout_share > 0)
 			create_rollouts(c);
@@ -125,7 +125,7 @@ struct objective sampler_objective(const struct sampler *c)
 static struct orientation mirrored(const struct sampler *c, int allowed)
 {
 	const bool vertical = allowed == ALL_MIRRORS && c->symmetric;
-	return draw_mirrors(&c->task, allowed == NO_MIRRORS ? 0 : task_rank(&c->task) - !vertical,
+	return draw_mirrors(&c->task, allowed == NO_MIRRORS ? 0 : task_ndim(&c->task) - !vertical,
 			    c->random);
 }
 
@@ -139,7 +139,7 @@ static void copy_frame(const struct sampler *c, const struct trajectory *traject
 /* As many frames as the range allows, and as are left in the file. */
 static long draw_stride(const struct sampler *c, const struct trajectory *trajectory, long first)
 {
-	const struct range strides = c->set->sampling.strides;
+	const struct range strides = c->set->options.strides;
 	const long most = MIN_OF(trajectory->stride * strides.last / strides.first,
 				 (trajectory->frames - 1 - first) / c->task.context);
 	return most > trajectory->stride

@@ -44,7 +44,7 @@ static void take_pass(struct run *run, long step, int pass, struct totals *total
 	const struct course *course = run->course;
 	const bool of_rollouts = run->of_rollouts;
 	gsl_rng *random = random_stream_at(t->seed, MODEL_STREAM, step, pass);
-	network_draw(course->learner->model, t->recipe.drop_path, random);
+	network_draw_masks(course->learner->model, t->recipe.drop_path, random);
 	gsl_rng_free(random);
 	if (pass + 1 == own.first + own.count) {
 		close_step(run, step);

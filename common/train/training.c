@@ -32,7 +32,7 @@ static void note_caveats(const struct run *run)
 	const struct flow *copy = NULL;
 	for (int i = 0; i < run->datasets->count; i++) {
 		struct dataset *set = run->datasets->at[i].set;
-		if (t->recipe.mirrors == ALL_MIRRORS && !set->sampling.own_fields &&
+		if (t->recipe.mirrors == ALL_MIRRORS && !set->options.own_fields &&
 		    !dataset_is_symmetric(set))
 			note("%s: at an Atwood number of %.3g, bubbles differ from spikes, so its "
 			     "set is mirrored only sideways",
@@ -54,13 +54,17 @@ static void take_data(struct run *run)
 {
 	const struct training *t = run->settings;
 	struct model *model = run->model;
-	struct metadata *metadata = &model->metadata;
-	run->datasets = datasets_open(t->data, t->strides, metadata->context);
+	struct training_metadata *metadata = &model->metadata;
+	run->datasets = datasets_open(
+		t->data, (struct dataset_options){.input = t->input,
+						  .all_trajectories = t->all_trajectories,
+						  .strides = t->strides,
+						  .steps = metadata->context});
 	const struct dataset *flows = datasets_first_flows(run->datasets);
 	if (t->validation_files.count && !flows)
 		usage_error("--validate needs a set of flows to train on, not only --mix-fields");
 	if (t->validation_files.count)
-		run->held_out = dataset_open(t->validation_files, flows->sampling, flows);
+		run->held_out = dataset_open(t->validation_files, flows->options, flows);
 	if (t->steps) {
 		limit_caches(run, 0);
 		note_caveats(run);
@@ -76,7 +80,7 @@ static void take_data(struct run *run)
 	const struct task task = weighted_dataset_task(run->datasets->at, model);
 	if (t->learn_positions)
 		extend_positions(model,
-				 plan_geometry(&task, model->config.tokens[task_rank(&task) - 2])
+				 plan_geometry(&task, model->config.tokens[task_ndim(&task) - 2])
 					 .inner.count);
 }
 
@@ -164,7 +168,7 @@ static void set_up(struct run *run, const struct backend *device)
 	for (int i = 0; i < run->courses.count; i++) {
 		struct learner *l = run->courses.at[i].learner;
 		l->reduction = (struct reduction){&run->weights->all, &run->optimiser.buckets,
-						  .part = weights_part(task_rank(&l->model->task))};
+						  .part = weights_part(task_ndim(&l->model->task))};
 	}
 	run->optimiser = (struct optimiser){t->recipe.optimiser, .clip = t->recipe.clip,
 					    .weight_decay = t->recipe.weight_decay};
@@ -285,13 +289,13 @@ static bool has_result(const struct run *run)
 static void record_training(struct run *run)
 {
 	const struct training *t = run->settings;
-	struct metadata *metadata = &run->model->metadata;
+	struct training_metadata *metadata = &run->model->metadata;
 	training_log_conclude(&run->book, t->steps, &run->model->attributes);
 	if (training_log_keeps_start(&run->book)) {
 		*metadata = run->start;
 		return;
 	}
-	metadata->rank = run->weights->rank;
+	metadata->ndim = run->weights->ndim;
 	metadata->profile_weight = fmax(metadata->profile_weight, t->recipe.profile_weight);
 	recipe_write(&run->recipe, &run->model->attributes);
 	attribute_set_number(&run->model->attributes, "batch", t->batch * t->accumulate);
@@ -362,8 +366,8 @@ void train(struct model *model, const struct training *t, const struct backend *
 	else if (t->normalisation == SAMPLE_SCALES)
 		model->normalisation.global = model->normalisation.z_scores = false;
 
-	const int rank = run.datasets ? datasets_rank(run.datasets) : BOTH_RANKS;
-	run.weights = model_weights(model, rank, t->finetuning);
+	const int ndim = run.datasets ? datasets_ndim(run.datasets) : ANY_NDIM;
+	run.weights = model_weights(model, ndim, t->finetuning);
 	if (t->steps)
 		learn(&run, device);
 	attribute_set_number(&model->attributes, "seed", (double)t->seed);

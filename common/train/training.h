@@ -16,6 +16,8 @@ enum recomputation { RECOMPUTE_IF_NEEDED, RECOMPUTE_ALWAYS, RECOMPUTE_NEVER };
 struct training {
 	struct data_names data; /* with no steps, there need be none */
 	struct texts validation_files;
+	struct input_options input;
+	bool all_trajectories; /* of a file that has several, and not only input.trajectory */
 	struct range strides;
 	struct recipe recipe; /* complete */
 	int normalisation; /* one of NORMALISATION_NAMES, or -1 to keep the model's */

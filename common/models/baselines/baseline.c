@@ -11,12 +11,12 @@ enum { LONGEST_NAME = 100 };
 
 int baseline_fields(const struct config *config)
 {
-	return 1 + config->rank;
+	return 1 + config->ndim;
 }
 
 struct extents with_axes(const struct config *config, int count, const long sizes[], int side)
 {
-	struct extents shape = {.ndim = count + config->rank};
+	struct extents shape = {.ndim = count + config->ndim};
 	for (int i = 0; i < shape.ndim; i++)
 		shape.size[i] = i < count ? sizes[i] : side;
 	return shape;
@@ -58,8 +58,8 @@ void baseline_require(const struct network *network)
 	const struct config *config = network->weights->config;
 	const struct task *task = &network->task;
 	const int *n = task->cells;
-	if (task_rank(task) != config->rank || n[0] == 1 || n[1] == 1)
-		fail("this baseline's weights fit only %dD flows", config->rank);
+	if (task_ndim(task) != config->ndim || n[0] == 1 || n[1] == 1)
+		fail("this baseline's weights fit only %dD flows", config->ndim);
 	if (task->context != config->frames)
 		fail("this baseline takes its frames as channels, so its weights fit only "
 		     "--context %d",

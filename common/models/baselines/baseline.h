@@ -5,6 +5,11 @@
 #include "models/architecture.h"
 #include "nn/layers.h"
 
+/* The members of a struct architecture that all baselines share. */
+#define BASELINE_PROPERTIES \
+	.stacks_frames = true, .takes_z_scores = true, .default_context = 4, .recipe = "well", \
+	.finetuning_recipe = "well"
+
 int baseline_fields(const struct config *config); /* c and the velocities */
 
 /* PyTorch's shape: the first `count` of these sizes, and then `side` along each axis. */

@@ -39,7 +39,7 @@ static struct layer_description convolution(const struct config *c, long in, lon
 	const long channels[] = {transposed ? in : out, transposed ? out : in};
 	return (struct layer_description){{.shape = with_axes(c, 2, channels, side),
 					   .use = OPERAND,
-					   .order = c->rank == 2 ? "0321" : "04321"},
+					   .order = c->ndim == 2 ? "0321" : "04321"},
 					  out,
 					  EXACT};
 }
@@ -60,13 +60,13 @@ static struct block add_block(struct weights *w, const char *stage, int number, 
 	const struct extents vector = {1, {width}};
 	const struct parameter filters = {.shape = with_axes(c, 2, (long[]){width, 1}, c->filter),
 					  .use = EXACT,
-					  .order = c->rank == 2 ? "3210" : "43210"};
+					  .order = c->ndim == 2 ? "3210" : "43210"};
 	char *name = format_text("%s.blocks.%d", stage, number);
 	const struct linear filter =
 		add_layer(w, (struct layer_description){filters, width, EXACT}, "%s.dwconv", name);
 	struct block b = {.filters = {filter.weight,
 				      filter.bias,
-				      {c->filter, c->filter, c->rank == 3 ? c->filter : 1}}};
+				      {c->filter, c->filter, c->ndim == 3 ? c->filter : 1}}};
 	b.norm.gain = add_tensor(w, all_at(vector, 1, EXACT), "%s.norm.weight", name);
 	b.norm.bias = add_tensor(w, all_at(vector, 0, EXACT), "%s.norm.bias", name);
 	b.widen = add_layer(w, dense(width, EXPANSION * width), "%s.pwconv1", name);
@@ -122,7 +122,7 @@ static void *declare(struct weights *w)
 	/* With so few outputs, spreading by the turned kernel moves far less memory than
 	 * convolving. */
 	struct layer_description out = convolution(c, c->hidden, fields, END_KERNEL, false);
-	out.weight.order = c->rank == 2 ? "1320" : "14320";
+	out.weight.order = c->ndim == 2 ? "1320" : "14320";
 	out.weight.turned = true;
 	own->out = add_layer(w, out, "out_proj");
 	return own;
@@ -132,7 +132,7 @@ static void *bind_task(const struct network *network)
 {
 	const struct config *c = network->weights->config;
 	baseline_require(network);
-	for (int axis = 0; axis < c->rank; axis++)
+	for (int axis = 0; axis < c->ndim; axis++)
 		if (network->task.cells[axis] % (1 << c->stages))
 			fail("a U-Net of %d stages needs a multiple of %d cells along each axis, "
 			     "not %d; crop the flow, or train with fewer --stages",
@@ -144,7 +144,7 @@ static void *bind_task(const struct network *network)
 static struct patching patches(const struct network *network, int level, int size, int stride)
 {
 	struct patching p = {{1, 1, 1}, {1, 1, 1}, {1, 1, 1}};
-	for (int axis = 0; axis < network->weights->config->rank; axis++) {
+	for (int axis = 0; axis < network->weights->config->ndim; axis++) {
 		p.count[axis] = network->task.cells[axis] >> level;
 		p.size[axis] = size;
 		p.stride[axis] = stride;
@@ -224,4 +224,12 @@ static struct tensor *forward(const struct network *network, const float *contex
 	return unstack_frame(network, context, x, END_KERNEL / 2);
 }
 
-const struct architecture convnext_architecture = {declare, bind_task, .forward = forward};
+static const char *size_fault(const struct config *c)
+{
+	return c->filter % 2 ? NULL : "the filters' width must be odd";
+}
+
+const struct architecture convnext_architecture = {
+	BASELINE_PROPERTIES, .options = "--stages|--filter", .declare = declare, .bind = bind_task,
+	.forward = forward,  .config_fault = size_fault,
+};

@@ -28,7 +28,7 @@ struct fno {
 
 static int modes_along(const struct config *c, int axis)
 {
-	return axis == c->rank - 1 ? c->modes[axis] / 2 + 1 : c->modes[axis];
+	return axis == c->ndim - 1 ? c->modes[axis] / 2 + 1 : c->modes[axis];
 }
 
 /* A complex tensor [in, out, axes...], whose entries have this standard deviation. */
@@ -38,7 +38,7 @@ static struct parameter complex_tensor(const struct config *c, struct extents sh
 	shape.size[shape.ndim++] = 2;
 	return (struct parameter){.shape = shape,
 				  .use = OPERAND,
-				  .order = c->rank == 2 ? "43201" : "543201",
+				  .order = c->ndim == 2 ? "43201" : "543201",
 				  .initial = {.scale = deviation / sqrt(2), .normal = true}};
 }
 
@@ -69,7 +69,7 @@ static struct tucker add_tucker(struct weights *w, int layer, struct extents who
 	struct tucker t = {.core = add_tensor(w, complex_tensor(w->config, core, each),
 					      BLOCKS "convs.weight.%d.core", layer)};
 	struct tensor **factors[] = {&t.in, &t.out, &t.axes[0], &t.axes[1], &t.axes[2]};
-	for (int i = 0; i < 2 + MIN_OF(w->config->rank, 3); i++) {
+	for (int i = 0; i < 2 + MIN_OF(w->config->ndim, 3); i++) {
 		const struct parameter factor = {
 			.shape = {3, {whole.size[i], core.size[i], 2}},
 			.use = EXACT,
@@ -93,7 +93,7 @@ static void *declare(struct weights *w)
 	const long fields = baseline_fields(c), hidden = c->hidden;
 	const double deviation = 1 / sqrt((double)hidden);
 	struct extents matrices = with_axes(c, 2, (long[]){hidden, hidden}, 0);
-	for (int axis = 0; axis < c->rank; axis++)
+	for (int axis = 0; axis < c->ndim; axis++)
 		matrices.size[2 + axis] = modes_along(c, axis);
 
 	struct fno_weights *own = allocate(1, sizeof *own + c->blocks * sizeof *own->layers);
@@ -128,15 +128,15 @@ static void *bind_task(const struct network *network)
 	const struct config *c = network->weights->config;
 	baseline_require(network);
 	struct fno *fno = allocate(1, sizeof *fno + c->blocks * sizeof *fno->matrices);
-	fno->basis.rank = c->rank;
-	for (int axis = 0; axis < c->rank; axis++) {
+	fno->basis.ndim = c->ndim;
+	for (int axis = 0; axis < c->ndim; axis++) {
 		fno->basis.cells[axis] = network->task.cells[axis];
 		fno->basis.modes[axis] = modes_along(c, axis);
 	}
 	return fno;
 }
 
-static void place(const struct network *network)
+static void allocate_basis(const struct network *network)
 {
 	struct fno *fno = network->state;
 	fourier_allocate(&fno->basis, network->tape);
@@ -150,7 +150,7 @@ static void prepare(const struct network *network)
 	for (int i = 0; i < c->blocks; i++)
 		fno->matrices[i] =
 			c->family == TFNO
-				? tucker_expand(network->tape, &w->layers[i].factors, c->rank)
+				? tucker_expand(network->tape, &w->layers[i].factors, c->ndim)
 				: (struct mode_matrices){w->layers[i].matrices, .in = c->hidden,
 							 .out = c->hidden};
 }
@@ -187,5 +187,7 @@ static struct tensor *forward(const struct network *network, const float *contex
 	return unstack_frame(network, context, x, 0);
 }
 
-const struct architecture fno_architecture = {declare, bind_task, forward, place,
-					      .prepare = prepare};
+const struct architecture fno_architecture = {
+	BASELINE_PROPERTIES, .options = "--inner|--modes", .declare = declare, .bind = bind_task,
+	.forward = forward,  .allocate = allocate_basis,   .prepare = prepare,
+};

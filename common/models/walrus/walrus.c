@@ -17,9 +17,9 @@ static void *bind_task(const struct network *network)
 	struct walrus *w = allocate(1, sizeof *w + masks_bytes(task, config->blocks));
 	*w = (struct walrus){config,
 			     weights,
-			     &weights->ends[task_rank(task) - 2],
+			     &weights->ends[task_ndim(task) - 2],
 			     task,
-			     .geometry = plan_geometry(task, config->tokens[task_rank(task) - 2]),
+			     .geometry = plan_geometry(task, config->tokens[task_ndim(task) - 2]),
 			     .drawn = masks_at(w + 1, config->blocks)};
 
 	const int *tokens = w->geometry.inner.count, *learned = config->position_grid;
@@ -107,7 +107,7 @@ static void place_selectors(struct walrus *w)
 	}
 }
 
-static void place(const struct network *network)
+static void allocate_state(const struct network *network)
 {
 	struct walrus *w = network->state;
 	const int blocks = w->config->blocks;
@@ -122,7 +122,7 @@ static void draw(const struct network *network, double drop_path, gsl_rng *rando
 	draw_anew(w->drawn, w->task, &w->geometry, w->config->blocks, drop_path, random);
 }
 
-static void send_masks(const struct network *network)
+static void upload_masks(const struct network *network)
 {
 	struct walrus *w = network->state;
 	w->tape->device->upload(w->masks.jitter, w->drawn.jitter,
@@ -238,5 +238,31 @@ static struct tensor *forward(const struct network *network, const float *contex
 	return decode(w, h);
 }
 
-const struct architecture walrus_architecture = {walrus_declare, bind_task,  forward,       place,
-						 draw,           send_masks, select_kernels};
+static const char *size_fault(const struct config *c)
+{
+	if (c->hidden % (2 * c->heads) || c->hidden < 8 * c->heads)
+		return "the head size, hidden / heads, must be an even number of at least 8";
+	if (c->mlp % 2)
+		return "the feed-forward size must be even";
+	const int *grid = c->position_grid;
+	if ((grid[0] || grid[1] || grid[2]) && !(grid[0] && grid[1] && grid[2]))
+		return "the position embedding has no tokens along an axis";
+	return NULL;
+}
+
+const struct architecture walrus_architecture = {
+	.jitters = true,
+	.default_context = 2,
+	.recipe = "scratch",
+	.finetuning_recipe = "paper",
+	.options = "--inner|--heads|--tokens|--rotation|--learn-positions|--freeze|--adapter-rank|"
+		   "--jitter|--rotate|--mix-fields|--drop-path",
+	.declare = walrus_declare,
+	.bind = bind_task,
+	.forward = forward,
+	.config_fault = size_fault,
+	.allocate = allocate_state,
+	.draw_masks = draw,
+	.upload_masks = upload_masks,
+	.prepare = select_kernels,
+};

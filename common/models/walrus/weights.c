@@ -16,7 +16,7 @@ struct section {
 	char *prefix;
 	enum parameter_use use; /* of all but the linear maps */
 	bool frozen;
-	int adapter_rank, part;
+	int lora_rank, part;
 };
 
 static struct parameter *add(struct section s, const char *layer, const char *part,
@@ -66,7 +66,7 @@ static struct parameter *add_matrix(struct section s, const char *name, struct e
 	return add(s, name, ".weight",
 		   (struct parameter){.shape = shape,
 				      .use = OPERAND,
-				      .frozen = s.adapter_rank > 0,
+				      .frozen = s.lora_rank > 0,
 				      .initial = initial,
 				      .beside = beside});
 }
@@ -81,12 +81,12 @@ static struct linear add_linear(struct section s, const char *name, struct exten
 	struct parameter *whole = beside ? beside : weight;
 	struct linear map = {.weight = &whole->tensor,
 			     .bias = &add(s, name, ".bias", bias)->tensor};
-	if (s.adapter_rank && !s.frozen) { /* Hu et al., "LoRA" (2021): the term starts at zero */
-		struct parameter adapter = {.shape = SHAPE(whole->rows, s.adapter_rank),
+	if (s.lora_rank && !s.frozen) { /* Hu et al., "LoRA" (2021): the term starts at zero */
+		struct parameter adapter = {.shape = SHAPE(whole->rows, s.lora_rank),
 					    .use = OPERAND,
 					    .is_adapter = true};
 		whole->up = add(s, name, ".up", adapter);
-		adapter.shape = SHAPE(s.adapter_rank, whole->tensor.width);
+		adapter.shape = SHAPE(s.lora_rank, whole->tensor.width);
 		adapter.initial = by_fan_in(adapter.shape, 1);
 		whole->down = add(s, name, ".down", adapter);
 		map.up = &whole->up->tensor;
@@ -134,7 +134,7 @@ static void add_block(struct weights *w, int number, struct block_weights *b)
 
 	struct section s = {&w->all, format_text("blocks.%d.space_mixing.", number), EXACT,
 			    number < w->finetuning.frozen_blocks,
-			    .adapter_rank = w->finetuning.adapter_rank};
+			    .lora_rank = w->finetuning.lora_rank};
 	b->space.norm = add_exact(s, "norm1.weight", SHAPE(hidden), ones);
 	b->space.in =
 		add_linear(s, "fused_ff_qkv", SHAPE(c->mlp + 3 * hidden, hidden), ENTRY_MAP, NULL);
@@ -156,23 +156,23 @@ static void add_block(struct weights *w, int number, struct block_weights *b)
 	free(s.prefix);
 }
 
-static struct end_weights add_ends(struct weights *w, int rank)
+static struct end_weights add_ends(struct weights *w, int ndim)
 {
-	const enum parameter_use use = w->rank == rank || w->rank == BOTH_RANKS ? EXACT : UNUSED;
+	const enum parameter_use use = w->ndim == ndim || w->ndim == ANY_NDIM ? EXACT : UNUSED;
 	const struct config *c = w->config;
 	const struct extents outer = CUBE(c->inner, field_count(c), OUTER_KERNEL);
 	const struct extents inner = CUBE(c->hidden, c->inner, INNER_KERNEL);
 	struct end_weights ends;
 
-	struct section s = {&w->all, format_text("embed.%d.", rank), use,
-			    .frozen = w->finetuning.frozen_blocks > 0, .part = weights_part(rank)};
+	struct section s = {&w->all, format_text("embed.%d.", ndim), use,
+			    .frozen = w->finetuning.frozen_blocks > 0, .part = weights_part(ndim)};
 	ends.encoder.outer = add_by_field(s, "proj1.weight", outer, outer);
 	ends.encoder.outer_norm = add_exact(s, "norm1.weight", SHAPE(c->inner), ones);
 	ends.encoder.inner = add_kernel(s, "proj2.weight", inner);
 	ends.encoder.inner_norm = add_exact(s, "norm2.weight", SHAPE(c->hidden), ones);
 	free(s.prefix);
 
-	s = (struct section){&w->all, format_text("debed.%d.", rank), .use = use, .part = s.part};
+	s = (struct section){&w->all, format_text("debed.%d.", ndim), .use = use, .part = s.part};
 	ends.decoder.inner = add_kernel(s, "proj1.weight", inner);
 	ends.decoder.inner_norm = add_exact(s, "norm1.weight", SHAPE(c->inner), ones);
 	ends.decoder.outer = add_by_field(s, "proj2.weight", outer, outer);
@@ -189,8 +189,8 @@ void *walrus_declare(struct weights *w)
 	const struct section top = {&w->all, "", EXACT, .frozen = w->finetuning.frozen_blocks > 0};
 	const int *grid = config->position_grid;
 	own->field_gain = add_exact(top, "encoder_dummy", SHAPE(1), ones);
-	for (int rank = 2; rank <= 3; rank++)
-		own->ends[rank - 2] = add_ends(w, rank);
+	for (int ndim = 2; ndim <= 3; ndim++)
+		own->ends[ndim - 2] = add_ends(w, ndim);
 	for (int number = 0; number < config->blocks; number++)
 		add_block(w, number, &own->blocks[number]);
 	if (grid[0])

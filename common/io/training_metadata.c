@@ -1,0 +1,33 @@
+#include "io/training_metadata.h"
+
+#include <float.h>
+#include <string.h>
+
+struct training_metadata training_metadata_read(const struct checkpoint *file)
+{
+	struct training_metadata m = {
+		.context = (int)*checkpoint_numbers_within(file, "context", 1, 0, MAX_CONTEXT),
+		.ndim = (int)*checkpoint_numbers_within(file, "trained_dimensions", 1, 0, 3),
+		.spacing = *checkpoint_numbers_within(file, "frame_spacing", 1, 0, DBL_MAX),
+		.profile_weight = *checkpoint_numbers_within(file, "profile_terms", 1, 0, DBL_MAX)};
+	memcpy(m.cell, checkpoint_numbers_within(file, "cell_size", AXIS_COUNT, 0, DBL_MAX),
+	       sizeof m.cell);
+	if (attribute_find(checkpoint_attributes(file), "greatest_motion")) {
+		const double *v = checkpoint_numbers_within(file, "greatest_motion", 3, 0, DBL_MAX);
+		m.greatest_motion = (struct velocity_statistics){v[0], v[1], v[2]};
+	}
+	return m;
+}
+
+void training_metadata_write(const struct training_metadata *m, struct attributes *attributes)
+{
+	const struct velocity_statistics v = m->greatest_motion;
+	attribute_set_number(attributes, "context", m->context);
+	attribute_set_number(attributes, "trained_dimensions", m->ndim);
+	attribute_set_number(attributes, "frame_spacing", m->spacing);
+	attribute_set_numbers(attributes, "cell_size", AXIS_COUNT, m->cell);
+	attribute_set_number(attributes, "profile_terms", m->profile_weight);
+	if (v.energy > 0)
+		attribute_set_numbers(attributes, "greatest_motion", 3,
+				      (double[]){v.energy, v.energy_ratio, v.correlation});
+}
