@@ -111,7 +111,7 @@ static void put_summary(struct table_writer *table, const struct survey *survey)
 	const struct mixing *m = record->mixing;
 	struct window window = {0, record->count - 1};
 	const char *no_window = find_window(record, &window_options, &window);
-	char *caution = no_window ? NULL : check_window(record, window);
+	char *caution = no_window ? NULL : check_window(record, window, true);
 	const char *no_fit = no_window || window_options.given ? no_window : caution;
 	if (no_fit && !no_window)
 		note("%s: --window %zu:%zu gives the fit regardless", record->name,

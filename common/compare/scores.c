@@ -204,6 +204,22 @@ static void put_span(struct table_writer *table, const struct comparison *c,
 	table_put_number(table, chosen.count ? c->mixing[REFERENCE][chosen.rows.last].time : NAN);
 }
 
+/* Adds to the reference's caution, which may be NULL. */
+static char *check_prediction(const struct comparison *c, const char *name, struct window rows,
+			      char *caution)
+{
+	const struct record record = {.name = name,
+				      .ag = c->whole.ag,
+				      .count = c->rows,
+				      .frame = c->position,
+				      .mixing = c->mixing[PREDICTION]};
+	char *fault = check_window(&record, rows, false);
+	if (fault)
+		caution = join_text(join_text(caution, "; ", "in the prediction"), ": ", fault);
+	free(fault);
+	return caution;
+}
+
 void put_score_summary(const struct report *report, const char *name,
 		       const struct comparison *comparison, struct range frames,
 		       const struct window_options *window)
@@ -217,7 +233,9 @@ void put_score_summary(const struct report *report, const char *name,
 	const struct selection scored = window->given ? late : select_rows(c, frames, everything);
 	const struct magnitudes got = summarise(c, PREDICTION, scored, late);
 	const size_t early = count_early_ends(c, window->given ? positions.last : everything.last);
-	char *caution = no_window ? NULL : check_window(&c->whole, positions);
+	char *caution = no_window ? NULL : check_window(&c->whole, positions, true);
+	if (late.count >= GROWTH_MIN_FRAMES)
+		caution = check_prediction(c, name, late.rows, caution);
 
 	struct table_writer *table = report->table;
 	const double counts[] = {(double)c->files, (double)early, (double)scored.count};

@@ -7,12 +7,12 @@
 #include "base/error.h"
 #include "base/vectorised.h"
 #include "import/numbered_source.h"
-#include "io/flow/pure_fluids.h"
+#include "import/pure_counts.h"
 
 struct image_source {
 	struct recording recording;
 	struct images images;
-	double pure[2]; /* counts in the light fluid and in the heavy */
+	struct pure_counts pure;
 };
 
 /* Returns the number of holes. */
@@ -34,8 +34,17 @@ static void read_image(struct source *source, size_t position, struct frame *fra
 	float *c = frame->field[FIELD_C];
 	recording_seek(&self->recording, position, frame);
 	images_read(&self->images, frame->index, c);
-	frame->holes[FIELD_C] = counts_to_c(c, flow_cells(&source->flow), (float)self->pure[0],
-					    (float)self->pure[1]);
+	const struct flow *flow = &source->flow;
+	const struct pure_counts pure = self->pure;
+	const double midplane = flow_midplane(flow);
+	frame->holes[FIELD_C] = 0;
+	for (size_t z = 0; z < flow->n[AXIS_Z]; z++) {
+		const double height = flow_centre(flow, AXIS_Z, z) - midplane;
+		frame->holes[FIELD_C] +=
+			counts_to_c(c + z * flow->n[AXIS_X], flow->n[AXIS_X],
+				    (float)(pure.value[0] + pure.slope[0] * height),
+				    (float)(pure.value[1] + pure.slope[1] * height));
+	}
 	recording_count(&self->recording, frame->holes[FIELD_C],
 			images_file(&self->images, frame->index));
 }
@@ -70,7 +79,12 @@ static void find_pure(struct image_source *self, const char *option,
 		memmove(counts + j * width,
 			counts + ((size_t)z.first + j) * flow->n[AXIS_X] + x.first,
 			width * sizeof *counts);
-	find_pure_counts(&view, counts, option, self->pure);
+	if (flow->height < flow_length(&view, AXIS_Z) / 2)
+		fail("%s: the view is %g m high, but the tank's --height is only %g m; check that "
+		     "and --cell-size",
+		     flow->name, flow_length(&view, AXIS_Z), flow->height);
+	self->pure = find_pure_counts(
+		(struct camera_view){&view, counts, (size_t)x.first, (size_t)z.first}, option);
 	flow->stratification = view.stratification;
 	attributes_free(&view.attributes);
 	free(counts);

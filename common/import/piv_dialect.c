@@ -26,7 +26,7 @@ static const char *const role_names[LABEL_KINDS] = {
 	"v|vy|uy|velocity v|velocity y|velocity_y",
 	"valid|isvalid|chc|vector type|typevector",
 	"flags|flag",
-	"mask|isnan|isnan?",
+	"mask|masked|isnan|isnan?|outlier|outliers|invalid|spurious",
 	"status",
 	"z",
 	"w|vz|uz|velocity w|velocity z|velocity_z",

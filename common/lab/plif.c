@@ -24,21 +24,13 @@ struct calibration {
 	struct pulse_meter meter; /* all zero if pulses are taken as steady */
 };
 
-/* The top of a sensor's range is 2^n - 1, or nearly that if fewer bits are shifted up to 16. */
 static void refuse_saturated(const struct camera *camera, const float *fill, const char *name)
 {
-	const size_t pixels = camera->width * camera->height;
-	int top = 0;
-	size_t at_top = 0;
-	for (size_t i = 0; i < pixels; i++) {
-		const float exact = fill[i] + camera->background[i];
-		const int counts = exact > 0 && exact < UINT16_MAX + 1 ? (int)(exact + 0.5F) : 0;
-		at_top = counts > top ? 1 : at_top + (counts == top);
-		top = counts > top ? counts : top;
-	}
-	if (at_top > pixels / 100 && top >= UINT8_MAX && (!(top & (top + 1)) || top >= 0xffc0))
+	const double share =
+		saturated_share(fill, camera->background, camera->width * camera->height);
+	if (share > 0.01)
 		fail("%s: the fill saturates the camera in %.0f%% of its pixels", name,
-		     100.0 * (double)at_top / (double)pixels);
+		     100 * share);
 }
 
 static float *inverse_of(const struct camera *camera, const float *fill, const char *name)

@@ -8,6 +8,9 @@
 
 #define STRATIFIED "a stratified layer does not grow self-similarly"
 
+/* Experiments and simulations give 0.02 to 0.1. Anything far outside is a slip of the units. */
+static const double least_alpha = 0.002, greatest_alpha = 0.5;
+
 void parse_window(struct window_options *options, bool summary)
 {
 	const int ways = (options->frames.step > 0) + !!options->times + !!options->widths;
@@ -99,7 +102,7 @@ static char *describe_cut_off(const struct record *record, size_t row)
 			   record->frame[row], record->mixing[row].time);
 }
 
-static char *find_fault(const struct record *record, struct window window)
+static char *find_fault(const struct record *record, struct window window, bool whole)
 {
 	const struct mixing *m = record->mixing;
 	const size_t clear = count_clear(m, record->count);
@@ -107,18 +110,25 @@ static char *find_fault(const struct record *record, struct window window)
 		return describe_cut_off(record, clear);
 	if (record->stratified)
 		return format_text(STRATIFIED);
+	if (record->has_uneven_fluids)
+		return format_text("the pure fluids are not uniform in the first frame");
+	const double alpha = fit_alpha(m, window, record->ag, BY_INTEGRAL);
+	if (alpha < least_alpha || alpha > greatest_alpha)
+		return format_text("alpha is %.2g: far from 0.02 to 0.1; check A and g and the "
+				   "units of length and time",
+				   alpha);
 	if (!has_plateau(m, window))
 		return format_text("no plateau: alpha drifts by %+.0f%% while h grows by %.0f%%",
 				   100 * alpha_drift(m, window),
 				   100 * (m[window.last].h / m[window.first].h - 1));
-	if (window.first < late_start(m, clear))
+	if (whole && window.first < late_start(m, clear))
 		return format_text("the early peak of alpha may not be over");
 	return NULL;
 }
 
-char *check_window(const struct record *record, struct window window)
+char *check_window(const struct record *record, struct window window, bool whole)
 {
-	char *fault = find_fault(record, window);
+	char *fault = find_fault(record, window, whole);
 	if (fault)
 		note("%s: in frames %zu to %zu, %s", record->name, record->frame[window.first],
 		     record->frame[window.last], fault);

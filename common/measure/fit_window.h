@@ -26,9 +26,10 @@ const char *window_status(const struct window_options *options, const char *reas
 
 /*
  * Returns NULL if the window shows self-similar growth, clear of the walls. Otherwise it notes and
- * returns why not, for free().
+ * returns why not, for free(). The early peak is sought only if the record is `whole`, and
+ * not a prediction that started late.
  */
-char *check_window(const struct record *record, struct window window);
+char *check_window(const struct record *record, struct window window, bool whole);
 
 /* Notes from which frame the top or the bottom holds the layer back, or cuts it off, if it does. */
 void note_cut_off(const struct record *record);

@@ -7,10 +7,18 @@
 
 static const double usual_share = 0.45, least_share = 0.05, greatest_share = 1.5;
 
+static bool is_contradicted(const struct gravity_check *check)
+{
+	return check->gained_share > greatest_share ||
+	       (check->most_share > 0 && check->most_share < least_share);
+}
+
+/* One sample that agrees is enough. It waits for plumes, since diffusion releases energy too. */
 bool gravity_check_wants(const struct gravity_check *check, const struct mixing *latest)
 {
-	return !latest ||
-	       (latest->h > 1.5 * check->sampled_h && latest->clearance >= WALL_CLEARANCE);
+	const bool settled = check->most_share > 0 && !is_contradicted(check);
+	return !latest || (!settled && latest->h > 2 * check->sampled_h && latest->theta < 0.9 &&
+			   latest->clearance >= WALL_CLEARANCE);
 }
 
 void gravity_check_add(struct gravity_check *check, const struct flow *flow,
@@ -33,7 +41,7 @@ void gravity_check_report(const struct gravity_check *check, const struct flow *
 {
 	const double share =
 		check->gained_share > greatest_share ? check->gained_share : check->most_share;
-	if (!(check->gained_share > greatest_share || (share > 0 && share < least_share)))
+	if (!is_contradicted(check))
 		return;
 	const double suggested = flow_ag(flow) * share / usual_share;
 	const bool by_g = !isnan(flow->atwood);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 static const double erf_reach = 0.69; /* of h, from the middle of an erf profile to its edge */
+static const double most_tilt = 0.0015; /* It is a change of about 1% over the box. */
 
 bool is_stratified(const struct flow *flow)
 {
@@ -94,6 +95,13 @@ struct mixing gauge_mixing(struct mixing_gauge *gauge, const struct profiles *c,
 		mixing.partial_h[strip] = 6 * integrate(partial, first, end).stirred;
 	}
 	return mixing;
+}
+
+bool fluids_are_uneven(const struct mixing_gauge *gauge, const struct mixing *mixing)
+{
+	const double room =
+		mixing->clearance * fmin(gauge->flow->height, flow_length(gauge->flow, AXIS_Z));
+	return room > 1.5 * mixing->h && fmax(gauge->light.tilt, gauge->heavy.tilt) > most_tilt;
 }
 
 struct mixing measure_mixing(const struct flow *flow, const struct frame *frame)

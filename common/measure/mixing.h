@@ -37,6 +37,9 @@ struct mixing_gauge mixing_gauge(const struct flow *flow, double threshold);
 /* Frames come in order of time. `c` holds the next one's profiles. */
 struct mixing gauge_mixing(struct mixing_gauge *gauge, const struct profiles *c, double time);
 
+/* Whether that frame has a thin layer, and yet a fluid far from it changes with depth. */
+bool fluids_are_uneven(const struct mixing_gauge *gauge, const struct mixing *mixing);
+
 /* One frame alone, with the usual threshold. */
 struct mixing measure_mixing(const struct flow *flow, const struct frame *frame);
 

@@ -45,12 +45,6 @@ static void require_concentration(const struct flow *flow, const struct level *c
 			     flow->name, c[z].mean);
 }
 
-/* Our solver's own A g needs no check. */
-static bool is_overridden(const struct input_options *options)
-{
-	return options->atwood > 0 || options->gravity > 0;
-}
-
 static void measure_frame(struct survey *survey)
 {
 	const struct flow *flow = &latest_member(survey)->flow;
@@ -58,7 +52,6 @@ static void measure_frame(struct survey *survey)
 	const size_t row = survey->measured++;
 	const bool sampled =
 		has_velocity(flow) &&
-		(!budget_is_recorded(flow) || is_overridden(survey->options.input)) &&
 		gravity_check_wants(&survey->gravity, row ? &record->mixing[row - 1] : NULL);
 	struct frame frame = {.field[FIELD_C] = survey->frame.field[FIELD_C]};
 	if (sampled || record->energies)
@@ -70,6 +63,11 @@ static void measure_frame(struct survey *survey)
 		require_concentration(flow, c.whole);
 	record->frame[row] = frame.index;
 	record->mixing[row] = gauge_mixing(&survey->gauge, &c, frame.time);
+	if (row == 0 && fluids_are_uneven(&survey->gauge, record->mixing)) {
+		survey->mean.has_uneven_fluids = true;
+		note("%s: the pure fluids change with height in the first frame, which biases h",
+		     flow->name);
+	}
 	if (sampled)
 		gravity_check_add(&survey->gravity, flow, &frame, &record->mixing[row]);
 	struct energies *energies = record->energies;

@@ -8,6 +8,7 @@ struct record {
 	const char *name;
 	double ag;
 	bool stratified;
+	bool has_uneven_fluids; /* see fluids_are_uneven */
 	size_t count;
 	size_t *frame; /* each row's number in the file */
 	struct mixing *mixing;

@@ -17,6 +17,8 @@ static const double plume_variance = 0.002, tip_variance = 2e-4;
 /* Shares of the box's height: how far a tip may lead the plumes, and the least fluid to measure. */
 static const double tip_lead = 0.2, least_unmixed = 0.05;
 
+static const double slow_share = 0.15; /* An offset that may be noise is averaged over frames. */
+
 size_t side_level(struct side_view side, size_t i)
 {
 	return side.top ? side.flow->n[AXIS_Z] - 1 - i : i;
@@ -105,8 +107,14 @@ void measure_unmixed(struct side_view side)
 	if (is_stratified(side.flow)) /* Its walls erode the gradient, which is no offset. */
 		return;
 	own->scatter = tally_deviation(both);
-	if (fabs(fraction[0].mean) > 2 * fabs(fraction[1].mean - fraction[0].mean))
-		own->value += both.mean * jump_of(side);
+	const double cells = (double)(quarter * side.flow->n[AXIS_X] * side.flow->n[AXIS_Y]);
+	const double error = sqrt(own->variance / cells); /* of a quarter's mean */
+	const double change = fabs(fraction[1].mean - fraction[0].mean);
+	own->tilt = change - 6 * error;
+	const bool is_offset = fabs(fraction[0].mean) > 2 * (change - (near ? 0 : 3 * error));
+	const double share = fabs(both.mean) > (near ? 4 : 2.5) * error ? 1 : near ? 0 : slow_share;
+	if (is_offset)
+		own->value += share * both.mean * jump_of(side);
 }
 
 /* The search passes over what noise may have caused, and then goes back to the threshold. */

@@ -11,6 +11,8 @@ struct unmixed {
 	double value; /* of c */
 	double variance; /* of its cells: noise, not plumes */
 	double scatter; /* the standard deviation of its levels' means */
+	double tilt; /* how much more it changes with depth than its noise explains, as a share of
+			the jump */
 	bool measured; /* whether any frame has shown it */
 	bool reached; /* whether the layer has neared this edge, after which nothing is measured */
 };

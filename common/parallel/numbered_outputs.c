@@ -5,6 +5,8 @@
  */
 #include "parallel/numbered_outputs.h"
 
+#include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -121,14 +123,42 @@ static void write_manifest(const struct numbered_set *set)
 	free(members);
 }
 
-/* A longer set without a manifest, such as a copy, may be neither removed nor mixed with ours. */
-static void refuse_unlisted_set(struct numbered_set *set)
+static bool will_be_replaced(struct numbered_set *set, const char *path, size_t number)
 {
-	if (!set->old_count && !access(name_of(set, 0), F_OK) &&
-	    !access(name_of(set, set->count), F_OK))
-		fail("%s: would be left among the new files, and is not known to be from an "
-		     "earlier -o '%s'; remove the old files, or choose another output",
-		     set->name, set->pattern);
+	bool known = number < set->count;
+	for (size_t i = 0; i < set->old_count; i++)
+		known |= (size_t)set->old[i][NUMBER] == number;
+	return known && !strcmp(name_of(set, number), path);
+}
+
+/* Files named like ours but for their numbers, such as a copied set, may be neither removed nor
+ * mixed in. */
+static void refuse_other_members(struct numbered_set *set)
+{
+	char *marked = numbered_name(set->pattern, 987654321, true), *folder = NULL;
+	char *prefix = basename(marked), *suffix = strstr(prefix, "987654321");
+	struct dirent **entries = NULL;
+	const size_t length = suffix ? (size_t)(suffix - prefix) : 0;
+	if (suffix)
+		folder = format_text("%.*s", (int)(prefix - marked), marked);
+	for (int i = folder ? scandir(*folder ? folder : ".", &entries, NULL, NULL) : 0; i-- > 0;
+	     free(entries[i])) {
+		const char *name = entries[i]->d_name;
+		char *rest = NULL, *path = format_text("%s%s", folder, name);
+		const bool alike =
+			!strncmp(name, prefix, length) && isdigit((unsigned char)name[length]);
+		const size_t number = alike ? strtoul(name + length, &rest, 10) : 0;
+		if (alike && !strcmp(rest, suffix + strlen("987654321")) &&
+		    !will_be_replaced(set, path, number))
+			fail("%s: would be left among the new files, and is not known to be from "
+			     "an "
+			     "earlier -o '%s'; remove the old files, or choose another output",
+			     path, set->pattern);
+		free(path);
+	}
+	free(entries);
+	free(folder);
+	free(marked);
 }
 
 struct numbered_set *numbered_begin(const char *pattern, size_t count)
@@ -153,7 +183,7 @@ struct numbered_set *numbered_begin(const char *pattern, size_t count)
 		output_require_replaceable(name_of(set, (size_t)set->old[i][NUMBER]));
 	for (size_t i = 0; i < count; i++)
 		output_require_replaceable(name_of(set, i));
-	refuse_unlisted_set(set);
+	refuse_other_members(set);
 	return set;
 }
 

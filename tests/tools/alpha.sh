@@ -195,9 +195,23 @@ test_a_gravity_that_the_energies_contradict_is_pointed_out() {
 			$tool --gravity $gravity "$(run wide)" 2>notes >/dev/null
 			near "$(sed -n 's/.*energies contradict.*suggest about \([0-9.]*\) m.*/\1/p' notes)" 9.81 0.9
 		done
+		rti-import --quiet --gravity 981 -o imported.nc "$(run wide)"
+		refuses 0 "energies contradict" $tool imported.nc
 		$tool --gravity 9.81 "$(run wide)" 2>notes >/dev/null
 		equal "$(grep -c contradict notes)" 0
 	done
+}
+
+test_an_alpha_that_only_wrong_units_explain_is_no_result() {
+	rti-alpha --summary --frame-interval 40 "$(run wide)" >table.csv
+	equal "$(column alpha table.csv)" ""
+	[[ $(column window table.csv) == *"units of length and time"* ]]
+}
+
+test_a_prediction_is_checked_as_its_reference_is() {
+	"$DISTORT" --noise 0.001 "$(run wide)" | rti-slice --frames 0:70 -o reference.nc
+	rti-slice --frames 0::2 "$(run wide)" | rti-import --quiet --frame-interval 0.04 -o fast.nc
+	[[ $(rti-compare --summary --window 45:50 fast.nc reference.nc | column caution) == *"prediction: the layer is cut off"* ]]
 }
 
 test_rows_come_before_the_stream_ends() {

@@ -35,6 +35,30 @@ film() {
 	ffmpeg -nostdin -v error -framerate 5 -start_number 6 -i "$CAMERAS/tiff/plif_%d.tif" "${@:2}" "file:$1"
 }
 
+test_uneven_lighting_is_taken_out() {
+	rti-import "${SCALE[@]}" -o even.nc "$FORMATS/lit_evenly.tif"
+	rti-import "${SCALE[@]}" -o uneven.nc "$FORMATS/lit_unevenly.tif"
+	same c uneven.nc even.nc 0.002
+	rti-import "${SCALE[@]}" --pure 400:3450 -o uneven.nc "$FORMATS/lit_unevenly.tif"
+	same c uneven.nc even.nc 0.002
+}
+
+test_frames_that_do_not_measure_c_are_refused() {
+	refuses 1 "saturates in 50%" rti-import "${SCALE[@]}" "$FORMATS/overexposed.tif"
+	refuses 1 "animated PNG" rti-import "${SCALE[@]}" "$FORMATS/animated.png"
+	refuses 1 "--height is only 0.048 m" rti-import "${SCALE[@]}" --height 0.048 "$FORMATS/lit_evenly.tif"
+	refuses 1 "--crop-x 2:25 --crop-z 1:32" rti-import "${SCALE[@]}" "$FORMATS/tank_walls.tif"
+	rti-import "${SCALE[@]}" --crop-x 2:25 --crop-z 1:32 -o cropped.nc "$FORMATS/tank_walls.tif"
+	rti-import "${SCALE[@]}" -o even.nc "$FORMATS/lit_evenly.tif"
+	same c cropped.nc even.nc 1e-6
+}
+
+test_times_under_other_labels() {
+	gives_clean 0:4 0.0026 "${SCALE[@]}" "$FORMATS/times_as_channels.tif"
+	frames clock img_{12-59-58,12-59-59,13-00-00}.tif
+	gives_clean 0:2 1e-4 "${SCALE[@]}" clock
+}
+
 test_a_folder_is_one_series() {
 	frames stray f0.tif f1.tif f2.tif background.tif
 	refuses 1 "background.tif: is not of one series with f" rti-import "${DYE[@]}" stray

@@ -90,6 +90,7 @@ test_density_and_buoyancy_tell_what_they_can() {
 	refuses 1 "does not have one pure fluid at the top" rti-slice half.hdf5
 	rti-export --density -o density.hdf5 "$FLOWS/2d/clean.nc"
 	same_flow density.hdf5 --pure 0.904761905:1
+	refuses 1 "makes A 0.05, not 0.2; leave out --atwood" rti-slice --atwood 0.2 "$FLOWS/2d/density_no_atwood.nc"
 	ncdump "$FLOWS/2d/density_no_atwood.nc" | sed 's/^data:/:atwood = 0.1; &/' | ncgen -o other.nc
 	refuses 1 "makes A 0.05, but the file says 0.1" rti-slice other.nc
 }
@@ -123,6 +124,11 @@ test_a_linear_stratification_is_found() {
 	done
 	layers b "0.02 * (1 - 2 * (c - 0.4 * z))"
 	refuses 0 "A g is 0.02 m/s2; the stratification is 0.4 per m" rti-alpha layers.nc
+}
+
+test_fluids_that_change_with_height_are_pointed_out() {
+	layers c "c * (0.97 + 0.06 * z)"
+	refuses 0 "the pure fluids change with height" rti-alpha --atwood 0.1 layers.nc
 }
 
 test_fluids_that_are_not_uniform_set_no_scale() {

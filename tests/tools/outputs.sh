@@ -69,11 +69,13 @@ test_a_job_on_another_machine_is_known_by_its_heartbeat() {
 test_a_shorter_set_replaces_a_longer_one_and_nothing_else() {
 	volume 1 && volume 2
 	rti-slice --count 8 -o 'deep/s/%02d.nc' v1.nc
-	rti-slice --count 2 -o 'deep/s/0%02d.nc' v1.nc
-	rti-slice --y 0 -o deep/s/09.nc v1.nc
+	rti-slice --count 2 -o 'deep/s/a%02d.nc' v1.nc
+	refuses 1 "would be left among the new files" rti-slice --count 3 -o 'deep/s/%d.nc' v2.nc
 	echo mine >deep/s/06.nc
+	refuses 1 "06.nc: would be left among the new files" rti-slice --count 3 -o 'deep/s/%02d.nc' v2.nc
+	mv deep/s/06.nc deep/s/mine.nc
 	rti-slice --count 3 -o 'deep/s/%02d.nc' v2.nc
-	equal "$(cd deep/s && echo *)" "00.nc 000.nc 001.nc 01.nc 02.nc 06.nc 09.nc"
+	equal "$(cd deep/s && echo *)" "00.nc 01.nc 02.nc a00.nc a01.nc mine.nc"
 	equal "$(seeds deep/s/0[0-2].nc)" "--seed 2"
 
 	rti-slice --count 3 -o 'plane%d/flow.nc' v1.nc
@@ -89,7 +91,7 @@ test_a_set_stays_whole_when_its_replacement_is_refused() {
 	refuses 1 "standard input" rti-slice --count 2 -o 's/%d.nc' < <(cat cut.nc)
 	equal "$(echo s/*) $(seeds s/*)" "s/0.nc s/1.nc s/2.nc s/3.nc --seed 1"
 	mkdir copy && cp s/*.nc copy
-	refuses 1 "copy/2.nc: would be left among the new files" rti-slice --count 2 -o 'copy/%d.nc' v2.nc
+	refuses 1 ".nc: would be left among the new files" rti-slice --count 2 -o 'copy/%d.nc' v2.nc
 	rti-slice --count 4 -o 'copy/%d.nc' v2.nc
 }
 

@@ -23,6 +23,11 @@ test_storage_that_was_never_written_is_no_data() {
 	refuses 1 "frame 3 of c was never written" rti-slice --crop-z 0:5 "$FILES/unwritten_zeros.h5"
 	rti-slice -o half.nc "$FILES/unwritten_half.h5"
 	equal "$(values c half.nc | grep -c NaN)" 384
+	refuses 1 "frame 2 of c was never written" rti-import "$FILES/killed/run.h5"
+	same c 0:1 --frames 0:1 "$FILES/killed/run.h5"
+	refuses 1 "frame 2 of u was never written" rti-import "$FILES/unwritten_velocity.h5"
+	same u 0:1 --frames 0:1 "$FILES/unwritten_velocity.h5"
+	grep -q "leaving out w, which was never written" notes
 }
 
 test_a_virtual_file_needs_all_its_parts() {
@@ -36,7 +41,9 @@ test_a_virtual_file_needs_all_its_parts() {
 
 test_the_files_of_dedaluss_processes_are_joined() {
 	same "c x z time" 0: "$FILES/dedalus_parts"
-	refuses 1 "one of the files of 2 processes" rti-import "$FILES/dedalus_parts/snap_s1_p1.h5"
+	mkdir -p snapshots && cp -r "$FILES/dedalus_parts" snapshots/snap_s1
+	same c 0: snapshots
+	refuses 1 "is the file of one process" rti-import "$FILES/dedalus_parts/snap_s1_p1.h5"
 	rti-slice --crop-z 10:20 -o joined.nc "$FILES/dedalus_parts"
 	rti-slice --crop-z 10:20 -o wanted.nc "$CLEAN"
 	all_near "$(values c joined.nc)" "$(values c wanted.nc)" 1e-6 1e-9
@@ -44,7 +51,7 @@ test_the_files_of_dedaluss_processes_are_joined() {
 
 test_a_derivative_is_no_velocity() {
 	same "u w" 0: "$FILES/dedalus_uz_and_w.h5"
-	grep -q "leaving out uz" notes
+	grep -q "leaving out tasks/uz" notes
 	refuses 1 "it has no w" rti-energy --atwood 0.05 --gravity 9.81 "$FILES/dedalus_uz.h5"
 }
 
@@ -52,6 +59,7 @@ test_a_group_for_each_frame() {
 	same "c u w x z time" 0:3 "$FILES/pluto"
 	same "c u w time" 0:3 --axes y,x --cell-size 0.015 --up y --frame-interval 0.2 "$FILES/pluto"
 	same "c time" 0:2 "$FILES/steps.h5"
+	refuses 1 "missing between it and step_4" rti-import --frame-interval 0.2 "$FILES/steps_with_a_gap.h5"
 }
 
 test_matlab_and_numpy_archives() {
@@ -59,6 +67,8 @@ test_matlab_and_numpy_archives() {
 	same "c u w x z time" 0: "$FILES/meshgrid.mat"
 	same "c u w x z time" 0: "$FILES/deflated.npz"
 	same "c time" 0:2 "$FILES/stored.npz"
+	same "c x z time" 0:1 --variables c=b/c "$FILES/two_runs.mat"
+	grep -q "leaving out u, an array of cells" notes
 	for file in meshgrid.mat deflated.npz; do
 		near "$(rti-alpha --summary <"$FILES/$file" | column alpha)" 0.03 1e-6
 		head -c -9 "$FILES/$file" >$file
@@ -105,6 +115,10 @@ test_xdmf_as_cans_writes_it() {
 	refuses 1 "'3DSMesh', which is not read" rti-import curved.xmf
 	sed 's/Temporal/Spatial/' run.xmf >blocks.xmf
 	refuses 1 "several blocks" rti-import blocks.xmf
+	head -c 6144 raw.bin >doubles.bin
+	echo "<Xdmf><Domain><Grid><Topology Type='2DCoRectMesh' Dimensions='32 24'/><Attribute Name='c'>
+		<DataItem Format='Binary' Precision='4' Seek='0'>doubles.bin</DataItem></Attribute></Grid></Domain></Xdmf>" >floats.xmf
+	refuses 1 "is its Precision right" rti-import floats.xmf
 	head -n 9 run.xmf >cut.xmf
 	refuses 1 "cut.xmf: truncated" rti-import cut.xmf
 }
@@ -154,7 +168,7 @@ test_unread_formats_are_named() {
 
 test_halo_cells_and_endpoints_are_left_out() {
 	same "c x z" 0: "$FILES/halo.nc"
-	grep -q "3 halo cells" notes
+	grep -q "3 halo cells at each end of z" notes
 	near "$(rti-alpha --summary "$FILES/halo.nc" | column alpha)" 0.03 1e-6
 	rti-slice --boundary open -o kept.nc "$FILES/halo.nc"
 	equal "$(values x kept.nc | wc -l)" 30
@@ -169,13 +183,24 @@ bare() {
 	ncdump -p 9,17 slice.nc | sed '/:boundary/d; /:flow_format/d' | ncgen -o bare.nc
 }
 
-test_a_symmetric_wave_has_no_endpoint() {
-	awk 'BEGIN { print "netcdf wave { dimensions: z = 8; x = 32; variables: double z(z), x(x); float c(z, x);"
-		printf "data: z = 1, 2, 3, 4, 5, 6, 7, 8; x = 0.5"; for (i = 1; i < 32; i++) printf ", %g", i + 0.5
-		for (i = 0; i < 256; i++) printf "%s %.7f", i ? "," : "; c =", int(i / 32) / 8 + 0.1 * cos(atan2(0, -1) * (i + 0.5) / 2)
+# wave COLUMNS FIRST_X FORMULA: wave.nc, whose c is a ramp in z plus a function of the column i.
+wave() {
+	awk -v n="$1" -v first="$2" 'BEGIN { pi = atan2(0, -1)
+		print "netcdf wave { dimensions: z = 8; x = " n "; variables: double z(z), x(x); float c(z, x);"
+		printf "data: z = 0.5, 1.5, 2.5, 3.5, 4.5, 5.5, 6.5, 7.5; x = %g", first
+		for (i = 1; i < n; i++) printf ", %g", first + i
+		for (k = 0; k < 8 * n; k++) { i = k % n; printf "%s %.7f", k ? "," : "; c =", int(k / n) / 8 + 0.1 * ('"$3"') }
 		print "; }" }' | ncgen -o wave.nc
-	rti-slice -o read.nc wave.nc
-	equal "$(values x read.nc | wc -l)" 32
+	rti-slice -o read.nc wave.nc 2>notes
+	echo "$(values x read.nc | wc -l) $(values z read.nc | wc -l) $(grep -o 'x [a-z]*, z' notes)"
+}
+
+test_only_copies_are_trimmed() {
+	equal "$(wave 48 0 'cos(pi * (i + 0.5) / 24)')" "48 8 x periodic, z"
+	equal "$(wave 49 0 'cos(pi * i / 24)')" "48 8 x periodic, z"
+	equal "$(wave 48 0.5 'sin(pi * (i + 0.5) / 8)')" "48 8 x periodic, z"
+	equal "$(wave 44 0.5 'sin(pi * (i + 0.5) / 4)')" "44 8 x open, z"
+	equal "$(wave 44 -1.5 'sin(pi * i / 20) + cos(pi * i / 4)')" "40 8 x periodic, z"
 }
 
 test_sides_are_periodic_only_where_they_are_seen_to_join() {

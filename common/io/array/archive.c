@@ -46,10 +46,15 @@ struct texts archive_list(struct texts names)
 	const struct texts unread = folder_list(names.item[0], UNREAD_PATTERN);
 	if (!own.count && (described.count || unread.count))
 		pattern = described.count ? XDMF_PATTERN : UNREAD_PATTERN;
+	const struct texts sets =
+		folder_list(names.item[0], "*_s+([0-9])"); /* Dedalus's, unmerged */
+	const struct texts files =
+		series_list(!own.count && sets.count && names.count == 1 ? sets : names, pattern);
 	series_free(own);
 	series_free(described);
 	series_free(unread);
-	return series_list(names, pattern);
+	series_free(sets);
+	return files;
 }
 
 static bool streams(struct archive *archive, bool (*can_stream)(const struct archive *))

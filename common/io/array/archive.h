@@ -46,6 +46,7 @@ struct array {
 	/* The values are read by a library, held in memory, in other files, or plainly in this one.
 	 */
 	int id;
+	size_t whole_frames; /* of a virtual HDF5 array, once it has been read */
 	double *held;
 	struct piece *piece;
 	size_t pieces;

@@ -67,10 +67,10 @@ static void join_array(struct archive *joined, const struct array *first)
 	for (size_t i = 0; i < joined->parts; i++)
 		found += add_part_of(array, joined->part[i]);
 	if (found != cells)
-		fail("%s: is one of the files of %g processes, but the %zu given hold only part of "
-		     "%s; name the folder that has them all",
-		     joined->input.name, attribute_number(&joined->globals, "mpi_size"),
-		     joined->parts, array->name);
+		fail("%s: is the file of one process, and the %zu given hold only part of %s; name "
+		     "the "
+		     "folder that has them all",
+		     joined->input.name, joined->parts, array->name);
 }
 
 size_t join_process_files(struct archive **archive, size_t count)

@@ -161,6 +161,11 @@ static void add_dataset(struct archive *archive, hid_t dataset, const char *path
 		array->column_major = attribute_find(&set, "MATLAB_class");
 		array->components_as_dimensions = attribute_find(&set, "task_number"); /* Dedalus */
 		take_storage(array, dataset);
+		if (is_field(array) && array->length[0] && is_never_written(dataset)) {
+			note("%s: leaving out %s, which was never written", archive->input.name,
+			     path);
+			archive_drop_last(archive);
+		}
 	}
 	attributes_free(&set);
 	H5Sclose(space);
@@ -236,6 +241,18 @@ static void open_hdf5(struct archive *archive)
 	hdf5_leave();
 }
 
+static void check_storage(struct array *array, hid_t dataset, const struct hyperslab *slab)
+{
+	if (array->id == UNCHECKED) {
+		array->whole_frames = count_virtual_frames(array, dataset);
+		array->id = has_unwritten_chunks(dataset) ? PARTLY_WRITTEN : COMPLETE;
+	}
+	if (is_field(array) && slab->start[0] + slab->count[0] > array->whole_frames)
+		fail("%s: frame %zu of %s was never written in some of the files that hold it%s",
+		     array->archive->input.name, array->whole_frames, array->name,
+		     array->whole_frames ? "; leave it and the rest out with --frames" : "");
+}
+
 static void read_hdf5(const struct array *array, const struct hyperslab *slab, void *data)
 {
 	hsize_t start[ARRAY_MAX_NDIM], count[ARRAY_MAX_NDIM];
@@ -248,11 +265,7 @@ static void read_hdf5(const struct array *array, const struct hyperslab *slab, v
 	const hid_t types[] = {NUMBER_TYPES(X)};
 #undef X
 	hid_t dataset = H5Dopen2(array->archive->handle, array->path, H5P_DEFAULT);
-	if (array->id == UNCHECKED) {
-		require_virtual_parts(array, dataset);
-		((struct array *)array)->id =
-			has_unwritten_chunks(array, dataset) ? PARTLY_WRITTEN : COMPLETE;
-	}
+	check_storage((struct array *)array, dataset, slab);
 	hid_t stored = H5Dget_space(dataset), wanted = H5Screate_simple(array->ndim, count, NULL);
 	if (array->ndim)
 		H5Sselect_hyperslab(stored, H5S_SELECT_SET, start, NULL, count, NULL);

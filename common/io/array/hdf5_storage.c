@@ -16,48 +16,135 @@ static char *locate_part(const struct input *input, const char *name)
 			   *name == '/' ? basename(name) : name);
 }
 
-static bool holds_dataset(const char *path, const char *dataset)
+struct dataset_shape {
+	int ndim;
+	hsize_t length[H5S_MAX_RANK],
+		chunk[H5S_MAX_RANK]; /* The second is zero unless it is chunked. */
+};
+
+static struct dataset_shape shape_of(hid_t dataset)
 {
-	const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
-	const bool found = file >= 0 && H5Oexists_by_name(file, dataset, H5P_DEFAULT) > 0;
-	H5Fclose(file);
-	return found;
+	struct dataset_shape storage = {0};
+	const hid_t space = H5Dget_space(dataset), settings = H5Dget_create_plist(dataset);
+	storage.ndim = H5Sget_simple_extent_dims(space, storage.length, NULL);
+	if (H5Pget_layout(settings) == H5D_CHUNKED)
+		H5Pget_chunk(settings, H5S_MAX_RANK, storage.chunk);
+	H5Pclose(settings);
+	H5Sclose(space);
+	return storage;
 }
 
-/* "." is the file itself, and a name with % stands for as many files as there are. */
-void require_virtual_parts(const struct array *array, hid_t dataset)
+bool is_never_written(hid_t dataset)
 {
 	const hid_t settings = H5Dget_create_plist(dataset);
-	size_t parts = 0;
-	if (H5Pget_layout(settings) == H5D_VIRTUAL)
-		H5Pget_virtual_count(settings, &parts);
-	for (size_t i = 0; i < parts; i++) {
-		char file[PATH_MAX] = "", name[PATH_MAX] = "";
-		H5Pget_virtual_filename(settings, i, file, sizeof file - 1);
-		H5Pget_virtual_dsetname(settings, i, name, sizeof name - 1);
-		char *path = locate_part(&array->archive->input, file);
-		if (strcmp(file, ".") != 0 && !strchr(file, '%') && !holds_dataset(path, name))
-			fail("%s: part of %s is in %s, which is missing or damaged; put it back "
-			     "beside "
-			     "this file",
-			     array->archive->input.name, array->path, file);
-		free(path);
-	}
+	const bool in_one_piece =
+		H5Pget_layout(settings) == H5D_CONTIGUOUS && !H5Pget_external_count(settings);
 	H5Pclose(settings);
+	return in_one_piece && !H5Dget_storage_size(dataset);
 }
 
-bool has_unwritten_chunks(const struct array *array, hid_t dataset)
+bool has_unwritten_chunks(hid_t dataset)
 {
-	double needed = 1;
-	for (int d = 0; d < array->ndim && array->chunk[0]; d++)
-		needed *= ceil((double)array->length[d] / (double)array->chunk[d]);
-	if (!array->chunk[0])
+	const struct dataset_shape storage = shape_of(dataset);
+	if (!storage.chunk[0])
 		return false;
+	double needed = 1;
+	for (int d = 0; d < storage.ndim; d++)
+		needed *= ceil((double)storage.length[d] / (double)storage.chunk[d]);
 	const hid_t space = H5Dget_space(dataset);
 	hsize_t stored = 0;
 	H5Dget_num_chunks(dataset, space, &stored);
 	H5Sclose(space);
 	return (double)stored < needed;
+}
+
+static bool has_chunk(hid_t dataset, const hsize_t *corner)
+{
+	hsize_t bytes = 0;
+	return H5Dget_chunk_storage_size(dataset, corner, &bytes) >= 0 && bytes;
+}
+
+/* How far along its first dimension a dataset is whole. */
+static hsize_t count_whole_rows(hid_t dataset)
+{
+	const struct dataset_shape storage = shape_of(dataset);
+	if (!has_unwritten_chunks(dataset))
+		return is_never_written(dataset) ? 0 : storage.length[0];
+	hsize_t corner[H5S_MAX_RANK] = {0};
+	while (corner[0] < storage.length[0] && has_chunk(dataset, corner))
+		for (int d = storage.ndim - 1;
+		     (corner[d] += storage.chunk[d]) >= storage.length[d] && d; d--)
+			corner[d] = 0;
+	return corner[0];
+}
+
+/* The frames that a mapping spans, and its cells in each. An unlimited one runs to the end. */
+struct mapped_box {
+	hsize_t first, frames, cells;
+};
+
+static struct mapped_box box_of_mapping(const struct array *array, hid_t selection)
+{
+	hsize_t start[ARRAY_MAX_NDIM] = {0}, stride[ARRAY_MAX_NDIM], count[ARRAY_MAX_NDIM],
+		block[ARRAY_MAX_NDIM];
+	const bool regular = H5Sget_select_type(selection) == H5S_SEL_HYPERSLABS &&
+			     H5Sget_regular_hyperslab(selection, start, stride, count, block) >= 0;
+	struct mapped_box box = {.first = start[0], .cells = 1};
+	for (int d = 0; d < array->ndim; d++) {
+		const bool bounded =
+			regular && count[d] != H5S_UNLIMITED && block[d] != H5S_UNLIMITED;
+		const hsize_t length = bounded ? count[d] * block[d] : array->length[d] - start[d];
+		*(d ? &box.cells : &box.frames) = d ? box.cells * length : length;
+	}
+	return box;
+}
+
+/* Fails if the part cannot be opened. "." is the file itself, and a name with % stands for many. */
+static hsize_t frames_in_part(const struct array *array, hid_t settings, size_t part,
+			      hsize_t wanted)
+{
+	char file[PATH_MAX] = "", name[PATH_MAX] = "";
+	H5Pget_virtual_filename(settings, part, file, sizeof file - 1);
+	H5Pget_virtual_dsetname(settings, part, name, sizeof name - 1);
+	if (!strcmp(file, ".") || strchr(file, '%'))
+		return wanted;
+	char *path = locate_part(&array->archive->input, file);
+	const hid_t opened = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT),
+		    dataset = H5Dopen2(opened, name, H5P_DEFAULT);
+	if (dataset < 0)
+		fail("%s: part of %s is in %s, which is missing or damaged; put it back beside "
+		     "this file",
+		     array->archive->input.name, array->path, file);
+	const struct dataset_shape storage = shape_of(dataset);
+	const hsize_t rows = count_whole_rows(dataset);
+	H5Dclose(dataset);
+	H5Fclose(opened);
+	free(path);
+	return storage.ndim == array->ndim ? rows : rows == storage.length[0] ? wanted : 0;
+}
+
+size_t count_virtual_frames(const struct array *array, hid_t dataset)
+{
+	const hid_t settings = H5Dget_create_plist(dataset);
+	size_t parts = 0, whole = SIZE_MAX;
+	if (H5Pget_layout(settings) == H5D_VIRTUAL && array->ndim)
+		H5Pget_virtual_count(settings, &parts);
+	hsize_t *covered = allocate(parts ? array->length[0] : 0, sizeof *covered);
+	for (size_t i = 0; i < parts; i++) {
+		const hid_t selection = H5Pget_virtual_vspace(settings, i);
+		const struct mapped_box box = box_of_mapping(array, selection);
+		const hsize_t frames = frames_in_part(array, settings, i, box.frames);
+		for (hsize_t k = 0;
+		     k < frames && k < box.frames && box.first + k < array->length[0]; k++)
+			covered[box.first + k] += box.cells;
+		H5Sclose(selection);
+	}
+	const struct hyperslab all = array_whole(array);
+	for (size_t k = parts ? array->length[0] : 0; k--;)
+		whole = covered[k] * array->length[0] < hyperslab_count(array, &all) ? k : whole;
+	free(covered);
+	H5Pclose(settings);
+	return whole;
 }
 
 static void mark_chunk(const struct array *array, const hsize_t *corner,
@@ -89,8 +176,7 @@ void mark_unwritten(const struct array *array, hid_t dataset, const struct hyper
 	for (int d = 0; d < array->ndim; d++)
 		corner[d] = first[d] = slab->start[d] - slab->start[d] % array->chunk[d];
 	for (int d = 0; d >= 0;) {
-		hsize_t bytes = 0;
-		if (H5Dget_chunk_storage_size(dataset, corner, &bytes) < 0 || !bytes)
+		if (!has_chunk(dataset, corner))
 			mark_chunk(array, corner, slab, data);
 		for (d = array->ndim - 1;
 		     d >= 0 && (corner[d] += array->chunk[d]) >= slab->start[d] + slab->count[d];

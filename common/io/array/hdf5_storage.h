@@ -7,10 +7,16 @@
 #include "io/array/archive.h"
 #include "io/netcdf/hdf5_call.h"
 
-/* Fails if the array is virtual, and a file that holds part of it cannot be opened. */
-void require_virtual_parts(const struct array *array, hid_t dataset);
+/* Whether a dataset that is stored in one piece has been given no storage at all. */
+bool is_never_written(hid_t dataset);
 
-bool has_unwritten_chunks(const struct array *array, hid_t dataset);
+bool has_unwritten_chunks(hid_t dataset);
+
+/*
+ * How far along its first dimension a virtual array is whole; SIZE_MAX if all of it is, or it is
+ * not virtual. Fails if a file that holds part of it cannot be opened.
+ */
+size_t count_virtual_frames(const struct array *array, hid_t dataset);
 
 /* Turns what was read from unwritten chunks into NAN; for integers, it fails. */
 void mark_unwritten(const struct array *array, hid_t dataset, const struct hyperslab *slab,

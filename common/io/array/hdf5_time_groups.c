@@ -6,8 +6,7 @@
 #include "base/error.h"
 #include "io/array/archive.h"
 
-#define STEP_WORDS \
-	"timestep|time_step|step|time|t|frame|snapshot|snap|iter|iteration|cycle|output|dump"
+#define STEP_WORDS "timestep|time_step|step|time|t|frame|snapshot|snap|iter|iteration|cycle"
 
 struct step {
 	const struct array *group;

@@ -75,6 +75,11 @@ static void add_variable(struct archive *archive, matvar_t *variable, const char
 	const bool single = variable && variable->class_type == MAT_C_STRUCT && variable->data &&
 			    variable->dims && variable->rank == 2 && variable->dims[0] == 1 &&
 			    variable->dims[1] == 1;
+	if (!single && variable &&
+	    (variable->class_type == MAT_C_STRUCT || variable->class_type == MAT_C_CELL))
+		note("%s: leaving out %s, an array of cells or structures; cat() in MATLAB makes "
+		     "one array of it",
+		     archive->input.name, path);
 	char *const *names =
 		single && depth < MOST_NESTING ? Mat_VarGetStructFieldnames(variable) : NULL;
 	for (unsigned i = 0; names && i < Mat_VarGetNumberOfFields(variable); i++) {

@@ -116,7 +116,9 @@ bool describe_npz(struct archive *archive)
 		array->filtered = entry.comp_method != ZIP_CM_STORE;
 		char *problem = read_npy_header(array, (struct byte_source){fetch_from_entry, NULL},
 						entry.size);
-		if (problem) /* Texts and objects often lie beside the numbers. */
+		if (problem && entry.size > 1024) /* Short texts often lie beside the numbers. */
+			note("%s: leaving out %s: %s", archive->input.name, array->name, problem);
+		if (problem)
 			archive_drop_last(archive);
 		free(problem);
 		close_entry(&npz->entry[i]);

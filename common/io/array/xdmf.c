@@ -14,7 +14,7 @@
 
 enum { MOST_BYTES = 64 << 20 };
 
-#define UNREAD_GRID "resample it to one rectangular grid, as ParaView's Resample To Image does"
+#define UNREAD_GRID "name its HDF5 files instead, or resample it with ParaView's Resample To Image"
 
 struct mesh {
 	xmlNode *topology, *geometry;

@@ -109,6 +109,18 @@ static uint64_t size_of_file(const char *path)
 	return stat(path, &status) || !S_ISREG(status.st_mode) ? 0 : (uint64_t)status.st_size;
 }
 
+/* Whether files hold several items each, so that one may well be twice as long as an item. */
+static bool any_item_seeks(xmlNode *item)
+{
+	xmlXPathContext *context = xmlXPathNewContext(item->doc);
+	xmlXPathObject *found = xmlXPathNodeEval(
+		item, BAD_CAST "../..//DataItem[@Seek > 0] or //DataItem[@Seek > 0]", context);
+	const bool seeks = found && xmlXPathCastToBoolean(found);
+	xmlXPathFreeObject(found);
+	xmlXPathFreeContext(context);
+	return seeks;
+}
+
 /* NULL if the file is missing or too short. `shape` has the rank and the lengths. */
 static const struct array *open_binary(struct archive *archive, xmlNode *item, const char *path,
 				       const struct array *shape)
@@ -119,8 +131,7 @@ static const struct array *open_binary(struct archive *archive, xmlNode *item, c
 		       size = size_of_file(path);
 	if (size <= begin || (size - begin) / number_size(type) < hyperslab_count(shape, &whole))
 		return NULL;
-	if (!*xdmf_property(item, "Seek") &&
-	    size == 2 * hyperslab_count(shape, &whole) * number_size(type))
+	if (size == 2 * hyperslab_count(shape, &whole) * number_size(type) && !any_item_seeks(item))
 		fail("%s: is twice as long as %s says; is its Precision right?", path,
 		     archive->input.name);
 	struct archive *part = allocate(1, sizeof *part);

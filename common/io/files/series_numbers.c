@@ -1,5 +1,6 @@
 /* What the numbers in their names say of a series of files: order, strays, pairs and gaps. */
 #include <ctype.h>
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,11 +11,21 @@
 /* Of the least step between numbers: more than rounded times explain, as in 33, 67 and 100 ms. */
 #define GAP 1.5
 
-/* Reads digits with or without a fraction, such as 0012 or 0.25, and passes over them. */
+static bool is_time_of_day(const char *text)
+{
+	return !fnmatch("[0-2][0-9][-:][0-5][0-9][-:][0-5][0-9][!0-9]*", text, 0);
+}
+
+/* Reads a number such as 0012, 0.25 or, in seconds, 12-59-56, and passes over it. */
 static long double take_number(const char **text)
 {
 	long double value = 0, divisor = 1;
 	const char *at = *text;
+	if (is_time_of_day(at)) {
+		*text += strlen("hh-mm-ss");
+		return 3600 * strtol(at, NULL, 10) + 60 * strtol(at + 3, NULL, 10) +
+		       strtol(at + 6, NULL, 10);
+	}
 	for (; isdigit((unsigned char)*at); at++)
 		value = 10 * value + (*at - '0');
 	if (*at == '.' && isdigit((unsigned char)at[1]))

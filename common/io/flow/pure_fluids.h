@@ -13,6 +13,21 @@ struct level_source {
 	const void *context;
 };
 
+/* The statistics of one level; NAN if it is all holes. */
+struct level_sample {
+	double height; /* above the midplane */
+	double mean, median;
+	double spread; /* between the quartiles */
+	double noise; /* the spread that the differences between neighbours account for */
+	double doubt; /* four standard errors of the median */
+};
+
+struct level_sample sample_level(const struct flow *flow, struct level_source source, size_t z,
+				 double base);
+
+/* Whether a level varies by more than its noise and this much. */
+bool is_uneven(struct level_sample sample, double allowed);
+
 /* All in the tracer's own units. */
 struct pure_fluids {
 	double lower,
@@ -32,12 +47,5 @@ void parse_pure(const char *option, double pure[2]);
 
 /* Fails if the first frame contradicts --pure. */
 void check_pure(const struct flow *flow, struct pure_fluids fluids, const double pure[2]);
-
-/*
- * The counts of the light fluid and of the heavy in a camera's record, from its first frame,
- * [z][x] from the bottom up. `option` is --pure, or NULL: the heavy fluid is then the upper one.
- * Sets the flow's stratification if the frame has one, and refuses raw fluorescence.
- */
-void find_pure_counts(struct flow *flow, const float *counts, const char *option, double pure[2]);
 
 #endif

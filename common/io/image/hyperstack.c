@@ -107,7 +107,7 @@ static bool follow_ome(struct hyperstack *stack, const char *name, const char *t
 
 	const bool whole = stack->pages == listed;
 	const bool only_times = stack->pages == stack->size[STACK_TIME];
-	if (listed > 1 && image && !whole && element_from(image->next, "Image"))
+	if (listed > 1 && stack->pages > 1 && image && !whole && element_from(image->next, "Image"))
 		fail("%s: holds several series of images; save each as a stack of its own", name);
 	if (whole ? !pages_are_in_order(stack, pixels) : listed > 1 && !only_times)
 		fail("%s: its channels and slices are spread over several files, or out of order; "

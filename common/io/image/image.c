@@ -126,10 +126,24 @@ static size_t choose_slice(const struct opening *opening, struct hyperstack *sta
 	return 0;
 }
 
+/* Python's tifffile labels the pages of an unlabelled stack as channels. No camera has so many. */
+static void take_many_channels_as_times(const struct opening *opening, struct hyperstack *stack)
+{
+	if (stack->size[STACK_CHANNEL] < stack->pages || stack->pages <= 4 ||
+	    opening->options.channel)
+		return;
+	if (!opening->options.calibration && !opening->images->count)
+		note("%s: taking the %zu pages that it calls channels as times",
+		     opening->images->name, stack->pages);
+	*stack = (struct hyperstack){
+		.size = {1, 1, stack->pages}, .stride = {0, 0, 1}, .pages = stack->pages};
+}
+
 static void add_tiff(const struct opening *opening, const struct input *file)
 {
 	struct hyperstack stack;
 	struct page *pages = tiff_pages(file, &stack);
+	take_many_channels_as_times(opening, &stack);
 	const size_t channels = stack.size[STACK_CHANNEL];
 	size_t first = 0;
 	if (channels > 1)
@@ -416,4 +430,19 @@ void images_close(struct images *images)
 	series_free(images->files);
 	free(images->inputs);
 	free(images->frames);
+}
+
+/* The top of a sensor's range is 2^n - 1, or nearly that if fewer bits are shifted up to 16. */
+double saturated_share(const float *counts, const float *offset, size_t pixels)
+{
+	int top = 0;
+	size_t at_top = 0;
+	for (size_t i = 0; i < pixels; i++) {
+		const float exact = counts[i] + (offset ? offset[i] : 0);
+		const int count = exact > 0 && exact < UINT16_MAX + 1 ? (int)lrintf(exact) : 0;
+		at_top = count > top ? 1 : at_top + (count == top);
+		top = count > top ? count : top;
+	}
+	const bool is_limit = top >= UINT8_MAX && (!(top & (top + 1)) || top >= 0xffc0);
+	return is_limit ? (double)at_top / (double)pixels : 0;
 }

@@ -66,6 +66,10 @@ void images_refuse_gaps(const struct images *images, size_t first, size_t stride
 const char *images_file(const struct images *images, size_t index); /* that holds this frame */
 void images_close(struct images *images);
 
+/* The share of these counts that lie at the top of a sensor's range. `offset` is added, unless
+ * NULL. */
+double saturated_share(const float *counts, const float *offset, size_t pixels);
+
 /* Whether a file that begins with these four bytes is TIFF, PNG, BMP or JPEG. */
 bool is_image(const unsigned char head[4]);
 

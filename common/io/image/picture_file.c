@@ -46,7 +46,7 @@ static bool has_text(struct bytes bytes, size_t at, const char *text)
 }
 
 /* A chunk is its length, its type, its data and a checksum, which stb_image ignores. */
-static void survey_png(struct picture *picture)
+static void survey_png(struct picture *picture, const char *name)
 {
 	const struct bytes file = picture->file;
 	const bool indexed = unsigned_at(file, 25, 1) == 3;
@@ -55,6 +55,10 @@ static void survey_png(struct picture *picture)
 		const size_t length = unsigned_at(file, at, 4);
 		if (indexed && has_text(file, at + 4, "PLTE"))
 			picture->palette = part_of(file, at + 8, length);
+		if (has_text(file, at + 4, "acTL") && unsigned_at(file, at + 8, 4) > 1)
+			fail("%s: is an animated PNG; split it with ffmpeg -i FILE "
+			     "frames/%%04d.png",
+			     name);
 		if (has_text(file, at + 4, "eXIf"))
 			picture->exif = part_of(file, at + 8, length);
 		at += length + 12;
@@ -104,7 +108,7 @@ static struct picture picture_open(const struct input *file)
 	if (has_text(picture.file, 0, "BM"))
 		survey_bmp(&picture, file->name);
 	else if (has_text(picture.file, 1, "PNG"))
-		survey_png(&picture);
+		survey_png(&picture, file->name);
 	else
 		survey_jpeg(&picture);
 	return picture;

@@ -34,6 +34,7 @@ void apply_boundary_option(const char *text, struct flow *flow, bool settled[AXI
 struct sheets {
 	const float *value;
 	size_t cells, n, stride; /* the last two along the axis in question */
+	bool uneven;
 };
 
 /* The mean squares of the first and the fourth differences across a join. */
@@ -70,6 +71,8 @@ enum { TRIALS = 128, MOST_SMOOTHER = 4 };
 /* What the fields so far say of the seam between a box's two sides. All zero before the first. */
 struct seam {
 	bool rough; /* whether it is rougher in any field than every join inside the box */
+	bool sharp; /* whether in any field most false joins are many times rougher than those
+		       inside */
 	double own,
 		trial[TRIALS]; /* its roughness and that of some false joins, summed over fields */
 };
@@ -88,27 +91,32 @@ static void examine_seam(struct sheets s, struct seam *seam)
 		inner = (struct roughness){fmax(inner.step, join.step),
 					   fmax(inner.bend, join.bend)};
 	}
-	const double slack = 1 + 32 / (double)s.n; /* The fewer the joins, the likelier a record. */
-	seam->rough |= own.step > slack * inner.step || own.bend > slack * inner.bend;
+	/* The fewer the joins, the likelier it is that the seam is the roughest by chance. */
+	const double slack = s.uneven ? 4 : 1 + 32 / (double)s.n;
+	seam->rough |=
+		own.step > slack * inner.step || (!s.uneven && own.bend > slack * inner.bend);
+	size_t far_rougher = 0;
 	seam->own += relative_roughness(own, inner);
 	for (size_t trial = 0; trial < TRIALS; trial++) {
 		const size_t left = trial * s.n / TRIALS;
 		const size_t gap = s.n / 4 + trial * 53 % TRIALS * (s.n / 2) / TRIALS;
-		seam->trial[trial] +=
-			relative_roughness(measure_join(s, left, (left + 1 + gap) % s.n), inner);
+		const struct roughness join = measure_join(s, left, (left + 1 + gap) % s.n);
+		seam->trial[trial] += relative_roughness(join, inner);
+		far_rougher += join.bend > 4 * inner.bend;
 	}
+	seam->sharp |= far_rougher > 3 * TRIALS / 4;
 }
 
 /*
  * In a rough or noisy field, any two sheets may seem to join. So the seam must also be smoother
- * than nearly all joins between sheets that lie far apart, if the axis is long enough to have such.
+ * than nearly all joins between sheets that lie far apart, unless the axis is too `coarse` to tell.
  */
-static bool is_seen_to_join(const struct seam *seam, size_t n)
+static bool is_seen_to_join(const struct seam *seam, bool coarse)
 {
 	int smoother = 0;
 	for (size_t trial = 0; trial < TRIALS; trial++)
 		smoother += seam->trial[trial] < 0.99 * seam->own;
-	return !seam->rough && (n < 32 || smoother <= MOST_SMOOTHER);
+	return !seam->rough && (coarse || seam->sharp || smoother <= MOST_SMOOTHER);
 }
 
 static bool is_staggered(const struct field_map *source)
@@ -130,12 +138,13 @@ void infer_boundaries(struct layout *layout, struct flow *flow, size_t index)
 			if (!stated[axis])
 				examine_seam((struct sheets){values, flow_cells(flow),
 							     flow->n[axis],
-							     axis == AXIS_X ? 1 : flow->n[AXIS_X]},
+							     axis == AXIS_X ? 1 : flow->n[AXIS_X],
+							     flow->uneven[axis]},
 					     &seam[axis]);
 	}
 	free(values);
 	for (int axis = AXIS_X; axis <= AXIS_Y; axis++)
-		if (!is_seen_to_join(&seam[axis], flow->n[axis]))
+		if (!is_seen_to_join(&seam[axis], flow->n[axis] < 32 || flow->uneven[axis]))
 			flow->boundary[axis] = FLOW_OPEN;
 
 	bool plane = flow_is_plane(flow);

@@ -17,10 +17,10 @@ static const struct array *coordinate_of(const struct layout *layout,
 					 const struct field_map *source, int role)
 {
 	const int place = source->place[role];
-	return place == ABSENT
-		       ? NULL
-		       : find_coordinate(layout, NULL, role, source->array->dimension[place],
-					 source->array->length[place]);
+	return place == ABSENT ? NULL
+			       : find_coordinate(layout, source->array, role,
+						 source->array->dimension[place],
+						 source->array->length[place]);
 }
 
 static const char *text_of(const struct array *array, const char *attribute)
@@ -163,7 +163,8 @@ static void describe_uneven(struct layout *layout, struct flow *flow, int axis,
 {
 	const size_t n = flow->n[axis];
 	double *edge = read_bounds(layout, axis, n), *place = allocate(2 * n + 1, sizeof *place);
-	const struct array *faces = find_coordinate(layout, NULL, layout->along[axis], NULL, n + 1);
+	const struct array *faces =
+		find_coordinate(layout, layout->main->array, layout->along[axis], NULL, n + 1);
 	if (!edge && faces)
 		edge = read_places(layout, faces, axis, n + 1, &(bool){0});
 	bool stated = edge;

@@ -42,19 +42,40 @@ static bool repeats(struct band band, size_t count, size_t shift)
 	return mismatch < 1e-3 * variation;
 }
 
+static bool is_shorter_wave(struct band band, size_t count)
+{
+	for (size_t shift = 2; shift + count < band.n; shift++)
+		if (repeats(band, count, shift))
+			return true;
+	return false;
+}
+
 /*
- * A wave whose length divides the box repeats by itself. A mirror-symmetric flow has equal end
- * columns too, so there an endpoint must also show in the coordinates, which then start at 0.
+ * A wave repeats by itself, and a mirror-symmetric flow has equal end columns. Its mirror lies on
+ * an endpoint only if the second column from there has changed 4 times as much as the first, not 3.
  */
 static size_t count_repeated(struct band band, bool starts_at_zero)
 {
-	for (size_t count = 2 * MOST_HALO; count; count -= 2)
-		if (4 * count <= band.n && repeats(band, count, band.n - count) &&
-		    !repeats(band, count, count))
-			return count;
+	for (size_t count = (size_t)2 * MOST_HALO; count; count -= 2)
+		if (4 * count <= band.n && repeats(band, count, band.n - count))
+			return is_shorter_wave(band, count) ? 0 : count;
 	if (band.n < 8 || !repeats(band, 1, band.n - 1))
 		return 0;
-	return starts_at_zero || distance(band, 1, band.n - 2) > 1e-3 * distance(band, 0, 1);
+	const double first = distance(band, 0, 1);
+	return distance(band, 1, band.n - 2) > 1e-3 * first ||
+	       (starts_at_zero && distance(band, 0, 2) > 3.5 * first);
+}
+
+/* Halo cells at a wall repeat nothing. They show in coordinates that start or end at 0 without
+ * them. */
+static bool has_wall_halo(const struct flow *flow, int axis, size_t halo)
+{
+	const size_t n = flow->n[axis];
+	if (n < 2 * halo + 2)
+		return false;
+	const double inner =
+		fmin(fabs(flow_edge(flow, axis, halo)), fabs(flow_edge(flow, axis, n - halo)));
+	return inner < 0.01 * flow->cell[axis];
 }
 
 static void trim_axis(struct layout *layout, struct flow *flow, int axis, size_t before,
@@ -99,22 +120,22 @@ void trim_repeated_cells(struct layout *layout, struct flow *flow)
 	}
 	free(values);
 
-	/* A solver keeps as many halo cells at its walls, where they repeat nothing. */
 	for (int axis = 0; axis < AXIS_COUNT; axis++) {
+		const char *name = axis_names[layout->along[axis]];
 		const size_t own = repeated[axis] ? repeated[axis] / 2 : halo;
 		layout->boundary_stated[axis] |= repeated[axis] > 0;
 		if (repeated[axis] == 1) {
 			trim_axis(layout, flow, axis, 0, 1);
 			say_inferred(layout,
 				     "the last point in %s repeats the first, and is left out",
-				     axis_names[layout->along[axis]]);
-		} else if (own && flow->n[axis] >= 2 * own + 2) {
+				     name);
+		} else if (repeated[axis] || (halo && has_wall_halo(flow, axis, halo))) {
 			trim_axis(layout, flow, axis, own, own);
+			say_inferred(layout, "%zu halo cells at each end of %s are left out", own,
+				     name);
+		} else if (halo && flow->n[axis] > 1) {
+			say_inferred(layout, "%s is kept whole, so crop any halo cells that it has",
+				     name);
 		}
 	}
-	if (halo)
-		say_inferred(
-			layout,
-			"%zu halo cells on each side are left out (--boundary open keeps them)",
-			halo);
 }

@@ -98,8 +98,11 @@ bool runs_along(const struct array *array, const char *dimension, size_t length)
 /* Finds the source's places, by the main source's if any. Else says why not, for free(). */
 char *place_dimensions(const struct layout *layout, struct field_map *source);
 
-/* The values along a dimension, which may have no name: in one archive, or if NULL in any. */
-const struct array *find_coordinate(const struct layout *layout, const struct archive *archive,
+/*
+ * The values along a dimension, which may have no name. Those in the field's own group come first,
+ * and its times must be in its own file. `field` may be NULL.
+ */
+const struct array *find_coordinate(const struct layout *layout, const struct array *field,
 				    int role, const char *dimension, size_t length);
 double *read_coordinate(const struct layout *layout, const struct array *array); /* for free() */
 

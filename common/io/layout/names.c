@@ -221,8 +221,18 @@ static bool measures(const struct layout *layout, const struct array *array, int
 	       (units && *units && !isnan(units_factor(units, "s")));
 }
 
-const struct array *find_coordinate(const struct layout *layout, const struct archive *archive,
-				    int role, const char *dimension, size_t length)
+static bool share_group(const struct array *one, const struct array *other)
+{
+	const size_t length = (size_t)(basename(one->path) - one->path);
+	return basename(other->path) == other->path + length &&
+	       !strncmp(one->path, other->path, length);
+}
+
+/* `neighbour` confines the search to its own group, unless it is NULL. */
+static const struct array *search_coordinate(const struct layout *layout,
+					     const struct archive *archive,
+					     const struct array *neighbour, int role,
+					     const char *dimension, size_t length)
 {
 	const struct array *given = find_named(layout, role < DIM_TIME ? axis_names[role] : "time");
 	const struct array *best = NULL;
@@ -230,7 +240,8 @@ const struct array *find_coordinate(const struct layout *layout, const struct ar
 		const struct archive *within = archive ? archive : layout->archive[a];
 		for (const struct array *array = within->array;
 		     array < within->array + within->count; array++) {
-			if (!runs_along(array, dimension, length) || !measures(layout, array, role))
+			if ((neighbour && !share_group(array, neighbour)) ||
+			    !runs_along(array, dimension, length) || !measures(layout, array, role))
 				continue;
 			const bool own = dimension && !strcmp(array->name, dimension);
 			if (given ? !strcmp(array->path, given->path) : own)
@@ -242,6 +253,18 @@ const struct array *find_coordinate(const struct layout *layout, const struct ar
 		}
 	}
 	return best;
+}
+
+const struct array *find_coordinate(const struct layout *layout, const struct array *field,
+				    int role, const char *dimension, size_t length)
+{
+	const struct archive *archive = role == DIM_TIME && field ? field->archive : NULL;
+	const bool named =
+		attribute_find(&layout->variables, role < DIM_TIME ? axis_names[role] : "time");
+	const struct array *own =
+		field && !named ? search_coordinate(layout, archive, field, role, dimension, length)
+				: NULL;
+	return own ? own : search_coordinate(layout, archive, NULL, role, dimension, length);
 }
 
 double *read_coordinate(const struct layout *layout, const struct array *array)
@@ -380,8 +403,9 @@ static int role_by_coordinates(const struct layout *layout, const struct array *
 {
 	int found = ABSENT;
 	for (int role = 0; role <= DIM_TIME; role++) {
-		const struct array *coordinate = find_coordinate(
-			layout, NULL, role, array->dimension[place], array->length[place]);
+		const struct array *coordinate =
+			find_coordinate(layout, role == DIM_TIME ? NULL : array, role,
+					array->dimension[place], array->length[place]);
 		if (!coordinate || taken[role] != ABSENT ||
 		    role_of_coordinate(layout, coordinate) != role)
 			continue;

@@ -32,7 +32,7 @@ static const struct array *time_array(const struct layout *layout, const struct 
 				      const struct array *array)
 {
 	const int place = source->place[DIM_TIME];
-	return find_coordinate(layout, array->archive, DIM_TIME,
+	return find_coordinate(layout, array, DIM_TIME,
 			       place == ABSENT ? NULL : array->dimension[place],
 			       frames_in(source, array));
 }
@@ -262,6 +262,11 @@ static void require_one_series(const struct layout *layout, const struct timelin
 	for (size_t i = 0; i < files.count; i++)
 		files.item[i] = line->moment[i].array->archive->input.name;
 	series_require_one(files, true);
+	const struct array *array =
+		layout->main->array; /* It may have a numbered group for each frame. */
+	for (size_t i = 0; layout->archives == 1 && array->pieces == files.count && i < files.count;
+	     i++)
+		files.item[i] = array->piece[i].source ? array->piece[i].source->path : "";
 	series_refuse_gaps(files, range_within(layout->options.frames, files.count, "--frames",
 					       layout->name, "frames"));
 	free(files.item);

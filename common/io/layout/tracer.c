@@ -135,6 +135,15 @@ static void take_measured_values(struct layout *layout, const struct flow *flow,
 		     layout->name, name, pure[0], pure[1],
 		     layout->tracer == TRACER_DENSITY ? "A" : "A g", contrast_between(layout, pure),
 		     stated_contrast(layout, flow));
+	const double atwood = layout->tracer == TRACER_DENSITY && pure[0] > pure[1] / 50
+				      ? contrast_between(layout, pure)
+				      : NAN;
+	if (layout->options.atwood > 0 && fabs(atwood / layout->options.atwood - 1) > 0.05)
+		fail("%s: %s goes from %.7g to %.7g, which makes A %.4g, not %g; leave out "
+		     "--atwood, or if it is "
+		     "right give --pure %.7g:%.7g too",
+		     layout->name, name, pure[0], pure[1], atwood, layout->options.atwood, pure[0],
+		     pure[1]);
 	say_inferred(layout, "c is 0 where %s is %.7g and 1 where it is %.7g", name, pure[0],
 		     pure[1]);
 }

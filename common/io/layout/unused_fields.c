@@ -30,10 +30,10 @@ static void note_unused_fields(struct layout *layout, const struct flow *flow)
 		for (size_t i = 0; i < layout->archive[a]->count && seen.count <= MOST_NAMED; i++) {
 			const struct array *array = &layout->archive[a]->array[i];
 			if (!could_be_field(flow, array) || is_used(layout, array) ||
-			    attribute_find(&seen, array->name))
+			    attribute_find(&seen, array->path))
 				continue;
-			list = join_text(list, ", ", seen.count < MOST_NAMED ? array->name : "...");
-			attribute_set_number(&seen, array->name, 0);
+			list = join_text(list, ", ", seen.count < MOST_NAMED ? array->path : "...");
+			attribute_set_number(&seen, array->path, 0);
 		}
 	if (list && (flow->has[FIELD_U] || flow->has[FIELD_W]))
 		say_inferred(layout, "leaving out %s", list);

@@ -261,7 +261,8 @@ static bool are_all(const float *values, size_t count, float value)
 }
 
 /* From the top down, since the heavy fluid there settles it at once. */
-static bool is_blank(struct layout *layout, const struct flow *flow, size_t index, float zero)
+static bool is_blank(struct layout *layout, const struct flow *flow, struct field_map *source,
+		     size_t index, float zero)
 {
 	struct cell_box level = whole_window(flow);
 	const size_t area = flow->n[AXIS_X] * flow->n[AXIS_Y];
@@ -270,24 +271,28 @@ static bool is_blank(struct layout *layout, const struct flow *flow, size_t inde
 	level.n[AXIS_Z] = 1;
 	for (size_t z = flow->n[AXIS_Z]; blank && z--;) {
 		level.first[AXIS_Z] = z;
-		read_cells(layout, flow, layout->main, index, level, values);
+		read_cells(layout, flow, source, index, level, values);
 		blank = are_all(values, area, zero);
 	}
 	free(values);
 	return blank;
 }
 
-/* An array that was made in advance holds zeros where the job did not get to. No tracer does. */
+/*
+ * An array that was made in advance holds zeros where the job did not get to. No tracer is zero
+ * everywhere, and no velocity is so again once it has grown.
+ */
 size_t layout_read(struct layout *layout, const struct flow *flow, struct field_map *source,
 		   size_t index, struct cell_box window, float *values)
 {
 	const size_t holes = read_cells(layout, flow, source, index, window, values);
 	const size_t cells = window.n[AXIS_X] * window.n[AXIS_Y] * window.n[AXIS_Z];
-	if (layout->ours || source != layout->main || !flow->has[FIELD_C] ||
-	    source->written == index + 1)
+	if (layout->ours || layout->request & READ_OWN_FIELDS || source->written == index + 1)
 		return holes;
 	const float zero = (float)source->offset;
-	if (!are_all(values, cells, zero) || !is_blank(layout, flow, index, zero)) {
+	const bool is_tracer = source == &layout->source[FIELD_C];
+	if (!are_all(values, cells, zero) || !is_blank(layout, flow, source, index, zero) ||
+	    (!is_tracer && (index < 2 || is_blank(layout, flow, source, index / 2, zero)))) {
 		source->written = index + 1;
 		return holes;
 	}
