@@ -6,8 +6,8 @@
 #include "cli/shared_options.h"
 #include "measure/ensemble.h"
 #include "measure/fit_window.h"
+#include "measure/measurement.h"
 #include "measure/results_table.h"
-#include "measure/survey.h"
 #include "measure/uncertainty.h"
 
 static bool summary, profiles, mean;
@@ -15,9 +15,11 @@ static double threshold = USUAL_THRESHOLD;
 static struct window_options window_options;
 
 static const struct flag flags[] = {
-	OPT_SWITCH("summary", &summary, "print a row a file: the late-time fit and its window"),
+	OPT_SWITCH("summary", &summary,
+		   "print one row for each file: the late-time fit of alpha, and its uncertainty"),
 	OPT_WINDOW(&window_options),
-	OPT_SWITCH("profiles", &profiles, "print a row a frame and level: the mean of c"),
+	OPT_SWITCH("profiles", &profiles,
+		   "print the horizontal mean of c for each frame and level"),
 	OPT_SWITCH("mean", &mean, "average over the files, as repeats of one experiment"),
 	OPT_REAL("threshold", &threshold, DBL_MIN, 0.5, "FRACTION",
 		 "share of the other fluid that marks the tips of bubbles and spikes"),
@@ -65,15 +67,16 @@ static const struct column profile_columns[] = {
 	{"c_rms", "1"}, {"c_sd", "1"}, {"c_se", "1"},
 };
 
-static double alpha_at(const struct record *record, size_t row, enum convention convention)
+static double alpha_at(const struct time_series *record, size_t row, enum convention convention)
 {
 	return local_alpha(record->mixing, record->count, row, record->ag, convention);
 }
 
-static void put_frames(const struct report *report, const struct survey *survey, size_t first)
+static void put_frames(const struct results_table *report, const struct measurement *measurement,
+		       size_t first)
 {
-	const struct record *record = &survey->mean;
-	for (size_t i = first; i < survey->ready; i++) {
+	const struct time_series *record = &measurement->mean;
+	for (size_t i = first; i < measurement->ready; i++) {
 		const struct mixing *m = &record->mixing[i];
 		const double row[] = {(double)record->frame[i],
 				      m->time,
@@ -88,13 +91,14 @@ static void put_frames(const struct report *report, const struct survey *survey,
 		table_put_numbers(report->table, row, COUNT_OF(row));
 
 		struct tally h = {0}, alpha = {0};
-		for (size_t member = 0; member < survey->members; member++) {
-			tally_add(&h, survey->member[member].record.mixing[i].h);
-			tally_add(&alpha, alpha_at(&survey->member[member].record, i, BY_INTEGRAL));
+		for (size_t member = 0; member < measurement->members; member++) {
+			tally_add(&h, measurement->member[member].record.mixing[i].h);
+			tally_add(&alpha,
+				  alpha_at(&measurement->member[member].record, i, BY_INTEGRAL));
 		}
 		const double spreads[] = {tally_deviation(h), tally_deviation(alpha),
 					  tally_error(h), tally_error(alpha)};
-		report_end_row(report, record->name, spreads, COUNT_OF(spreads));
+		results_end_row(report, record->name, spreads, COUNT_OF(spreads));
 	}
 }
 
@@ -105,9 +109,9 @@ static void put_if(bool exist, struct table_writer *table, const double *numbers
 }
 
 /* A chosen window that fails the checks gives its bounds and drift, but no alpha. */
-static void put_summary(struct table_writer *table, const struct survey *survey)
+static void put_summary(struct table_writer *table, const struct measurement *measurement)
 {
-	const struct record *record = &survey->mean;
+	const struct time_series *record = &measurement->mean;
 	const struct mixing *m = record->mixing;
 	struct window window = {0, record->count - 1};
 	const char *no_window = find_window(record, &window_options, &window);
@@ -118,9 +122,9 @@ static void put_summary(struct table_writer *table, const struct survey *survey)
 		     record->frame[window.first], record->frame[window.last]);
 
 	struct tally repeats = {0};
-	for (size_t i = 0; i < survey->members; i++)
-		tally_add(&repeats, fit_alpha(survey->member[i].record.mixing, window, record->ag,
-					      BY_INTEGRAL));
+	for (size_t i = 0; i < measurement->members; i++)
+		tally_add(&repeats, fit_alpha(measurement->member[i].record.mixing, window,
+					      record->ag, BY_INTEGRAL));
 	const struct growth fit = fit_growth(m, window, record->ag);
 	const struct uncertainty error = alpha_uncertainty(m, window, record->ag, repeats);
 	const double bounds[] = {fit.theta, (double)record->frame[window.first],
@@ -146,23 +150,24 @@ static void put_summary(struct table_writer *table, const struct survey *survey)
 
 #define TOO_FEW "%s: too few frames for alpha, which needs %d"
 
-static void put_growth(const struct report *report, struct texts files)
+static void put_growth(const struct results_table *report, struct texts files)
 {
-	struct survey survey = survey_open(
-		files, (struct survey_options){.threshold = threshold, .input = &shared.input});
-	for (size_t done = 0; survey_advance(&survey); done = survey.ready)
+	struct measurement measurement =
+		measurement_open(files, (struct measurement_options){.threshold = threshold,
+								     .input = &shared.input});
+	for (size_t done = 0; measurement_advance(&measurement); done = measurement.ready)
 		if (!summary)
-			put_frames(report, &survey, done);
-	if (survey.mean.count < GROWTH_MIN_FRAMES) {
+			put_frames(report, &measurement, done);
+	if (measurement.mean.count < GROWTH_MIN_FRAMES) {
 		if (summary)
-			fail(TOO_FEW, survey.mean.name, GROWTH_MIN_FRAMES);
-		note(TOO_FEW, survey.mean.name, GROWTH_MIN_FRAMES);
+			fail(TOO_FEW, measurement.mean.name, GROWTH_MIN_FRAMES);
+		note(TOO_FEW, measurement.mean.name, GROWTH_MIN_FRAMES);
 	}
 	if (summary)
-		put_summary(report->table, &survey);
+		put_summary(report->table, &measurement);
 	else
-		note_cut_off(&survey.mean);
-	survey_free(&survey);
+		note_cut_off(&measurement.mean);
+	measurement_free(&measurement);
 }
 
 /* The levels' means, and then their variances. */
@@ -177,7 +182,8 @@ static void measure_levels(void *ensemble, size_t member, const struct frame *fr
 	free(profile);
 }
 
-static void put_profile(const struct report *report, struct ensemble *ensemble, size_t position)
+static void put_profile(const struct results_table *report, struct ensemble *ensemble,
+			size_t position)
 {
 	const struct flow *flow = ensemble->flow;
 	const size_t levels = flow->n[AXIS_Z];
@@ -194,14 +200,14 @@ static void put_profile(const struct report *report, struct ensemble *ensemble, 
 				      flow_centre(flow, AXIS_Z, z), c[z].mean,
 				      sqrt(variance[z].mean)};
 		table_put_numbers(report->table, row, COUNT_OF(row));
-		report_end_row(report, ensemble->name,
-			       (double[]){tally_deviation(c[z]), tally_error(c[z])}, 2);
+		results_end_row(report, ensemble->name,
+				(double[]){tally_deviation(c[z]), tally_error(c[z])}, 2);
 	}
 	free(values);
 	free(c);
 }
 
-static void put_profiles(const struct report *report, struct texts files)
+static void put_profiles(const struct results_table *report, struct texts files)
 {
 	struct ensemble ensemble =
 		ensemble_open(files, READ_ANY_BOUNDARY | READ_UNEVEN | READ_HOLES, &shared.input);
@@ -222,12 +228,13 @@ int main(int argc, char **argv)
 	if (profiles && threshold != USUAL_THRESHOLD)
 		usage_error("--threshold does not apply to --profiles");
 	if (profiles)
-		report_files(files, shared.output, mean, LAYOUT(profile_columns, 2), put_profiles);
+		tabulate_files(files, shared.output, mean, LAYOUT(profile_columns, 2),
+			       put_profiles);
 	else if (summary)
-		report_files(files, shared.output, mean,
-			     mean ? LAYOUT(mean_summary_columns, 0) : LAYOUT(summary_columns, 0),
-			     put_growth);
+		tabulate_files(files, shared.output, mean,
+			       mean ? LAYOUT(mean_summary_columns, 0) : LAYOUT(summary_columns, 0),
+			       put_growth);
 	else
-		report_files(files, shared.output, mean, LAYOUT(frame_columns, 4), put_growth);
+		tabulate_files(files, shared.output, mean, LAYOUT(frame_columns, 4), put_growth);
 	return 0;
 }

@@ -13,11 +13,13 @@ static struct window_options window_options;
 static const struct flag flags[] = {
 	OPT_TEXTS("reference", &references, "FILE|DIR",
 		  "the reference, once or for each prediction; or a folder of their sources"),
-	OPT_SWITCH("summary", &summary, "print a row a file: its mean scores and late-time alpha"),
+	OPT_SWITCH("summary", &summary,
+		   "print one row for each file: its mean scores and late-time alpha"),
 	OPT_SWITCH("mean", &mean, "average the files' curves and spectra before scoring them"),
 	OPT_WINDOW(&window_options),
 	OPT_INTEGER("context", &context, 1, FLOW_MAX_FRAMES, "N",
-		    "frames that were given, not predicted (default: as marked, or 1)"),
+		    "number of a prediction's frames that were given to the model (default: as "
+		    "marked, or 1)"),
 	OPT_TABLE_OUTPUT,
 	OPT_FRAMES,
 	OPT_SCALES,
@@ -43,7 +45,7 @@ static const char *reference_for(const char *const *prediction)
 	return references.count ? references.item[position % references.count] : NULL;
 }
 
-static void put_rows(const struct report *report, struct texts files)
+static void put_rows(const struct results_table *report, struct texts files)
 {
 	struct comparison comparison = {0};
 	for (size_t i = 0; i < files.count; i++)
@@ -66,6 +68,6 @@ int main(int argc, char **argv)
 	if (references.count > 1 && references.count != predictions.count)
 		usage_error("give --reference once, or once for each of the %zu predictions",
 			    predictions.count);
-	report_files(predictions, shared.output, mean, score_layout(summary), put_rows);
+	tabulate_files(predictions, shared.output, mean, score_layout(summary), put_rows);
 	return 0;
 }

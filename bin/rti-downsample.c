@@ -6,7 +6,8 @@ int main(int argc, char **argv)
 {
 	int factor = 2;
 	const struct flag flags[] = {
-		OPT_INTEGER("factor", &factor, 1, FLOW_MAX_AXIS, "N", "cells along a block's edge"),
+		OPT_INTEGER("factor", &factor, 1, FLOW_MAX_AXIS, "N",
+			    "average over blocks of N cells along each axis"),
 		OPT_OUTPUT,
 		OPT_COMPRESS,
 		OPT_FRAMES,

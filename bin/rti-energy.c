@@ -11,7 +11,8 @@ static bool summary, mean;
 static struct window_options window_options;
 
 static const struct flag flags[] = {
-	OPT_SWITCH("summary", &summary, "print a row a file: the budgets across a late window"),
+	OPT_SWITCH("summary", &summary,
+		   "print one row for each file: the energy budget across a late window"),
 	OPT_WINDOW(&window_options),
 	OPT_SWITCH("mean", &mean, "average over the files, as repeats of one experiment"),
 	OPT_TABLE_OUTPUT,
@@ -52,14 +53,15 @@ static const struct column summary_columns[] = {
 	{"window", NULL},
 };
 
-static void put_frames(const struct report *report, const struct survey *survey, size_t first)
+static void put_frames(const struct results_table *report, const struct measurement *measurement,
+		       size_t first)
 {
-	const struct record *record = &survey->mean;
-	for (size_t i = first; i < survey->ready; i++) {
+	const struct time_series *record = &measurement->mean;
+	for (size_t i = first; i < measurement->ready; i++) {
 		const struct window around = {i ? i - 1 : i, i + 1 < record->count ? i + 1 : i};
-		struct balance balance = strike_balance(survey, (struct window){0, i});
+		struct balance balance = energy_balance(measurement, (struct window){0, i});
 		balance.entry[ENTRY_EFFECTIVE_DIFFUSIVITY] =
-			strike_balance(survey, around).entry[ENTRY_EFFECTIVE_DIFFUSIVITY];
+			energy_balance(measurement, around).entry[ENTRY_EFFECTIVE_DIFFUSIVITY];
 
 		table_put_number(report->table, (double)record->frame[i]);
 		table_put_number(report->table, record->mixing[i].time);
@@ -69,19 +71,19 @@ static void put_frames(const struct report *report, const struct survey *survey,
 					  tally_deviation(balance.entry[ENTRY_RELEASED]),
 					  tally_error(balance.entry[ENTRY_KE]),
 					  tally_error(balance.entry[ENTRY_RELEASED])};
-		report_end_row(report, record->name, spreads, COUNT_OF(spreads));
+		results_end_row(report, record->name, spreads, COUNT_OF(spreads));
 	}
 }
 
-static void put_summary(const struct report *report, const struct survey *survey)
+static void put_summary(const struct results_table *report, const struct measurement *measurement)
 {
 	static const enum entry entries[] = {
 		ENTRY_EFFECTIVE_DIFFUSIVITY, ENTRY_DIFFUSIVITY,    ENTRY_KE_SHARE,
 		ENTRY_DISSIPATED_SHARE,      ENTRY_RESIDUAL_SHARE, ENTRY_EFFICIENCY};
-	const struct record *record = &survey->mean;
+	const struct time_series *record = &measurement->mean;
 	struct window window = {0};
 	const char *no_window = find_window(record, &window_options, &window);
-	const struct balance balance = strike_balance(survey, window);
+	const struct balance balance = energy_balance(measurement, window);
 	table_put_text(report->table, record->name);
 	for (size_t i = 0; i < COUNT_OF(entries); i++)
 		table_put_number(report->table,
@@ -91,25 +93,25 @@ static void put_summary(const struct report *report, const struct survey *survey
 	table_put_text(report->table, window_status(&window_options, no_window));
 }
 
-static void put_rows(const struct report *report, struct texts files)
+static void put_rows(const struct results_table *report, struct texts files)
 {
-	struct survey survey =
-		survey_open(files, (struct survey_options){.energies = true,
-							   .threshold = USUAL_THRESHOLD,
-							   .input = &shared.input});
-	for (size_t done = 0; survey_advance(&survey); done = survey.ready)
+	struct measurement measurement =
+		measurement_open(files, (struct measurement_options){.energies = true,
+								     .threshold = USUAL_THRESHOLD,
+								     .input = &shared.input});
+	for (size_t done = 0; measurement_advance(&measurement); done = measurement.ready)
 		if (!summary)
-			put_frames(report, &survey, done);
+			put_frames(report, &measurement, done);
 	if (summary)
-		put_summary(report, &survey);
-	survey_free(&survey);
+		put_summary(report, &measurement);
+	measurement_free(&measurement);
 }
 
 int main(int argc, char **argv)
 {
 	const struct texts files = parse_options(argc, argv, &tool);
 	parse_window(&window_options, summary);
-	report_files(files, shared.output, mean,
-		     summary ? LAYOUT(summary_columns, 0) : LAYOUT(frame_columns, 4), put_rows);
+	tabulate_files(files, shared.output, mean,
+		       summary ? LAYOUT(summary_columns, 0) : LAYOUT(frame_columns, 4), put_rows);
 	return 0;
 }

@@ -9,34 +9,38 @@
 static struct plif_options plif = {
 	.dilution = NAN, .absorption = NAN, .base = true, .filter = {.sigma = 1, .floor = 0.05}};
 static const char *render;
-static struct scene_options camera = {.seed = 1, .magnify = 1, .noise = 0.005};
+static struct simulated_camera_options camera = {.seed = 1, .magnify = 1, .noise = 0.005};
 static struct sheet_options sheet = {.distance = 2, .streaks = 0.2, .jitter = 0.03};
 
 static const struct flag flags[] = {
 	OPT_CAMERA(&plif.camera),
-	OPT_TEXTS("fill", &plif.fill, "IMAGES", "the tank filled with the dyed lower fluid"),
-	OPT_TEXTS("weak-fill", &plif.weak_fill, "IMAGES", "the tank filled with it diluted"),
+	OPT_TEXTS("fill", &plif.fill, "IMAGES",
+		  "frames of the tank filled with the dyed lower fluid"),
+	OPT_TEXTS("weak-fill", &plif.weak_fill, "IMAGES",
+		  "frames of the tank filled with diluted dye"),
 	OPT_REAL("dilution", &plif.dilution, 0.01, 0.9, "D", "the weak fill's share of dyed fluid"),
 	OPT_REAL("absorption", &plif.absorption, 0, SI_MAX, "MU",
-		 "of the dyed fluid, in 1/m, in place of a weak fill"),
-	OPT_TEXTS("grid", &plif.grid, "IMAGES", "the filled tank with a grid's shadows"),
-	OPT_SWITCH("parallel", &plif.parallel, "the rays are vertical, in place of a grid"),
+		 "absorption coefficient of the dyed fluid, in 1/m, in place of a weak fill"),
+	OPT_TEXTS("grid", &plif.grid, "IMAGES", "frames of the filled tank with a grid's shadows"),
+	OPT_SWITCH("parallel", &plif.parallel, "take the rays as vertical, in place of --grid"),
 	OPT_TOGGLE("base", &plif.base, "measure pulses and streaks in the pure fluid at the base"),
 	OPT_INTEGER("streak-levels", &plif.filter.levels, 0, 8, "N",
 		    "levels of the wavelet filter for streaks that start above the base"),
 	OPT_REAL("streak-sigma", &plif.filter.sigma, 0.1, 16, "S",
-		 "its width, in modes along a ray"),
-	OPT_REAL("streak-floor", &plif.filter.floor, 1e-4, 10, "F",
-		 "what it adds before the logarithm, over the fill's light"),
+		 "width of the streak filter, in modes along a ray"),
+	OPT_REAL(
+		"streak-floor", &plif.filter.floor, 1e-4, 10, "F",
+		"what the streak filter adds before its logarithm, as a share of the fill's light"),
 	OPT_OUTPUT,
 	OPT_COMPRESS,
-	OPT_TEXT("render", &render, "DIR", "instead, write simulated frames of a flow file in DIR"),
-	OPT_SCENE(&camera),
+	OPT_TEXT("render", &render, "DIR", "write simulated frames of a flow file in DIR"),
+	OPT_SIMULATED_CAMERA(&camera),
 	OPT_REAL("distance", &sheet.distance, 0.2, 1e6, "D",
-		 "of the rendered light's source, in frame heights"),
+		 "distance of the simulated light source, in frame heights"),
 	OPT_REAL("streaks", &sheet.streaks, 0, 0.9, "S",
-		 "light lost in the darkest rendered streak"),
-	OPT_REAL("jitter", &sheet.jitter, 0, 0.1, "RMS", "of the rendered pulses' energy"),
+		 "share of the light that the darkest simulated streak takes"),
+	OPT_REAL("jitter", &sheet.jitter, 0, 0.1, "RMS",
+		 "RMS variation of the simulated laser pulses' energy"),
 	OPT_END,
 };
 
@@ -51,7 +55,8 @@ static const struct tool tool = {
 };
 
 /* A flag that would be ignored has been misunderstood, unless it asks for the default. */
-static void refuse_idle_flags(struct streak_filter usual_filter, struct scene_options usual_camera,
+static void refuse_idle_flags(struct streak_filter usual_filter,
+			      struct simulated_camera_options usual_camera,
 			      struct sheet_options usual_sheet)
 {
 	if (!plif.filter.levels &&
@@ -77,7 +82,7 @@ static void refuse_idle_flags(struct streak_filter usual_filter, struct scene_op
 int main(int argc, char **argv)
 {
 	const struct streak_filter default_filter = plif.filter;
-	const struct scene_options default_camera = camera;
+	const struct simulated_camera_options default_camera = camera;
 	const struct sheet_options default_sheet = sheet;
 	const struct texts files = parse_options(argc, argv, &tool);
 	refuse_idle_flags(default_filter, default_camera, default_sheet);

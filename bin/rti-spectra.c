@@ -11,13 +11,16 @@ static bool correlation, average, mean;
 static struct texts references, band_texts;
 
 static const struct flag flags[] = {
-	OPT_SWITCH("correlation", &correlation, "print the radial correlation instead"),
+	OPT_SWITCH("correlation", &correlation,
+		   "print the radial two-point correlation in place of the spectra"),
 	OPT_SWITCH("average", &average, "average over the frames"),
 	OPT_SWITCH("mean", &mean, "average over the files, as repeats of one experiment"),
-	OPT_TEXTS("reference", &references, "FILE",
-		  "print the band errors against FILE; if repeated, against their mean"),
+	OPT_TEXTS(
+		"reference", &references, "FILE",
+		"print the spectra's errors against FILE's, in bands; several FILEs are averaged"),
 	OPT_TEXTS("band", &band_texts, "A:B",
-		  "of shells, both included; may be repeated (default: the middle and the high)"),
+		  "a band of wavenumber shells for --reference, both ends included; may be "
+		  "repeated (default: the middle and the high)"),
 	OPT_TABLE_OUTPUT,
 	OPT_FRAMES,
 	OPT_BOUNDARY,
@@ -48,7 +51,8 @@ static const struct column band_columns[] = {
 	{"v", "1"},       {"w", "1"},      {"ke", "1"}, {"frames", "1"},
 };
 
-static void put_bins(const struct report *report, const struct spectra *spectra, double frame)
+static void put_bins(const struct results_table *report, const struct spectra *spectra,
+		     double frame)
 {
 	for (size_t i = 0; i < spectra->bins.count; i++) {
 		const double steps = (double)(correlation ? i : i + 1);
@@ -59,11 +63,11 @@ static void put_bins(const struct report *report, const struct spectra *spectra,
 		for (int s = 0; s < (correlation ? FIELD_COUNT : SPECTRA); s++)
 			table_put_number(report->table,
 					 spectra->value[s * spectra->bins.count + i]);
-		report_end_row(report, spectra->ensemble.name, NULL, 0);
+		results_end_row(report, spectra->ensemble.name, NULL, 0);
 	}
 }
 
-static void put_spectra(const struct report *report, struct texts files)
+static void put_spectra(const struct results_table *report, struct texts files)
 {
 	struct spectra spectra =
 		spectra_open(files, correlation ? IN_RINGS : IN_SHELLS, 0, &shared.input);
@@ -91,7 +95,7 @@ static struct range band_within(struct bins shells, size_t band)
 	return range;
 }
 
-static void put_bands(const struct report *report, struct texts files)
+static void put_bands(const struct results_table *report, struct texts files)
 {
 	struct input_options whole = shared.input;
 	whole.frames = (struct range){0};
@@ -111,7 +115,7 @@ static void put_bands(const struct report *report, struct texts files)
 		for (int s = 0; s < SPECTRA; s++)
 			table_put_number(report->table, tally_mean(bands[band].error[s]));
 		table_put_number(report->table, (double)pairs);
-		report_end_row(report, spectra.ensemble.name, NULL, 0);
+		results_end_row(report, spectra.ensemble.name, NULL, 0);
 	}
 	free(bands);
 	spectra_close(&truth);
@@ -126,10 +130,10 @@ int main(int argc, char **argv)
 	if (references.count && correlation)
 		usage_error("give --reference or --correlation, not both");
 	if (references.count)
-		report_files(files, shared.output, mean, LAYOUT(band_columns, 0), put_bands);
+		tabulate_files(files, shared.output, mean, LAYOUT(band_columns, 0), put_bands);
 	else if (correlation)
-		report_files(files, shared.output, mean, LAYOUT(ring_columns, 0), put_spectra);
+		tabulate_files(files, shared.output, mean, LAYOUT(ring_columns, 0), put_spectra);
 	else
-		report_files(files, shared.output, mean, LAYOUT(shell_columns, 0), put_spectra);
+		tabulate_files(files, shared.output, mean, LAYOUT(shell_columns, 0), put_spectra);
 	return 0;
 }

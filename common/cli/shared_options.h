@@ -19,11 +19,11 @@
 #define OPT_GRAVITY \
 	OPT_REAL("gravity", &shared.input.gravity, SI_MIN, SI_MAX, "G", "gravity, in m/s2")
 #define OPT_HEIGHT \
-	OPT_REAL("height", &shared.input.height, SI_MIN, SI_MAX, "H", "length scale H, in m")
+	OPT_REAL("height", &shared.input.height, SI_MIN, SI_MAX, "H", "height H of the tank or box, in m, which is the length scale")
 #define OPT_SCALES OPT_ATWOOD, OPT_GRAVITY, OPT_HEIGHT
 #define OPT_BOUNDARY \
 	OPT_TEXT("boundary", &shared.input.boundary, "KIND", \
-		 "periodic, wall or open: for the sides, or as X,Z or X,Y,Z")
+		 "boundaries, from periodic, wall and open: one for the sides, or as X,Z or X,Y,Z")
 
 /*
  * What another program's file may not tell. A tool with OPT_FRAMES or OPT_BOUNDARY takes these
@@ -31,7 +31,7 @@
  */
 #define OPT_CELL_SIZE \
 	OPT_TEXT("cell-size", &shared.input.cell_size, "D", \
-		 "of the input's cells, in m: one number, DXxDZ or DXxDYxDZ")
+		 "size of the input's cells, in m: one number, DXxDZ or DXxDYxDZ")
 #define OPT_FRAME_INTERVAL \
 	OPT_REAL("frame-interval", &shared.input.frame_interval, SI_MIN, SI_MAX, "DT", \
 		 "time between the input's frames, in s")
@@ -39,18 +39,18 @@
 	OPT_TEXT("variables", &shared.input.variables, "LIST", \
 		 "the input's names for fields and coordinates, as c=dye,w=Uz,time=clock"), \
 	OPT_TEXT("axes", &shared.input.axes, "LIST", \
-		 "its dimensions in order, from time, x, y, z, channel and trajectory"), \
+		 "the input's dimensions in order, from time, x, y, z, channel and trajectory"), \
 	OPT_TEXT("channels", &shared.input.channels, "LIST", \
-		 "what its channels hold, as c,u,v,w; - skips one"), \
+		 "what the input's channels hold, as c,u,v,w; - skips one"), \
 	OPT_TEXT("up", &shared.input.up, "AXIS", \
-		 "its axis that points up, as z or y; -z if z points down"), \
+		 "the input's axis that points up, as z or y; -z if z points down"), \
 	OPT_CELL_SIZE, OPT_FRAME_INTERVAL, \
 	OPT_TEXT("units", &shared.input.units, "LIST", \
-		 "its units, as length=mm,time=ms,velocity=cm/s"), \
+		 "the input's units, as length=mm,time=ms,velocity=cm/s"), \
 	OPT_TEXT("pure", &shared.input.pure, "LIGHT:HEAVY", \
-		 "its values in the two pure fluids, which become c = 0 and 1"), \
+		 "the input's values in the two pure fluids, which become c = 0 and 1"), \
 	OPT_INTEGER("trajectory", &shared.input.trajectory, 0, INT_MAX, "N", \
-		    "which of its trajectories to read, from 0"), \
+		    "which of the input's trajectories to read, from 0"), \
 	OPT_CHOICE("repeats", &shared.input.repeats, "refuse|first|last", \
 		   "which copy to keep where a restart has repeated times")
 
@@ -72,14 +72,14 @@
 #define OPT_CAMERA(p) \
 	OPT_TEXTS("background", &(p)->background, "IMAGES", \
 		  "subtract the mean of these frames: a file, a stack or a folder"), \
-	OPT_RANGE("crop-x", &(p)->crop_x, "A:B", "use these columns: from 0, both ends included"), \
-	OPT_RANGE("crop-z", &(p)->crop_z, "A:B", "use these rows, counted from the bottom"), \
+	OPT_RANGE("crop-x", &(p)->crop_x, "A:B", "use only these columns of pixels: from 0, both ends included"), \
+	OPT_RANGE("crop-z", &(p)->crop_z, "A:B", "use only these rows of pixels, counted from the bottom"), \
 	OPT_IMAGES(&(p)->images), OPT_CELL_SIZE, OPT_FRAME_INTERVAL, OPT_FRAMES, OPT_SCALES
 
-#define OPT_SCENE(p) \
-	OPT_INTEGER("seed", &(p)->seed, 0, INT_MAX, "N", "of simulated data"), \
-	OPT_INTEGER("magnify", &(p)->magnify, 1, 64, "N", "rendered pixels along a cell"), \
-	OPT_REAL("noise", &(p)->noise, 0, 0.5, "RMS", "rendered noise, over the brightest signal")
+#define OPT_SIMULATED_CAMERA(p) \
+	OPT_INTEGER("seed", &(p)->seed, 0, INT_MAX, "N", "random seed of the simulated data"), \
+	OPT_INTEGER("magnify", &(p)->magnify, 1, 64, "N", "pixels along a cell of the flow, in simulated frames"), \
+	OPT_REAL("noise", &(p)->noise, 0, 0.5, "RMS", "noise of simulated frames, as a share of the brightest signal")
 
 #define OPT_COEFFICIENTS(p) \
 	OPT_REAL("viscosity", &(p)->viscosity, 0, SI_MAX, "NU", \
@@ -89,10 +89,10 @@
 	OPT_REAL("schmidt", &(p)->schmidt, SI_MIN, SI_MAX, "SC", \
 		 "Schmidt number, NU / KAPPA; alone, it keeps the viscosity")
 
-#define OPT_DEVICE(p) OPT_CHOICE("device", p, DEVICE_NAMES, "where to compute")
+#define OPT_DEVICE(p) OPT_CHOICE("device", p, DEVICE_NAMES, "the device to compute on")
 
 #define OPT_PRECISION(p) \
-	OPT_CHOICE("precision", p, "auto|fp32|bf16", "of products; auto is bf16 where it is faster")
+	OPT_CHOICE("precision", p, "auto|fp32|bf16", "precision of the matrix products; auto is bf16 where that is faster")
 /* clang-format on */
 
 #endif

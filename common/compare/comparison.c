@@ -18,7 +18,7 @@ struct pair {
 	struct flow flow; /* the reference's, with the fields that both have */
 	struct analyser *analyser;
 	struct frame frame[CANDIDATES];
-	struct mixing_gauge gauge[CANDIDATES];
+	struct layer_tracker tracker[CANDIDATES];
 	struct mixing mixing[CANDIDATES];
 	struct level box[CANDIDATES][FIELD_COUNT]; /* means over the box */
 	double *measures[CANDIDATES], *spectra;
@@ -70,7 +70,7 @@ static void start(struct comparison *c, const struct pair *pair)
 {
 	c->first = flow_copy(&pair->flow);
 	c->first.name = c->first_name = format_text("%s", pair->flow.name);
-	c->whole = record_create(c->first_name, &pair->flow);
+	c->whole = time_series_create(c->first_name, &pair->flow);
 	c->shells = analyser_bins(pair->analyser);
 	c->rows = flow_of(pair->prediction)->frames;
 	c->position = allocate(c->rows, sizeof *c->position);
@@ -95,11 +95,11 @@ static void require_alike(const struct comparison *c, const struct pair *pair)
 }
 
 /* Follows the reference's layer from its start, which a late window is chosen by. */
-static void survey_reference(struct comparison *c, struct pair *pair)
+static void measure_reference(struct comparison *c, struct pair *pair)
 {
-	struct record *whole = &c->whole;
+	struct time_series *whole = &c->whole;
 	struct frame frame = {.field = {pair->frame[REFERENCE].field[FIELD_C]}};
-	struct mixing_gauge gauge = mixing_gauge(&pair->flow, USUAL_THRESHOLD);
+	struct layer_tracker tracker = layer_tracker(&pair->flow, USUAL_THRESHOLD);
 	whole->count = pair->flow.frames < whole->count ? pair->flow.frames : whole->count;
 	for (size_t i = 0; i < whole->count; i++) {
 		flow_read_at(pair->reference, i, &frame);
@@ -110,7 +110,7 @@ static void survey_reference(struct comparison *c, struct pair *pair)
 			     "cannot be averaged",
 			     pair->flow.name, frame.index, frame.time, whole->mixing[i].time);
 		struct profiles profiles = strip_profiles(&pair->flow, frame.field[FIELD_C]);
-		const struct mixing mixing = gauge_mixing(&gauge, &profiles, frame.time);
+		const struct mixing mixing = track_layer(&tracker, &profiles, frame.time);
 		profiles_free(&profiles);
 		mixing_average(&whole->mixing[i], &mixing, c->files);
 		whole->frame[i] = frame.index;
@@ -124,7 +124,7 @@ static void measure_means(struct pair *pair, enum candidate who)
 	double *measures = pair->measures[who], squared_speed = 0;
 	struct profiles c = strip_profiles(flow, frame->field[FIELD_C]);
 	pair->box[who][FIELD_C] = box_mean(flow, c.whole);
-	pair->mixing[who] = gauge_mixing(&pair->gauge[who], &c, frame->time);
+	pair->mixing[who] = track_layer(&pair->tracker[who], &c, frame->time);
 	measures[MEASURE_RELEASED] = pair->first_potential - potential_of_profile(flow, c.whole);
 	profiles_free(&c);
 	for (int f = FIELD_U; f < FIELD_COUNT; f++) {
@@ -284,12 +284,12 @@ void comparison_add(struct comparison *comparison, const char *prediction, const
 	comparison->reach = reallocate(comparison->reach, comparison->files, sizeof(double));
 	pair.spectra = allocate(SPECTRA * comparison->shells.count, sizeof(double));
 	for (int who = 0; who < CANDIDATES; who++) {
-		pair.gauge[who] = mixing_gauge(&pair.flow, USUAL_THRESHOLD);
+		pair.tracker[who] = layer_tracker(&pair.flow, USUAL_THRESHOLD);
 		pair.frame[who] = frame_allocate(&pair.flow);
 		pair.measures[who] = allocate(measure_count(comparison), sizeof(double));
 	}
 
-	survey_reference(comparison, &pair);
+	measure_reference(comparison, &pair);
 	follow_prediction(comparison, &pair, context);
 
 	for (int who = 0; who < CANDIDATES; who++) {
@@ -304,7 +304,7 @@ void comparison_add(struct comparison *comparison, const char *prediction, const
 
 void comparison_free(struct comparison *comparison)
 {
-	record_free(&comparison->whole);
+	time_series_free(&comparison->whole);
 	flow_free(&comparison->first);
 	free(comparison->first_name);
 	free(comparison->reach);

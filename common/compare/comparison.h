@@ -18,7 +18,7 @@ enum measure {
 enum candidate { REFERENCE, PREDICTION, REPETITION, CANDIDATES };
 
 struct comparison {
-	struct record whole; /* the references, at all of their times */
+	struct time_series whole; /* the references, at all of their times */
 	struct bins shells;
 	struct flow first; /* the first reference, with the fields that its prediction has too */
 	char *first_name;

@@ -93,8 +93,8 @@ static bool is_among(const struct comparison *c, size_t row, struct range frames
 	       (frame - frames.first) % frames.step == 0;
 }
 
-void put_scores(const struct report *report, const char *name, const struct comparison *comparison,
-		struct range frames)
+void put_scores(const struct results_table *report, const char *name,
+		const struct comparison *comparison, struct range frames)
 {
 	const struct comparison *c = comparison;
 	frames = checked(c, frames);
@@ -116,7 +116,7 @@ void put_scores(const struct report *report, const char *name, const struct comp
 			score_row(c, who, row, score);
 			table_put_numbers(table, score, SCORE_COUNT);
 		}
-		report_end_row(report, name, NULL, 0);
+		results_end_row(report, name, NULL, 0);
 	}
 }
 
@@ -208,11 +208,11 @@ static void put_span(struct table_writer *table, const struct comparison *c,
 static char *check_prediction(const struct comparison *c, const char *name, struct window rows,
 			      char *caution)
 {
-	const struct record record = {.name = name,
-				      .ag = c->whole.ag,
-				      .count = c->rows,
-				      .frame = c->position,
-				      .mixing = c->mixing[PREDICTION]};
+	const struct time_series record = {.name = name,
+					   .ag = c->whole.ag,
+					   .count = c->rows,
+					   .frame = c->position,
+					   .mixing = c->mixing[PREDICTION]};
 	char *fault = check_window(&record, rows, false);
 	if (fault)
 		caution = join_text(join_text(caution, "; ", "in the prediction"), ": ", fault);
@@ -220,7 +220,7 @@ static char *check_prediction(const struct comparison *c, const char *name, stru
 	return caution;
 }
 
-void put_score_summary(const struct report *report, const char *name,
+void put_score_summary(const struct results_table *report, const char *name,
 		       const struct comparison *comparison, struct range frames,
 		       const struct window_options *window)
 {
@@ -248,6 +248,6 @@ void put_score_summary(const struct report *report, const char *name,
 	table_put_numbers(table, got.mean, SCORE_COUNT);
 	table_put_numbers(table, summarise(c, REPETITION, scored, late).mean, SCORE_COUNT);
 	table_put_text(table, caution ? caution : "");
-	report_end_row(report, name, NULL, 0);
+	results_end_row(report, name, NULL, 0);
 	free(caution);
 }

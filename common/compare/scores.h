@@ -8,9 +8,9 @@
 struct table_layout score_layout(bool summary);
 
 /* Each takes the rows whose numbers in the references are among `frames`. */
-void put_scores(const struct report *report, const char *name, const struct comparison *comparison,
-		struct range frames);
-void put_score_summary(const struct report *report, const char *name,
+void put_scores(const struct results_table *report, const char *name,
+		const struct comparison *comparison, struct range frames);
+void put_score_summary(const struct results_table *report, const char *name,
 		       const struct comparison *comparison, struct range frames,
 		       const struct window_options *window);
 

@@ -86,11 +86,6 @@ static json_t *read_header(struct input *input, uint64_t *data_begin)
 	return header;
 }
 
-struct safetensors *safetensors_open(const char *name)
-{
-	return safetensors_from(input_open_file(name));
-}
-
 struct safetensors *safetensors_from(struct input input)
 {
 	struct safetensors *file = allocate(1, sizeof *file);
@@ -117,11 +112,6 @@ size_t safetensors_count(const struct safetensors *file)
 const char *safetensors_name(const struct safetensors *file, size_t index)
 {
 	return file->entry[index].name;
-}
-
-bool safetensors_has(const struct safetensors *file, const char *tensor)
-{
-	return json_object_get(file->header, tensor);
 }
 
 static const struct entry *find(const struct safetensors *file, const char *tensor)

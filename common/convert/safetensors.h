@@ -11,14 +11,12 @@
 struct safetensors;
 
 /* Checks every entry of the header against the file's size. */
-struct safetensors *safetensors_open(const char *name);
 struct safetensors *safetensors_from(struct input input); /* a file, which it takes over */
 
 /* The tensors, in the header's order. */
 size_t safetensors_count(const struct safetensors *file);
 const char *safetensors_name(const struct safetensors *file, size_t index);
 
-bool safetensors_has(const struct safetensors *file, const char *tensor);
 struct extents safetensors_shape(const struct safetensors *file, const char *tensor);
 
 /* Converts F64, F32, F16, BF16, I64, I32 or I8 to float. Fails unless the tensor has this shape. */

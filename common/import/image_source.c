@@ -10,7 +10,7 @@
 #include "import/pure_counts.h"
 
 struct image_source {
-	struct recording recording;
+	struct numbered_source recording;
 	struct images images;
 	struct pure_counts pure;
 };
@@ -32,7 +32,7 @@ static void read_image(struct source *source, size_t position, struct frame *fra
 {
 	struct image_source *self = (struct image_source *)source;
 	float *c = frame->field[FIELD_C];
-	recording_seek(&self->recording, position, frame);
+	numbered_source_seek(&self->recording, position, frame);
 	images_read(&self->images, frame->index, c);
 	const struct flow *flow = &source->flow;
 	const struct pure_counts pure = self->pure;
@@ -45,14 +45,14 @@ static void read_image(struct source *source, size_t position, struct frame *fra
 				    (float)(pure.value[0] + pure.slope[0] * height),
 				    (float)(pure.value[1] + pure.slope[1] * height));
 	}
-	recording_count(&self->recording, frame->holes[FIELD_C],
-			images_file(&self->images, frame->index));
+	numbered_source_count(&self->recording, frame->holes[FIELD_C],
+			      images_file(&self->images, frame->index));
 }
 
 static void close_images(struct source *source)
 {
 	struct image_source *self = (struct image_source *)source;
-	recording_end(&self->recording, "pixels");
+	numbered_source_end(&self->recording, "pixels");
 	images_note_repeats(&self->images);
 	images_close(&self->images);
 	free(self);
@@ -95,14 +95,14 @@ struct source *image_source(struct texts names, const struct input_options *opti
 			    struct missing_flags *missing)
 {
 	struct image_source *self = allocate(1, sizeof *self);
-	struct recording *recording = &self->recording;
+	struct numbered_source *recording = &self->recording;
 	struct source *source = &recording->source;
 	*source = (struct source){.flow = flow_blank(), .read = read_image, .close = close_images};
 	self->images = images_open(names, choice, missing);
 	const struct images *images = &self->images;
 	struct flow *flow = &source->flow;
 	flow->name = images->name;
-	recording_select(recording, images->count, options->frames);
+	numbered_source_select(recording, images->count, options->frames);
 	images_refuse_gaps(images, 0, 1, recording->selection);
 
 	const double interval = images_interval(images, options->frame_interval);
@@ -117,7 +117,7 @@ struct source *image_source(struct texts names, const struct input_options *opti
 	flow->n[AXIS_Z] = images->height;
 	flow->has[FIELD_C] = true;
 	parse_cell("--cell-size", options->cell_size, flow->cell);
-	recording_begin(recording, interval, images->ticks, options);
+	numbered_source_begin(recording, interval, images->ticks, options);
 	images_note_gamma(images);
 	find_pure(self, options->pure, crop);
 	return source;

@@ -11,7 +11,7 @@ static double given_or(double given, double otherwise)
 	return given > 0 ? given : otherwise;
 }
 
-void recording_select(struct recording *recording, size_t count, struct range frames)
+void numbered_source_select(struct numbered_source *recording, size_t count, struct range frames)
 {
 	struct flow *flow = &recording->source.flow;
 	recording->selection = range_within(frames, count, "--frames", flow->name, "frames");
@@ -19,8 +19,8 @@ void recording_select(struct recording *recording, size_t count, struct range fr
 	flow->frames = range_count(recording->selection);
 }
 
-void recording_begin(struct recording *recording, double interval, const double *ticks,
-		     const struct input_options *options)
+void numbered_source_begin(struct numbered_source *recording, double interval, const double *ticks,
+			   const struct input_options *options)
 {
 	struct flow *flow = &recording->source.flow;
 	recording->source.times = recording->times =
@@ -41,14 +41,15 @@ void recording_begin(struct recording *recording, double interval, const double 
 		apply_boundary_option(options->boundary, flow, (bool[AXIS_COUNT]){false});
 }
 
-void recording_seek(const struct recording *recording, size_t position, struct frame *frame)
+void numbered_source_seek(const struct numbered_source *recording, size_t position,
+			  struct frame *frame)
 {
 	frame->index =
 		(size_t)recording->selection.first + position * (size_t)recording->selection.step;
 	frame->time = recording->times[position];
 }
 
-void recording_count(struct recording *recording, size_t holes, const char *file)
+void numbered_source_count(struct numbered_source *recording, size_t holes, const char *file)
 {
 	const size_t cells = flow_cells(&recording->source.flow);
 	if (holes == cells)
@@ -57,7 +58,7 @@ void recording_count(struct recording *recording, size_t holes, const char *file
 	recording->values += cells;
 }
 
-void recording_end(struct recording *recording, const char *things)
+void numbered_source_end(struct numbered_source *recording, const char *things)
 {
 	if (recording->holes)
 		note("%s: %zu holes among %zu %s", recording->source.flow.name, recording->holes,

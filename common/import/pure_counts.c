@@ -43,7 +43,7 @@ static double change_across(const struct first_frame *frame, int middle, int rea
 	return fabs(frame->row[middle + reach].mean - frame->row[middle - reach].mean);
 }
 
-static struct first_frame survey_frame(struct camera_view view)
+static struct first_frame examine_frame(struct camera_view view)
 {
 	struct first_frame frame = {.view = view, .layer = 3};
 	for (int i = 0; i <= PARTS; i++)
@@ -216,7 +216,7 @@ static struct pure_counts take_uniform(const struct flow *flow, struct pure_flui
 
 struct pure_counts find_pure_counts(struct camera_view view, const char *option)
 {
-	const struct first_frame frame = survey_frame(view);
+	const struct first_frame frame = examine_frame(view);
 	const struct pure_fluids fluids =
 		find_fluids(view.flow, (struct level_source){read_row, &view});
 	struct pure_counts pure = {0};

@@ -16,7 +16,7 @@ enum { SPARSEST = 16 }; /* cells to a vector; beyond it they are scattered, as f
 static const int plane_axes[2] = {AXIS_X, AXIS_Z};
 
 struct table_source {
-	struct recording recording;
+	struct numbered_source recording;
 	struct texts files, frames; /* the second names the file of each frame */
 	struct pivlab_file *pivlab; /* the one that is open, or NULL */
 	size_t pivlab_first; /* its first frame */
@@ -119,7 +119,7 @@ static size_t cell_of(const struct flow *flow, const struct vector *vector)
 static void read_table(struct source *source, size_t position, struct frame *frame)
 {
 	struct table_source *self = (struct table_source *)source;
-	recording_seek(&self->recording, position, frame);
+	numbered_source_seek(&self->recording, position, frame);
 	const char *file = self->frames.item[frame->index];
 	const struct vectors vectors = read_vectors(self, frame->index, NULL);
 
@@ -143,7 +143,7 @@ static void read_table(struct source *source, size_t position, struct frame *fra
 		w[at] = vectors.item[i].velocity[1];
 	}
 	frame->holes[FIELD_U] = frame->holes[FIELD_W] = count_holes(u, cells);
-	recording_count(&self->recording, frame->holes[FIELD_U], file);
+	numbered_source_count(&self->recording, frame->holes[FIELD_U], file);
 	free(taken);
 	free(vectors.item);
 }
@@ -151,7 +151,7 @@ static void read_table(struct source *source, size_t position, struct frame *fra
 static void close_tables(struct source *source)
 {
 	struct table_source *self = (struct table_source *)source;
-	recording_end(&self->recording, "vectors");
+	numbered_source_end(&self->recording, "vectors");
 	if (self->pivlab)
 		pivlab_close(self->pivlab);
 	series_free(self->files);
@@ -185,7 +185,7 @@ struct source *table_source(struct texts names, const struct input_options *opti
 			    struct missing_flags *missing)
 {
 	struct table_source *self = allocate(1, sizeof *self);
-	struct recording *recording = &self->recording;
+	struct numbered_source *recording = &self->recording;
 	struct source *source = &recording->source;
 	*source = (struct source){.flow = flow_blank(), .read = read_table, .close = close_tables};
 	source->flow.name = names.item[0];
@@ -194,7 +194,7 @@ struct source *table_source(struct texts names, const struct input_options *opti
 	self->files = series_list(names, vector_pattern(names.item[0]));
 	series_require_one(self->files, self->files.count == names.count);
 	list_frames(self);
-	recording_select(recording, self->frames.count, options->frames);
+	numbered_source_select(recording, self->frames.count, options->frames);
 	series_refuse_gaps(self->frames, recording->selection);
 
 	const double interval = find_interval(self, options->frame_interval, images, missing);
@@ -206,6 +206,6 @@ struct source *table_source(struct texts names, const struct input_options *opti
 	fit_grid(vectors, self->grid_file, &source->flow);
 	free(vectors.item);
 	self->grid = source->flow;
-	recording_begin(recording, interval, NULL, options);
+	numbered_source_begin(recording, interval, NULL, options);
 	return source;
 }

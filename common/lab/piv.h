@@ -18,7 +18,7 @@ struct piv_options {
 void piv_measure(struct texts names, const struct piv_options *options);
 
 struct seeding {
-	struct scene_options camera;
+	struct simulated_camera_options camera;
 	double shift; /* pixels that the fastest particle moves within a pair */
 	double density; /* particles a pixel */
 	double diameter; /* pixels, at 1/e^2 of a particle's brightness */

@@ -12,7 +12,7 @@
 #define WILD_SHARE 0.01 /* of imitated vectors */
 
 /* The speed, in m/s, that moves a particle by one pixel within a pair. */
-static double pixel_speed(struct scene *scene, double shift)
+static double pixel_speed(struct simulated_camera *scene, double shift)
 {
 	const float *u = scene->frame.field[FIELD_U], *w = scene->frame.field[FIELD_W];
 	float fastest = 0;
@@ -27,8 +27,8 @@ static double pixel_speed(struct scene *scene, double shift)
 }
 
 /* A Gaussian spot, integrated over each pixel. It may lie partly or wholly outside the image. */
-static void draw_particle(const struct scene *scene, const double centre[2], double diameter,
-			  double brightness, float *image)
+static void draw_particle(const struct simulated_camera *scene, const double centre[2],
+			  double diameter, double brightness, float *image)
 {
 	enum { MOST_PIXELS = 32 };
 	const long size[2] = {(long)scene->width, (long)scene->height};
@@ -54,7 +54,7 @@ static void draw_particle(const struct scene *scene, const double centre[2], dou
 }
 
 /* A particle moves straight, at the velocity of the middle of its path. */
-static void draw_pair(struct scene *scene, const struct seeding *seeding,
+static void draw_pair(struct simulated_camera *scene, const struct seeding *seeding,
 		      const struct spline velocity[2], double speed, float *const image[2])
 {
 	gsl_rng *random = scene->random;
@@ -86,14 +86,16 @@ static void draw_pair(struct scene *scene, const struct seeding *seeding,
 
 void piv_render(struct texts flow, const struct seeding *seeding)
 {
-	struct scene scene = scene_open(flow, READ_VELOCITY | READ_C_IF_ANY, seeding->camera);
+	struct simulated_camera scene =
+		simulated_camera_open(flow, READ_VELOCITY | READ_C_IF_ANY, seeding->camera);
 	const size_t *n = scene.flow->n, frames = scene.flow->frames;
 	const size_t pixels = scene.width * scene.height;
 	const double speed = pixel_speed(&scene, seeding->shift);
 	attribute_set_number(&scene.statements, "delay", scene.pixel / speed);
 	note("simulated pixels are %.9g m wide, and a pair's delay is %.9g s", scene.pixel,
 	     scene.pixel / speed);
-	struct stack_writer *stack = scene_stack(&scene, scene.options.io.output, 2 * frames);
+	struct stack_writer *stack =
+		simulated_camera_stack(&scene, scene.options.io.output, 2 * frames);
 	struct spline velocity[2] = {spline_create(n[AXIS_X], n[AXIS_Z]),
 				     spline_create(n[AXIS_X], n[AXIS_Z])};
 	float *pair = allocate(2 * pixels, sizeof *pair);
@@ -104,8 +106,8 @@ void piv_render(struct texts flow, const struct seeding *seeding)
 		spline_fit(&velocity[1], scene.frame.field[FIELD_W]);
 		memset(pair, 0, 2 * pixels * sizeof *pair);
 		draw_pair(&scene, seeding, velocity, speed, (float *[]){pair, pair + pixels});
-		scene_expose(&scene, pair, stack);
-		scene_expose(&scene, pair + pixels, stack);
+		simulated_camera_expose(&scene, pair, stack);
+		simulated_camera_expose(&scene, pair + pixels, stack);
 		progress_update(&progress, (double)done + 1, NULL);
 	}
 	progress_end(&progress);
@@ -113,10 +115,10 @@ void piv_render(struct texts flow, const struct seeding *seeding)
 	free(pair);
 	spline_free(&velocity[0]);
 	spline_free(&velocity[1]);
-	scene_close(&scene);
+	simulated_camera_close(&scene);
 }
 
-static void add_errors(struct scene *scene, const struct seeding *seeding, double speed,
+static void add_errors(struct simulated_camera *scene, const struct seeding *seeding, double speed,
 		       struct displacements *field)
 {
 	for (size_t i = 0; i < flow_cells(scene->flow); i++) {
@@ -134,9 +136,10 @@ static void add_errors(struct scene *scene, const struct seeding *seeding, doubl
 void piv_imitate(struct texts name, const struct seeding *seeding,
 		 const struct piv_options *options)
 {
-	struct scene_options camera = seeding->camera;
+	struct simulated_camera_options camera = seeding->camera;
 	camera.magnify = 1;
-	struct scene scene = scene_open(name, READ_VELOCITY | READ_C_IF_ANY, camera);
+	struct simulated_camera scene =
+		simulated_camera_open(name, READ_VELOCITY | READ_C_IF_ANY, camera);
 	const double speed = pixel_speed(&scene, seeding->shift);
 	struct flow flow = flow_copy(scene.flow);
 	flow.has[FIELD_C] = flow.has[FIELD_V] = false;
@@ -157,5 +160,5 @@ void piv_imitate(struct texts name, const struct seeding *seeding,
 	piv_note_rejected(rejected, &flow, options->outliers);
 	vectors_free(&field);
 	flow_free(&flow);
-	scene_close(&scene);
+	simulated_camera_close(&scene);
 }

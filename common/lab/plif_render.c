@@ -20,7 +20,7 @@ struct streak {
 };
 
 struct tank {
-	struct scene scene;
+	struct simulated_camera scene;
 	struct sheet_options sheet;
 	const char *folder;
 	struct rays rays;
@@ -93,13 +93,13 @@ static void photograph(struct tank *tank, enum shot shot, struct stack_writer *s
 			row[i] *= light[i];
 	}
 	free(depth);
-	scene_expose(&tank->scene, tank->image, stack);
+	simulated_camera_expose(&tank->scene, tank->image, stack);
 }
 
 static struct stack_writer *begin_stack(const struct tank *tank, const char *name, size_t count)
 {
 	char *path = format_text("%s/%s", tank->folder, name);
-	struct stack_writer *stack = scene_stack(&tank->scene, path, count);
+	struct stack_writer *stack = simulated_camera_stack(&tank->scene, path, count);
 	free(path);
 	return stack;
 }
@@ -119,7 +119,7 @@ static struct stack_writer *render_uniform(struct tank *tank, const char *name, 
 
 static void pour_dye(struct tank *tank, struct spline *spline)
 {
-	const struct scene *scene = &tank->scene;
+	const struct simulated_camera *scene = &tank->scene;
 	const float *c = scene->frame.field[FIELD_C], magnify = (float)scene->options.magnify;
 	for (size_t i = 0; i < flow_cells(scene->flow); i++)
 		if (fabsf(c[i] - 0.5F) > 0.6F)
@@ -157,10 +157,11 @@ static struct stack_writer *render_run(struct tank *tank)
 	return stack;
 }
 
-void plif_render(struct texts flow, const char *folder, struct scene_options camera,
+void plif_render(struct texts flow, const char *folder, struct simulated_camera_options camera,
 		 struct sheet_options sheet)
 {
-	struct tank tank = {scene_open(flow, READ_C_ONLY, camera), sheet, .folder = folder};
+	struct tank tank = {simulated_camera_open(flow, READ_C_ONLY, camera), sheet,
+			    .folder = folder};
 	const size_t width = tank.scene.width, height = tank.scene.height;
 	if (mkdir(folder, 0777) && errno != EEXIST)
 		fail("%s: %s", folder, strerror(errno));
@@ -188,5 +189,5 @@ void plif_render(struct texts flow, const char *folder, struct scene_options cam
 	free(tank.beam);
 	free(tank.streak);
 	rays_free(&tank.rays);
-	scene_close(&tank.scene);
+	simulated_camera_close(&tank.scene);
 }

@@ -72,7 +72,7 @@ static bool stays_pure(const struct pulse_meter *meter, const float *below, size
 	       PURE_TOLERANCE * below[ray] + PURE_DEVIATIONS * spread + stray / 2;
 }
 
-static struct survey survey_base(const struct pulse_meter *meter, const float *light)
+static struct survey examine_base(const struct pulse_meter *meter, const float *light)
 {
 	const struct rays *rays = meter->rays;
 	const size_t count = rays->count, rows = meter->block_rows;
@@ -135,7 +135,7 @@ static enum pulse_source scale_pattern(const struct pulse_meter *meter, struct s
 
 enum pulse_source measure_pulse(const struct pulse_meter *meter, const float *light, float *energy)
 {
-	const struct survey survey = survey_base(meter, light);
+	const struct survey survey = examine_base(meter, light);
 	const size_t depth = common_depth(meter, survey);
 	enum pulse_source source = PULSE_EACH_RAY;
 	if (depth < LEAST_PURE_BLOCKS)

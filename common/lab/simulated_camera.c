@@ -12,7 +12,7 @@
 
 #define SENSOR_FULL 40000.0F /* counts above the background, in the brightest light */
 
-static struct attributes statements_of(const struct scene *scene)
+static struct attributes statements_of(const struct simulated_camera *scene)
 {
 	const struct flow *flow = scene->flow;
 	struct attributes set = {0};
@@ -32,15 +32,16 @@ static struct attributes statements_of(const struct scene *scene)
 	return set;
 }
 
-struct scene scene_open(struct texts names, unsigned request, struct scene_options options)
+struct simulated_camera simulated_camera_open(struct texts names, unsigned request,
+					      struct simulated_camera_options options)
 {
 	if (names.count > 1)
 		usage_error("simulated data is made from one flow file");
-	struct scene scene = {.options = options,
-			      .reader = flow_open(names.item[0],
-						  request | READ_SEEKABLE | READ_ANY_BOUNDARY,
-						  &options.io.input),
-			      .random = random_stream(options.seed, CAMERA_STREAM)};
+	struct simulated_camera scene = {
+		.options = options,
+		.reader = flow_open(names.item[0], request | READ_SEEKABLE | READ_ANY_BOUNDARY,
+				    &options.io.input),
+		.random = random_stream(options.seed, CAMERA_STREAM)};
 	const struct flow *flow = scene.flow = flow_of(scene.reader);
 	if (!flow_is_plane(flow))
 		fail("%s: a camera sees one plane; cut one with rti-slice", flow->name);
@@ -59,7 +60,7 @@ struct scene scene_open(struct texts names, unsigned request, struct scene_optio
 	return scene;
 }
 
-void scene_close(struct scene *scene)
+void simulated_camera_close(struct simulated_camera *scene)
 {
 	flow_close(scene->reader);
 	frame_free(&scene->frame);
@@ -67,7 +68,7 @@ void scene_close(struct scene *scene)
 	gsl_rng_free(scene->random);
 }
 
-static double even_interval(const struct scene *scene)
+static double even_interval(const struct simulated_camera *scene)
 {
 	const double *time = flow_times(scene->reader);
 	const size_t last = scene->flow->frames - 1;
@@ -80,7 +81,8 @@ static double even_interval(const struct scene *scene)
 	return interval;
 }
 
-struct stack_writer *scene_stack(const struct scene *scene, const char *name, size_t count)
+struct stack_writer *simulated_camera_stack(const struct simulated_camera *scene, const char *name,
+					    size_t count)
 {
 	/* jansson leaves out what JSON cannot hold, such as an unknown number. */
 	json_t *set = json_object();
@@ -101,7 +103,8 @@ struct stack_writer *scene_stack(const struct scene *scene, const char *name, si
 	return stack;
 }
 
-void scene_expose(struct scene *scene, float *light, struct stack_writer *stack)
+void simulated_camera_expose(struct simulated_camera *scene, float *light,
+			     struct stack_writer *stack)
 {
 	const float read_noise = 0.1F; /* over the shot noise in the brightest light */
 	const float noise = (float)scene->options.noise, dark = 0.01F + 5 * read_noise * noise;

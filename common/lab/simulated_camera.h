@@ -6,15 +6,15 @@
 #include "io/flow/flow.h"
 #include "io/image/image.h"
 
-struct scene_options {
+struct simulated_camera_options {
 	struct io_options io;
 	long seed;
 	int magnify; /* pixels along a cell */
 	double noise; /* RMS, over the signal, in the brightest light */
 };
 
-struct scene {
-	struct scene_options options;
+struct simulated_camera {
+	struct simulated_camera_options options;
 	struct flow_reader *reader; /* seekable */
 	const struct flow *flow;
 	struct frame frame;
@@ -25,13 +25,16 @@ struct scene {
 };
 
 /* `request` is for flow_open. The flow must be one plane of square cells. */
-struct scene scene_open(struct texts names, unsigned request, struct scene_options options);
-void scene_close(struct scene *scene);
+struct simulated_camera simulated_camera_open(struct texts names, unsigned request,
+					      struct simulated_camera_options options);
+void simulated_camera_close(struct simulated_camera *scene);
 
 /* A stack of `count` frames, whose description holds the statements. */
-struct stack_writer *scene_stack(const struct scene *scene, const char *name, size_t count);
+struct stack_writer *simulated_camera_stack(const struct simulated_camera *scene, const char *name,
+					    size_t count);
 
 /* Records light, from 0 to about 1, with a dark level, shot noise and read noise. Overwrites it. */
-void scene_expose(struct scene *scene, float *light, struct stack_writer *stack);
+void simulated_camera_expose(struct simulated_camera *scene, float *light,
+			     struct stack_writer *stack);
 
 #endif

@@ -78,11 +78,11 @@ static double factor_of(enum entry entry, struct similarity to_first)
 	}
 }
 
-struct balance strike_balance(const struct survey *survey, struct window stretch)
+struct balance energy_balance(const struct measurement *measurement, struct window stretch)
 {
 	struct balance balance = {0};
-	for (const struct member *member = survey->member;
-	     member < survey->member + survey->members; member++) {
+	for (const struct member *member = measurement->member;
+	     member < measurement->member + measurement->members; member++) {
 		const struct flow *flow = &member->flow;
 		const struct energies *start = member->record.energies;
 		const struct energies *from = start + stretch.first, *to = start + stretch.last;

@@ -2,8 +2,8 @@
 #ifndef MEASURE_ENERGY_BALANCE_H
 #define MEASURE_ENERGY_BALANCE_H
 #include "measure/growth.h"
+#include "measure/measurement.h"
 #include "measure/running_mean.h"
-#include "measure/survey.h"
 
 /* In the order of rti-energy's columns. Changes span the stretch, and the rest is at its end. */
 enum entry {
@@ -35,6 +35,6 @@ struct balance {
 	struct tally entry[ENTRIES];
 };
 
-struct balance strike_balance(const struct survey *survey, struct window stretch);
+struct balance energy_balance(const struct measurement *measurement, struct window stretch);
 
 #endif

@@ -25,7 +25,7 @@ void parse_window(struct window_options *options, bool summary)
 	options->given = ways;
 }
 
-static const char *window_by_width(const struct record *record, const double widths[2],
+static const char *window_by_width(const struct time_series *record, const double widths[2],
 				   struct window *window)
 {
 	size_t first = 0, end = 0;
@@ -40,7 +40,7 @@ static const char *window_by_width(const struct record *record, const double wid
 	return NULL;
 }
 
-static struct window window_by_time(const struct record *record,
+static struct window window_by_time(const struct time_series *record,
 				    const struct window_options *options)
 {
 	const struct mixing *m = record->mixing;
@@ -64,8 +64,8 @@ static struct window window_by_time(const struct record *record,
 	return window;
 }
 
-static const char *seek_window(const struct record *record, const struct window_options *options,
-			       struct window *window)
+static const char *seek_window(const struct time_series *record,
+			       const struct window_options *options, struct window *window)
 {
 	if (options->widths)
 		return window_by_width(record, options->interval, window);
@@ -78,7 +78,7 @@ static const char *seek_window(const struct record *record, const struct window_
 	return choose_window(record->mixing, record->count, window);
 }
 
-const char *find_window(const struct record *record, const struct window_options *options,
+const char *find_window(const struct time_series *record, const struct window_options *options,
 			struct window *window)
 {
 	struct window found = {0};
@@ -96,13 +96,13 @@ const char *window_status(const struct window_options *options, const char *reas
 	return reason ? reason : options->given ? "given" : "chosen";
 }
 
-static char *describe_cut_off(const struct record *record, size_t row)
+static char *describe_cut_off(const struct time_series *record, size_t row)
 {
 	return format_text("the layer is cut off by the top or bottom from frame %zu (%g s)",
 			   record->frame[row], record->mixing[row].time);
 }
 
-static char *find_fault(const struct record *record, struct window window, bool whole)
+static char *find_fault(const struct time_series *record, struct window window, bool whole)
 {
 	const struct mixing *m = record->mixing;
 	const size_t clear = count_clear(m, record->count);
@@ -126,7 +126,7 @@ static char *find_fault(const struct record *record, struct window window, bool 
 	return NULL;
 }
 
-char *check_window(const struct record *record, struct window window, bool whole)
+char *check_window(const struct time_series *record, struct window window, bool whole)
 {
 	char *fault = find_fault(record, window, whole);
 	if (fault)
@@ -135,7 +135,7 @@ char *check_window(const struct record *record, struct window window, bool whole
 	return fault;
 }
 
-void note_cut_off(const struct record *record)
+void note_cut_off(const struct time_series *record)
 {
 	const size_t clear = count_clear(record->mixing, record->count);
 	if (clear == record->count)

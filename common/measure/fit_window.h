@@ -18,7 +18,7 @@ void parse_window(struct window_options *options, bool summary);
  * Returns NULL; or notes and returns the reason why the record has no such window, and leaves
  * `window` alone. Frames or times that the record lacks are an error.
  */
-const char *find_window(const struct record *record, const struct window_options *options,
+const char *find_window(const struct time_series *record, const struct window_options *options,
 			struct window *window);
 
 /* For a table: "given", "chosen", or that reason. */
@@ -29,9 +29,9 @@ const char *window_status(const struct window_options *options, const char *reas
  * returns why not, for free(). The early peak is sought only if the record is `whole`, and
  * not a prediction that started late.
  */
-char *check_window(const struct record *record, struct window window, bool whole);
+char *check_window(const struct time_series *record, struct window window, bool whole);
 
 /* Notes from which frame the top or the bottom holds the layer back, or cuts it off, if it does. */
-void note_cut_off(const struct record *record);
+void note_cut_off(const struct time_series *record);
 
 #endif

@@ -10,9 +10,9 @@ bool is_stratified(const struct flow *flow)
 	return fabs(flow->stratification) > 0;
 }
 
-struct mixing_gauge mixing_gauge(const struct flow *flow, double threshold)
+struct layer_tracker layer_tracker(const struct flow *flow, double threshold)
 {
-	return (struct mixing_gauge){.flow = flow, .threshold = threshold, .heavy.value = 1};
+	return (struct layer_tracker){.flow = flow, .threshold = threshold, .heavy.value = 1};
 }
 
 /*
@@ -68,11 +68,11 @@ static double measure_clearance(struct side_view side, double middle, double h)
 	return clearance;
 }
 
-struct mixing gauge_mixing(struct mixing_gauge *gauge, const struct profiles *c, double time)
+struct mixing track_layer(struct layer_tracker *tracker, const struct profiles *c, double time)
 {
-	const struct flow *flow = gauge->flow;
-	const struct side_view bottom = {flow, c->whole, false, &gauge->light, &gauge->heavy};
-	const struct side_view top = {flow, c->whole, true, &gauge->heavy, &gauge->light};
+	const struct flow *flow = tracker->flow;
+	const struct side_view bottom = {flow, c->whole, false, &tracker->light, &tracker->heavy};
+	const struct side_view top = {flow, c->whole, true, &tracker->heavy, &tracker->light};
 	measure_unmixed(bottom);
 	measure_unmixed(top);
 
@@ -85,8 +85,8 @@ struct mixing gauge_mixing(struct mixing_gauge *gauge, const struct profiles *c,
 		.time = time,
 		.h = h,
 		.theta = sum.stirred > 0 ? 1 - fmax(sum.segregated, 0) / sum.stirred : NAN,
-		.bubble = length - depth_of_fraction(top, gauge->threshold) - midplane,
-		.spike = midplane - depth_of_fraction(bottom, gauge->threshold),
+		.bubble = length - depth_of_fraction(top, tracker->threshold) - midplane,
+		.spike = midplane - depth_of_fraction(bottom, tracker->threshold),
 		.clearance = fmin(measure_clearance(top, sum.heavy, h),
 				  measure_clearance(bottom, length - sum.heavy, h))};
 	for (int strip = 0; strip < STRIPS; strip++) {
@@ -97,18 +97,18 @@ struct mixing gauge_mixing(struct mixing_gauge *gauge, const struct profiles *c,
 	return mixing;
 }
 
-bool fluids_are_uneven(const struct mixing_gauge *gauge, const struct mixing *mixing)
+bool fluids_are_uneven(const struct layer_tracker *tracker, const struct mixing *mixing)
 {
 	const double room =
-		mixing->clearance * fmin(gauge->flow->height, flow_length(gauge->flow, AXIS_Z));
-	return room > 1.5 * mixing->h && fmax(gauge->light.tilt, gauge->heavy.tilt) > most_tilt;
+		mixing->clearance * fmin(tracker->flow->height, flow_length(tracker->flow, AXIS_Z));
+	return room > 1.5 * mixing->h && fmax(tracker->light.tilt, tracker->heavy.tilt) > most_tilt;
 }
 
 struct mixing measure_mixing(const struct flow *flow, const struct frame *frame)
 {
-	struct mixing_gauge gauge = mixing_gauge(flow, USUAL_THRESHOLD);
+	struct layer_tracker tracker = layer_tracker(flow, USUAL_THRESHOLD);
 	struct profiles c = strip_profiles(flow, frame->field[FIELD_C]);
-	const struct mixing mixing = gauge_mixing(&gauge, &c, frame->time);
+	const struct mixing mixing = track_layer(&tracker, &c, frame->time);
 	profiles_free(&c);
 	return mixing;
 }

@@ -26,19 +26,19 @@ struct mixing {
 };
 
 /* Follows one flow's layer from frame to frame. */
-struct mixing_gauge {
+struct layer_tracker {
 	const struct flow *flow;
 	double threshold; /* of the other fluid, at the tips of bubbles and spikes */
 	struct unmixed light, heavy;
 };
 
-struct mixing_gauge mixing_gauge(const struct flow *flow, double threshold);
+struct layer_tracker layer_tracker(const struct flow *flow, double threshold);
 
 /* Frames come in order of time. `c` holds the next one's profiles. */
-struct mixing gauge_mixing(struct mixing_gauge *gauge, const struct profiles *c, double time);
+struct mixing track_layer(struct layer_tracker *tracker, const struct profiles *c, double time);
 
 /* Whether that frame has a thin layer, and yet a fluid far from it changes with depth. */
-bool fluids_are_uneven(const struct mixing_gauge *gauge, const struct mixing *mixing);
+bool fluids_are_uneven(const struct layer_tracker *tracker, const struct mixing *mixing);
 
 /* One frame alone, with the usual threshold. */
 struct mixing measure_mixing(const struct flow *flow, const struct frame *frame);

@@ -9,12 +9,12 @@ libcommon_a_SOURCES += \
 	common/measure/gravity_check.c common/measure/gravity_check.h \
 	common/measure/growth.c common/measure/growth.h \
 	common/measure/late_window.c \
+	common/measure/measurement.c common/measure/measurement.h \
 	common/measure/mixing.c common/measure/mixing.h \
 	common/measure/profile.c common/measure/profile.h \
 	common/measure/repeats.c common/measure/repeats.h \
 	common/measure/results_table.c common/measure/results_table.h \
 	common/measure/running_mean.h \
-	common/measure/survey.c common/measure/survey.h \
 	common/measure/time_series.c common/measure/time_series.h \
 	common/measure/uncertainty.c common/measure/uncertainty.h \
 	common/measure/unmixed_fluid.c common/measure/unmixed_fluid.h

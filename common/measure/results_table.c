@@ -5,8 +5,8 @@
 
 #include "base/error.h"
 
-void report_end_row(const struct report *report, const char *name, const double *spreads,
-		    size_t count)
+void results_end_row(const struct results_table *report, const char *name, const double *spreads,
+		     size_t count)
 {
 	if (report->mean)
 		table_put_numbers(report->table, spreads, count);
@@ -14,12 +14,12 @@ void report_end_row(const struct report *report, const char *name, const double 
 		table_put_text(report->table, name);
 }
 
-void report_files(struct texts files, const char *output, bool mean, struct table_layout layout,
-		  void (*put_rows)(const struct report *report, struct texts files))
+void tabulate_files(struct texts files, const char *output, bool mean, struct table_layout layout,
+		    void (*put_rows)(const struct results_table *report, struct texts files))
 {
-	struct report report = {.mean = mean,
-				.named = !mean && files.count > 1 &&
-					 strcmp(layout.columns[0].name, "file") != 0};
+	struct results_table report = {.mean = mean,
+				       .named = !mean && files.count > 1 &&
+						strcmp(layout.columns[0].name, "file") != 0};
 	size_t count = layout.count - (mean ? 0 : layout.spreads);
 	struct column *columns = allocate(count + 1, sizeof *columns);
 	memcpy(columns, layout.columns, count * sizeof *columns);

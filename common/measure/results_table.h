@@ -13,20 +13,20 @@ struct table_layout {
 
 #define LAYOUT(columns, spreads) ((struct table_layout){columns, COUNT_OF(columns), spreads})
 
-struct report {
+struct results_table {
 	struct table_writer *table;
 	bool mean, named;
 };
 
 /* Ends a row: with the spreads in a report of a mean, or with the name if it has that column. */
-void report_end_row(const struct report *report, const char *name, const double *spreads,
-		    size_t count);
+void results_end_row(const struct results_table *report, const char *name, const double *spreads,
+		     size_t count);
 
 /*
  * Writes the table `output`, calling `put_rows` for each file, or once for all. Several files get a
  * last column with their names, unless that is the first.
  */
-void report_files(struct texts files, const char *output, bool mean, struct table_layout layout,
-		  void (*put_rows)(const struct report *report, struct texts files));
+void tabulate_files(struct texts files, const char *output, bool mean, struct table_layout layout,
+		    void (*put_rows)(const struct results_table *report, struct texts files));
 
 #endif

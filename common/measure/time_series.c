@@ -10,24 +10,24 @@
 /* Repeats on one clock differ in h by less than this factor, even single slices. */
 static const double out_of_step = 1.6;
 
-struct record record_create(const char *name, const struct flow *flow)
+struct time_series time_series_create(const char *name, const struct flow *flow)
 {
-	return (struct record){.name = name,
-			       .ag = flow_ag(flow),
-			       .stratified = is_stratified(flow),
-			       .count = flow->frames,
-			       .frame = allocate(flow->frames, sizeof(size_t)),
-			       .mixing = allocate(flow->frames, sizeof(struct mixing))};
+	return (struct time_series){.name = name,
+				    .ag = flow_ag(flow),
+				    .stratified = is_stratified(flow),
+				    .count = flow->frames,
+				    .frame = allocate(flow->frames, sizeof(size_t)),
+				    .mixing = allocate(flow->frames, sizeof(struct mixing))};
 }
 
-void record_free(struct record *record)
+void time_series_free(struct time_series *record)
 {
 	free(record->frame);
 	free(record->mixing);
 	free(record->energies);
 }
 
-double *record_times(const struct record *record)
+double *time_series_times(const struct time_series *record)
 {
 	double *times = allocate(record->count, sizeof *times);
 	for (size_t i = 0; i < record->count; i++)
@@ -36,7 +36,7 @@ double *record_times(const struct record *record)
 }
 
 /* When the layer first grows past this width; NAN if it does not. */
-static double time_of_width(const struct record *record, double h)
+static double time_of_width(const struct time_series *record, double h)
 {
 	for (const struct mixing *m = record->mixing; m + 1 < record->mixing + record->count; m++)
 		if (m[0].h <= h && h < m[1].h)
@@ -46,9 +46,10 @@ static double time_of_width(const struct record *record, double h)
 }
 
 /* The rms of the log of the ratio of their widths; infinite if they share too few times. */
-static double mismatch(const struct record *record, const struct record *first, double lag)
+static double mismatch(const struct time_series *record, const struct time_series *first,
+		       double lag)
 {
-	double *times = record_times(record);
+	double *times = time_series_times(record);
 	struct tally squares = {0};
 	for (size_t i = 0; i < first->count; i++) {
 		const struct instant at =
@@ -63,13 +64,13 @@ static double mismatch(const struct record *record, const struct record *first, 
 	return squares.count < GROWTH_MIN_FRAMES ? INFINITY : sqrt(squares.mean);
 }
 
-static double last_clear_width(const struct record *record)
+static double last_clear_width(const struct time_series *record)
 {
 	const size_t clear = count_clear(record->mixing, record->count);
 	return clear ? record->mixing[clear - 1].h : NAN;
 }
 
-double find_lag(const struct record *record, const struct record *first)
+double find_lag(const struct time_series *record, const struct time_series *first)
 {
 	const double middle = (fmax(record->mixing->h, first->mixing->h) +
 			       fmin(last_clear_width(record), last_clear_width(first))) /

@@ -4,7 +4,7 @@
 #include "measure/energy.h"
 #include "measure/mixing.h"
 
-struct record {
+struct time_series {
 	const char *name;
 	double ag;
 	bool stratified;
@@ -16,16 +16,16 @@ struct record {
 };
 
 /* With room for the mixing of all of the flow's frames. The name is not copied. */
-struct record record_create(const char *name, const struct flow *flow);
-void record_free(struct record *record);
+struct time_series time_series_create(const char *name, const struct flow *flow);
+void time_series_free(struct time_series *record);
 
 /* Its rows' times, for free(). */
-double *record_times(const struct record *record);
+double *time_series_times(const struct time_series *record);
 
 /*
  * What to add to the record's times to bring it into step with the first, whose units it has. That
  * is 0 unless the two show the same growth at clearly different times.
  */
-double find_lag(const struct record *record, const struct record *first);
+double find_lag(const struct time_series *record, const struct time_series *first);
 
 #endif

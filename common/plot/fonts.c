@@ -25,13 +25,10 @@ static enum verdict ask_fontconfig(unsigned code)
 	return LACKING;
 }
 
-bool fonts_have(const char *letter, size_t size)
+bool fonts_have(wchar_t code)
 {
-	static unsigned char verdict[1 << 21]; /* by code */
-	unsigned code = (unsigned char)*letter & (0x7f >> size);
-	for (size_t i = 1; i < size; i++)
-		code = code << 6 | (letter[i] & 0x3f);
+	static unsigned char verdict[LAST_LETTER + 1];
 	if (verdict[code] == UNASKED)
-		verdict[code] = ask_fontconfig(code);
+		verdict[code] = ask_fontconfig((unsigned)code);
 	return verdict[code] == PRESENT;
 }

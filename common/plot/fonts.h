@@ -2,9 +2,11 @@
 #ifndef PLOT_FONTS_H
 #define PLOT_FONTS_H
 #include <stdbool.h>
-#include <stddef.h>
+#include <wchar.h>
 
-/* Of a UTF-8 letter of `size` bytes. Each one that is lacking gets a note, once. */
-bool fonts_have(const char *letter, size_t size);
+enum { LAST_LETTER = 0x10ffff };
+
+/* Notes a letter that they lack, the first time that it is asked about. */
+bool fonts_have(wchar_t code);
 
 #endif

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <locale.h>
 #include <pthread.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -10,6 +12,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <wchar.h>
 
 #include "base/descriptor.h"
 #include "base/error.h"
@@ -135,11 +138,14 @@ struct gnuplot gnuplot_start(struct output *output, struct canvas canvas)
 void gnuplot_text(const struct gnuplot *gnuplot, const char *text)
 {
 	const bool painted = gnuplot->format == FIGURE_PNG || gnuplot->format == FIGURE_PDF;
+	const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", 0), previous = uselocale(utf8);
 	fputc('"', gnuplot->script);
 	for (size_t size = 0; *text; text += size ? size : 1) {
-		size = letter_size(text);
+		wchar_t code = 0;
+		size = mbrtowc(&code, text, strnlen(text, MB_LEN_MAX), &(mbstate_t){0});
+		size = size > MB_LEN_MAX || code > LAST_LETTER ? 0 : size;
 		unsigned char byte = (unsigned char)*text;
-		if (size > 1 && painted && !fonts_have(text, size))
+		if (size > 1 && painted && !fonts_have(code))
 			fputc('?', gnuplot->script);
 		else if (size > 1 || isalnum(byte) || strchr(" ()+,-./:=_", byte))
 			fwrite(text, 1, size, gnuplot->script);
@@ -150,6 +156,9 @@ void gnuplot_text(const struct gnuplot *gnuplot, const char *text)
 						: byte);
 	}
 	fputc('"', gnuplot->script);
+	uselocale(previous);
+	if (utf8)
+		freelocale(utf8);
 }
 
 void gnuplot_spot(const struct gnuplot *gnuplot, struct spot spot)

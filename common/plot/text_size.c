@@ -6,21 +6,6 @@
 
 #include "base/error.h"
 
-size_t letter_size(const char *text)
-{
-	unsigned char lead = (unsigned char)*text;
-	size_t size = lead < 0x80   ? 1
-		      : lead < 0xc2 ? 0
-		      : lead < 0xe0 ? 2
-		      : lead < 0xf0 ? 3
-		      : lead < 0xf5 ? 4
-				    : 0;
-	for (size_t i = 1; i < size; i++)
-		if ((text[i] & 0xc0) != 0x80)
-			return 0;
-	return size;
-}
-
 /* A letter's width goes to its first byte. */
 static double byte_width(unsigned char byte)
 {

@@ -3,9 +3,6 @@
 #define PLOT_TEXT_SIZE_H
 #include <stddef.h>
 
-/* The bytes of the first letter, or 0 if they are not UTF-8. */
-size_t letter_size(const char *text);
-
 double text_width(const char *text);
 
 /* The next line that fits, for free(), or NULL at the end. Lines break at blanks if they can. */

@@ -138,7 +138,7 @@ static void read_torch(const char *name)
 
 static void read_safetensors(const char *name)
 {
-	struct safetensors *file = safetensors_open(name);
+	struct safetensors *file = safetensors_from(input_open_file(name));
 	for (size_t i = 0; i < safetensors_count(file); i++) {
 		const char *tensor = safetensors_name(file, i);
 		const struct extents shape = safetensors_shape(file, tensor);

@@ -79,7 +79,7 @@ void array_gather(const struct array *array, struct byte_source source,
 			const size_t block = run - done < BLOCK ? run - done : BLOCK;
 			source.fetch(array, source.context, offset + done, data + done, block);
 			if (swap)
-				swap_bytes(data + done, size, block / size);
+				swap_bytes(data + done, data + done, size, block / size);
 		}
 		for (int d = outer - 1; d >= 0; d--) {
 			offset += stride[d];

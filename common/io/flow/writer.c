@@ -227,7 +227,7 @@ struct flow_writer *flow_create(const char *name, const struct flow *flow, bool 
 static void put_number(const struct flow_writer *writer, int id, size_t index, double number)
 {
 	if (is_stream(writer))
-		write_big_double(writer->output, number);
+		write_big_endian(writer->output, &number, sizeof(double), 1);
 	else
 		NC(nc_put_var1_double, writer->dataset, id, &index, &number);
 }
@@ -258,7 +258,8 @@ static void put_levels(const struct flow_writer *writer, int id, bool timed, str
 	const size_t start[] = {writer->written - 1, levels.first, 0, 0};
 	const size_t count[] = {1, levels.count, writer->shape[2], writer->shape[3]};
 	if (is_stream(writer))
-		write_big_floats(writer->output, values, levels.count * n[AXIS_Y] * n[AXIS_X]);
+		write_big_endian(writer->output, values, sizeof *values,
+				 levels.count * n[AXIS_Y] * n[AXIS_X]);
 	else
 		NC(nc_put_vara_float, writer->dataset, id, start + skip, count + skip, values);
 }
@@ -334,7 +335,7 @@ void flow_write_face_levels(struct flow_writer *writer, int axis, struct levels 
 	catch_up(writer);
 	assert(writer->flow.has_faces && writer->written == writer->flow.frames);
 	if (is_stream(writer) && !writer->faces_written)
-		write_big_double(writer->output, writer->latest.time);
+		write_big_endian(writer->output, &writer->latest.time, sizeof(double), 1);
 	/* Defined only now, so that a file which ends early has none. */
 	if (!is_stream(writer) && !is_partial(writer) && levels.first == 0)
 		define_face(writer, axis, writer->latest.time);

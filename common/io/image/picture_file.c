@@ -46,7 +46,7 @@ static bool has_text(struct bytes bytes, size_t at, const char *text)
 }
 
 /* A chunk is its length, its type, its data and a checksum, which stb_image ignores. */
-static void survey_png(struct picture *picture, const char *name)
+static void examine_png(struct picture *picture, const char *name)
 {
 	const struct bytes file = picture->file;
 	const bool indexed = unsigned_at(file, 25, 1) == 3;
@@ -66,7 +66,7 @@ static void survey_png(struct picture *picture, const char *name)
 }
 
 /* A segment is 0xff, its marker, and its length. The pixels follow the marker 0xda. */
-static void survey_jpeg(struct picture *picture)
+static void examine_jpeg(struct picture *picture)
 {
 	const struct bytes file = picture->file;
 	for (size_t at = 2;
@@ -80,7 +80,7 @@ static void survey_jpeg(struct picture *picture)
 }
 
 /* stb_image would read zeros past the end of the file, whose header gives its size. */
-static void survey_bmp(struct picture *picture, const char *name)
+static void examine_bmp(struct picture *picture, const char *name)
 {
 	const struct bytes file = picture->file;
 	if (file.size < unsigned_at(file, 2, 4))
@@ -106,11 +106,11 @@ static struct picture picture_open(const struct input *file)
 
 	struct picture picture = {.file = {data, file->size, .big_endian = *(char *)data != 'B'}};
 	if (has_text(picture.file, 0, "BM"))
-		survey_bmp(&picture, file->name);
+		examine_bmp(&picture, file->name);
 	else if (has_text(picture.file, 1, "PNG"))
-		survey_png(&picture, file->name);
+		examine_png(&picture, file->name);
 	else
-		survey_jpeg(&picture);
+		examine_jpeg(&picture);
 	return picture;
 }
 

@@ -229,7 +229,7 @@ static void decode_next(struct video *video)
 		     decoder->file->name, decoder->decoded, video->count,
 		     end_child(decoder->ffmpeg).text);
 	decoder->decoded++;
-	swap_bytes(decoder->data, size, count);
+	swap_bytes(decoder->data, decoder->data, size, count);
 }
 
 struct video *video_open(const struct input *file)

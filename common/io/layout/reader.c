@@ -183,7 +183,8 @@ static bool has_faces(struct flow_reader *reader)
 	double last_time = reader->times[flow->frames - 1], time = NAN;
 	if (layout->has_trailer)
 		return archive->classic.version &&
-		       read_big_double(&archive->input, archive->classic.end, &time) &&
+		       read_big_endian(&archive->input, archive->classic.end, &time, sizeof time,
+				       1) &&
 		       time == last_time;
 	for (int axis = 0; axis < AXIS_COUNT; axis++)
 		found = found &&
@@ -434,7 +435,7 @@ void flow_read_face_levels(struct flow_reader *reader, int axis, struct levels l
 			before += flow->has[FIELD_U + earlier] * flow_cells(flow);
 		const uint64_t offset =
 			archive->classic.end + sizeof(double) + before * sizeof(float);
-		if (!read_big_floats(&archive->input, offset, values, cells))
+		if (!read_big_endian(&archive->input, offset, values, sizeof *values, cells))
 			fail("%s: truncated: it ends within %s", reader->name, face_name(axis));
 	} else {
 		const struct array *array = archive_find(archive, face_name(axis));

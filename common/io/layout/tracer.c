@@ -32,7 +32,7 @@ struct survey {
 	double rise[AXIS_COUNT]; /* the upper half's mean along an axis, less the lower's */
 };
 
-static struct survey survey_frame(struct layout *layout, const struct flow *flow)
+static struct survey examine_frame(struct layout *layout, const struct flow *flow)
 {
 	const size_t *n = flow->n;
 	require_memory((double)flow_cells(flow) * sizeof(float), layout->name);
@@ -60,7 +60,7 @@ static struct survey survey_frame(struct layout *layout, const struct flow *flow
 /* Many codes have y up, even in 3D, and do not say so. */
 static void check_vertical(struct layout *layout, const struct flow *flow)
 {
-	const struct survey survey = survey_frame(layout, flow);
+	const struct survey survey = examine_frame(layout, flow);
 	const char *name = layout->main->array->name, *vertical = axis_names[layout->along[AXIS_Z]];
 	for (int axis = AXIS_X; axis <= AXIS_Y; axis++) {
 		const double rise = fabs(survey.rise[axis]);

@@ -4,11 +4,8 @@
 #include "base/input.h"
 #include "base/output.h"
 
-/* False if the input ends first. */
-bool read_big_floats(struct input *input, uint64_t offset, float *values, size_t count);
-bool read_big_double(struct input *input, uint64_t offset, double *value);
-
-void write_big_floats(struct output *output, const float *values, size_t count);
-void write_big_double(struct output *output, double value);
+/* `count` numbers of `size` bytes each. Reading returns false if the input ends first. */
+bool read_big_endian(struct input *input, uint64_t offset, void *values, size_t size, size_t count);
+void write_big_endian(struct output *output, const void *values, size_t size, size_t count);
 
 #endif

@@ -34,21 +34,21 @@ double number_at(enum number_type type, const void *data, size_t index)
 #define SWAP_EACH(bits) \
 	for (size_t i = 0; size == (bits) / 8 && i < count; i++) { \
 		uint##bits##_t word; \
-		memcpy(&word, (char *)data + i * sizeof word, sizeof word); \
+		memcpy(&word, (const char *)from + i * sizeof word, sizeof word); \
 		word = bswap_##bits(word); \
-		memcpy((char *)data + i * sizeof word, &word, sizeof word); \
+		memcpy((char *)to + i * sizeof word, &word, sizeof word); \
 	}
 
-VECTORISED static void swap_each(void *data, size_t size, size_t count)
+VECTORISED static void swap_each(void *to, const void *from, size_t size, size_t count)
 {
 	SWAP_EACH(16)
 	SWAP_EACH(32)
 	SWAP_EACH(64)
 }
 
-void swap_bytes(void *data, size_t size, size_t count)
+void swap_bytes(void *to, const void *from, size_t size, size_t count)
 {
-	swap_each(data, size, count);
+	swap_each(to, from, size, count);
 }
 
 /* Without branches, so that loops over it are vectorised. */

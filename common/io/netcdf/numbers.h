@@ -26,8 +26,8 @@ size_t number_size(enum number_type type);
 
 double number_at(enum number_type type, const void *data, size_t index);
 
-/* Between the two byte orders, in place. */
-void swap_bytes(void *data, size_t size, size_t count);
+/* Between the two byte orders, in place if `to` is `from`. */
+void swap_bytes(void *to, const void *from, size_t size, size_t count);
 
 struct encoding {
 	enum number_type type;

@@ -174,15 +174,3 @@ const double *table_numbers(const struct table *table, const char *column)
 			     table->name, row + 1, found->text[row], column);
 	return found->number;
 }
-
-void table_read(const char *name, const char *const *columns, size_t count, struct series *series)
-{
-	struct table table = table_load(name);
-	for (size_t i = 0; i < count; i++) {
-		const double *numbers = table_numbers(&table, columns[i]);
-		series[i] = (struct series){table.rows, allocate(table.rows, sizeof *numbers)};
-		for (size_t row = 0; row < table.rows; row++)
-			series[i].value[row] = numbers[row];
-	}
-	table_free(&table);
-}

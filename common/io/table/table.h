@@ -58,16 +58,4 @@ const struct stored_column *table_find(const struct table *table, const char *co
 const struct stored_column *table_column(const struct table *table, const char *column);
 const double *table_numbers(const struct table *table, const char *column);
 
-/* One column, read back; an empty cell is NAN. */
-struct series {
-	size_t count;
-	double *value;
-};
-
-/*
- * Reads the named columns of either kind of table into series[0 .. count), whose values are for
- * free(). Fails if a column is missing or holds anything but numbers.
- */
-void table_read(const char *name, const char *const *columns, size_t count, struct series *series);
-
 #endif

@@ -1,13 +1,13 @@
 /* Measures one flow as its frames arrive, or several repeats and their mean. */
-#ifndef MEASURE_SURVEY_H
-#define MEASURE_SURVEY_H
+#ifndef MEASURE_MEASUREMENT_H
+#define MEASURE_MEASUREMENT_H
 #include "measure/gravity_check.h"
 #include "measure/repeats.h"
 #include "measure/time_series.h"
 
-struct survey_options {
+struct measurement_options {
 	bool energies;
-	double threshold; /* see struct mixing_gauge */
+	double threshold; /* see struct layer_tracker */
 	const struct input_options *input;
 };
 
@@ -19,16 +19,16 @@ struct member {
 	char *name;
 	struct flow flow;
 	struct similarity to_first;
-	struct record record;
+	struct time_series record;
 };
 
-struct survey {
+struct measurement {
 	struct texts files;
-	struct survey_options options;
+	struct measurement_options options;
 	char *name; /* the file's, or "mean of 3 files" */
 	size_t members;
 	struct member *member;
-	struct record
+	struct time_series
 		mean; /* without energies, at those of the first file's times that all share */
 	size_t ready; /* rows that are measured, and so are all that alpha(t) needs for them */
 
@@ -36,15 +36,15 @@ struct survey {
 	struct flow_reader *reader;
 	struct frame frame;
 	size_t measured;
-	struct mixing_gauge gauge;
+	struct layer_tracker tracker;
 	struct gravity_check gravity;
 };
 
-struct survey survey_open(struct texts files, struct survey_options options);
+struct measurement measurement_open(struct texts files, struct measurement_options options);
 
 /* Makes more rows ready, or returns false if all were. */
-bool survey_advance(struct survey *survey);
+bool measurement_advance(struct measurement *measurement);
 
-void survey_free(struct survey *survey);
+void measurement_free(struct measurement *measurement);
 
 #endif

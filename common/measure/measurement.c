@@ -1,0 +1,214 @@
+#include "measure/measurement.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "measure/growth.h"
+
+static struct member *latest_member(const struct measurement *measurement)
+{
+	return &measurement->member[measurement->members - 1];
+}
+
+static void open_member(struct measurement *measurement)
+{
+	const unsigned request =
+		READ_UNEVEN | READ_HOLES | READ_WITH_PROGRESS |
+		(measurement->options.energies ? READ_VELOCITY
+					       : READ_VELOCITY_IF_PLAIN | READ_ANY_BOUNDARY);
+	measurement->reader = flow_open(measurement->files.item[measurement->members++], request,
+					measurement->options.input);
+	const struct flow *flow = flow_of(measurement->reader);
+	struct member *member = latest_member(measurement);
+	member->flow = flow_copy(flow);
+	flow_keep_scalars(&member->flow, flow);
+	member->flow.name = member->name = format_text("%s", flow->name);
+	member->record = time_series_create(member->name, flow);
+	member->to_first = require_repeat(flow, &measurement->member->flow);
+	if (measurement->options.energies)
+		member->record.energies = allocate(flow->frames, sizeof(struct energies));
+	measurement->frame = frame_allocate(flow);
+	measurement->measured = 0;
+	measurement->tracker = layer_tracker(&member->flow, measurement->options.threshold);
+	measurement->gravity = (struct gravity_check){0};
+}
+
+/* The reader scales c wherever the first frame shows both fluids. This is for the other cases. */
+static void require_concentration(const struct flow *flow, const struct level *c)
+{
+	for (size_t z = 0; z < flow->n[AXIS_Z] && !is_stratified(flow); z++)
+		if (c[z].mean < -0.5 || c[z].mean > 1.5)
+			fail("%s: c averages %g in a level of the first frame, but must run from 0 "
+			     "to "
+			     "1; give its values in the two fluids with --pure LIGHT:HEAVY",
+			     flow->name, c[z].mean);
+}
+
+static void measure_frame(struct measurement *measurement)
+{
+	const struct flow *flow = &latest_member(measurement)->flow;
+	struct time_series *record = &latest_member(measurement)->record;
+	const size_t row = measurement->measured++;
+	const bool sampled =
+		has_velocity(flow) &&
+		gravity_check_wants(&measurement->gravity, row ? &record->mixing[row - 1] : NULL);
+	struct frame frame = {.field[FIELD_C] = measurement->frame.field[FIELD_C]};
+	if (sampled || record->energies)
+		frame = measurement->frame;
+	flow_read(measurement->reader, &frame);
+
+	struct profiles c = strip_profiles(flow, frame.field[FIELD_C]);
+	if (row == 0)
+		require_concentration(flow, c.whole);
+	record->frame[row] = frame.index;
+	record->mixing[row] = track_layer(&measurement->tracker, &c, frame.time);
+	if (row == 0 && fluids_are_uneven(&measurement->tracker, record->mixing)) {
+		measurement->mean.has_uneven_fluids = true;
+		note("%s: the pure fluids change with height in the first frame, which biases h",
+		     flow->name);
+	}
+	if (sampled)
+		gravity_check_add(&measurement->gravity, flow, &frame, &record->mixing[row]);
+	struct energies *energies = record->energies;
+	if (energies)
+		energies[row] = measure_energies(flow, &frame, c.whole);
+	if (energies && row > 0 && !budget_is_recorded(flow))
+		budget_integrate(&energies[row].budget, &energies[row - 1].budget,
+				 row > 1 ? &energies[row - 2].budget : NULL);
+	profiles_free(&c);
+
+	if (measurement->measured == record->count) {
+		gravity_check_report(&measurement->gravity, flow);
+		frame_free(&measurement->frame);
+		flow_close(measurement->reader);
+		measurement->reader = NULL;
+	}
+}
+
+/* Brings a member's mixing to the first's units and clock. */
+static void align_with_first(struct member *member, const struct time_series *first)
+{
+	struct time_series *record = &member->record;
+	for (size_t i = 0; i < record->count; i++) {
+		record->mixing[i].time *= member->to_first.time;
+		mixing_scale(&record->mixing[i], member->to_first.length);
+	}
+	record->ag = first->ag;
+	const double lag = find_lag(record, first);
+	for (size_t i = 0; i < record->count; i++)
+		record->mixing[i].time += lag;
+	if (lag != 0)
+		note("%s: its clock is moved by %.4g s, so that its layer grows in step with that "
+		     "of %s",
+		     member->name, lag / member->to_first.time, first->name);
+}
+
+/* Narrows a window of the first record to the times that another has too. */
+static void share_times(const struct time_series *first, const struct time_series *other,
+			struct window *rows)
+{
+	double *times = time_series_times(other);
+	size_t end = rows->last + 1;
+	while (rows->first < end &&
+	       !find_instant(times, other->count, first->mixing[rows->first].time).within)
+		rows->first++;
+	while (rows->first < end &&
+	       !find_instant(times, other->count, first->mixing[end - 1].time).within)
+		end--;
+	free(times);
+	if (rows->first == end)
+		fail_without_common_times(other->name);
+	rows->last = end - 1;
+}
+
+static void resample_member(struct member *member, const struct time_series *mean)
+{
+	struct time_series own = member->record, *record = &member->record;
+	double *times = time_series_times(&own);
+	*record = time_series_create(own.name, &member->flow);
+	record->ag = own.ag;
+	record->count = mean->count;
+	record->mixing = reallocate(record->mixing, mean->count, sizeof *record->mixing);
+	record->energies = own.energies ? allocate(mean->count, sizeof *record->energies) : NULL;
+	for (size_t i = 0; i < mean->count; i++) {
+		const struct instant at = find_instant(times, own.count, mean->mixing[i].time);
+		const size_t before = at.before, after = before + (at.part > 0);
+		record->mixing[i] =
+			mixing_between(&own.mixing[before], &own.mixing[after], at.part);
+		record->mixing[i].time = mean->mixing[i].time;
+		if (record->energies)
+			record->energies[i] = energies_between(&own.energies[before],
+							       &own.energies[after], at.part);
+	}
+	free(times);
+	time_series_free(&own);
+}
+
+static void average_members(struct measurement *measurement)
+{
+	const struct time_series *first = &measurement->member->record;
+	struct time_series *mean = &measurement->mean;
+	struct window rows = {0, first->count - 1};
+	for (size_t m = 1; m < measurement->members; m++) {
+		align_with_first(&measurement->member[m], first);
+		share_times(first, &measurement->member[m].record, &rows);
+	}
+	mean->count = rows.last - rows.first + 1;
+	if (mean->count < first->count)
+		note("the mean covers only the times that all the files share: %g to %g s in %s",
+		     first->mixing[rows.first].time, first->mixing[rows.last].time, first->name);
+	for (size_t i = 0; i < mean->count; i++) {
+		mean->frame[i] = first->frame[rows.first + i];
+		mean->mixing[i].time = first->mixing[rows.first + i].time;
+	}
+	for (size_t m = 0; m < measurement->members; m++) {
+		resample_member(&measurement->member[m], mean);
+		for (size_t i = 0; i < mean->count; i++)
+			mixing_average(&mean->mixing[i], &measurement->member[m].record.mixing[i],
+				       m + 1);
+	}
+}
+
+struct measurement measurement_open(struct texts files, struct measurement_options options)
+{
+	struct measurement measurement = {.files = files,
+					  .options = options,
+					  .member = allocate(files.count, sizeof(struct member))};
+	open_member(&measurement);
+	measurement.name = name_of_mean(&measurement.member->flow, files.count);
+	measurement.mean = time_series_create(measurement.name, &measurement.member->flow);
+	return measurement;
+}
+
+bool measurement_advance(struct measurement *measurement)
+{
+	if (!measurement->reader)
+		return false;
+	if (measurement->files.count == 1) {
+		const size_t row = measurement->measured;
+		measure_frame(measurement);
+		measurement->mean.frame[row] = measurement->member->record.frame[row];
+		measurement->mean.mixing[row] = measurement->member->record.mixing[row];
+		measurement->ready = row < GROWTH_MAX_REACH ? 0 : row + 1 - GROWTH_MAX_REACH;
+	} else {
+		while (measurement->reader || measurement->members < measurement->files.count)
+			(measurement->reader ? measure_frame : open_member)(measurement);
+		average_members(measurement);
+	}
+	if (!measurement->reader)
+		measurement->ready = measurement->mean.count;
+	return true;
+}
+
+void measurement_free(struct measurement *measurement)
+{
+	for (size_t m = 0; m < measurement->members; m++) {
+		time_series_free(&measurement->member[m].record);
+		flow_free(&measurement->member[m].flow);
+		free(measurement->member[m].name);
+	}
+	free(measurement->member);
+	time_series_free(&measurement->mean);
+	free(measurement->name);
+}
