@@ -17,7 +17,7 @@ void release_claim(const char *name); /* for a saved state, which is read and th
  */
 void occupy_standard_descriptors(void);
 
-/* As mkdir -p does, for the folder of this file. */
+/* Makes the folders above this file, as mkdir -p does. */
 void make_parent_folders(const char *path);
 
 /* Renames a file. It takes the permissions of any file that it replaces. */

@@ -32,13 +32,13 @@ bool output_has_suffix(const struct output *output, const char *suffix); /* ".nc
 /* The path that a file will take, with links followed; NULL for a stream. */
 const char *output_target(const struct output *output);
 
-/* The same from an output's name, without beginning it; for free(). */
+/* Returns the path that an output of this name would take, without beginning it; for free(). */
 char *output_resolve(const char *name);
 
 /* Makes a file take another path, on the same file system. */
 void output_retarget(struct output *output, const char *path);
 
-/* For binary data: a usage error if the output is a terminal. */
+/* Refuses to write binary data to a terminal, as a usage error. */
 void output_refuse_terminal(const struct output *output);
 
 /* Either write the bytes, unbuffered... */

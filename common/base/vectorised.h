@@ -1,4 +1,4 @@
-/* For the loops that pass once over a frame, outside the kernel library. */
+/* Compiles the loops that pass once over a frame, outside the kernel library, for each CPU. */
 #ifndef BASE_VECTORISED_H
 #define BASE_VECTORISED_H
 

@@ -3,7 +3,7 @@
 #define CLI_HELP_H
 #include "cli/options.h"
 
-/* For free(). The flags' variables must still hold their defaults. */
+/* Returns the text, for free(). The flags' variables must still hold their defaults. */
 char *help_text(const struct tool *tool, const struct flag *flags, bool unlisted_layout);
 
 #endif

@@ -18,7 +18,7 @@ void decomposition_free(struct decomposition *modes);
 /* ln(lambda) / dt: the growth rate, and 2 pi times the frequency. */
 double complex mode_rate(const struct decomposition *modes, size_t mode);
 
-/* Of the first `count` modes, which must exist. */
+/* Writes the fields of the first `count` modes, which must exist. */
 void write_modes(struct decomposition *modes, size_t count, struct output *output);
 
 /* Those modes' overlaps with the other run's leading one, or with its conjugate; from 0 to 1. */

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 
-/* Of the largest S^2: what lies below is the rounding of the frames and of their products. */
+/* Below this share of the largest S^2 lies only the rounding of frames and products. */
 static const double rounding = 1e-13;
 static const double no_eigenvalue = 1e-8;
 

@@ -39,7 +39,7 @@ void observable_close(struct observable *observable);
 /* Fills `values` with the slab that starts at this level. */
 struct slab_extent observable_read(struct observable *observable, size_t first);
 
-/* As UDUNITS spells them. */
+/* Returns the units as UDUNITS spells them. */
 const char *quantity_units(unsigned quantity);
 
 /* Such as "vorticity_x". */

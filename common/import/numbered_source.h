@@ -3,7 +3,7 @@
 #define IMPORT_NUMBERED_SOURCE_H
 #include "import/source.h"
 
-/* For missing_flag(). */
+/* This is how missing_flag() asks for the frame interval. */
 #define FRAME_INTERVAL_FLAG "--frame-interval, the time between frames in s"
 
 struct numbered_source {

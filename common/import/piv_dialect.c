@@ -54,7 +54,7 @@ static int role_of(struct word name)
 	return NO_ROLE;
 }
 
-/* As opposed to a word that makes another quantity of it, as in "u rms". */
+/* Tells a unit from a word that makes another quantity of a column, as in "u rms". */
 static bool is_unit(struct word word)
 {
 	return strchr(word.text, '/') || is_in_pixels(word) || word_is_among(word, "m|cm|mm|um");

@@ -1,4 +1,4 @@
-/* From a PIV program's numbers to vectors in SI, with z up. */
+/* Converts a PIV program's numbers to vectors in SI, with z up. */
 #ifndef IMPORT_PIV_UNITS_H
 #define IMPORT_PIV_UNITS_H
 #include "import/piv_table.h"
@@ -30,7 +30,7 @@ void piv_factors(const char *name, struct piv_units stated,
 		 const struct piv_import_options *options, struct missing_flags *missing,
 		 double factor[PIV_QUANTITIES]);
 
-/* From x, y, u and v in SI. It is a hole unless it is `valid` and finite. */
+/* Makes a vector of x, y, u and v in SI. It is a hole unless it is `valid` and finite. */
 struct vector piv_vector(const double value[PIV_QUANTITIES], bool valid);
 
 /*

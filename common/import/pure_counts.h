@@ -3,7 +3,7 @@
 #define IMPORT_PURE_COUNTS_H
 #include "io/flow/flow.h"
 
-/* Of the light fluid, and of the heavy. Uneven lighting makes each a line in z. */
+/* The light fluid comes first, and then the heavy. Uneven lighting makes each a line in z. */
 struct pure_counts {
 	double value[2]; /* at the midplane */
 	double slope[2]; /* per m */

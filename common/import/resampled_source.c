@@ -35,7 +35,7 @@ struct track *track_open(struct source *source, const struct flow *grid, bool fi
 	return track;
 }
 
-/* For each new cell, the share of it that is holes; for free(). */
+/* Returns the share of each new cell that is holes; for free(). */
 static float *share_of_holes(struct track *track, const float *from)
 {
 	const size_t cells = flow_cells(&track->source->flow);

@@ -16,7 +16,7 @@
 
 enum text { BINARY, PROSE, NUMBERS };
 
-/* By the end of the file, since a table begins with its header. UTF-16 is taken for a table. */
+/* Judges by the file's end, since a table begins with a header. UTF-16 counts as a table. */
 static enum text text_in(const char *name)
 {
 	struct input input = input_open(name);

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* For windows of one size, and one thread at a time. Making and freeing one is not thread-safe. */
+/* A correlator serves one window size and one thread. Making and freeing are not thread-safe. */
 struct correlator *correlator_create(size_t side);
 void correlator_free(struct correlator *correlator);
 

@@ -31,7 +31,7 @@ static void neighbours(const struct displacements *field, size_t i, size_t j, si
 	memcpy(at, list, sizeof list);
 }
 
-/* By a sorting network, which has no branches to mispredict. Reorders the values. */
+/* A sorting network has no branches to mispredict. It reorders the values. */
 static inline float median(float value[AROUND])
 {
 	static const char pair[][2] = {{0, 2}, {1, 3}, {4, 6}, {5, 7}, {0, 4}, {1, 5},

@@ -23,7 +23,7 @@ struct interrogation {
 	float *deformed[2];
 };
 
-/* As many windows as fit, about the image's centre. */
+/* Lays out as many windows as fit, about the image's centre. */
 static struct displacements window_grid(size_t width, size_t height, size_t window, double overlap,
 					const char *name)
 {

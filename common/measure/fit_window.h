@@ -21,7 +21,7 @@ void parse_window(struct window_options *options, bool summary);
 const char *find_window(const struct time_series *record, const struct window_options *options,
 			struct window *window);
 
-/* For a table: "given", "chosen", or that reason. */
+/* Returns the text for a table's `window` column: "given", "chosen", or that reason. */
 const char *window_status(const struct window_options *options, const char *reason);
 
 /*

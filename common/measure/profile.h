@@ -23,7 +23,7 @@ struct profiles {
 struct profiles strip_profiles(const struct flow *flow, const float *field);
 void profiles_free(struct profiles *profiles);
 
-/* Of numbers that count alike. */
+/* Returns the means of numbers that all have the same weight. */
 struct level mean_of_values(const float *values, size_t count);
 
 double level_variance(struct level level);
@@ -31,7 +31,7 @@ double level_variance(struct level level);
 /* The means over the whole box. */
 struct level box_mean(const struct flow *flow, const struct level *profile);
 
-/* Of a level above the midplane, in m. */
+/* Returns a level's height above the midplane, in m. */
 double level_height(const struct flow *flow, size_t z);
 
 /* Each cell's share of the box's length along an axis; for free(). */

@@ -56,7 +56,7 @@ double axis_fraction(const struct axis *axis, double value)
 			 : (value - axis->low) / (axis->high - axis->low);
 }
 
-/* As in print: with a true minus, and 2×10⁻⁵ for 2e-05. */
+/* Writes a number as in print: with a true minus, and 2×10⁻⁵ for 2e-05. */
 static void write_number(struct tick *tick, bool as_power)
 {
 	static const char *const raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};

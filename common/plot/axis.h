@@ -23,7 +23,7 @@ void axis_pad(struct axis *axis, double share);
 /* Takes the finite ends of what `option` asked for. */
 void axis_override(struct axis *axis, const double range[2], const char *option);
 
-/* From 0 at the low end to 1 at the high one. */
+/* Returns where a value lies on the axis, from 0 at the low end to 1 at the high one. */
 double axis_fraction(const struct axis *axis, double value);
 
 struct ticks {

@@ -20,7 +20,7 @@ struct group split_group(const struct table *table, char *joined)
 	return group;
 }
 
-/* As opposed to one column alone, or with companions such as its reference. */
+/* Tells equal columns from one column alone, or one with companions such as its reference. */
 static bool are_peers(const struct group *group)
 {
 	return group->count > 1 && !companion_name(group->column[1]);

@@ -1,4 +1,4 @@
-/* From the files on a command line to the kind of figure that they call for. */
+/* Chooses the kind of figure that the files on a command line call for. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>

@@ -16,7 +16,7 @@
 
 enum figure_format { FIGURE_PNG, FIGURE_SVG, FIGURE_PDF, FIGURE_GIF, FIGURE_SCRIPT };
 
-/* By the output's suffix; PNG for a stream that has none. */
+/* The output's suffix gives the format. A stream without one gets PNG. */
 enum figure_format figure_format(const struct output *output);
 
 struct canvas {

@@ -9,7 +9,7 @@ void flow_require_blocks(const struct flow *flow, size_t factor);
 /* The flow in blocks of factor^3 cells, or factor^2 in a plane. They must fit. */
 struct flow coarse_flow(const struct flow *fine, size_t factor);
 
-/* By volume, leaving out the holes that from->holes announces. */
+/* Averages by volume, and leaves out the holes that from->holes announces. */
 void average_blocks(const struct flow *fine, const struct frame *from, const struct flow *coarse,
 		    struct frame *to);
 

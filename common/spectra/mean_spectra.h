@@ -19,7 +19,7 @@ struct spectra spectra_open(struct texts files, enum binning binning, unsigned r
 			    const struct input_options *options);
 void spectra_close(struct spectra *spectra);
 
-/* As ensemble_read, whose `frame` then has the time and number. */
+/* Averages the files' spectra at one frame. The ensemble's `frame` then has its time and number. */
 void spectra_read(struct spectra *spectra, size_t position);
 
 /* Reads every frame, and leaves their mean. */

@@ -93,7 +93,7 @@ bool is_called(const char *name, const char *aliases);
 /* The time that these attributes state, or NAN. */
 double time_in(const struct attributes *set);
 
-/* By its path or its name; NULL if there is none. */
+/* Finds an array by its path or its name, or returns NULL. */
 const struct array *archive_find(const struct archive *archive, const char *name);
 
 bool is_field(const struct array *array); /* It has at least two dimensions longer than 1. */
@@ -103,7 +103,7 @@ size_t hyperslab_count(const struct array *array, const struct hyperslab *slab);
 /* The numbers as stored, but in this machine's byte order. */
 void array_read(const struct array *array, const struct hyperslab *slab, void *data);
 
-/* By the CF conventions: scale_factor, _FillValue and the like. */
+/* Tells how the values are packed, by the CF conventions: scale_factor, _FillValue and so on. */
 struct encoding array_encoding(const struct array *array);
 
 /* Unpacked, with NAN for holes; for free(). */
@@ -115,7 +115,7 @@ void archive_sleep(struct archive *archive);
 /* Drains a pipe, and fails if it ends early. */
 void archive_close(struct archive *archive);
 
-/* For the formats. The array lasts until the next is added. */
+/* The formats list their arrays with these. An array's address lasts until the next is added. */
 struct array *archive_add(struct archive *archive, const char *path);
 void array_rename(struct array *array, const char *name);
 void array_name_dimension(struct array *array, int place, const char *name);

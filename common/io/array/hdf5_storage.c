@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 
-/* As HDF5 seeks it: by its absolute name, or beside the virtual file. For free(). */
+/* Finds a part as HDF5 does: by its absolute name, or beside the virtual file. For free(). */
 static char *locate_part(const struct input *input, const char *name)
 {
 	if (*name == '/' && !access(name, F_OK))

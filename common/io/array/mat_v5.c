@@ -59,7 +59,7 @@ matvar_t *mat_v5_read(mat_t *mat, const struct input *file, const char *name)
 
 bool mat_v5_type(const matvar_t *variable, enum number_type *type)
 {
-	/* From MAT_C_DOUBLE on. */
+	/* The types are in matio's order, from MAT_C_DOUBLE on. */
 	static const enum number_type types[] = {
 		NUMBER_DOUBLE, NUMBER_FLOAT, NUMBER_INT8,   NUMBER_UINT8, NUMBER_INT16,
 		NUMBER_UINT16, NUMBER_INT32, NUMBER_UINT32, NUMBER_INT64, NUMBER_UINT64};

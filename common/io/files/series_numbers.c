@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "io/files/series.h"
 
-/* Of the least step between numbers: more than rounded times explain, as in 33, 67 and 100 ms. */
+/* A step this many times the least is a gap. Rounded times, as 33, 67 and 100 ms, stay below. */
 #define GAP 1.5
 
 static bool is_time_of_day(const char *text)
@@ -128,7 +128,7 @@ static int by_version(const void *a, const void *b)
 	return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* Of names that have one form. */
+/* Orders names of one form by the values of their numbers. */
 static int by_value(const void *one, const void *other)
 {
 	const char *a = *(const char *const *)one, *b = *(const char *const *)other;
@@ -254,7 +254,8 @@ bool series_sort_pairs(struct texts files)
 	return true;
 }
 
-/* As in t00200ms. A camera that drops a frame may count on, but its clock shows the gap. */
+/* Tells a time, as in t00200ms. After a dropped frame, the clock shows a gap that a count may not.
+ */
 static bool is_time(const char *name, size_t position)
 {
 	const char *unit = find_number(name, position);

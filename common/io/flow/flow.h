@@ -82,7 +82,7 @@ size_t flow_cells(const struct flow *flow);
 bool flow_is_plane(const struct flow *flow);
 double flow_length(const struct flow *flow, int axis); /* of the box, in m */
 
-/* Of a cell, in m, on any axis. The edge is its lower one, and index n gives the box's far side. */
+/* These give a cell's centre, lower edge and width in m. Edge n is the box's far side. */
 double flow_centre(const struct flow *flow, int axis, size_t index);
 double flow_edge(const struct flow *flow, int axis, size_t index);
 double flow_width(const struct flow *flow, int axis, size_t index);
@@ -220,7 +220,7 @@ void flow_write_behind(struct flow_writer *writer, const struct frame *frame);
 
 void flow_write_faces(struct flow_writer *writer, float *const face[AXIS_COUNT]);
 
-/* The same in parts: a frame's time and scalars, and then all levels of each field in order. */
+/* These write a frame in parts: its time and scalars, and then each field's levels in order. */
 void flow_begin_frame(struct flow_writer *writer, const struct frame *frame);
 void flow_write_levels(struct flow_writer *writer, int field, struct levels levels,
 		       const float *values);

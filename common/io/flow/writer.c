@@ -250,7 +250,7 @@ static void mark_finished(const struct flow_writer *writer)
 	netcdf_flush(writer->dataset);
 }
 
-/* Of the latest frame, or if not `timed` of an array that has only one. */
+/* Writes levels of the latest frame or, if not `timed`, of an array without time. */
 static void put_levels(const struct flow_writer *writer, int id, bool timed, struct levels levels,
 		       const float *values)
 {

@@ -49,7 +49,7 @@ bool describes_arrays(const struct input_options *options)
 	       options->repeats;
 }
 
-/* From 0, of `count` channels or slices, which the user counts from 1 as ImageJ does. */
+/* Returns the chosen channel or slice from 0. The user counts them from 1, as ImageJ does. */
 static size_t choose(const struct opening *opening, const char *flag, const char *choice,
 		     size_t count, const char *things)
 {

@@ -214,7 +214,7 @@ static float sample_at(const struct storage *is, const unsigned char *row, size_
 	return (float)value;
 }
 
-/* Of a row in one plane. The pixels of each further sample lie a whole page on. */
+/* Decodes a row of one plane. The pixels of each further sample lie a whole page on. */
 VECTORISED static void decode_row(const struct storage *is, const unsigned char *row, size_t count,
 				  float *restrict pixels)
 {

@@ -101,7 +101,7 @@ static json_t *probe(const struct decoder *decoder)
 	return root;
 }
 
-/* Of a text such as "30000/1001", "1:1" or "240.0"; 0 if there is none. */
+/* Parses a text such as "30000/1001", "1:1" or "240.0". Returns 0 if there is none. */
 static double ratio_in(const json_t *object, const char *key)
 {
 	const char *text = json_string_value(json_object_get(object, key));

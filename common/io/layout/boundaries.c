@@ -42,7 +42,7 @@ struct roughness {
 	double step, bend;
 };
 
-/* Of the join that would put sheet `right` after sheet `left`. Their neighbours wrap round. */
+/* Measures the join that would put sheet `right` after sheet `left`. Neighbours wrap round. */
 static struct roughness measure_join(struct sheets s, size_t left, size_t right)
 {
 	enum { REACH = 3, MOST_ROWS = 2048 };

@@ -29,7 +29,7 @@ static const char *text_of(const struct array *array, const char *attribute)
 	return text ? text : "";
 }
 
-/* Of the file's axes: as stated; or the one with walls, if the others are periodic; or the last. */
+/* The vertical is the file's axis that is stated to be, or the only one with walls, or the last. */
 static int find_vertical(struct layout *layout)
 {
 	const char *up = layout->options.up;

@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "io/netcdf/units.h"
 
-/* By enum tracer, which is the order of preference. */
+/* These are in the order of enum tracer, which is the order of preference. */
 static const struct {
 	const char *key, *aliases;
 } tracers[] = {{"c", "c|concentration|conc|volume_fraction"},
@@ -20,7 +20,7 @@ static const struct {
 /* A mass fraction is c only at a small A, and a solver's first scalar only probably. */
 #define LAST_RESORTS "mass_fraction|phi01|phi1|scalar_001"
 
-/* By the file's axis. */
+/* These are indexed by the file's axis. */
 static const char *const velocity_aliases[AXIS_COUNT] = {
 	"u|vx|ux|u_x|v_x|velx|vel_x|uvel|velocity_x|x_velocity|vx1|vel1|u.x",
 	"v|vy|uy|u_y|v_y|vely|vel_y|vvel|velocity_y|y_velocity|vx2|vel2|u.y",
@@ -182,7 +182,7 @@ static struct field_map find_component(const struct layout *layout, int file_axi
 	return (struct field_map){0};
 }
 
-/* Of a velocity found by name, along an axis that points down. */
+/* Returns 1 if a vertical velocity that was found by name points up, and -1 if it points down. */
 static double upward_sign(const struct layout *layout, const struct array *array)
 {
 	static const char *const telling[] = {"positive", "standard_name", "long_name"};

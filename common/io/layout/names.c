@@ -357,7 +357,7 @@ double factor_to_si(const struct layout *layout, const struct array *array, cons
 	       pow(isnan(second) ? 1 : second, kinds[k].seconds);
 }
 
-/* By --axes, which may list a channel that this array lacks. */
+/* Takes a dimension's role from --axes, which may list a channel that this array lacks. */
 static int role_as_given(const struct layout *layout, const struct array *array, int place)
 {
 	int role[ARRAY_MAX_NDIM], count = 0;
@@ -379,7 +379,7 @@ static int role_as_given(const struct layout *layout, const struct array *array,
 				    : ABSENT;
 }
 
-/* As in the main source: by name, or by position where there are no names. */
+/* Takes a dimension's role from the main source: by name, or by position if there are no names. */
 static int role_as_main(const struct field_map *main, const struct array *array, int place)
 {
 	const char *name = array->dimension[place];
@@ -397,7 +397,8 @@ static int role_as_main(const struct field_map *main, const struct array *array,
 	return ABSENT;
 }
 
-/* By the coordinates that could be its own, if they agree. `taken` is a source's places. */
+/* Takes a dimension's role from the coordinates that fit it, if they agree on a role not `taken`.
+ */
 static int role_by_coordinates(const struct layout *layout, const struct array *array, int place,
 			       const int *taken)
 {

@@ -9,7 +9,7 @@
 #include "io/netcdf/netcdf_file.h"
 #include "io/netcdf/units.h"
 
-/* From a variable of one number (for each trajectory), or else from an attribute, which goes. */
+/* Reads a quantity from a variable of one number, or else from an attribute, which is removed. */
 static double take_quantity(const struct layout *layout, const struct archive *archive,
 			    struct attributes *globals, const struct stored_quantity *quantity)
 {

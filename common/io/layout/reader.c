@@ -292,7 +292,7 @@ void flow_sleep(struct flow_reader *reader)
 	release_buffers(&reader->layout);
 }
 
-/* From a time series in the file that has this frame; NAN if it has none of that name. */
+/* Reads a time series at this frame. Returns NAN if the frame's file has none of that name. */
 static double read_series(const struct flow_reader *reader, const char *name, size_t index)
 {
 	const struct moment moment = moment_of(reader->layout.main, index);

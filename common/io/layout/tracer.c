@@ -1,4 +1,4 @@
-/* From a density, a buoyancy or any other tracer to c, by the two pure fluids. */
+/* Turns a density, a buoyancy or any other tracer into c, by the two pure fluids. */
 #include <math.h>
 #include <stdlib.h>
 

@@ -260,7 +260,7 @@ static bool are_all(const float *values, size_t count, float value)
 	return !count;
 }
 
-/* From the top down, since the heavy fluid there settles it at once. */
+/* Searches from the top down, since the heavy fluid there settles it at once. */
 static bool is_blank(struct layout *layout, const struct flow *flow, struct field_map *source,
 		     size_t index, float zero)
 {

@@ -27,7 +27,7 @@ struct classic {
 /* Reads the header, and not a byte more. */
 struct classic classic_read(struct input *input);
 
-/* The same for a whole header in memory, which it takes over. */
+/* Parses a whole header in memory, which it takes over. */
 struct classic classic_parse(void *head, size_t size);
 
 /* Reads on until the head has this size. */

@@ -12,7 +12,6 @@
 #include "base/error.h"
 #include "base/process.h"
 #include "io/netcdf/classic_header.h"
-#include "parallel/ranks.h"
 
 static pthread_mutex_t library = PTHREAD_MUTEX_INITIALIZER;
 

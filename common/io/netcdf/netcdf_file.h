@@ -43,7 +43,7 @@ struct netcdf_file netcdf_create(struct output *output);
 /* The classic format instead, which unlike HDF5 can be read while it is written. */
 struct netcdf_file netcdf_create_classic(struct output *output);
 
-/* For writing in place. The path must outlive the dataset. */
+/* Opens a file for writing in place. The path must outlive it. */
 struct netcdf_file netcdf_reopen(const char *path);
 
 /* Hands all that has been written to the system, where other programs see it. */

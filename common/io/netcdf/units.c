@@ -43,7 +43,7 @@ double units_factor(const char *units, const char *wanted)
 	char *bare =
 		format_text("%.*s", (int)(since ? (size_t)(since - units) : strlen(units)), units);
 
-	/* By the ratio, since UDUNITS would also convert a unit to its reciprocal. */
+	/* The ratio is tested, since UDUNITS would also convert a unit to its reciprocal. */
 	ut_unit *from = ut_parse(database(), ut_trim(bare, UT_UTF8), UT_UTF8);
 	ut_unit *to = ut_parse(database(), wanted, UT_UTF8);
 	ut_unit *ratio = ut_divide(from, to);

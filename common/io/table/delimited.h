@@ -51,7 +51,7 @@ bool delimited_next(struct delimited *table);
 /* Neither a number, nor empty, nor a mark for a missing one, such as NA. */
 bool cell_is_text(const struct table_cell *cell);
 
-/* Of the current row; NAN if it is missing. Fails, naming the cell, if it is text. */
+/* Returns a number of the current row, or NAN if it is missing. Fails if the cell is text. */
 double delimited_number(const struct delimited *table, size_t column);
 
 void delimited_close(struct delimited *table);

@@ -288,7 +288,7 @@ static void put_frame(const struct well_writer *writer, hid_t field, size_t fram
 	hdf5_leave();
 }
 
-/* From [z][y][x] to [x][y][z]. */
+/* Transposes a field from [z][y][x] to [x][y][z]. */
 static void turn(const struct flow *flow, const float *field, float *turned)
 {
 	const size_t *n = flow->n;
