@@ -13,6 +13,7 @@ int main(int argc, char **argv)
 				 .every = NAN,
 				 .dt = NAN,
 				 .coefficients = NO_COEFFICIENTS,
+				 .walls = FREE_SLIP,
 				 .factor = 1,
 				 .save_interval = 600};
 	enum device_choice device = DEVICE_AUTO;
@@ -27,13 +28,13 @@ int main(int argc, char **argv)
 		OPT_REAL("every", &run.every, SI_MIN, SI_MAX, "DT",
 			 "time between frames, in s; without it, a hundredth of the run"),
 		OPT_REAL("dt", &run.dt, SI_MIN, SI_MAX, "DT",
-			 "a fixed step, in s; without it, each step is chosen"),
+			 "fixed time step, in s; by default, the CFL limit"),
 		OPT_COEFFICIENTS(&run.coefficients),
 		OPT_INTEGER("factor", &run.factor, 1, FLOW_MAX_AXIS, "N",
 			    "write the means of blocks with N cells along an edge"),
 		OPT_SWITCH("resume", &run.resume, "carry on from the saved state, if there is one"),
 		OPT_REAL("save-interval", &run.save_interval, 0, 1e9, "SECONDS",
-			 "how often to save the state beside -o, by the wall's clock"),
+			 "wall-clock time between saves of the state beside -o"),
 		OPT_DEVICE(&device),
 		OPT_FRAMES, OPT_SCALES, OPT_BOUNDARY, OPT_OUTPUT, OPT_COMPRESS, OPT_END}});
 	/* clang-format on */

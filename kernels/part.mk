@@ -2,7 +2,7 @@
 KERNELS =
 CPU_KERNELS = $(KERNELS) kernels/cpu/table.c
 noinst_HEADERS = kernels/backend.h kernels/entry.h kernels/kernel.h kernels/storage.h \
-	kernels/links.h kernels/message.h \
+	kernels/grid.h kernels/links.h kernels/message.h \
 	kernels/cpu/columns.h kernels/cpu/cpu.h kernels/cpu/loops.h kernels/cpu/pack.h \
 	kernels/cpu/pack_avx512.h kernels/cpu/pack_portable.h \
 	kernels/cuda/loops.h kernels/cuda/pack.h kernels/cuda/runtime.h kernels/cuda/team.h \

@@ -140,11 +140,11 @@ START_TEST(long_waves_take_their_share_and_leave_the_rings_phases)
 }
 END_TEST
 
-static struct staggered moving(const struct flow *flow, struct motion motion)
+static struct staggered moving(const struct flow *flow, struct initial_velocity velocity)
 {
 	const struct staggered state = state_allocate(flow);
 	gsl_rng *random = random_stream(1, INITIAL_CONDITION_STREAM);
-	add_motion(flow, motion, random, state.face);
+	add_initial_velocity(flow, velocity, random, state.face);
 	gsl_rng_free(random);
 	ck_assert_double_lt(relative_divergence(flow, state), 1e-5);
 	for (size_t at = 0; at < flow->n[AXIS_X] * flow->n[AXIS_Y]; at++)
@@ -157,7 +157,7 @@ START_TEST(the_barrier_overturns_at_its_exit)
 {
 	struct flow flow = unit_box(512, 1, 4096);
 	flow.cell[AXIS_X] *= 1.6;
-	const struct staggered state = moving(&flow, (struct motion){.barrier = 0.8});
+	const struct staggered state = moving(&flow, (struct initial_velocity){.barrier = 0.8});
 	const float *w = state.face[AXIS_Z] + flow_cells(&flow) / 2;
 	ck_assert_float_eq_tol(w[64], 1, 0.01);
 	ck_assert_float_eq_tol(w[255], -13.2, 0.2);
@@ -169,10 +169,11 @@ END_TEST
 START_TEST(shear_is_an_erf_and_eddies_have_their_speed)
 {
 	const struct flow flow = unit_box(16, 12, 64);
-	struct staggered state = moving(&flow, (struct motion){.shear = 2, .thickness = 0.2});
+	struct staggered state =
+		moving(&flow, (struct initial_velocity){.shear = 2, .thickness = 0.2});
 	ck_assert_float_eq_tol(state.face[AXIS_X][40L * 16 * 12], 2 * erf(8.5 / 64 / 0.2), 1e-3);
 	state_free(state);
-	state = moving(&flow, (struct motion){.eddies = 0.3, .eddy_size = 0.4});
+	state = moving(&flow, (struct initial_velocity){.eddies = 0.3, .eddy_size = 0.4});
 	ck_assert_double_eq_tol(mean_square_speed(&flow, state.face), 0.09, 1e-6);
 	state_free(state);
 }

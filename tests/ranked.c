@@ -1,5 +1,5 @@
 /* A tool for tests/tools/ranks.sh to launch: checks the collectives and the split solver, or fails
- * or stops to order. */
+ * or stops when told to. */
 #include <math.h>
 #include <omp.h>
 #include <signal.h>
@@ -73,8 +73,8 @@ static void check_collectives(const struct backend *device)
 }
 
 /* Two steps from the same noise, on some levels of a grid. */
-static struct frame stir(const struct backend *device, const struct flow *flow,
-			 struct levels levels)
+static struct frame step_from_noise(const struct backend *device, const struct flow *flow,
+				    struct levels levels)
 {
 	struct flow part = *flow;
 	part.n[AXIS_Z] = levels.count;
@@ -83,7 +83,8 @@ static struct frame stir(const struct backend *device, const struct flow *flow,
 	for (int field = 0; field < FIELD_COUNT; field++)
 		for (size_t at = 0; at < flow_cells(&part); at++)
 			frame.field[field][at] = (float)sin(pow((double)(first + at), 2) + field);
-	struct solver solver = solver_create_part(device, flow, levels);
+	struct solver solver =
+		solver_create(device, flow, (struct solver_options){.levels = levels});
 	solver_load(&solver, staggered_in(&frame), 0);
 	solver_project(&solver);
 	solver_step_towards(&solver, 1);
@@ -104,9 +105,9 @@ static void check_solver(const struct backend *device, size_t nx, size_t ny, siz
 	for (int field = 0; field < FIELD_COUNT; field++)
 		flow.has[field] = true;
 
-	const struct levels mine = split_levels(split_of(&flow, 1), ranks.rank);
-	struct frame whole = stir(device, &flow, (struct levels){0, nz}),
-		     part = stir(device, &flow, mine);
+	const struct levels mine = slab_levels(slab_decompose(&flow, 1), ranks.rank);
+	struct frame whole = step_from_noise(device, &flow, (struct levels){0, nz}),
+		     part = step_from_noise(device, &flow, mine);
 	for (int field = 0; field < FIELD_COUNT; field++) {
 		const float *wanted = whole.field[field] + mine.first * ny * nx;
 		for (size_t at = 0; at < mine.count * ny * nx; at++)
@@ -144,15 +145,15 @@ int main(int argc, char **argv)
 
 	const struct backend *device = device_open(DEVICE_AUTO);
 	check_collectives(device);
-	if (solves) /* large enough for a CPU to go in layers */
+	if (solves) /* large enough for a CPU to go in blocks */
 		check_solver(device, 130, 100, 20 * (size_t)ranks.count + 1);
-	struct backend lanes;
-	if (open_emulated(&lanes, fail))
-		fail("no lanes");
-	collectives_open(&lanes, false);
-	check_collectives(&lanes);
+	struct backend emulator;
+	if (open_emulated(&emulator, fail))
+		fail("the warp emulator does not open");
+	collectives_open(&emulator, false);
+	check_collectives(&emulator);
 	if (solves)
-		check_solver(&lanes, 19, 6, 5 * (size_t)ranks.count + 1);
+		check_solver(&emulator, 19, 6, 5 * (size_t)ranks.count + 1);
 
 	double sums[] = {(double)collectives_bytes_sent(), omp_get_max_threads()};
 	ranks_sum(sums, 2);

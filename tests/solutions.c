@@ -35,14 +35,15 @@ static double wave(const struct flow *flow, struct mode mode, size_t column)
 static struct run start(const struct backend *device, struct flow flow, const struct mode *modes,
 			double thickness)
 {
-	struct run run = {flow, solver_create(device, &flow), state_allocate(&flow)};
+	struct run run = {flow, solver_create(device, &flow, (struct solver_options){0}),
+			  state_allocate(&flow)};
 	const size_t columns = flow.n[AXIS_X] * flow.n[AXIS_Y];
 	double *displacement = allocate(columns, sizeof *displacement);
 	for (; modes->amplitude > 0; modes++)
 		for (size_t at = 0; at < columns; at++)
 			displacement[at] += wave(&flow, *modes, at);
-	const struct fluids fluids = {.thickness = thickness, .displacement = displacement};
-	fill_fluids(&flow, &fluids, (struct levels){0, flow.n[AXIS_Z]}, run.state.c);
+	const struct initial_scalar scalar = {.thickness = thickness, .displacement = displacement};
+	initial_scalar_fill(&flow, &scalar, (struct levels){0, flow.n[AXIS_Z]}, run.state.c);
 	free(displacement);
 	solver_load(&run.solver, run.state, 0);
 	solver_save(&run.solver, run.state);

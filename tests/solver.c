@@ -21,10 +21,10 @@ static struct staggered perturbed(const struct flow *flow)
 {
 	const struct staggered state = state_allocate(flow);
 	gsl_rng *random = random_stream(1, INITIAL_CONDITION_STREAM);
-	struct fluids fluids =
-		draw_fluids(flow, RAYLEIGH_TAYLOR, steep, flow->cell[AXIS_Z], random);
-	fill_fluids(flow, &fluids, (struct levels){0, flow->n[AXIS_Z]}, state.c);
-	fluids_free(&fluids);
+	struct initial_scalar scalar =
+		initial_scalar_draw(flow, RAYLEIGH_TAYLOR, steep, flow->cell[AXIS_Z], random);
+	initial_scalar_fill(flow, &scalar, (struct levels){0, flow->n[AXIS_Z]}, state.c);
+	initial_scalar_free(&scalar);
 	gsl_rng_free(random);
 	return state;
 }
@@ -33,7 +33,7 @@ static struct staggered perturbed(const struct flow *flow)
 static long evolve(const struct backend *device, const struct flow *flow, struct staggered state,
 		   const double *times, size_t count)
 {
-	struct solver solver = solver_create(device, flow);
+	struct solver solver = solver_create(device, flow, (struct solver_options){0});
 	solver_load(&solver, state, *times);
 	for (size_t n = 1; n < count; n++) {
 		while (solver.time < times[n])
@@ -111,16 +111,17 @@ START_TEST(the_number_of_threads_changes_no_bit)
 }
 END_TEST
 
-/* In the first run a stage is one layer. In the second it is several, the middle one thinner. */
-START_TEST(layers_change_no_bit)
+/* In the first run a stage is one block. In the second it is several, the middle one thinner. */
+START_TEST(cache_blocking_changes_no_bit)
 {
 	const struct flow flows[] = {viscous_box(19, 18, 23), viscous_box(41, 1, 24)};
 	omp_set_num_threads(1);
 	for (int n = 0; n < 2; n++) {
 		const struct staggered states[] = {perturbed(&flows[n]), perturbed(&flows[n])};
 		for (int run = 0; run < 2; run++) {
-			struct solver solver = solver_create(test_device(_i), &flows[n]);
-			solver.pressure.batch = run ? 4 : solver.pressure.planes;
+			struct solver solver = solver_create(test_device(_i), &flows[n],
+							     (struct solver_options){0});
+			solver.poisson.block = run ? 4 : solver.poisson.planes;
 			solver_load(&solver, states[run], 0);
 			while (solver.time < 0.2)
 				solver_step_towards(&solver, 0.2);
@@ -129,6 +130,50 @@ START_TEST(layers_change_no_bit)
 		}
 		expect_same_bits(&flows[n], states[0], states[1]);
 	}
+}
+END_TEST
+
+static const struct backend *watched;
+
+static void refuse_upload(void *device, const void *host, size_t bytes)
+{
+	ck_abort_msg("%zu bytes went from %p to %p", bytes, host, device);
+}
+
+static void download_one_number(void *host, const void *device, size_t bytes)
+{
+	ck_assert_uint_eq(bytes, sizeof(float));
+	watched->download(host, device, bytes);
+}
+
+/* Only the CFL rate reaches the host, even through a back end that says its memory is apart. */
+START_TEST(a_state_in_device_memory_is_stepped_there)
+{
+	struct backend device = *(watched = test_device(_i));
+	device.is_host = false;
+	const struct flow flow = viscous_box(21, 19, 17);
+	const struct staggered wanted = perturbed(&flow), got = perturbed(&flow);
+	evolve(watched, &flow, wanted, TIMES(0, 0.5));
+
+	const size_t cells = flow_cells(&flow), bytes = FIELD_COUNT * cells * sizeof(float);
+	float *memory = device.allocate(bytes);
+	device.upload(memory, got.c, bytes);
+	const struct staggered state = {
+		.c = memory,
+		.face = {memory + cells, memory + 2 * cells, memory + 3 * cells},
+		.on_device = true};
+	struct solver solver = solver_create(&device, &flow, (struct solver_options){0});
+	device.upload = refuse_upload;
+	device.download = download_one_number;
+	solver_load(&solver, state, 0);
+	while (solver.time < 0.5)
+		solver_step_towards(&solver, 0.5);
+	solver_save(&solver, state);
+	solver_free(&solver);
+
+	watched->download(got.c, memory, bytes);
+	device.release(memory);
+	expect_same_bits(&flow, wanted, got);
 }
 END_TEST
 
@@ -181,8 +226,9 @@ Suite *test_suite(void)
 	Suite *suite = suite_create("solver");
 	add_device_test(suite, mixing_keeps_totals_bounds_and_incompressibility, MAIN_DEVICES);
 	add_device_test(suite, a_restart_changes_no_bit, MAIN_DEVICES);
-	add_device_test(suite, layers_change_no_bit, 1U << ON_CPU);
+	add_device_test(suite, cache_blocking_changes_no_bit, 1U << ON_CPU);
 	add_device_test(suite, the_number_of_threads_changes_no_bit, 1U << ON_CPU);
+	add_device_test(suite, a_state_in_device_memory_is_stepped_there, MAIN_DEVICES);
 	add_device_test(suite, steps_from_rest_are_accurate, REAL_DEVICES);
 	add_device_test(suite, a_tank_has_the_same_flow_in_its_own_units, REAL_DEVICES);
 	return suite;

@@ -23,7 +23,8 @@ struct staggered state_allocate(const struct flow *flow)
 {
 	const size_t cells = flow_cells(flow);
 	float *all = allocate(FIELD_COUNT * cells, sizeof *all);
-	return (struct staggered){all, {all + cells, all + 2 * cells, all + 3 * cells}};
+	return (struct staggered){.c = all,
+				  .face = {all + cells, all + 2 * cells, all + 3 * cells}};
 }
 
 void state_free(struct staggered state)

@@ -1,30 +1,31 @@
-/* The solver's own budget, on its own faces and by its own differences, kept as it steps. */
+/* The budgets of energy and variance, measured by the solver's own differences as it steps. */
 #ifndef DNS_BUDGET_H
 #define DNS_BUDGET_H
 #include "dns/solver.h"
 #include "measure/budget_terms.h"
 
-struct budget_log {
+struct solver_budget {
 	const struct solver *solver;
 	const struct flow *flow;
 	int layers;
 	size_t columns; /* in all layers */
 	float *sums, *host_sums;
-	long entries, step; /* how many there have been, and the solver's step at the last */
+	long samples,
+		step; /* how many samples there have been, and the solver's step at the last */
 	struct budget now, last;
 };
 
-/* Adds the budget to the scalars of `flow`, the output, and enters the solver's present state. */
-struct budget_log budget_log_open(const struct solver *solver, struct flow *flow);
-void budget_log_close(struct budget_log *budget_log);
+/* Adds the budget to the scalars of `flow`, the output, and samples the solver's present state. */
+struct solver_budget solver_budget_create(const struct solver *solver, struct flow *flow);
+void solver_budget_free(struct solver_budget *budget);
 
 /* Continues the integrals of the frame that the solver started from, if it has any. */
-void budget_log_carry_on(struct budget_log *budget_log, const struct flow *input,
-			 const struct frame *start);
+void solver_budget_continue(struct solver_budget *budget, const struct flow *input,
+			    const struct frame *start);
 
-/* Call after every step. */
-void budget_log_follow(struct budget_log *budget_log, bool frame_is_due);
+/* Call this after every step. */
+void solver_budget_update(struct solver_budget *budget, bool frame_is_due);
 
-void budget_log_store(const struct budget_log *budget_log, struct frame *frame);
+void solver_budget_store(const struct solver_budget *budget, struct frame *frame);
 
 #endif

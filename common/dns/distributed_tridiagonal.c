@@ -4,8 +4,8 @@
  *	lowest = lowest_alone + near below + far above,
  *	highest = highest_alone + far below + near above.
  *
- * One slab's `below` is the `highest` of the one beneath, or at a wall its own `lowest`; so the
- * slabs form a chain, which is solved by elimination. Each rank does that for a share of the modes.
+ * One slab's `below` is the `highest` of the one beneath, or at a wall its own `lowest`; so these
+ * equations form a reduced system, which each rank solves by elimination for a share of the modes.
  * Only one plane a rank is thus transposed, and not the whole field.
  */
 #include "dns/distributed_tridiagonal.h"
@@ -13,37 +13,37 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "dns/fields.h"
 #include "parallel/collectives.h"
 #include "parallel/device.h"
 #include "parallel/ranks.h"
 
 enum { MODES_IN_ROW = 64 };
 
-/* One mode's factors, `stride` apart. The mean mode is made zero at the top. */
+/* Writes one mode's factors, `stride` apart. The mean mode is made zero at the top. */
 static void factorise(double lambda, const double *depths, long stride, float *factors)
 {
-	double bond = 1;
-	for (int link = 0; link < ranks.count; link++, factors += REDUCED_FACTORS * stride) {
+	double coupling = 1;
+	for (int s = 0; s < ranks.count; s++, factors += REDUCED_FACTORS * stride) {
 		double near = 0, far = 1;
-		for (int k = 0; k < (int)depths[link]; k++) {
+		for (int k = 0; k < (int)depths[s]; k++) {
 			near = 1 / (2 + lambda - near);
 			far *= near;
 		}
-		const double pivot = 1 / (1 - near * bond);
+		const double pivot = 1 / (1 - near * coupling);
 		factors[REDUCED_NEAR * stride] = (float)near;
 		factors[REDUCED_FAR * stride] = (float)far;
-		factors[REDUCED_COUPLING * stride] = (float)bond;
+		factors[REDUCED_COUPLING * stride] = (float)coupling;
 		factors[REDUCED_PIVOT * stride] = (float)pivot;
-		bond = near + far * far * bond * pivot;
+		coupling = near + far * far * coupling * pivot;
 	}
-	factors[REDUCED_PIVOT * stride] = lambda > 0 ? (float)(1 / (1 - bond)) : 0;
+	factors[REDUCED_PIVOT * stride] = lambda > 0 ? (float)(1 / (1 - coupling)) : 0;
 }
 
-static float *upload_factors(const struct backend *device, const struct slab *slab, long modes)
+static float *upload_factors(const struct backend *device, const struct slab *slab,
+			     const double *eigenvalues, long modes)
 {
 	double *depths = allocate(ranks.count, sizeof *depths);
-	depths[ranks.rank] = slab->n[ALONG_Z];
+	depths[ranks.rank] = slab->n[AXIS_Z];
 	ranks_sum(depths, ranks.count);
 
 	const size_t bytes = sizeof(float) * (ranks.count + 1) * REDUCED_FACTORS * modes;
@@ -51,9 +51,8 @@ static float *upload_factors(const struct backend *device, const struct slab *sl
 #pragma omp parallel for schedule(static)
 	for (long mode = 0; mode < modes; mode++) {
 		const long at = ranks.rank * modes + mode, i = at % slab->row, j = at / slab->row;
-		if (i < slab->n[ALONG_X] && j < slab->n[ALONG_Y])
-			factorise(mode_eigenvalue(slab, (int)i, (int)j), depths, modes,
-				  table + mode);
+		if (i < slab->n[AXIS_X] && j < slab->n[AXIS_Y])
+			factorise(eigenvalues[at], depths, modes, table + mode);
 	}
 	device->upload(factors, table, bytes);
 	free(table);
@@ -61,7 +60,8 @@ static float *upload_factors(const struct backend *device, const struct slab *sl
 	return factors;
 }
 
-struct tridiagonal tridiagonal_create(const struct backend *device, const struct slab *slab)
+struct tridiagonal tridiagonal_create(const struct backend *device, const struct slab *slab,
+				      const double *eigenvalues)
 {
 	const long modes = ROUND_UP(DIVIDE_UP(slab->plane, ranks.count), MODES_IN_ROW);
 	const size_t floats = 2 * modes * ranks.count;
@@ -73,38 +73,40 @@ struct tridiagonal tridiagonal_create(const struct backend *device, const struct
 		.modes = {.n = {MODES_IN_ROW, (int)(modes / MODES_IN_ROW), 1},
 			  .row = MODES_IN_ROW,
 			  .plane = modes},
-		.parted = memory,
+		.separated = memory,
 		.reduced = memory + floats,
-		.factors = upload_factors(device, slab, modes),
+		.factors = upload_factors(device, slab, eigenvalues, modes),
 		.messages = allocate(ranks.count, 2 * sizeof(struct message)),
 	};
 }
 
-void tridiagonal_free(struct tridiagonal *coupling)
+void tridiagonal_free(struct tridiagonal *system)
 {
-	coupling->device->release(coupling->parted);
-	coupling->device->release(coupling->factors);
-	free(coupling->messages);
+	system->device->release(system->separated);
+	system->device->release(system->factors);
+	free(system->messages);
 }
 
-static void transpose(const struct tridiagonal *coupling, float *to, float *from)
+static void transpose(const struct tridiagonal *system, float *to, float *from)
 {
-	const long floats = 2 * coupling->modes.plane;
-	struct message *message = coupling->messages;
+	const long floats = 2 * system->modes.plane;
+	struct message *message = system->messages;
 	for (int peer = 0; peer < ranks.count; peer++, to += floats, from += floats) {
 		*message++ = (struct message){RECEIVE, peer, to, floats * sizeof *to};
 		*message++ = (struct message){SEND, peer, from, floats * sizeof *from};
 	}
-	collective_exchange(coupling->messages, 2 * ranks.count);
+	collective_exchange(system->messages, 2 * ranks.count);
 	collectives_finish();
 }
 
-void tridiagonal_solve(const struct tridiagonal *c, const float *ends, float *outside)
+void tridiagonal_solve(const struct tridiagonal *system, const float *ends, float *outside)
 {
-	c->device->part_halves((struct part_halves){c->slab, c->parted, ends, PART});
-	transpose(c, c->reduced, c->parted);
-	c->device->solve_reduced_system(
-		(struct solve_reduced_system){c->modes, ranks.count, c->reduced, c->factors});
-	transpose(c, c->parted, c->reduced);
-	c->device->part_halves((struct part_halves){c->slab, outside, c->parted, REUNITE});
+	system->device->separate_halves(
+		(struct separate_halves){system->slab, system->separated, ends, SEPARATE});
+	transpose(system, system->reduced, system->separated);
+	system->device->solve_reduced_system((struct solve_reduced_system){
+		system->modes, ranks.count, system->reduced, system->factors});
+	transpose(system, system->separated, system->reduced);
+	system->device->separate_halves(
+		(struct separate_halves){system->slab, outside, system->separated, RECOMBINE});
 }

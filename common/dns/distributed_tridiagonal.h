@@ -1,4 +1,4 @@
-/* The small system that ties the pressure in each rank's slab to that in all the others. */
+/* The tridiagonal solve across ranks: a reduced system couples the ends of all their slabs. */
 #ifndef DNS_DISTRIBUTED_TRIDIAGONAL_H
 #define DNS_DISTRIBUTED_TRIDIAGONAL_H
 #include "kernels/backend.h"
@@ -7,18 +7,19 @@ struct tridiagonal {
 	const struct backend *device;
 	struct slab slab;
 	struct slab modes; /* those that this rank solves for, laid out as one plane */
-	float *parted; /* this slab's ends, for every rank's modes; it starts the allocation */
+	float *separated; /* this slab's ends, for every rank's modes; it starts the allocation */
 	float *reduced; /* every slab's ends, for this rank's modes */
 	float *factors;
 	struct message *messages;
 };
 
 /* All ranks call these together. */
-struct tridiagonal tridiagonal_create(const struct backend *device, const struct slab *slab);
-void tridiagonal_free(struct tridiagonal *coupling);
+struct tridiagonal tridiagonal_create(const struct backend *device, const struct slab *slab,
+				      const double *eigenvalues);
+void tridiagonal_free(struct tridiagonal *system);
 
-/* Each is a folded plane of modes. `ends` has the slab's first and last planes as they would be
- * with zeros outside it, and `outside` gets the two planes that are really there. */
-void tridiagonal_solve(const struct tridiagonal *coupling, const float *ends, float *outside);
+/* Both arrays are a folded plane of modes. `ends` has the slab's first and last planes as they
+ * would be with zeros outside it, and `outside` gets the two planes that are really there. */
+void tridiagonal_solve(const struct tridiagonal *system, const float *ends, float *outside);
 
 #endif

@@ -1,7 +1,5 @@
 #include "dns/fields.h"
 
-#include <math.h>
-
 #include "parallel/collectives.h"
 #include "parallel/ranks.h"
 
@@ -15,30 +13,17 @@ struct slab slab_of(const struct flow *flow, struct levels levels)
 {
 	struct slab slab = {.row = odd_lines((long)flow->n[AXIS_X] + 2L * HALO)};
 	slab.plane = odd_lines(slab.row * (long)flow->n[AXIS_Y]);
-	for (int axis = 0; axis < AXES; axis++) {
+	for (int axis = 0; axis < AXIS_COUNT; axis++) {
 		slab.n[axis] = (int)flow->n[axis];
 		slab.inverse_cell[axis] = flow->n[axis] > 1 ? (float)(1 / flow->cell[axis]) : 0;
 	}
 	slab.below = (int)levels.first;
 	slab.above = (int)(flow->n[AXIS_Z] - levels.first - levels.count);
-	slab.n[ALONG_Z] = (int)levels.count;
+	slab.n[AXIS_Z] = (int)levels.count;
 	return slab;
 }
 
-static double eigenvalue(const struct slab *slab, int axis, int mode)
-{
-	const int n = slab->n[axis];
-	const double root = 2 * sin(M_PI * MIN_OF(mode, n - mode) / n) * slab->inverse_cell[axis] /
-			    slab->inverse_cell[ALONG_Z];
-	return root * root;
-}
-
-double mode_eigenvalue(const struct slab *slab, int i, int j)
-{
-	return eigenvalue(slab, ALONG_X, i) + eigenvalue(slab, ALONG_Y, j);
-}
-
-/* Before a field's first cell and after its last: the halo planes, and their rows' images. */
+/* The floats before a field's first cell and after its last, which hold its halo. */
 static long margin(const struct slab *slab)
 {
 	return HALO * slab->plane + ROW_ALIGNMENT;
@@ -49,25 +34,25 @@ static long margin(const struct slab *slab)
 static long field_floats(const struct slab *slab)
 {
 	enum { PAGE = 1024, SKEW = 5 * ROW_ALIGNMENT };
-	return ROUND_UP(slab->n[ALONG_Z] * slab->plane + 2 * margin(slab), PAGE) + SKEW;
+	return ROUND_UP(slab->n[AXIS_Z] * slab->plane + 2 * margin(slab), PAGE) + SKEW;
 }
 
 size_t fluid_bytes(const struct slab *slab)
 {
-	return (slab->n[ALONG_Y] > 1 ? 4 : 3) * field_floats(slab) * sizeof(float);
+	return (slab->n[AXIS_Y] > 1 ? 4 : 3) * field_floats(slab) * sizeof(float);
 }
 
 struct fluid fluid_within(const struct slab *slab, void *memory, int number)
 {
 	float *field = (float *)((char *)memory + number * fluid_bytes(slab)) + margin(slab);
 	struct fluid fluid = {.c = field};
-	for (int axis = 0; axis < AXES; axis++)
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
 		if (slab->n[axis] > 1)
 			fluid.velocity[axis] = field += field_floats(slab);
 	return fluid;
 }
 
-/* Whole planes, with the images that come before their first row. */
+/* A message holds whole planes, with the halo that comes before their first row. */
 static struct message planes_message(const struct slab *slab, float *field, struct planes planes,
 				     int direction, int peer)
 {
@@ -75,19 +60,18 @@ static struct message planes_message(const struct slab *slab, float *field, stru
 				planes.count * slab->plane * sizeof *field};
 }
 
-void fluid_fill_halos(const struct backend *device, const struct slab *slab, struct fluid fluid)
+void fluid_exchange_halos(const struct slab *slab, struct fluid fluid)
 {
-	device->mirror_walls((struct mirror_walls){*slab, fluid});
 	if (is_whole_box(slab))
 		return;
 	const struct {
 		float *field;
 		int below, above; /* planes of halo */
 	} halos[] = {{fluid.c, HALO, HALO},
-		     {fluid.velocity[ALONG_X], 1, 1},
-		     {fluid.velocity[ALONG_Y], 1, 1},
-		     {fluid.velocity[ALONG_Z], 1, HALO}};
-	const int nz = slab->n[ALONG_Z], down = ranks.rank - 1, up = ranks.rank + 1;
+		     {fluid.velocity[AXIS_X], 1, 1},
+		     {fluid.velocity[AXIS_Y], 1, 1},
+		     {fluid.velocity[AXIS_Z], 1, HALO}};
+	const int nz = slab->n[AXIS_Z], down = ranks.rank - 1, up = ranks.rank + 1;
 	struct message messages[4 * FIELD_COUNT], *m = messages;
 	for (int f = 0; f < FIELD_COUNT; f++) {
 		float *field = halos[f].field;
@@ -105,27 +89,4 @@ void fluid_fill_halos(const struct backend *device, const struct slab *slab, str
 	}
 	collective_exchange(messages, (int)(m - messages));
 	collectives_finish();
-}
-
-static size_t dense_bytes(const struct slab *slab)
-{
-	return sizeof(float) * slab->n[ALONG_X] * slab->n[ALONG_Y] * slab->n[ALONG_Z];
-}
-
-void field_upload(const struct backend *device, struct pad_field transfer, float *spare)
-{
-	if (!device->is_host) {
-		device->upload(spare, transfer.dense, dense_bytes(&transfer.slab));
-		transfer.dense = spare;
-	}
-	device->pad_field(transfer);
-}
-
-void field_download(const struct backend *device, struct unpad_field transfer, float *spare)
-{
-	float *host = transfer.dense;
-	transfer.dense = device->is_host ? host : spare;
-	device->unpad_field(transfer);
-	if (!device->is_host)
-		device->download(host, spare, dense_bytes(&transfer.slab));
 }

@@ -11,33 +11,20 @@
 #define PRESET_RESOLUTION 47 /* 2 A g dx^3 / nu^2 in both of the paper's simulations */
 #define BOUSSINESQ_ATWOOD 0.11
 
-struct first_state source_of(struct flow_reader *reader)
+struct first_state first_state_open(struct flow_reader *reader)
 {
-	struct first_state source = {.reader = reader};
+	struct first_state input = {.reader = reader};
 	if (reader)
-		source.flow = *flow_of(reader);
-	ranks_broadcast(&source.flow, sizeof source.flow, 0);
+		input.flow = *flow_of(reader);
+	ranks_broadcast(&input.flow, sizeof input.flow, 0);
 	if (!reader) {
-		source.flow.name = "the input";
-		source.flow.attributes = (struct attributes){0};
+		input.flow.name = "the input";
+		input.flow.attributes = (struct attributes){0};
 	}
-	return source;
+	return input;
 }
 
-static void settle_boundaries(struct flow *flow)
-{
-	for (int axis = AXIS_X; axis < AXIS_Z; axis++)
-		if (flow->n[axis] > 1 && flow->boundary[axis] != FLOW_PERIODIC)
-			fail("%s: the solver needs periodic sides, but the boundary in %s is '%s'; "
-			     "--boundary periodic joins them regardless",
-			     flow->name, axis_names[axis], boundary_names[flow->boundary[axis]]);
-	if (flow->boundary[AXIS_Z] != FLOW_WALL)
-		note("%s: the boundary in z is '%s', but the solver puts walls there", flow->name,
-		     boundary_names[flow->boundary[AXIS_Z]]);
-	flow->boundary[AXIS_Z] = FLOW_WALL;
-}
-
-static void settle_coefficients(struct flow *flow, struct coefficients given)
+static void choose_coefficients(struct flow *flow, struct coefficients given)
 {
 	const double cell = fmax(flow->cell[AXIS_X], flow->cell[AXIS_Z]), ag = flow_ag(flow);
 	if (isnan(flow->viscosity) && isnan(given.viscosity)) {
@@ -57,7 +44,7 @@ static void settle_coefficients(struct flow *flow, struct coefficients given)
 		     flow->name, flow->viscosity, flow->diffusivity);
 }
 
-static void state_physics(const struct flow *flow)
+static void note_physics(const struct flow *flow)
 {
 	if (flow->diffusivity > 0)
 		note("viscosity %.4g m2/s, diffusivity %.4g m2/s, Schmidt number %.4g",
@@ -74,9 +61,9 @@ static void state_physics(const struct flow *flow)
 struct flow simulated_flow(const struct flow *input, struct coefficients given)
 {
 	struct flow flow = flow_copy(input);
-	settle_boundaries(&flow);
-	settle_coefficients(&flow, given);
-	state_physics(&flow);
+	impose_supported_boundaries(&flow);
+	choose_coefficients(&flow, given);
+	note_physics(&flow);
 	for (int axis = 0; axis < AXIS_COUNT; axis++) {
 		const int field = FIELD_U + axis;
 		flow.has[field] = flow.n[axis] > 1;
@@ -92,11 +79,12 @@ struct flow simulated_flow(const struct flow *input, struct coefficients given)
 struct staggered staggered_in(const struct frame *frame)
 {
 	float *const *field = frame->field;
-	return (struct staggered){field[FIELD_C], {field[FIELD_U], field[FIELD_V], field[FIELD_W]}};
+	return (struct staggered){.c = field[FIELD_C],
+				  .face = {field[FIELD_U], field[FIELD_V], field[FIELD_W]}};
 }
 
 /* A slab's lowest faces lie between its own centres and those of the slab below. */
-static void mend_lowest_faces(const struct flow *part, const float *centre, float *face)
+static void interpolate_lowest_faces(const struct flow *part, const float *centre, float *face)
 {
 	const size_t area = part->n[AXIS_X] * part->n[AXIS_Y];
 	if (ranks.rank + 1 < ranks.count)
@@ -119,7 +107,7 @@ static void start_from_centres(const struct flow *part, struct solver *solver,
 			memset(centres.face[axis], 0, flow_cells(part) * sizeof(float));
 		centres_to_faces(part, axis, centres.face[axis], state.face[axis]);
 		if (axis == AXIS_Z)
-			mend_lowest_faces(part, centres.face[axis], state.face[axis]);
+			interpolate_lowest_faces(part, centres.face[axis], state.face[axis]);
 	}
 	solver_load(solver, state, first->time);
 	solver_project(solver);
@@ -136,7 +124,7 @@ static void start_from_centres(const struct flow *part, struct solver *solver,
 }
 
 struct reading {
-	struct first_state *source;
+	struct first_state *input;
 	int field;
 	bool on_faces;
 };
@@ -144,14 +132,14 @@ struct reading {
 static void read_levels(void *context, struct levels levels, float *values)
 {
 	const struct reading *reading = context;
-	struct first_state *source = reading->source;
+	struct first_state *input = reading->input;
 	if (reading->on_faces) {
-		flow_read_face_levels(source->reader, reading->field - FIELD_U, levels, values);
+		flow_read_face_levels(input->reader, reading->field - FIELD_U, levels, values);
 		return;
 	}
-	flow_read_levels(source->reader, reading->field, levels, values);
-	const size_t cells = levels.count * source->flow.n[AXIS_Y] * source->flow.n[AXIS_X];
-	source->checksum = checksum(source->checksum, values, cells * sizeof *values);
+	flow_read_levels(input->reader, reading->field, levels, values);
+	const size_t cells = levels.count * input->flow.n[AXIS_Y] * input->flow.n[AXIS_X];
+	input->checksum = checksum(input->checksum, values, cells * sizeof *values);
 }
 
 static void measure_range(const float *c, size_t cells, double range[2])
@@ -168,13 +156,13 @@ static void measure_range(const float *c, size_t cells, double range[2])
 	range[1] = peaks[1];
 }
 
-void start_from(struct first_state *source, struct slab_decomposition split, struct solver *solver,
-		struct frame *first, const struct frame *spare)
+void first_state_load(struct first_state *input, struct slab_decomposition decomposition,
+		      struct solver *solver, struct frame *first, const struct frame *spare)
 {
-	const struct flow part = split_part(split, &source->flow);
+	const struct flow part = slab_flow(decomposition, &input->flow);
 	struct frame numbers = {0};
-	if (source->reader)
-		flow_read_last(source->reader, &numbers);
+	if (input->reader)
+		flow_read_last(input->reader, &numbers);
 	ranks_broadcast(&numbers, sizeof numbers, 0);
 	first->time = numbers.time;
 	memcpy(first->scalar, numbers.scalar, sizeof first->scalar);
@@ -183,8 +171,8 @@ void start_from(struct first_state *source, struct slab_decomposition split, str
 	for (int field = 0; field < FIELD_COUNT; field++) {
 		has_faces &= part.has[field] == (first->field[field] != NULL);
 		if (part.has[field] && first->field[field])
-			split_scatter(split, first->field[field], read_levels,
-				      &(struct reading){source, field, false});
+			slab_scatter(decomposition, first->field[field], read_levels,
+				     &(struct reading){input, field, false});
 	}
 	struct staggered state = staggered_in(spare);
 	state.c = first->field[FIELD_C];
@@ -195,7 +183,7 @@ void start_from(struct first_state *source, struct slab_decomposition split, str
 	}
 	for (int field = FIELD_U; field < FIELD_COUNT; field++)
 		if (part.has[field])
-			split_scatter(split, spare->field[field], read_levels,
-				      &(struct reading){source, field, true});
+			slab_scatter(decomposition, spare->field[field], read_levels,
+				     &(struct reading){input, field, true});
 	solver_load(solver, state, first->time);
 }

@@ -1,4 +1,4 @@
-/* From the last frame of any flow file to the solver's first state. */
+/* Makes the solver's first state from the last frame of any flow file. */
 #ifndef DNS_FIRST_STATE_H
 #define DNS_FIRST_STATE_H
 #include <stdint.h>
@@ -9,26 +9,26 @@
 
 /* The first rank's reader, and what every rank knows of its flow. */
 struct first_state {
-	struct flow_reader *reader; /* NULL on the others */
-	struct flow flow; /* borrowed; on the others it has no attributes */
-	uint32_t checksum; /* on the first: of the fields read so far */
+	struct flow_reader *reader; /* NULL on other ranks */
+	struct flow flow; /* borrowed; on other ranks it has no attributes */
+	uint32_t checksum; /* of the fields that the first rank has read so far */
 };
 
-/* All ranks call this together, as they do start_from. */
-struct first_state source_of(struct flow_reader *reader);
+/* All ranks call this together, as they do first_state_load. */
+struct first_state first_state_open(struct flow_reader *reader);
 
 /*
- * The flow that a simulation from `input` gives, less its count of frames; for flow_free. A note
+ * The flow that a simulation from `input` gives, without its count of frames; for flow_free. A note
  * states its viscosity and diffusivity. Fails if it cannot be simulated.
  */
 struct flow simulated_flow(const struct flow *input, struct coefficients given);
 
 /* Reads this rank's slab of the last frame into `first`, and loads the solver. `spare` is a second
  * slab's memory. */
-void start_from(struct first_state *source, struct slab_decomposition split, struct solver *solver,
-		struct frame *first, const struct frame *spare);
+void first_state_load(struct first_state *input, struct slab_decomposition decomposition,
+		      struct solver *solver, struct frame *first, const struct frame *spare);
 
-/* A state in a frame's memory. */
+/* Views a frame's memory as a state. */
 struct staggered staggered_in(const struct frame *frame);
 
 #endif

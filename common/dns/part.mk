@@ -1,11 +1,13 @@
 libcommon_a_SOURCES += \
+	common/dns/boundary_conditions.c common/dns/boundary_conditions.h \
 	common/dns/budget.c common/dns/budget.h \
 	common/dns/distributed_tridiagonal.c common/dns/distributed_tridiagonal.h \
 	common/dns/fields.c common/dns/fields.h \
 	common/dns/first_state.c common/dns/first_state.h \
 	common/dns/frame_writer.c common/dns/frame_writer.h \
 	common/dns/poisson.c common/dns/poisson.h \
-	common/dns/resume.c common/dns/resume.h \
+	common/dns/poisson_transforms.c common/dns/poisson_transforms.h \
+	common/dns/restart.c common/dns/restart.h \
 	common/dns/simulate.c common/dns/simulate.h \
 	common/dns/slab_decomposition.c common/dns/slab_decomposition.h \
 	common/dns/solver.c common/dns/solver.h \

@@ -1,33 +1,43 @@
-/* The pressure, which keeps the velocity free of divergence. */
+/*
+ * The pressure projection: a Poisson solve for the pressure, and the correction of the velocity by
+ * its gradient. As in CaNS, the boundary conditions choose a transform for each horizontal axis,
+ * which leaves a tridiagonal system in z for each mode. All ranks make each call together.
+ */
 #ifndef DNS_POISSON_H
 #define DNS_POISSON_H
 #include "dns/distributed_tridiagonal.h"
+#include "dns/poisson_transforms.h"
 
-struct pressure {
+struct poisson {
 	const struct backend *device;
 	struct slab slab;
-	int planes; /* of the folded array */
-	int batch; /* how many of them go through the steps together */
+	const struct transform *transform;
+	int planes; /* in the folded array, which has half as many as the slab */
+	int block; /* how many folded planes fit in the cache together */
+	int eliminated; /* how many have been through the first half of the present solve */
 	float *folded; /* with a plane of zeros below, and a spare one above */
-	float *pivots; /* and, after them, the two planes of weights that join the halves */
+	float *pivots; /* followed by the two planes of weights that join the halves */
 
-	/* Only if the slab is one of several: */
-	float *reach; /* products of the pivots so far, from a plane of ones below the first */
-	float *ends; /* a folded plane */
-	struct tridiagonal coupling;
+	/* These exist only if the slab is one of several. */
+	float *pivot_products; /* running products, after a plane of ones */
+	float *ends; /* a folded plane: the slab's first and last values, with zeros outside it */
+	struct tridiagonal reduced_system;
 };
 
-struct pressure pressure_create(const struct backend *device, const struct slab *slab);
-void pressure_free(struct pressure *pressure);
-size_t pressure_bytes(const struct slab *slab);
+struct poisson poisson_create(const struct backend *device, const struct slab *slab,
+			      const struct boundary_conditions *conditions);
+void poisson_free(struct poisson *poisson);
+size_t poisson_bytes(const struct slab *slab);
 
-/* Subtracts the gradient that leaves no divergence. Halo planes need filling afterwards, and
- * none is read but w on the top of a slab that has another above. */
-void pressure_project(const struct pressure *pressure, struct fluid fluid, int gathered);
+/* Solves for the pressure that balances the velocity's divergence. It reads no halo plane but w on
+ * the top of a slab that has another above. */
+void poisson_solve(struct poisson *poisson, struct fluid fluid);
 
-/* Its first part, for the planes first ... end - 1 from either wall. It may be done early for some
- * planes, in order from the walls; `gathered` is then their number. It reads w a plane further up.
- */
-void pressure_gather(const struct pressure *pressure, struct fluid fluid, int first, int end);
+/* Subtracts that pressure's gradient from the velocity, whose halos must then be filled. */
+void poisson_correct(const struct poisson *poisson, struct fluid fluid);
+
+/* Optionally starts the next solve on the `count` planes nearest each end of the slab, while they
+ * are still in the cache. It reads w one plane further in. */
+void poisson_start_early(struct poisson *poisson, struct fluid fluid, int count);
 
 #endif

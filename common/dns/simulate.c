@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "base/progress.h"
 #include "dns/first_state.h"
-#include "dns/resume.h"
+#include "dns/restart.h"
 #include "parallel/collectives.h"
 #include "parallel/device.h"
 #include "parallel/ranks.h"
@@ -73,21 +73,21 @@ static size_t frame_bytes(const struct flow *flow)
 }
 
 static void require_room(const struct backend *device, const struct flow *flow,
-			 struct slab_decomposition split)
+			 struct slab_decomposition decomposition)
 {
 	char what[100];
 	snprintf(what, sizeof what, "%sa grid of %zu x %zu x %zu cells",
 		 ranks.count > 1 ? "a rank's share of " : "", flow->n[AXIS_X], flow->n[AXIS_Y],
 		 flow->n[AXIS_Z]);
-	const struct flow part = split_part(split, flow);
+	const struct flow part = slab_flow(decomposition, flow);
 	const size_t frames = 2 * frame_bytes(&part);
-	const size_t solver = solver_bytes(flow, split_levels(split, ranks.rank));
+	const size_t solver = solver_bytes(flow, slab_levels(decomposition, ranks.rank));
 	device_require(device, solver + (device->is_host ? frames : 0), what,
 		       "a smaller --grid in rti-gen-ic, rti-downsample, or more machines");
 	require_memory((double)frames, what);
 }
 
-/* One block, which starts with c. */
+/* The fields share one allocation, which starts with c. */
 static struct frame staging_frame(const struct backend *device, const struct flow *flow)
 {
 	struct frame frame = {.field = {staging_allocate(device, frame_bytes(flow))}};
@@ -98,46 +98,46 @@ static struct frame staging_frame(const struct backend *device, const struct flo
 	return frame;
 }
 
-struct run {
+struct simulation_run {
 	struct solver solver;
-	struct budget_log budget_log;
-	struct frame_writer frame_writer;
+	struct solver_budget budget;
+	struct frame_writer writer;
 	struct restart restart;
 	struct schedule schedule;
 	struct frame frames[2];
 	double steps, seconds, bytes_sent; /* in this process's stepping */
 };
 
-static void begin_or_resume(struct run *run, bool resume, double save_interval)
+static void begin_or_resume(struct simulation_run *run, bool resume, double save_interval)
 {
 	restart_find(&run->restart, resume);
 	/* A first step that is refused must leave no folder behind. */
 	solver_count_steps(&run->solver, frame_time(&run->schedule, 1) - run->solver.time);
 	if (!run->restart.state.exists) {
-		frame_writer_start(&run->frame_writer);
-		budget_log_store(&run->budget_log, &run->frames[0]);
-		frame_writer_write(&run->frame_writer, &run->frames[0]);
+		frame_writer_start(&run->writer);
+		solver_budget_store(&run->budget, &run->frames[0]);
+		frame_writer_write(&run->writer, &run->frames[0]);
 	} else {
 		restart_load(&run->restart);
 		note("resuming at t = %g s, after %zu of %zu frames", run->solver.time,
-		     run->frame_writer.frames, run->schedule.frames);
+		     run->writer.frames, run->schedule.frames);
 	}
 	saved_state_schedule(&run->restart.state, save_interval);
 }
 
 /* All ranks call this. Only the first knows the files, so the others wait for it to end the job. */
-static _Noreturn void stop(struct run *run, const char *cause, const char *advice)
+static _Noreturn void stop(struct simulation_run *run, const char *cause, const char *advice)
 {
-	frame_writer_sync(&run->frame_writer);
+	frame_writer_sync(&run->writer);
 	while (ranks.rank > 0)
 		ranks_barrier();
-	if (!run->frame_writer.partial)
+	if (!run->writer.partial)
 		fail("%s; %s", cause, advice);
-	fail("%s; %s. The frames so far are in %s", cause, advice, run->frame_writer.partial);
+	fail("%s; %s. The frames so far are in %s", cause, advice, run->writer.partial);
 }
 
 /* Returns c's overshoot, unless the run has to stop. */
-static double check_stability(struct run *run)
+static double check_stability(struct simulation_run *run)
 {
 	const struct solver *solver = &run->solver;
 	const double overshoot = solver_overshoot(solver);
@@ -160,7 +160,7 @@ static double check_stability(struct run *run)
 }
 
 /* A state that is going unstable is not saved, so that a smaller --dt resumes from a sound one. */
-static void save_if_due(struct run *run)
+static void save_if_due(struct simulation_run *run)
 {
 	struct saved_state *state = &run->restart.state;
 	if (!saved_state_is_due(state))
@@ -176,7 +176,7 @@ static void save_if_due(struct run *run)
 	saved_state_reschedule(state);
 }
 
-static void step_towards(struct run *run, double time)
+static void step_towards(struct simulation_run *run, double time)
 {
 	const double began = seconds_now();
 	const size_t sent = collectives_bytes_sent();
@@ -185,17 +185,17 @@ static void step_towards(struct run *run, double time)
 	if (frame_is_due || run->solver.steps % STEPS_BETWEEN_CHECKS == 0 ||
 	    solver_has_blown_up(&run->solver))
 		check_stability(run);
-	budget_log_follow(&run->budget_log, frame_is_due);
+	solver_budget_update(&run->budget, frame_is_due);
 	run->steps++;
 	run->seconds += seconds_now() - began;
 	run->bytes_sent += (double)(collectives_bytes_sent() - sent);
 }
 
-static void write_remaining_frames(struct run *run)
+static void write_remaining_frames(struct simulation_run *run)
 {
 	const struct schedule *schedule = &run->schedule;
 	const struct solver *solver = &run->solver;
-	const size_t first = run->frame_writer.frames;
+	const size_t first = run->writer.frames;
 	struct progress progress = progress_begin("frames", (double)(schedule->frames - first));
 	for (size_t n = first; n < schedule->frames; n++) {
 		const double from = solver->time, to = frame_time(schedule, n);
@@ -207,20 +207,20 @@ static void write_remaining_frames(struct run *run)
 					NULL);
 		}
 		solver_frame(solver, &run->frames[n % 2]);
-		budget_log_store(&run->budget_log, &run->frames[n % 2]);
-		frame_writer_write(&run->frame_writer, &run->frames[n % 2]);
+		solver_budget_store(&run->budget, &run->frames[n % 2]);
+		frame_writer_write(&run->writer, &run->frames[n % 2]);
 	}
 	progress_end(&progress);
 }
 
-static void finish(struct run *run, const struct flow *flow)
+static void finish(struct simulation_run *run, const struct flow *flow)
 {
 	struct staggered last = staggered_in(&run->frames[run->schedule.frames % 2]);
 	last.c = NULL;
 	solver_save(&run->solver, last);
-	frame_writer_finish(&run->frame_writer, last.face);
+	frame_writer_finish(&run->writer, last.face);
 	restart_remove(&run->restart);
-	frame_writer_free(&run->frame_writer);
+	frame_writer_free(&run->writer);
 
 	ranks_sum(&run->bytes_sent, 1);
 	if (ranks.count > 1)
@@ -230,9 +230,10 @@ static void finish(struct run *run, const struct flow *flow)
 	     1e9 * run->seconds / run->steps / (double)flow_cells(flow));
 }
 
-/* With the solver at its start, whose fields have that checksum. */
-static void carry_out(struct run *run, const struct flow *flow, struct slab_decomposition split,
-		      struct simulation settings, uint32_t checksum)
+/* The solver holds its first state, and `checksum` is that of the input's fields. */
+static void run_from_start(struct simulation_run *run, const struct flow *flow,
+			   struct slab_decomposition decomposition, struct simulation settings,
+			   uint32_t checksum)
 {
 	const struct fingerprint_entry fixed[] = {
 		{"nx", (double)flow->n[AXIS_X]},   {"ny", (double)flow->n[AXIS_Y]},
@@ -242,15 +243,15 @@ static void carry_out(struct run *run, const struct flow *flow, struct slab_deco
 		{"viscosity", flow->viscosity},    {"diffusivity", flow->diffusivity},
 		{"start", run->solver.time},       {"input_checksum", checksum},
 		{"until", run->schedule.until},    {"every", run->schedule.every},
-		{"factor", settings.factor},
+		{"factor", settings.factor},       {"walls", settings.walls},
 	};
-	run->frame_writer = frame_writer_open(flow, run->schedule.until, split, settings.output,
-					      settings.compress);
+	run->writer = frame_writer_open(flow, run->schedule.until, decomposition, settings.output,
+					settings.compress);
 	run->restart = (struct restart){
-		.split = split,
+		.decomposition = decomposition,
 		.solver = &run->solver,
-		.budget_log = &run->budget_log,
-		.frame_writer = &run->frame_writer,
+		.budget = &run->budget,
+		.writer = &run->writer,
 		.spare = staggered_in(&run->frames[0]),
 	};
 	fingerprint_add(&run->restart.fingerprint, fixed, COUNT_OF(fixed));
@@ -263,29 +264,31 @@ static void carry_out(struct run *run, const struct flow *flow, struct slab_deco
 
 void simulate(const struct backend *device, struct flow_reader *reader, struct simulation settings)
 {
-	struct first_state source = source_of(reader);
-	struct flow flow = simulated_flow(&source.flow, settings.coefficients);
+	struct first_state input = first_state_open(reader);
+	struct flow flow = simulated_flow(&input.flow, settings.coefficients);
 	flow_require_blocks(&flow, settings.factor);
-	const struct slab_decomposition split = split_of(&flow, settings.factor);
-	const struct flow part = split_part(split, &flow);
-	require_room(device, &flow, split);
+	const struct slab_decomposition decomposition = slab_decompose(&flow, settings.factor);
+	const struct flow part = slab_flow(decomposition, &flow);
+	require_room(device, &flow, decomposition);
 
-	struct run run = {
-		.solver = solver_create_part(device, &flow, split_levels(split, ranks.rank)),
+	const struct solver_options options = {.levels = slab_levels(decomposition, ranks.rank),
+					       .walls = settings.walls,
+					       .fixed_dt = isnan(settings.dt) ? 0 : settings.dt};
+	struct simulation_run run = {
+		.solver = solver_create(device, &flow, options),
 		.frames = {staging_frame(device, &part), staging_frame(device, &part)},
 	};
-	run.solver.fixed_dt = isnan(settings.dt) ? 0 : settings.dt;
-	start_from(&source, split, &run.solver, &run.frames[0], &run.frames[1]);
-	run.budget_log = budget_log_open(&run.solver, &flow);
-	budget_log_carry_on(&run.budget_log, &source.flow, &run.frames[0]);
+	first_state_load(&input, decomposition, &run.solver, &run.frames[0], &run.frames[1]);
+	run.budget = solver_budget_create(&run.solver, &flow);
+	solver_budget_continue(&run.budget, &input.flow, &run.frames[0]);
 	run.schedule = plan_frames(&flow, run.solver.time, settings.until, settings.every);
 	flow.frames = run.schedule.frames;
 	if (reader)
 		flow_close(reader);
-	flow.name = "the simulation"; /* the reader's has gone with it */
-	carry_out(&run, &flow, split, settings, source.checksum);
+	flow.name = "the simulation"; /* The reader's name was freed with it. */
+	run_from_start(&run, &flow, decomposition, settings, input.checksum);
 
-	budget_log_close(&run.budget_log);
+	solver_budget_free(&run.budget);
 	solver_free(&run.solver);
 	device->release_staging(run.frames[0].field[FIELD_C]);
 	device->release_staging(run.frames[1].field[FIELD_C]);

@@ -1,18 +1,20 @@
 /* A whole simulation: from a flow file's last frame to a new file of frames. */
 #ifndef DNS_SIMULATE_H
 #define DNS_SIMULATE_H
+#include "dns/boundary_conditions.h"
 #include "dns/transport_coefficients.h"
 #include "io/flow/flow.h"
 #include "kernels/backend.h"
 
-/* In SI units. NAN takes the default. */
+/* Times are in s. NAN takes the default. */
 struct simulation {
-	double until; /* three time scales after the start */
-	double every; /* a hundredth of the run */
-	double dt; /* chosen step by step */
-	struct coefficients coefficients; /* the input's */
+	double until; /* by default, three time scales after the start */
+	double every; /* by default, a hundredth of the run */
+	double dt; /* by default, chosen at each step by the CFL limit */
+	struct coefficients coefficients; /* by default, the input's */
+	enum boundary_condition walls; /* at the top and bottom */
 	int factor; /* the output has the means of blocks with this many cells along an edge */
-	double save_interval; /* on the wall's clock */
+	double save_interval; /* of wall-clock time */
 	const char *output;
 	bool compress, resume;
 };

@@ -14,33 +14,32 @@
 #define BLOWN_UP 1000 /* times the velocity scale, or the speed at the start */
 #define NARROWEST_RANGE 0.01 /* of c, over its size: a uniform c still has rounding errors */
 #define MOST_STEPS 1e9 /* between two frames */
-#define FLUIDS 3 /* now, and two stages */
-#define THINNEST_LAYER 4 /* planes for a thread: with fewer, it mostly reads their neighbours */
+#define STATES 3 /* now, and two stages */
+#define THINNEST_BLOCK 4 /* planes for a thread: with fewer, it mostly reads their neighbours */
 
 size_t solver_bytes(const struct flow *flow, struct levels levels)
 {
 	const struct slab slab = slab_of(flow, levels);
-	return FLUIDS * fluid_bytes(&slab) + pressure_bytes(&slab);
+	return STATES * fluid_bytes(&slab) + poisson_bytes(&slab);
 }
 
-struct solver solver_create(const struct backend *device, const struct flow *flow)
+struct solver solver_create(const struct backend *device, const struct flow *flow,
+			    struct solver_options options)
 {
-	return solver_create_part(device, flow, (struct levels){0, flow->n[AXIS_Z]});
-}
-
-struct solver solver_create_part(const struct backend *device, const struct flow *flow,
-				 struct levels levels)
-{
-	const struct slab slab = slab_of(flow, levels);
+	const struct levels whole = {0, flow->n[AXIS_Z]};
+	const struct slab slab = slab_of(flow, options.levels.count ? options.levels : whole);
+	const struct boundary_conditions boundaries = boundary_conditions_of(flow, options.walls);
 	const float *inverse = slab.inverse_cell;
-	const size_t bytes = FLUIDS * fluid_bytes(&slab);
+	const size_t bytes = STATES * fluid_bytes(&slab);
 	void *memory = device_allocate(device, bytes);
-	if (device->is_host) /* takes the pages now, rather than in the first step */
+	if (device->is_host) /* Take the pages now, rather than in the first step. */
 		device->copy((struct copy){.to = memory, .bytes = bytes});
 	return (struct solver){
+		.fixed_dt = options.fixed_dt,
 		.device = device,
 		.slab = slab,
-		.pressure = pressure_create(device, &slab),
+		.boundaries = boundaries,
+		.poisson = poisson_create(device, &slab, &boundaries),
 		.memory = memory,
 		.now = fluid_within(&slab, memory, 0),
 		.stage = {fluid_within(&slab, memory, 1), fluid_within(&slab, memory, 2)},
@@ -48,8 +47,8 @@ struct solver solver_create_part(const struct backend *device, const struct flow
 		.viscosity = (float)flow->viscosity,
 		.diffusivity = (float)flow->diffusivity,
 		.buoyancy = (float)(2 * flow_ag(flow)),
-		.blown_rate = BLOWN_UP * flow_velocity_scale(flow) *
-			      (inverse[ALONG_X] + inverse[ALONG_Y] + inverse[ALONG_Z]),
+		.blow_up_rate = BLOWN_UP * flow_velocity_scale(flow) *
+				(inverse[AXIS_X] + inverse[AXIS_Y] + inverse[AXIS_Z]),
 	};
 }
 
@@ -57,7 +56,7 @@ void solver_free(struct solver *solver)
 {
 	solver->device->release(solver->memory);
 	solver->device->release(solver->peak);
-	pressure_free(&solver->pressure);
+	poisson_free(&solver->poisson);
 }
 
 static float *cleared_peak(const struct solver *solver)
@@ -66,7 +65,7 @@ static float *cleared_peak(const struct solver *solver)
 	return solver->peak;
 }
 
-/* Over all ranks. This waits for the device. */
+/* Waits for the device, and takes the maximum over all ranks. */
 static double download_peak(const struct solver *solver)
 {
 	float peak = 0;
@@ -96,26 +95,30 @@ double solver_overshoot(const struct solver *solver)
 
 bool solver_has_blown_up(const struct solver *solver)
 {
-	return solver->cfl_rate > solver->blown_rate;
+	return solver->cfl_rate > solver->blow_up_rate;
 }
 
 static void fill_halos(const struct solver *solver, struct fluid fluid)
 {
-	fluid_fill_halos(solver->device, &solver->slab, fluid);
+	const struct boundary_rule *walls = solver->boundaries.at[AXIS_Z];
+	solver->device->fill_wall_halos((struct fill_wall_halos){
+		solver->slab, fluid, {walls[0].tangential_factor, walls[1].tangential_factor}});
+	fluid_exchange_halos(&solver->slab, fluid);
 }
 
-static void advance_planes(const struct solver *solver, struct advance_flow op, int first,
+static void advance_planes(const struct solver *solver, struct advance_flow stage, int first,
 			   int count)
 {
-	op.planes = (struct planes){first, count};
-	solver->device->advance_flow(op);
+	stage.planes = (struct planes){first, count};
+	solver->device->advance_flow(stage);
 }
 
-/* Goes in layers from both walls, so that the projection finds the new velocities in the cache. */
-static void run_stage(const struct solver *solver, struct fluid to, struct fluid from, float weight,
-		      float dt)
+/* Goes in blocks from both walls, so that the Poisson solve finds the new velocities in the cache.
+ */
+static void add_right_hand_side(struct solver *solver, struct fluid to, struct fluid from,
+				float weight, float dt)
 {
-	const struct advance_flow op = {
+	const struct advance_flow stage = {
 		.slab = solver->slab,
 		.to = to,
 		.start = solver->now,
@@ -126,24 +129,31 @@ static void run_stage(const struct solver *solver, struct fluid to, struct fluid
 		.diffusivity = solver->diffusivity,
 		.buoyancy = solver->buoyancy,
 	};
-	const struct pressure *pressure = &solver->pressure;
-	const int nz = op.slab.n[ALONG_Z], layer = pressure->batch;
-	int done = 0, gathered = 0;
-	if (op.slab.above) /* for w alone, which spares an exchange before the projection */
-		advance_planes(solver, op, nz, 1);
-	while (layer >= THINNEST_LAYER * omp_get_max_threads() && 2 * (done + layer) < nz) {
-		advance_planes(solver, op, done, layer);
-		done += layer;
-		advance_planes(solver, op, nz - done, layer);
-		pressure_gather(pressure, to, gathered, done - 1);
-		gathered = done - 1;
+	const int nz = solver->slab.n[AXIS_Z], block = solver->poisson.block;
+	int done = 0;
+	if (solver->slab.above) /* Advancing w on the slab's top spares an exchange of halos. */
+		advance_planes(solver, stage, nz, 1);
+	while (block >= THINNEST_BLOCK * omp_get_max_threads() && 2 * (done + block) < nz) {
+		advance_planes(solver, stage, done, block);
+		done += block;
+		advance_planes(solver, stage, nz - done, block);
+		poisson_start_early(&solver->poisson, to, done - 1);
 	}
-	advance_planes(solver, op, done, nz - 2 * done);
-	pressure_project(pressure, to, gathered);
+	advance_planes(solver, stage, done, nz - 2 * done);
+}
+
+/* to = now + weight (from + dt d(from)/dt - now), by the projection method. */
+static void run_stage(struct solver *solver, struct fluid to, struct fluid from, float weight,
+		      float dt)
+{
+	add_right_hand_side(solver, to, from, weight, dt);
+	poisson_solve(&solver->poisson, to);
+	poisson_correct(&solver->poisson, to);
 	fill_halos(solver, to);
 }
 
-/* Shu and Osher's third-order scheme: a mean of Euler steps, so it keeps their bounds. */
+/* Shu and Osher's third-order Runge-Kutta scheme is a mean of Euler steps, so it keeps their
+ * bounds. */
 static void step(struct solver *solver, float dt)
 {
 	run_stage(solver, solver->stage[0], solver->now, 1, dt);
@@ -152,20 +162,19 @@ static void step(struct solver *solver, float dt)
 	measure_cfl_rate(solver);
 }
 
-/* 1/s: how fast diffusion empties a cell. The shortest wave decays twice as fast. */
+/* How fast diffusion empties a cell, in 1/s. The shortest wave decays twice as fast. */
 static double diffusion_rate(const struct solver *solver)
 {
 	double sum = 0;
-	for (int axis = 0; axis < AXES; axis++)
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
 		sum += pow(solver->slab.inverse_cell[axis], 2);
 	return 2 * fmaxf(solver->viscosity, solver->diffusivity) * sum;
 }
 
-/* The longest step, in s, that is stable and accurate now. */
+/* The longest step, in s, that meets the CFL, diffusion and buoyancy limits now. */
 static double safe_dt(const struct solver *solver)
 {
-	const double frequency =
-		sqrt((double)solver->buoyancy * solver->slab.inverse_cell[ALONG_Z]);
+	const double frequency = sqrt((double)solver->buoyancy * solver->slab.inverse_cell[AXIS_Z]);
 	return fmin(1 / (solver->cfl_rate + diffusion_rate(solver)), BUOYANT_ANGLE / frequency);
 }
 
@@ -198,51 +207,68 @@ void solver_step_towards(struct solver *solver, double target)
 	solver->dt = dt;
 }
 
+static size_t dense_bytes(const struct slab *slab)
+{
+	return sizeof(float) * slab->n[AXIS_X] * slab->n[AXIS_Y] * slab->n[AXIS_Z];
+}
+
+/* An array on the host goes to and from a GPU through a stage's memory, idle between steps. */
+static void load_field(const struct solver *solver, float *field, const float *dense,
+		       bool on_device)
+{
+	if (!on_device && !solver->device->is_host) {
+		solver->device->upload(solver->stage[0].c, dense, dense_bytes(&solver->slab));
+		dense = solver->stage[0].c;
+	}
+	solver->device->pad_field((struct pad_field){solver->slab, field, dense});
+}
+
+static void save_field(const struct solver *solver, float *dense, const float *field,
+		       int average_along, bool on_device)
+{
+	if (!dense || !field)
+		return;
+	float *to = on_device || solver->device->is_host ? dense : solver->stage[0].c;
+	solver->device->unpad_field((struct unpad_field){solver->slab, to, field, average_along});
+	if (to != dense)
+		solver->device->download(dense, to, dense_bytes(&solver->slab));
+}
+
 void solver_load(struct solver *solver, struct staggered state, double time)
 {
-	const struct backend *device = solver->device;
 	const struct fluid now = solver->now;
-	float *spare = solver->stage[0].c;
-	field_upload(device, (struct pad_field){solver->slab, now.c, state.c}, spare);
-	for (int axis = 0; axis < AXES; axis++)
+	load_field(solver, now.c, state.c, state.on_device);
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
 		if (now.velocity[axis])
-			field_upload(device,
-				     (struct pad_field){solver->slab, now.velocity[axis],
-							state.face[axis]},
-				     spare);
-	fill_halos(solver, now); /* and nothing flows through a wall, whatever the state says */
+			load_field(solver, now.velocity[axis], state.face[axis], state.on_device);
+	fill_halos(solver, now); /* This also stops any flow through a wall. */
 	measure_cfl_rate(solver);
-	solver->blown_rate = fmin(fmax(solver->blown_rate, BLOWN_UP * solver->cfl_rate), FLT_MAX);
+	solver->blow_up_rate =
+		fmin(fmax(solver->blow_up_rate, BLOWN_UP * solver->cfl_rate), FLT_MAX);
 	solver->time = time;
 }
 
 void solver_project(struct solver *solver)
 {
-	pressure_project(&solver->pressure, solver->now, 0);
+	poisson_solve(&solver->poisson, solver->now);
+	poisson_correct(&solver->poisson, solver->now);
 	fill_halos(solver, solver->now);
 	measure_cfl_rate(solver);
 }
 
-static void download(const struct solver *solver, float *host, const float *field,
-		     int average_along)
-{
-	if (host && field)
-		field_download(solver->device,
-			       (struct unpad_field){solver->slab, host, field, average_along},
-			       solver->stage[0].c);
-}
-
 void solver_save(const struct solver *solver, struct staggered state)
 {
-	download(solver, state.c, solver->now.c, AS_STORED);
-	for (int axis = 0; axis < AXES; axis++)
-		download(solver, state.face[axis], solver->now.velocity[axis], AS_STORED);
+	save_field(solver, state.c, solver->now.c, AS_STORED, state.on_device);
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
+		save_field(solver, state.face[axis], solver->now.velocity[axis], AS_STORED,
+			   state.on_device);
 }
 
 void solver_frame(const struct solver *solver, struct frame *frame)
 {
 	frame->time = solver->time;
-	download(solver, frame->field[FIELD_C], solver->now.c, AS_STORED);
-	for (int axis = 0; axis < AXES; axis++)
-		download(solver, frame->field[FIELD_U + axis], solver->now.velocity[axis], axis);
+	save_field(solver, frame->field[FIELD_C], solver->now.c, AS_STORED, false);
+	for (int axis = 0; axis < AXIS_COUNT; axis++)
+		save_field(solver, frame->field[FIELD_U + axis], solver->now.velocity[axis], axis,
+			   false);
 }

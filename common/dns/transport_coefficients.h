@@ -5,7 +5,7 @@
 
 #include "io/flow/flow.h"
 
-/* NAN is not given. */
+/* NAN stands for a value that was not given. */
 struct coefficients {
 	double viscosity, diffusivity; /* m2/s */
 	double schmidt; /* viscosity over diffusivity */

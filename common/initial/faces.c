@@ -1,6 +1,6 @@
 #include "initial/faces.h"
 
-/* With the value `ahead` cells on. */
+/* Averages each value with the one `ahead` cells further along the axis. */
 static void average(const struct flow *flow, int axis, size_t ahead, const float *from, float *to)
 {
 	const size_t cells = flow_cells(flow), n = flow->n[axis];

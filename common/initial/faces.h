@@ -4,7 +4,7 @@
 #include "io/flow/flow.h"
 
 /* Each value is the mean of its two neighbours along the axis, which wraps. That suits a wall too,
- * whose face holds zero; on the way back, the solver overrules it. */
+ * whose face holds zero; the solver resets that face to zero when it loads a state. */
 void faces_to_centres(const struct flow *flow, int axis, const float *face, float *centre);
 void centres_to_faces(const struct flow *flow, int axis, const float *centre, float *face);
 

@@ -20,10 +20,10 @@ static double above_middle(const struct flow *flow, size_t k)
 	return flow_centre(flow, AXIS_Z, k) - flow_midplane(flow);
 }
 
-static void fill_interfaces(const struct flow *flow, const struct fluids *fluids,
+static void fill_interfaces(const struct flow *flow, const struct initial_scalar *scalar,
 			    struct levels levels, float *c)
 {
-	const enum flow_kind kind = fluids->kind;
+	const enum flow_kind kind = scalar->kind;
 	const size_t nx = flow->n[AXIS_X], columns = nx * flow->n[AXIS_Y];
 	const double length = flow_length(flow, AXIS_X), up = kind == RAYLEIGH_TAYLOR ? 1 : -1;
 #pragma omp parallel for schedule(static)
@@ -34,8 +34,8 @@ static void fill_interfaces(const struct flow *flow, const struct fluids *fluids
 			const double depth = kind == GRAVITY_CURRENT
 						     ? length / 4 - fabs(x - length / 2)
 						     : height;
-			c[k * columns + at] = across_interface((depth - fluids->displacement[at]) /
-							       fluids->thickness);
+			c[k * columns + at] = across_interface((depth - scalar->displacement[at]) /
+							       scalar->thickness);
 		}
 	}
 }
@@ -71,52 +71,53 @@ static void add_ball(const struct flow *flow, struct ball ball, double thickness
 }
 
 static void draw_balls(const struct flow *flow, double usual_radius, gsl_rng *random,
-		       struct fluids *fluids)
+		       struct initial_scalar *scalar)
 {
 	if (usual_radius < fmax(flow->cell[AXIS_X], flow->cell[AXIS_Z]))
 		usage_error("thermals of radius H / k0 are smaller than a cell; lower --k0");
 	const bool plane = flow_is_plane(flow);
 	double volume = THERMAL_VOLUME * flow_length(flow, AXIS_X) * flow_length(flow, AXIS_Z) *
 			(plane ? 1 : flow_length(flow, AXIS_Y));
-	for (size_t room = 0; volume > 0; fluids->balls++) {
-		if (fluids->balls == room)
-			fluids->ball =
-				reallocate(fluids->ball, room = 2 * room + 1, sizeof(struct ball));
+	for (size_t room = 0; volume > 0; scalar->balls++) {
+		if (scalar->balls == room)
+			scalar->ball =
+				reallocate(scalar->ball, room = 2 * room + 1, sizeof(struct ball));
 		const double radius = usual_radius * exp2(2 * gsl_rng_uniform(random) - 1);
-		double *centre = fluids->ball[fluids->balls].centre;
+		double *centre = scalar->ball[scalar->balls].centre;
 		for (int axis = 0; axis < AXIS_COUNT; axis++)
 			centre[axis] = (double)flow->n[axis] * gsl_rng_uniform(random);
 		centre[AXIS_Y] = plane ? 0.5 : centre[AXIS_Y];
 		centre[AXIS_Z] /= 2;
-		fluids->ball[fluids->balls].radius = radius;
+		scalar->ball[scalar->balls].radius = radius;
 		volume -= M_PI * radius * radius * (plane ? 1 : 4 * radius / 3);
 	}
 }
 
-struct fluids draw_fluids(const struct flow *flow, enum flow_kind kind,
-			  struct perturbation perturbation, double thickness, gsl_rng *random)
+struct initial_scalar initial_scalar_draw(const struct flow *flow, enum flow_kind kind,
+					  struct perturbation perturbation, double thickness,
+					  gsl_rng *random)
 {
-	struct fluids fluids = {.kind = kind, .thickness = thickness};
+	struct initial_scalar scalar = {.kind = kind, .thickness = thickness};
 	if (kind == THERMALS)
-		draw_balls(flow, flow->height / perturbation.k0, random, &fluids);
+		draw_balls(flow, flow->height / perturbation.k0, random, &scalar);
 	else
-		fluids.displacement = draw_perturbation(flow, perturbation, random);
-	return fluids;
+		scalar.displacement = draw_perturbation(flow, perturbation, random);
+	return scalar;
 }
 
-void fluids_free(struct fluids *fluids)
+void initial_scalar_free(struct initial_scalar *scalar)
 {
-	free(fluids->displacement);
-	free(fluids->ball);
+	free(scalar->displacement);
+	free(scalar->ball);
 }
 
-static void fill_thermals(const struct flow *flow, const struct fluids *fluids,
+static void fill_thermals(const struct flow *flow, const struct initial_scalar *scalar,
 			  struct levels levels, float *c)
 {
 	for (size_t at = 0; at < levels.count * flow->n[AXIS_Y] * flow->n[AXIS_X]; at++)
 		c[at] = 1;
-	for (size_t i = 0; i < fluids->balls; i++)
-		add_ball(flow, fluids->ball[i], fluids->thickness, levels, c);
+	for (size_t i = 0; i < scalar->balls; i++)
+		add_ball(flow, scalar->ball[i], scalar->thickness, levels, c);
 }
 
 static void stratify(const struct flow *flow, struct levels levels, float *c)
@@ -130,10 +131,10 @@ static void stratify(const struct flow *flow, struct levels levels, float *c)
 	}
 }
 
-void fill_fluids(const struct flow *flow, const struct fluids *fluids, struct levels levels,
-		 float *c)
+void initial_scalar_fill(const struct flow *flow, const struct initial_scalar *scalar,
+			 struct levels levels, float *c)
 {
-	(fluids->kind == THERMALS ? fill_thermals : fill_interfaces)(flow, fluids, levels, c);
+	(scalar->kind == THERMALS ? fill_thermals : fill_interfaces)(flow, scalar, levels, c);
 	if (!isnan(flow->stratification))
 		stratify(flow, levels, c);
 }

@@ -1,4 +1,4 @@
-/* Where the two fluids start: c at the cells' centres, with erf profiles between them. */
+/* The initial scalar field: c at the cells' centres, with erf profiles between them. */
 #ifndef INITIAL_INTERFACE_H
 #define INITIAL_INTERFACE_H
 #include "initial/perturbation.h"
@@ -12,7 +12,7 @@ enum flow_kind {
 	TURBULENCE, /* light above heavy */
 };
 
-struct fluids {
+struct initial_scalar {
 	enum flow_kind kind;
 	double thickness; /* m: of the interfaces */
 	double *displacement; /* [y][x], in m: of the interfaces, for any kind but thermals */
@@ -22,13 +22,14 @@ struct fluids {
 	} * ball;
 };
 
-/* Interfaces are displaced by the ripples; balls instead have radii of about their wavelength. */
-struct fluids draw_fluids(const struct flow *flow, enum flow_kind kind,
-			  struct perturbation perturbation, double thickness, gsl_rng *random);
-void fluids_free(struct fluids *fluids);
+/* The perturbation displaces the interfaces. Thermals instead have radii near its wavelength. */
+struct initial_scalar initial_scalar_draw(const struct flow *flow, enum flow_kind kind,
+					  struct perturbation perturbation, double thickness,
+					  gsl_rng *random);
+void initial_scalar_free(struct initial_scalar *scalar);
 
-/* c in those levels, with the flow's stratification if it has one. */
-void fill_fluids(const struct flow *flow, const struct fluids *fluids, struct levels levels,
-		 float *c);
+/* Fills c in the given levels, with the flow's stratification if it has one. */
+void initial_scalar_fill(const struct flow *flow, const struct initial_scalar *scalar,
+			 struct levels levels, float *c);
 
 #endif

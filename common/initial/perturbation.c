@@ -64,24 +64,24 @@ struct band {
 	double held, too_short; /* the modes' power, counting k and -k as one */
 };
 
-static struct band band_of(struct perturbation r)
+static struct band band_of(struct perturbation p)
 {
-	const double half_width = r.k0 * r.bandwidth / 2;
-	if (r.spectrum == LOGNORMAL_SPECTRUM)
-		return (struct band){r.spectrum, .outer = r.k0 * exp(LOGNORMAL_REACH * r.sigma)};
-	return (struct band){r.spectrum, r.spectrum == ANNULAR_SPECTRUM ? r.k0 - half_width : 0,
-			     .outer = r.k0 + half_width};
+	const double half_width = p.k0 * p.bandwidth / 2;
+	if (p.spectrum == LOGNORMAL_SPECTRUM)
+		return (struct band){p.spectrum, .outer = p.k0 * exp(LOGNORMAL_REACH * p.sigma)};
+	return (struct band){p.spectrum, p.spectrum == ANNULAR_SPECTRUM ? p.k0 - half_width : 0,
+			     .outer = p.k0 + half_width};
 }
 
-static double mode_power(const struct flow *flow, struct perturbation r, enum spectrum shape,
+static double mode_power(const struct flow *flow, struct perturbation p, enum spectrum shape,
 			 double radius)
 {
 	const double modes_in_shell = flow_is_plane(flow) ? 1 : radius;
 	switch (shape) {
 	case LOGNORMAL_SPECTRUM:
-		return gsl_ran_lognormal_pdf(radius, log(r.k0), r.sigma) / modes_in_shell;
+		return gsl_ran_lognormal_pdf(radius, log(p.k0), p.sigma) / modes_in_shell;
 	case POWER_SPECTRUM:
-		return pow(radius, 2 * r.slope);
+		return pow(radius, 2 * p.slope);
 	default:
 		return 1;
 	}

@@ -11,7 +11,7 @@ enum spectrum {
 	POWER_SPECTRUM, /* all modes out to the ring's outer edge */
 };
 
-/* With k = 2 pi k0 / H: */
+/* In these definitions, k = 2 pi k0 / H. */
 struct perturbation {
 	enum spectrum spectrum;
 	double k0; /* the ring's radius, as waves in a length H */
@@ -22,8 +22,8 @@ struct perturbation {
 	double slope; /* a power law's amplitudes go as k to this power */
 	double long_waves; /* the share of the variance in a power law inside the ring */
 	double phase_range; /* phases are uniform from 0 to this, in radians */
-	const char *scale_flag; /* that sets k0, for messages; NULL for --k0 */
-	bool quiet; /* about waves that the grid resolves badly */
+	const char *scale_flag; /* the option that sets k0, for messages; NULL for --k0 */
+	bool quiet; /* gives no notes about waves that the grid resolves badly */
 };
 
 /* The paper's two simulations, each in a cube. */

@@ -8,23 +8,25 @@
 
 enum { BARRIER_MODES = 32, BARRIER_CUTOFF = 8, SHEET_CELLS = 2, EDDY_MODES = 8 };
 
-/* Adds the velocity along[axis] = d(psi)/dz, w = -d(psi)/d(axis), of psi = plan[y][x] rise[z]. The
- * plan is on the cells' lower edges along that axis, and the rise on all nz + 1 levels of faces. */
-static void add_stream(const struct flow *flow, int axis, const double *plan, const double *rise,
-		       float *const face[AXIS_COUNT])
+/* Adds the velocity along[axis] = d(psi)/dz, w = -d(psi)/d(axis), of psi = horizontal[y][x]
+ * vertical[z]. The first factor is on the cells' lower edges along that axis, and the second on all
+ * nz + 1 levels of faces. */
+static void add_stream_function(const struct flow *flow, int axis, const double *horizontal,
+				const double *vertical, float *const face[AXIS_COUNT])
 {
 	const size_t nx = flow->n[AXIS_X], ny = flow->n[AXIS_Y];
 #pragma omp parallel for schedule(static)
 	for (size_t k = 0; k < flow->n[AXIS_Z]; k++) {
-		const double slope = (rise[k + 1] - rise[k]) / flow->cell[AXIS_Z];
+		const double slope = (vertical[k + 1] - vertical[k]) / flow->cell[AXIS_Z];
 		for (size_t j = 0, at = k * ny * nx; j < ny; j++) {
 			for (size_t i = 0; i < nx; i++, at++) {
-				const double here = plan[j * nx + i];
-				const double next = axis == AXIS_X ? plan[j * nx + (i + 1) % nx]
-								   : plan[(j + 1) % ny * nx + i];
+				const double here = horizontal[j * nx + i];
+				const double next = axis == AXIS_X
+							    ? horizontal[j * nx + (i + 1) % nx]
+							    : horizontal[(j + 1) % ny * nx + i];
 				face[axis][at] += (float)(here * slope);
 				face[AXIS_Z][at] -=
-					(float)(rise[k] * (next - here) / flow->cell[axis]);
+					(float)(vertical[k] * (next - here) / flow->cell[axis]);
 			}
 		}
 	}
@@ -42,8 +44,8 @@ static double sinh_ratio(double a, double b)
 }
 
 /* The box holds the tank and its mirror image. docs/simulation.md gives the stream function. */
-static void add_barrier(const struct flow *flow, double strength, double *plan, double *rise,
-			float *const face[AXIS_COUNT])
+static void add_barrier(const struct flow *flow, double strength, double *horizontal,
+			double *vertical, float *const face[AXIS_COUNT])
 {
 	const size_t nx = flow->n[AXIS_X];
 	const double sheet = SHEET_CELLS * flow->cell[AXIS_Z];
@@ -53,27 +55,27 @@ static void add_barrier(const struct flow *flow, double strength, double *plan, 
 		const double amplitude = (n % 2 ? -strength : strength) * M_2_PI *
 					 exp(-pow((double)n / BARRIER_CUTOFF, 2)) / (double)n;
 		for (size_t at = 0; at < nx * flow->n[AXIS_Y]; at++)
-			plan[at] = amplitude *
-				   sin(wavenumber * (double)(at % nx) * flow->cell[AXIS_X]);
+			horizontal[at] = amplitude *
+					 sin(wavenumber * (double)(at % nx) * flow->cell[AXIS_X]);
 		for (size_t k = 0; k <= flow->n[AXIS_Z]; k++)
-			rise[k] = sinh_ratio(
+			vertical[k] = sinh_ratio(
 				wavenumber * (wall - hypot(face_above_middle(flow, k), sheet)),
 				wavenumber * wall);
-		add_stream(flow, AXIS_X, plan, rise, face);
+		add_stream_function(flow, AXIS_X, horizontal, vertical, face);
 	}
 }
 
-/* The rise is the integral of erf. */
-static void add_shear(const struct flow *flow, struct motion motion, double *plan, double *rise,
-		      float *const face[AXIS_COUNT])
+/* The stream function is the integral of erf. */
+static void add_shear(const struct flow *flow, struct initial_velocity velocity, double *horizontal,
+		      double *vertical, float *const face[AXIS_COUNT])
 {
 	for (size_t at = 0; at < flow->n[AXIS_X] * flow->n[AXIS_Y]; at++)
-		plan[at] = motion.shear * motion.thickness;
+		horizontal[at] = velocity.shear * velocity.thickness;
 	for (size_t k = 0; k <= flow->n[AXIS_Z]; k++) {
-		const double z = face_above_middle(flow, k) / motion.thickness;
-		rise[k] = z * erf(z) + exp(-z * z) * M_2_SQRTPI / 2;
+		const double z = face_above_middle(flow, k) / velocity.thickness;
+		vertical[k] = z * erf(z) + exp(-z * z) * M_2_SQRTPI / 2;
 	}
-	add_stream(flow, AXIS_X, plan, rise, face);
+	add_stream_function(flow, AXIS_X, horizontal, vertical, face);
 }
 
 static void scale_to_speed(const struct flow *flow, double rms, float *const face[AXIS_COUNT])
@@ -85,12 +87,12 @@ static void scale_to_speed(const struct flow *flow, double rms, float *const fac
 }
 
 /* A few standing waves in z, each with its own ring of horizontal modes. */
-static void add_eddies(const struct flow *flow, struct motion motion, gsl_rng *random, double *rise,
-		       float *const face[AXIS_COUNT])
+static void add_eddies(const struct flow *flow, struct initial_velocity velocity, gsl_rng *random,
+		       double *vertical, float *const face[AXIS_COUNT])
 {
 	const double nz = (double)flow->n[AXIS_Z];
-	const double half_waves = 2 * flow_length(flow, AXIS_Z) / motion.eddy_size;
-	struct perturbation ring = {.k0 = flow->height / motion.eddy_size,
+	const double half_waves = 2 * flow_length(flow, AXIS_Z) / velocity.eddy_size;
+	struct perturbation ring = {.k0 = flow->height / velocity.eddy_size,
 				    .bandwidth = 1,
 				    .steepness = 1,
 				    .phase_range = 2 * M_PI,
@@ -99,28 +101,28 @@ static void add_eddies(const struct flow *flow, struct motion motion, gsl_rng *r
 		const double count =
 			fmin(ceil(half_waves * (0.5 + (double)mode / EDDY_MODES)), nz - 1);
 		for (size_t k = 0; k <= flow->n[AXIS_Z]; k++)
-			rise[k] = k % flow->n[AXIS_Z] ? sin(M_PI * count * (double)k / nz) : 0;
+			vertical[k] = k % flow->n[AXIS_Z] ? sin(M_PI * count * (double)k / nz) : 0;
 		for (int axis = AXIS_X; axis < AXIS_Z && face[axis]; axis++) {
-			double *plan = draw_perturbation(flow, ring, random);
-			add_stream(flow, axis, plan, rise, face);
-			free(plan);
+			double *horizontal = draw_perturbation(flow, ring, random);
+			add_stream_function(flow, axis, horizontal, vertical, face);
+			free(horizontal);
 			ring.quiet = true;
 		}
 	}
-	scale_to_speed(flow, motion.eddies, face);
+	scale_to_speed(flow, velocity.eddies, face);
 }
 
-void add_motion(const struct flow *flow, struct motion motion, gsl_rng *random,
-		float *const face[AXIS_COUNT])
+void add_initial_velocity(const struct flow *flow, struct initial_velocity velocity,
+			  gsl_rng *random, float *const face[AXIS_COUNT])
 {
-	double *plan = allocate(flow->n[AXIS_X] * flow->n[AXIS_Y], sizeof *plan);
-	double *rise = allocate(flow->n[AXIS_Z] + 1, sizeof *rise);
-	if (motion.eddies > 0) /* first, since they are scaled by their own energy */
-		add_eddies(flow, motion, random, rise, face);
-	if (motion.barrier != 0)
-		add_barrier(flow, motion.barrier, plan, rise, face);
-	if (motion.shear != 0)
-		add_shear(flow, motion, plan, rise, face);
-	free(rise);
-	free(plan);
+	double *horizontal = allocate(flow->n[AXIS_X] * flow->n[AXIS_Y], sizeof *horizontal);
+	double *vertical = allocate(flow->n[AXIS_Z] + 1, sizeof *vertical);
+	if (velocity.eddies > 0) /* Eddies come first, since they are scaled by their own energy. */
+		add_eddies(flow, velocity, random, vertical, face);
+	if (velocity.barrier != 0)
+		add_barrier(flow, velocity.barrier, horizontal, vertical, face);
+	if (velocity.shear != 0)
+		add_shear(flow, velocity, horizontal, vertical, face);
+	free(vertical);
+	free(horizontal);
 }

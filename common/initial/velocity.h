@@ -6,17 +6,17 @@
 #define INITIAL_VELOCITY_H
 #include "initial/perturbation.h"
 
-/* They add up, and zero leaves one out. */
-struct motion {
+/* These flows are added together, and zero leaves one out. */
+struct initial_velocity {
 	double barrier; /* m2/s: the vortex sheet left by a barrier drawn out at the middle of x */
 	double shear; /* m/s: u above the interface, and -u below it */
 	double thickness; /* m: of the shear layer */
 	double eddies; /* m/s: the rms speed of random eddies */
-	double eddy_size; /* m: their wavelength along each direction, within a half */
+	double eddy_size; /* m: the eddies' wavelength along each direction, within a half */
 };
 
 /* face[axis] is a field of zeros, for the velocity on each cell's lower face; a plane has no v. */
-void add_motion(const struct flow *flow, struct motion motion, gsl_rng *random,
-		float *const face[AXIS_COUNT]);
+void add_initial_velocity(const struct flow *flow, struct initial_velocity velocity,
+			  gsl_rng *random, float *const face[AXIS_COUNT]);
 
 #endif

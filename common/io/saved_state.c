@@ -66,7 +66,8 @@ static void require_same_run(const struct attributes *saved, const struct attrib
 	for (size_t i = 0; i < fingerprint->count; i++) {
 		const struct attribute *entry = &fingerprint->item[i];
 		char *now = value_as_text(entry);
-		char *then = value_as_text(attribute_find(saved, entry->name));
+		const struct attribute *stored = attribute_find(saved, entry->name);
+		char *then = stored || entry->text ? value_as_text(stored) : format_text("0");
 		if (strcmp(now, then) != 0)
 			fail("%s: is the state of a different run: its %s is %s, not %s; repeat "
 			     "that run's command, or delete it to start again",

@@ -20,7 +20,8 @@ struct saved_state {
 	struct checkpoint_writer *pending;
 };
 
-/* One number of a fingerprint. */
+/* One number of a fingerprint. One that a state lacks counts as 0, so a new setting whose default
+ * is 0 leaves earlier states valid. */
 struct fingerprint_entry {
 	const char *name;
 	double value;

@@ -7,19 +7,19 @@
 #include "parallel/messenger.h"
 #include "parallel/ranks.h"
 
-/* An exchange through MPI. */
-struct errand {
-	struct errand *next;
+/* An exchange that is under way through MPI. */
+struct exchange {
+	struct exchange *next;
 	struct transfer *transfer;
 	int count;
 	struct message *messages; /* in the hosts' memory */
-	void **homes; /* for each that is a copy, its place on the device; else NULL */
+	void **device_data; /* where each message was copied from or goes to, or NULL */
 	float *total; /* on the device; if set, what is received is added to it */
 };
 
 static const struct backend *device;
 static struct links links; /* all NULL without NCCL */
-static struct errand *errands; /* the oldest first */
+static struct exchange *exchanges; /* the oldest first */
 static size_t bytes_sent;
 
 static bool shares_a_gpu(void)
@@ -58,27 +58,27 @@ void collectives_open(const struct backend *chosen, bool is_cuda)
 			   (struct link_request){ranks.rank, ranks.count, ranks_broadcast, fail});
 }
 
-static void start_errand(const struct message *messages, int count, float *total)
+static void start_exchange(const struct message *messages, int count, float *total)
 {
-	struct errand *errand = allocate(1, sizeof *errand), **last = &errands;
-	errand->count = count;
-	errand->messages = allocate(count, sizeof *errand->messages);
-	errand->homes = allocate(count, sizeof *errand->homes);
-	errand->total = total;
+	struct exchange *exchange = allocate(1, sizeof *exchange), **last = &exchanges;
+	exchange->count = count;
+	exchange->messages = allocate(count, sizeof *exchange->messages);
+	exchange->device_data = allocate(count, sizeof *exchange->device_data);
+	exchange->total = total;
 	for (int i = 0; i < count; i++) {
-		struct message *m = &errand->messages[i];
+		struct message *m = &exchange->messages[i];
 		*m = messages[i];
 		if (device->is_host && !(total && m->direction == RECEIVE))
 			continue;
-		errand->homes[i] = m->data;
+		exchange->device_data[i] = m->data;
 		m->data = reallocate(NULL, m->bytes, 1);
 		if (m->direction == SEND)
-			device->download(m->data, errand->homes[i], m->bytes);
+			device->download(m->data, exchange->device_data[i], m->bytes);
 	}
-	errand->transfer = messenger.exchange(errand->messages, count, CHANNEL_DEVICE);
+	exchange->transfer = messenger.exchange(exchange->messages, count, TAG_DEVICE);
 	while (*last)
 		last = &(*last)->next;
-	*last = errand;
+	*last = exchange;
 }
 
 static void add_received(float *total, const struct message *received)
@@ -96,23 +96,23 @@ static void add_received(float *total, const struct message *received)
 	}
 }
 
-static void end_oldest_errand(void)
+static void finish_oldest_exchange(void)
 {
-	struct errand *errand = errands;
-	for (int i = 0; i < errand->count; i++) {
-		const struct message *m = &errand->messages[i];
-		if (!errand->homes[i])
+	struct exchange *exchange = exchanges;
+	for (int i = 0; i < exchange->count; i++) {
+		const struct message *m = &exchange->messages[i];
+		if (!exchange->device_data[i])
 			continue;
-		if (m->direction == RECEIVE && errand->total)
-			add_received(errand->total, m);
+		if (m->direction == RECEIVE && exchange->total)
+			add_received(exchange->total, m);
 		else if (m->direction == RECEIVE)
-			device->upload(errand->homes[i], m->data, m->bytes);
+			device->upload(exchange->device_data[i], m->data, m->bytes);
 		free(m->data);
 	}
-	errands = errand->next;
-	free(errand->messages);
-	free(errand->homes);
-	free(errand);
+	exchanges = exchange->next;
+	free(exchange->messages);
+	free(exchange->device_data);
+	free(exchange);
 }
 
 static void count_sent(const struct message *messages, int count)
@@ -130,11 +130,11 @@ void collective_exchange(const struct message *messages, int count)
 	if (links.exchange)
 		links.exchange(messages, count);
 	else
-		start_errand(messages, count, NULL);
+		start_exchange(messages, count, NULL);
 }
 
 /* Every rank sends each other one that one's share if `summing`, and otherwise its own. */
-static void trade_shares(char *data, const size_t *given, size_t size, bool summing)
+static void exchange_shares(char *data, const size_t *given, size_t size, bool summing)
 {
 	if (ranks.count == 1)
 		return;
@@ -151,8 +151,8 @@ static void trade_shares(char *data, const size_t *given, size_t size, bool summ
 	}
 	count_sent(messages, (int)(m - messages));
 	if (!links.exchange)
-		start_errand(messages, (int)(m - messages),
-			     summing ? (float *)data + given[ranks.rank] : NULL);
+		start_exchange(messages, (int)(m - messages),
+			       summing ? (float *)data + given[ranks.rank] : NULL);
 	else if (summing)
 		links.sum_scatter((float *)data, given);
 	else
@@ -163,27 +163,27 @@ static void trade_shares(char *data, const size_t *given, size_t size, bool summ
 
 void collective_sum_scatter(float *values, const size_t *edges)
 {
-	trade_shares((char *)values, edges, sizeof *values, true);
+	exchange_shares((char *)values, edges, sizeof *values, true);
 }
 
 void collective_gather_all(void *elements, const size_t *edges, size_t size)
 {
-	trade_shares(elements, edges, size, false);
+	exchange_shares(elements, edges, size, false);
 }
 
 void collectives_advance(void)
 {
-	while (errands && messenger.is_done(errands->transfer))
-		end_oldest_errand();
+	while (exchanges && messenger.is_done(exchanges->transfer))
+		finish_oldest_exchange();
 }
 
 void collectives_finish(void)
 {
 	if (links.join)
 		links.join();
-	while (errands) {
-		transfer_wait(errands->transfer);
-		end_oldest_errand();
+	while (exchanges) {
+		transfer_wait(exchanges->transfer);
+		finish_oldest_exchange();
 	}
 }
 

@@ -22,7 +22,7 @@ size_t device_memory(const struct backend *device); /* bytes that a job may take
 void device_require(const struct backend *device, size_t bytes, const char *what,
 		    const char *remedy);
 
-/* As the table's allocate and allocate_staging, but never NULL. */
+/* These call the back end's allocate and allocate_staging, and fail rather than return NULL. */
 void *device_allocate(const struct backend *device, size_t bytes);
 void *staging_allocate(const struct backend *device, size_t bytes);
 

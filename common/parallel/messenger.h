@@ -5,8 +5,8 @@
 
 #include "kernels/message.h"
 
-enum combination { COMBINE_SUM, COMBINE_MAX, COMBINE_SUM_ON_HOST };
-enum message_tag { CHANNEL_HOST, CHANNEL_DEVICE, CHANNEL_FAILURE }; /* each keeps its own order */
+enum reduce_op { REDUCE_SUM, REDUCE_MAX, REDUCE_SUM_ON_HOST };
+enum message_tag { TAG_HOST, TAG_DEVICE, TAG_FAILURE }; /* each keeps its own order */
 
 struct transfer; /* under way */
 
@@ -14,12 +14,12 @@ struct messenger {
 	int rank, count, host_rank, host_count;
 
 	struct transfer *(*exchange)(const struct message *messages, int count,
-				     enum message_tag channel);
-	struct transfer *(*combine)(double *values, int count, enum combination combination);
+				     enum message_tag tag);
+	struct transfer *(*all_reduce)(double *values, int count, enum reduce_op op);
 	struct transfer *(*broadcast)(void *data, size_t bytes, int from);
-	bool (*is_done)(struct transfer *transfer); /* moves it on, and frees it if so */
+	bool (*is_done)(struct transfer *transfer); /* advances it, and frees it if it is done */
 
-	int (*caller)(enum message_tag channel); /* a rank whose message waits there, or -1 */
+	int (*probe)(enum message_tag tag); /* a rank whose message waits there, or -1 */
 	void (*finish)(void);
 	void (*abort)(int status);
 };

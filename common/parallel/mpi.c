@@ -37,8 +37,7 @@ static int piece_at(size_t at, size_t bytes)
 }
 
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): is_done completes the requests
-static struct transfer *exchange(const struct message *messages, int count,
-				 enum message_tag channel)
+static struct transfer *exchange(const struct message *messages, int count, enum message_tag tag)
 {
 	size_t requests = 0;
 	for (int i = 0; i < count; i++)
@@ -49,21 +48,21 @@ static struct transfer *exchange(const struct message *messages, int count,
 			MPI_Request *request = &transfer->request[transfer->count++];
 			if (m->direction == SEND)
 				MPI_Isend((char *)m->data + at, piece_at(at, m->bytes), MPI_BYTE,
-					  m->peer, (int)channel, MPI_COMM_WORLD, request);
+					  m->peer, (int)tag, MPI_COMM_WORLD, request);
 			else
 				MPI_Irecv((char *)m->data + at, piece_at(at, m->bytes), MPI_BYTE,
-					  m->peer, (int)channel, MPI_COMM_WORLD, request);
+					  m->peer, (int)tag, MPI_COMM_WORLD, request);
 		}
 	}
 	return transfer;
 }
 
-static struct transfer *combine(double *values, int count, enum combination combination)
+static struct transfer *all_reduce(double *values, int count, enum reduce_op op)
 {
 	struct transfer *transfer = new_transfer(1);
 	MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE,
-		       combination == COMBINE_MAX ? MPI_MAX : MPI_SUM,
-		       combination == COMBINE_SUM_ON_HOST ? host : MPI_COMM_WORLD,
+		       op == REDUCE_MAX ? MPI_MAX : MPI_SUM,
+		       op == REDUCE_SUM_ON_HOST ? host : MPI_COMM_WORLD,
 		       &transfer->request[transfer->count++]);
 	return transfer;
 }
@@ -87,11 +86,11 @@ static bool is_done(struct transfer *transfer)
 	return done;
 }
 
-static int caller(enum message_tag channel)
+static int probe(enum message_tag tag)
 {
 	int found = 0;
 	MPI_Status status;
-	MPI_Iprobe(MPI_ANY_SOURCE, (int)channel, MPI_COMM_WORLD, &found, &status);
+	MPI_Iprobe(MPI_ANY_SOURCE, (int)tag, MPI_COMM_WORLD, &found, &status);
 	return found ? status.MPI_SOURCE : -1;
 }
 
@@ -105,10 +104,10 @@ void mpi_module_open(struct messenger *table)
 {
 	*table = (struct messenger){
 		.exchange = exchange,
-		.combine = combine,
+		.all_reduce = all_reduce,
 		.broadcast = broadcast,
 		.is_done = is_done,
-		.caller = caller,
+		.probe = probe,
 		.finish = finish,
 		.abort = abort_job,
 	};

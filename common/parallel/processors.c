@@ -13,7 +13,7 @@ static int count_users(const cpu_set_t *mine, double users[CPU_SETSIZE])
 {
 	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
 		users[cpu] = CPU_ISSET(cpu, mine);
-	transfer_wait(messenger.combine(users, CPU_SETSIZE, COMBINE_SUM_ON_HOST));
+	transfer_wait(messenger.all_reduce(users, CPU_SETSIZE, REDUCE_SUM_ON_HOST));
 	int used = 0;
 	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
 		used += users[cpu] > 0;

@@ -14,8 +14,8 @@
 #include "parallel/processors.h"
 
 #define ALONE "WALRUS_RTI_ALONE"
-#define EAGER_WAIT 2e-3 /* s: a wait that lasts longer goes on in naps */
-#define NAP_NANOSECONDS 50000
+#define SPIN_WAIT 2e-3 /* s: a wait that lasts longer goes on in sleeps */
+#define SLEEP_NANOSECONDS 50000
 #define ERROR_MESSAGE_WAIT 5 /* s */
 
 struct messenger messenger;
@@ -26,51 +26,52 @@ struct error_message {
 };
 static int failure_status;
 
-static void nap(void)
+static void sleep_briefly(void)
 {
-	nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+	nanosleep(&(struct timespec){.tv_nsec = SLEEP_NANOSECONDS}, NULL);
 }
 
-/* The first rank speaks for one that has failed, and so gets to remove its unfinished files. */
-static void hear_error_message(void)
+/* The first rank reports another's failure, so that it can remove its own unfinished files. */
+static void check_for_failure(void)
 {
-	const int peer = ranks.rank ? -1 : messenger.caller(CHANNEL_FAILURE);
+	const int peer = ranks.rank ? -1 : messenger.probe(TAG_FAILURE);
 	if (peer < 0)
 		return;
-	struct error_message words;
+	struct error_message error;
 	struct transfer *transfer = messenger.exchange(
-		&(struct message){RECEIVE, peer, &words, sizeof words}, 1, CHANNEL_FAILURE);
+		&(struct message){RECEIVE, peer, &error, sizeof error}, 1, TAG_FAILURE);
 	while (!messenger.is_done(transfer))
-		nap();
-	(words.status == 2 ? usage_error : fail)("rank %d: %s", peer, words.message);
+		sleep_briefly();
+	(error.status == 2 ? usage_error : fail)("rank %d: %s", peer, error.message);
 }
 
 void transfer_wait(struct transfer *transfer)
 {
 	for (const double began = seconds_now(); !messenger.is_done(transfer);) {
-		if (seconds_now() - began < EAGER_WAIT) {
+		if (seconds_now() - began < SPIN_WAIT) {
 			sched_yield();
 		} else {
-			hear_error_message();
-			nap();
+			check_for_failure();
+			sleep_briefly();
 		}
 	}
 }
 
 /* Ranks mostly fail together. So the others give the first some time to end the job, with its own
- * message or with theirs, and speak only if it has not. */
+ * message or with theirs, and report only if it has not. */
 static void defer_to_first(int status, const char *message)
 {
 	failure_status = status;
 	if (ranks.rank == 0)
 		return;
-	struct error_message words = {.status = status};
-	snprintf(words.message, sizeof words.message, "%s", message);
+	struct error_message error = {.status = status};
+	snprintf(error.message, sizeof error.message, "%s", message);
 	struct transfer *transfer = NULL;
 	if (messenger.exchange && gettid() == getpid())
-		transfer = messenger.exchange(&(struct message){SEND, 0, &words, sizeof words}, 1,
-					      CHANNEL_FAILURE);
-	for (const double began = seconds_now(); seconds_now() - began < ERROR_MESSAGE_WAIT; nap())
+		transfer = messenger.exchange(&(struct message){SEND, 0, &error, sizeof error}, 1,
+					      TAG_FAILURE);
+	for (const double began = seconds_now(); seconds_now() - began < ERROR_MESSAGE_WAIT;
+	     sleep_briefly())
 		if (transfer && messenger.is_done(transfer))
 			transfer = NULL;
 }
@@ -86,8 +87,9 @@ static void finish_job(void)
 	messenger.finish();
 }
 
-/* Open MPI's mpirun, MPICH's, and srun. A batch script has SLURM_NTASKS, but is not a step. */
-static void ask_launcher(void)
+/* The launchers are Open MPI's mpirun, MPICH's, and srun. A batch script has SLURM_NTASKS too, but
+ * is not a job step. */
+static void read_launcher_environment(void)
 {
 	static const char *const names[][2] = {{"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"},
 					       {"PMI_SIZE", "PMI_RANK"},
@@ -109,7 +111,7 @@ static void open_messenger(void)
 	     "again, or start it without a launcher",
 	     ranks.count);
 #endif
-	/* Global, since Open MPI's own plug-ins look for its symbols. */
+	/* It is global, since Open MPI's own plug-ins look for its symbols. */
 	void *module = dlopen(PACKAGE "-mpi.so", RTLD_NOW | RTLD_GLOBAL);
 	void (*open_module)(struct messenger *) = module ? dlsym(module, "mpi_module_open") : NULL;
 	if (!open_module)
@@ -132,7 +134,7 @@ static void open_messenger(void)
 void ranks_start(bool tool_scales)
 {
 	ranks.tool_scales = tool_scales;
-	ask_launcher();
+	read_launcher_environment();
 	if (ranks.count <= 1)
 		return;
 	be_quiet = ranks.rank > 0;
@@ -157,13 +159,13 @@ struct share ranks_share(size_t total, int rank)
 void ranks_sum(double *values, int count)
 {
 	if (ranks.count > 1)
-		transfer_wait(messenger.combine(values, count, COMBINE_SUM));
+		transfer_wait(messenger.all_reduce(values, count, REDUCE_SUM));
 }
 
 void ranks_max(double *values, int count)
 {
 	if (ranks.count > 1)
-		transfer_wait(messenger.combine(values, count, COMBINE_MAX));
+		transfer_wait(messenger.all_reduce(values, count, REDUCE_MAX));
 }
 
 bool ranks_any(bool mine)
@@ -186,12 +188,12 @@ void ranks_broadcast(void *data, size_t bytes, int from)
 
 void ranks_send(const void *data, size_t bytes, int to)
 {
-	transfer_wait(messenger.exchange(&(struct message){SEND, to, (void *)data, bytes}, 1,
-					 CHANNEL_HOST));
+	transfer_wait(
+		messenger.exchange(&(struct message){SEND, to, (void *)data, bytes}, 1, TAG_HOST));
 }
 
 void ranks_receive(void *data, size_t bytes, int from)
 {
 	transfer_wait(
-		messenger.exchange(&(struct message){RECEIVE, from, data, bytes}, 1, CHANNEL_HOST));
+		messenger.exchange(&(struct message){RECEIVE, from, data, bytes}, 1, TAG_HOST));
 }

@@ -87,12 +87,15 @@ static const char *choose_instructions(struct backend *backend)
 		bool present, fast_bf16;
 	} sets[] = {
 #ifdef __x86_64__
-		{"avx512bf16", "CPU (AVX-512, bf16)", avx512bf16_fill, avx512 && HAS("avx512bf16"),
-		 true},
-		{"avx512", "CPU (AVX-512)", avx512_fill, avx512, false},
-		{"avx2", "CPU (AVX2)", avx2_fill, avx2, false},
+		{.key = "avx512bf16",
+		 .name = "CPU (AVX-512, bf16)",
+		 .fill = avx512bf16_fill,
+		 .present = avx512 && HAS("avx512bf16"),
+		 .fast_bf16 = true},
+		{.key = "avx512", .name = "CPU (AVX-512)", .fill = avx512_fill, .present = avx512},
+		{.key = "avx2", .name = "CPU (AVX2)", .fill = avx2_fill, .present = avx2},
 #endif
-		{"generic", "CPU", generic_fill, true, false},
+		{.key = "generic", .name = "CPU", .fill = generic_fill, .present = true},
 	};
 	const char *wanted = getenv("WALRUS_RTI_ISA");
 	for (size_t i = 0; i < sizeof sets / sizeof *sets; i++) {

@@ -4,21 +4,22 @@
 #include "stencil_pack.h"
 
 enum {
-	AHEAD = 1, /* planes that a sweep loads at once: the processor looks ahead by itself */
+	SWEEP_PLANES =
+		1, /* planes that a sweep loads at once: the processor looks ahead by itself */
 	BAND_FLOATS = 8192, /* a band's neighbours in z, of every field, fit the second cache */
 };
 
 struct box {
-	int from[AXES], to[AXES]; /* x counts packs */
+	int from[AXIS_COUNT], to[AXIS_COUNT]; /* x counts packs */
 };
 
 /* The calling thread's share: the region cut across the slowest axis that divides fairly. */
 static inline struct box my_box(const struct slab *slab, struct planes planes)
 {
 	const long threads = omp_get_num_threads(), me = omp_get_thread_num();
-	const int size[] = {DIVIDE_UP(slab->n[ALONG_X], PACK), slab->n[ALONG_Y], planes.count};
-	int axis = ALONG_Z;
-	for (int other = ALONG_Y; other >= ALONG_X; other--)
+	const int size[] = {DIVIDE_UP(slab->n[AXIS_X], PACK), slab->n[AXIS_Y], planes.count};
+	int axis = AXIS_Z;
+	for (int other = AXIS_Y; other >= AXIS_X; other--)
 		if (size[axis] % threads && size[axis] < 8 * threads && size[other] > size[axis])
 			axis = other;
 	struct box box = {{0, 0, planes.first}, {size[0], size[1], planes.first + size[2]}};
@@ -27,30 +28,28 @@ static inline struct box my_box(const struct slab *slab, struct planes planes)
 	return box;
 }
 
-/* A box is walked away from the nearer wall, which is the way that the solver's layers go. */
+/* A box is walked away from the nearer wall, which is the order of the solver's blocks. */
 INLINE struct cell nth_row(const struct slab *slab, struct box box, int j, int n)
 {
-	const bool down = 2 * box.from[ALONG_Z] >= slab->n[ALONG_Z];
-	struct cell cell =
-		row_start(slab, j, down ? box.to[ALONG_Z] - 1 - n : box.from[ALONG_Z] + n);
-	cell.heading = down ? -1 : 1;
+	const bool down = 2 * box.from[AXIS_Z] >= slab->n[AXIS_Z];
+	struct cell cell = row_start(slab, j, down ? box.to[AXIS_Z] - 1 - n : box.from[AXIS_Z] + n);
+	cell.direction_z = down ? -1 : 1;
 	return cell;
 }
 
 /* `a` is a private copy, which tells the compiler that no store changes it. */
 #define WALK_BOX(op) \
-	INLINE float op##_walk(const bool flat, const struct op a, const struct box box) \
+	INLINE float op##_walk(const bool is_2d, const struct op a, const struct box box) \
 	{ \
 		const int band = (int)DIVIDE_UP(BAND_FLOATS, a.slab.row); \
 		pack peak = splat(0); \
-		for (int low = box.from[ALONG_Y]; low < box.to[ALONG_Y]; low += band) \
-			for (int n = 0; n < box.to[ALONG_Z] - box.from[ALONG_Z]; n++) \
-				for (int j = low; j < MIN_OF(low + band, box.to[ALONG_Y]); j++) { \
+		for (int low = box.from[AXIS_Y]; low < box.to[AXIS_Y]; low += band) \
+			for (int n = 0; n < box.to[AXIS_Z] - box.from[AXIS_Z]; n++) \
+				for (int j = low; j < MIN_OF(low + band, box.to[AXIS_Y]); j++) { \
 					struct cell cell = nth_row(&a.slab, box, j, n); \
-					for (int p = box.from[ALONG_X]; p < box.to[ALONG_X]; \
-					     p++) { \
+					for (int p = box.from[AXIS_X]; p < box.to[AXIS_X]; p++) { \
 						move_along_row(&a.slab, &cell, p *PACK, PACK); \
-						op##_body(flat, &a, &cell, &peak); \
+						op##_body(is_2d, &a, &cell, &peak); \
 					} \
 				} \
 		return pack_max(peak); \
@@ -61,13 +60,13 @@ INLINE struct cell nth_row(const struct slab *slab, struct box box, int j, int n
 	WALK_BOX(op) \
 	void ENTRY(op)(const struct op a) \
 	{ \
-		const struct region region = {__VA_ARGS__}; \
+		const struct stencil_region region = {__VA_ARGS__}; \
 		float peak = 0; \
-		PRAGMA(omp parallel reduction(max : peak) if (worth_threads(&a.slab))) \
+		PRAGMA(omp parallel reduction(max : peak) if (is_worth_threads(&a.slab))) \
 		{ \
 			const struct box box = my_box(&a.slab, region.planes); \
-			peak = a.slab.n[ALONG_Y] == 1 ? op##_walk(true, a, box) \
-						      : op##_walk(false, a, box); \
+			peak = a.slab.n[AXIS_Y] == 1 ? op##_walk(true, a, box) \
+						     : op##_walk(false, a, box); \
 		} \
 		if (region.peak) \
 			*region.peak = MAX_OF(*region.peak, peak); \

@@ -1,6 +1,6 @@
 /* stencil.h's packs as vector registers: what it needs beyond pack.h. */
 
-struct pairs {
+struct complex_pack {
 	pack re, im;
 };
 
@@ -44,17 +44,17 @@ INLINE void prefetch(const float *address)
 	__builtin_prefetch(address + LEAD);
 }
 
-INLINE pack fetch_dense(const float *address, int span)
+INLINE pack load_unaligned(const float *address, int span)
 {
 	return load(F32, false, address, 0, span);
 }
 
-INLINE void store_dense(float *address, int span, pack x)
+INLINE void store_unaligned(float *address, int span, pack x)
 {
 	store(F32, false, address, 0, span, x);
 }
 
-INLINE pack fetch(const float *address, int shift)
+INLINE pack load_shifted(const float *address, int shift)
 {
 	const pack here = load(F32, true, address, 0, PACK);
 	if (shift == 0)
@@ -66,26 +66,26 @@ INLINE pack fetch(const float *address, int shift)
 				   : SHUFFLE(next, here, IN_ORDER, PACK - 2);
 	return shift == 1 ? SHUFFLE(here, next, IN_ORDER, 1) : SHUFFLE(here, next, IN_ORDER, 2);
 #else
-	return fetch_dense(address + shift, PACK);
+	return load_unaligned(address + shift, PACK);
 #endif
 }
 
-INLINE void store_cells(float *address, int span, pack x)
+INLINE void store_aligned(float *address, int span, pack x)
 {
 	if (span == PACK)
 		store(F32, true, address, 0, PACK, x);
 	else
-		store_dense(address, span, x);
+		store_unaligned(address, span, x);
 }
 
-INLINE struct pairs fetch_pairs(const float *address)
+INLINE struct complex_pack load_complex(const float *address)
 {
-	const pack low = fetch(address, 0), high = fetch(address + PACK, 0);
-	return (struct pairs){SHUFFLE(low, high, EVEN, 0), SHUFFLE(low, high, ODD, 0)};
+	const pack low = load_shifted(address, 0), high = load_shifted(address + PACK, 0);
+	return (struct complex_pack){SHUFFLE(low, high, EVEN, 0), SHUFFLE(low, high, ODD, 0)};
 }
 
-INLINE void store_cell_pairs(float *address, struct pairs z)
+INLINE void store_complex(float *address, struct complex_pack z)
 {
-	store_cells(address, PACK, SHUFFLE(z.re, z.im, IN_TURN, 0));
-	store_cells(address + PACK, PACK, SHUFFLE(z.re, z.im, IN_TURN, PACK));
+	store_aligned(address, PACK, SHUFFLE(z.re, z.im, IN_TURN, 0));
+	store_aligned(address + PACK, PACK, SHUFFLE(z.re, z.im, IN_TURN, PACK));
 }

@@ -1,16 +1,16 @@
-/* stencil.h's vocabulary on a GPU: a thread has a 16-byte pack, and a block a brick of them. */
+/* stencil.h's vocabulary on a GPU: a thread has a 16-byte pack, and a block has a box of packs. */
 #include "runtime.h"
 
 #define PACK 4
 typedef float4 pack;
 
-struct pairs {
+struct complex_pack {
 	pack re, im;
 };
 
 enum {
-	AHEAD = 8, /* planes that a sweep loads at once, to hide the wait for memory */
-	BRICK = 256, /* threads, at most */
+	SWEEP_PLANES = 8, /* planes that a sweep loads at once, to hide the wait for memory */
+	BLOCK_THREADS = 256, /* at most */
 };
 
 #define LANEWISE(signature, f) \
@@ -21,7 +21,7 @@ enum {
 #define SAME(n) value
 #define SUM_OF(n) a.n + b.n
 #define DIFFERENCE_OF(n) a.n - b.n
-#define MATMUL_OF(n) a.n *b.n
+#define PRODUCT_OF(n) a.n *b.n
 #define SCALED(n) factor *a.n
 #define LESSER(n) fminf(a.n, b.n)
 #define GREATER(n) fmaxf(a.n, b.n)
@@ -29,7 +29,7 @@ enum {
 LANEWISE(splat(float value), SAME)
 LANEWISE(operator+(pack a, pack b), SUM_OF)
 LANEWISE(operator-(pack a, pack b), DIFFERENCE_OF)
-LANEWISE(operator*(pack a, pack b), MATMUL_OF)
+LANEWISE(operator*(pack a, pack b), PRODUCT_OF)
 LANEWISE(operator*(float factor, pack a), SCALED)
 LANEWISE(smaller(pack a, pack b), LESSER)
 LANEWISE(larger(pack a, pack b), GREATER)
@@ -55,13 +55,13 @@ INLINE void prefetch(const float *)
 {
 }
 
-INLINE pack fetch_dense(const float *address, int span)
+INLINE pack load_unaligned(const float *address, int span)
 {
 	return {address[0], span > 1 ? address[1] : 0, span > 2 ? address[2] : 0,
 		span > 3 ? address[3] : 0};
 }
 
-INLINE void store_dense(float *address, int span, pack a)
+INLINE void store_unaligned(float *address, int span, pack a)
 {
 	UNROLLED
 		for (int n = 0; n < PACK; n++)
@@ -70,7 +70,7 @@ INLINE void store_dense(float *address, int span, pack a)
 }
 
 /* The aligned pack is loaded once for all shifts, which add only the floats next to it. */
-INLINE pack fetch(const float *address, int shift)
+INLINE pack load_shifted(const float *address, int shift)
 {
 	const pack a = *(const pack *)address;
 	if (shift == 0)
@@ -81,21 +81,21 @@ INLINE pack fetch(const float *address, int shift)
 	return shift == 1 ? pack{a.y, a.z, a.w, b.x} : pack{a.z, a.w, b.x, b.y};
 }
 
-INLINE void store_cells(float *address, int span, pack a)
+INLINE void store_aligned(float *address, int span, pack a)
 {
 	if (span == PACK)
 		__stwb((pack *)address, a); /* a plain store would be merged with the narrow ones */
 	else
-		store_dense(address, span, a);
+		store_unaligned(address, span, a);
 }
 
-INLINE struct pairs fetch_pairs(const float *address)
+INLINE struct complex_pack load_complex(const float *address)
 {
-	const pack low = fetch(address, 0), high = fetch(address + PACK, 0);
+	const pack low = load_shifted(address, 0), high = load_shifted(address + PACK, 0);
 	return {{low.x, low.z, high.x, high.z}, {low.y, low.w, high.y, high.w}};
 }
 
-INLINE void store_cell_pairs(float *address, struct pairs z)
+INLINE void store_complex(float *address, struct complex_pack z)
 {
 	pack *to = (pack *)address;
 	to[0] = {z.re.x, z.im.x, z.re.y, z.im.y};
@@ -117,41 +117,41 @@ INLINE void raise_peak(float *peak, pack a)
 		atomicMax((unsigned *)peak, of_block);
 }
 
-/* 16 packs wide and up to 16 rows, so that most of a cell's neighbours are in its own brick. */
-static inline dim3 brick_for(const struct slab &slab, struct planes planes)
+/* A block is 16 packs wide and has up to 16 rows, so it holds most of its cells' neighbours. */
+static inline dim3 block_for(const struct slab &slab, struct planes planes)
 {
-	const int deep = MIN_OF(slab.n[ALONG_Y], 4);
-	return dim3(16, deep, MIN_OF(planes.count, BRICK / 16 / deep));
+	const int deep = MIN_OF(slab.n[AXIS_Y], 4);
+	return dim3(16, deep, MIN_OF(planes.count, BLOCK_THREADS / 16 / deep));
 }
 
 #define STENCIL_KERNEL(op, ...) \
 	STENCIL_BODY(op); \
-	template <bool flat> \
-	static __global__ __launch_bounds__(BRICK, 2) void op##_kernel( \
-		const __grid_constant__ struct op a, const struct region region) \
+	template <bool is_2d> \
+	static __global__ __launch_bounds__(BLOCK_THREADS, 2) void op##_kernel( \
+		const __grid_constant__ struct op a, const struct stencil_region region) \
 	{ \
 		const int i = PACK * (blockIdx.x * blockDim.x + threadIdx.x); \
 		const int j = blockIdx.y * blockDim.y + threadIdx.y; \
 		const int k = blockIdx.z * blockDim.z + threadIdx.z; \
 		pack peak = splat(0); \
-		if (i < a.slab.n[ALONG_X] && j < a.slab.n[ALONG_Y] && k < region.planes.count) { \
+		if (i < a.slab.n[AXIS_X] && j < a.slab.n[AXIS_Y] && k < region.planes.count) { \
 			struct cell cell = row_start(&a.slab, j, region.planes.first + k); \
 			move_along_row(&a.slab, &cell, i, PACK); \
-			op##_body(flat, &a, &cell, &peak); \
+			op##_body(is_2d, &a, &cell, &peak); \
 		} \
 		if (region.peak) \
 			raise_peak(region.peak, peak); \
 	} \
 	void ENTRY(op)(const struct op a) \
 	{ \
-		const struct region region = {__VA_ARGS__}; \
-		const dim3 brick = brick_for(a.slab, region.planes); \
-		const dim3 bricks(DIVIDE_UP(a.slab.n[ALONG_X], PACK *brick.x), \
-				  DIVIDE_UP(a.slab.n[ALONG_Y], brick.y), \
-				  DIVIDE_UP(region.planes.count, brick.z)); \
+		const struct stencil_region region = {__VA_ARGS__}; \
+		const dim3 block = block_for(a.slab, region.planes); \
+		const dim3 blocks(DIVIDE_UP(a.slab.n[AXIS_X], PACK *block.x), \
+				  DIVIDE_UP(a.slab.n[AXIS_Y], block.y), \
+				  DIVIDE_UP(region.planes.count, block.z)); \
 		const auto kernel = \
-			a.slab.n[ALONG_Y] == 1 ? op##_kernel<true> : op##_kernel<false>; \
-		kernel<<<bricks, brick, 0, cuda_stream>>>(a, region); \
+			a.slab.n[AXIS_Y] == 1 ? op##_kernel<true> : op##_kernel<false>; \
+		kernel<<<blocks, block, 0, cuda_stream>>>(a, region); \
 		cuda_check(cudaGetLastError(), #op); \
 	} \
 	STENCIL_BODY(op)

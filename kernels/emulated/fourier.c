@@ -1,7 +1,7 @@
 /*
  * cuFFT's arguments, taken at their documented meaning by a plain DFT. Element (x, y) of signal b
- * is data[b distance + (x embed[1] + y) stride], or data[b distance + x stride] at rank 1; the data
- * are aligned as a complex number is, and nothing is normalised.
+ * is data[b distance + (x embed[1] + y) stride], or data[b distance + x stride] in one dimension;
+ * the data are aligned as a complex number is, and nothing is normalised.
  */
 #include <assert.h>
 #include <complex.h>

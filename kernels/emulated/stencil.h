@@ -1,14 +1,14 @@
 /* stencil.h's loops for tests. Cells go backwards, to catch a kernel that counts on their order. */
 #include "kernels/cpu/stencil_pack.h"
 
-enum { AHEAD = 8 };
+enum { SWEEP_PLANES = 8 };
 
 #define STENCIL_KERNEL(op, ...) \
 	STENCIL_BODY(op); \
 	void ENTRY(op)(const struct op a) \
 	{ \
-		const struct region region = {__VA_ARGS__}; \
-		const int packs = DIVIDE_UP(a.slab.n[ALONG_X], PACK), ny = a.slab.n[ALONG_Y]; \
+		const struct stencil_region region = {__VA_ARGS__}; \
+		const int packs = DIVIDE_UP(a.slab.n[AXIS_X], PACK), ny = a.slab.n[AXIS_Y]; \
 		for (int n = packs * ny * region.planes.count - 1; n >= 0; n--) { \
 			const int row = n / packs; \
 			struct cell cell = \

@@ -1,90 +1,90 @@
-/* The steps that couple the pressure in several slabs; see common/dns/distributed_tridiagonal.c. */
+/* The tridiagonal solve across ranks; see common/dns/distributed_tridiagonal.c. */
 #include "stencil.h"
 
 /* The modes j and -j have equal weights, so one row of them is read from memory for both. */
 INLINE const float *shared_row(const struct slab *slab, const struct cell *cell, const float *table)
 {
-	return table + MIN_OF(slab->n[ALONG_Y] - 2 * cell->j, 0) * slab->row;
+	return table + MIN_OF(slab->n[AXIS_Y] - 2 * cell->j, 0) * slab->row;
 }
 
-INLINE struct pairs plus_weighted(struct pairs sum, pack weight, struct pairs term)
+INLINE struct complex_pack plus_weighted(struct complex_pack sum, pack weight,
+					 struct complex_pack term)
 {
-	const struct pairs result = {sum.re + weight * term.re, sum.im + weight * term.im};
+	const struct complex_pack result = {sum.re + weight * term.re, sum.im + weight * term.im};
 	return result;
 }
 
 /* In these two, the body has a pack of modes in plane 0, and takes it through the given planes. */
-STENCIL_KERNEL(weigh_planes, .planes = {0, 1})
+STENCIL_KERNEL(sum_weighted_planes, .planes = {0, 1})
 {
 	const float *weights = shared_row(&a->slab, cell, a->weights);
-	struct pairs sum = fetch_pairs(a->sum + 2 * cell->at);
+	struct complex_pack sum = load_complex(a->sum + 2 * cell->at);
 	for (int k = a->planes.first; k < a->planes.first + a->planes.count; k++) {
 		const long at = cell->at + k * a->slab.plane;
 		prefetch(weights + at);
-		sum = plus_weighted(sum, fetch(weights + at, 0), fetch_pairs(a->folded + 2 * at));
+		sum = plus_weighted(sum, load_shifted(weights + at, 0),
+				    load_complex(a->folded + 2 * at));
 	}
-	store_cell_pairs(a->sum + 2 * cell->at, sum);
+	store_complex(a->sum + 2 * cell->at, sum);
 }
 
-STENCIL_KERNEL(spread_plane, .planes = {0, 1})
+STENCIL_KERNEL(add_weighted_plane, .planes = {0, 1})
 {
 	const float *weights = shared_row(&a->slab, cell, a->weights);
-	const struct pairs term = fetch_pairs(a->plane + 2 * cell->at);
+	const struct complex_pack term = load_complex(a->plane + 2 * cell->at);
 	for (int k = a->planes.first; k < a->planes.first + a->planes.count; k++) {
 		const long at = cell->at + k * a->slab.plane;
 		float *modes = a->folded + 2 * at;
 		prefetch(weights + at);
 		prefetch(modes);
 		prefetch(modes + PACK);
-		store_cell_pairs(modes,
-				 plus_weighted(fetch_pairs(modes), fetch(weights + at, 0), term));
+		store_complex(modes, plus_weighted(load_complex(modes),
+						   load_shifted(weights + at, 0), term));
 	}
 }
 
-STENCIL_KERNEL(part_halves, .planes = {0, 1})
+STENCIL_KERNEL(separate_halves, .planes = {0, 1})
 {
-	const long opposite_row = (cell->j ? a->slab.n[ALONG_Y] - cell->j : 0) * a->slab.row;
+	const long opposite_row = (cell->j ? a->slab.n[AXIS_Y] - cell->j : 0) * a->slab.row;
 	const float turn = 0.5F * (float)a->direction;
 	for (int n = 0; n < cell->span; n++) {
 		const int i = cell->i + n;
 		const float *own = a->from + 2 * (cell->at + n);
-		const float *other =
-			a->from + 2 * (opposite_row + (i ? a->slab.n[ALONG_X] - i : 0));
+		const float *other = a->from + 2 * (opposite_row + (i ? a->slab.n[AXIS_X] - i : 0));
 		float *to = a->to + 2 * (cell->at + n);
 		to[0] = 0.5F * (own[0] + other[0]) + turn * (own[1] - other[1]);
 		to[1] = 0.5F * (own[1] + other[1]) - turn * (own[0] - other[0]);
 	}
 }
 
-INLINE pack factor(const struct solve_reduced_system *a, const struct cell *cell, int link,
-		   int which)
+INLINE pack factor(const struct solve_reduced_system *a, const struct cell *cell, int s, int which)
 {
-	return get(a->factors + (link * REDUCED_FACTORS + which) * a->slab.plane, cell);
+	return get(a->factors + (s * REDUCED_FACTORS + which) * a->slab.plane, cell);
 }
 
-/* Going up, the value below a slab is known as BOND times its lowest one, plus `rest`. */
+/* Going up, the value below a slab is REDUCED_COUPLING times its lowest one, plus `rest`. */
 STENCIL_KERNEL(solve_reduced_system, .planes = {0, 1})
 {
 	pack rest = splat(0);
-	for (int link = 0; link < a->links; link++) {
-		float *ends = a->ends + 2 * (cell->at + link * a->slab.plane);
-		const struct pairs alone = fetch_pairs(ends);
-		const pack lowest = factor(a, cell, link, REDUCED_PIVOT) *
-				    (alone.re + factor(a, cell, link, REDUCED_NEAR) * rest);
-		const struct pairs kept = {lowest, rest};
-		store_cell_pairs(ends, kept);
-		rest = alone.im + factor(a, cell, link, REDUCED_FAR) *
-					  (rest + factor(a, cell, link, REDUCED_COUPLING) * lowest);
+	for (int s = 0; s < a->slabs; s++) {
+		float *ends = a->ends + 2 * (cell->at + s * a->slab.plane);
+		const struct complex_pack alone = load_complex(ends);
+		const pack lowest = factor(a, cell, s, REDUCED_PIVOT) *
+				    (alone.re + factor(a, cell, s, REDUCED_NEAR) * rest);
+		const struct complex_pack kept = {lowest, rest};
+		store_complex(ends, kept);
+		rest = alone.im + factor(a, cell, s, REDUCED_FAR) *
+					  (rest + factor(a, cell, s, REDUCED_COUPLING) * lowest);
 	}
-	pack above = factor(a, cell, a->links, REDUCED_PIVOT) * rest;
-	for (int link = a->links - 1; link >= 0; link--) {
-		float *ends = a->ends + 2 * (cell->at + link * a->slab.plane);
-		const struct pairs kept = fetch_pairs(ends);
-		const pack lowest = kept.re + factor(a, cell, link, REDUCED_PIVOT) *
-						      factor(a, cell, link, REDUCED_FAR) * above;
-		const struct pairs outside = {
-			factor(a, cell, link, REDUCED_COUPLING) * lowest + kept.im, above};
-		store_cell_pairs(ends, outside);
+	pack above = factor(a, cell, a->slabs, REDUCED_PIVOT) * rest;
+	for (int s = a->slabs - 1; s >= 0; s--) {
+		float *ends = a->ends + 2 * (cell->at + s * a->slab.plane);
+		const struct complex_pack kept = load_complex(ends);
+		const pack lowest = kept.re + factor(a, cell, s, REDUCED_PIVOT) *
+						      factor(a, cell, s, REDUCED_FAR) * above;
+		const struct complex_pack outside = {
+			factor(a, cell, s, REDUCED_COUPLING) * lowest + kept.im, above};
+		store_complex(ends, outside);
 		above = lowest;
 	}
 }

@@ -11,8 +11,8 @@ static inline float *first_plane(const struct fourier_planes *a)
 /* Whether a plan for one slab's planes serves the other's. */
 static inline bool same_layout(const struct slab *a, const struct slab *b)
 {
-	return a->n[ALONG_X] == b->n[ALONG_X] && a->n[ALONG_Y] == b->n[ALONG_Y] &&
-	       a->row == b->row && a->plane == b->plane;
+	return a->n[AXIS_X] == b->n[AXIS_X] && a->n[AXIS_Y] == b->n[AXIS_Y] && a->row == b->row &&
+	       a->plane == b->plane;
 }
 
 /* The arguments of cufftMakePlanMany64, for input and output alike, and of cufftExecC2C. They are
@@ -26,7 +26,7 @@ struct cufft_arguments {
 
 static inline struct cufft_arguments cufft_arguments_for(const struct fourier_planes *a)
 {
-	const int nx = a->slab.n[ALONG_X], ny = a->slab.n[ALONG_Y];
+	const int nx = a->slab.n[AXIS_X], ny = a->slab.n[AXIS_Y];
 	return (struct cufft_arguments){
 		.ndim = ny > 1 ? 2 : 1,
 		.n = {ny > 1 ? ny : nx, nx},

@@ -9,21 +9,21 @@
 #define FLOW_OPS(X) \
 	X(pad_field) \
 	X(unpad_field) \
-	X(mirror_walls) \
+	X(fill_wall_halos) \
 	X(advance_flow) \
 	X(cfl_rate) \
 	X(scalar_deviation) \
 	X(budget_sums) \
 	X(fold_divergence) \
-	X(sweep_modes) \
+	X(thomas_sweep) \
 	X(join_halves) \
 	X(subtract_gradient) \
-	X(weigh_planes) \
-	X(spread_plane) \
-	X(part_halves) \
+	X(sum_weighted_planes) \
+	X(add_weighted_plane) \
+	X(separate_halves) \
 	X(solve_reduced_system)
 
-enum { ALONG_X, ALONG_Y, ALONG_Z, AXES };
+#include "../grid.h"
 
 enum {
 	HALO = 2, /* the reach of the widest stencil */
@@ -31,15 +31,15 @@ enum {
 };
 
 /*
- * Cell (i, j, k) of a field is element i + j row + k plane. Each row has HALO periodic images at
- * either end, which whoever writes the row keeps current. The slab has HALO planes below and above,
- * for mirror_walls or a neighbouring slab to fill. y needs no halo, since a row can find its
- * neighbours once.
+ * Cell (i, j, k) of a field is element i + j row + k plane. Each row has a halo of HALO periodic
+ * images at either end, which a kernel updates as it writes the row. The slab has HALO planes below
+ * and above, for fill_wall_halos or a neighbouring slab to fill. y needs no halo, since each row
+ * finds its neighbours once.
  */
 struct slab {
-	int n[AXES]; /* a 2D flow has one cell in y, and no v */
+	int n[AXIS_COUNT]; /* a 2D flow has one cell in y, and no v */
 	long row, plane; /* multiples of ROW_ALIGNMENT */
-	float inverse_cell[AXES]; /* 1/m */
+	float inverse_cell[AXIS_COUNT]; /* 1/m */
 	int below, above; /* planes of the box that are other ranks'; 0 at a wall */
 };
 
@@ -48,19 +48,20 @@ static inline bool is_whole_box(const struct slab *slab)
 	return slab->below + slab->above == 0;
 }
 
-/* For a CPU: on a smaller grid, starting threads costs more than they save. */
-static inline bool worth_threads(const struct slab *slab)
+/* On a small grid, starting a CPU's threads costs more than they save. */
+static inline bool is_worth_threads(const struct slab *slab)
 {
-	return slab->plane * slab->n[ALONG_Z] > 8192;
+	return slab->plane * slab->n[AXIS_Z] > 8192;
 }
 
 struct planes {
 	int first, count;
 };
 
+/* The fields that the solver advances, each with a slab's layout. A 2D flow's v is NULL. */
 struct fluid {
 	float *c;
-	float *velocity[AXES];
+	float *velocity[AXIS_COUNT];
 };
 
 /* Copies a dense [z][y][x] array into a field. */
@@ -70,7 +71,8 @@ struct pad_field {
 	const float *dense;
 };
 
-/* The reverse. Given the axis of a velocity, it averages each cell's two faces. */
+/* Copies a field into a dense array. Given the axis of a velocity, it averages each cell's two
+ * faces. */
 enum { AS_STORED = -1 };
 struct unpad_field {
 	struct slab slab;
@@ -79,10 +81,12 @@ struct unpad_field {
 	int average_along; /* or AS_STORED */
 };
 
-/* Fills the halo planes at walls, which are impermeable and free of stress. */
-struct mirror_walls {
+/* Sets w to zero on the walls, and fills the halo planes behind them with mirror images. */
+struct fill_wall_halos {
 	struct slab slab;
 	struct fluid fluid;
+	float tangential_factor[2]; /* multiplies the images of u and v, at the bottom and the top
+				     */
 };
 
 /*
@@ -119,8 +123,9 @@ struct scalar_deviation {
  */
 enum budget_sum {
 	SUM_SPEED, /* + axis: that velocity squared */
-	SUM_STRAIN = SUM_SPEED + AXES, /* |grad u|^2, by the differences that viscosity uses */
-	SUM_GRADIENT, /* |grad c|^2, likewise */
+	SUM_STRAIN =
+		SUM_SPEED + AXIS_COUNT, /* |grad u|^2, by the differences that viscosity uses */
+	SUM_GRADIENT, /* |grad c|^2, by the differences that diffusion uses */
 	SUM_RISE, /* c in the cell above, less c */
 	SUM_C,
 	SUM_MIXED, /* c (1 - c) */
@@ -135,11 +140,12 @@ struct budget_sums {
 };
 
 /*
- * The rest make up the projection, which common/dns/poisson.c explains. A folded array is complex,
- * with a field's strides: its plane k has the slab's plane k as the real part, and the plane as far
- * from the top as the imaginary part.
+ * The remaining operations make up the Poisson solve and the correction, which common/dns/poisson.c
+ * explains. A folded array is complex, with a field's strides: its plane k has the slab's plane k
+ * as the real part, and the plane as far from the top as the imaginary part.
  */
-/* folded = -div u dz / (nx ny). A middle plane, which has no partner, is real. */
+
+/* folded = -div u dz / (nx ny). A middle plane, which has no mirror_cell, is real. */
 struct fold_divergence {
 	struct slab slab;
 	struct planes planes;
@@ -157,11 +163,11 @@ struct fourier_planes {
 };
 
 /*
- * Half of Thomas's algorithm for every mode, carrying on from the plane next to the given ones:
- * f[k] = pivot[k] (f[k] + f[k - 1]) going up, or f[k] += pivot[k] f[k + 1] going down.
+ * One sweep of the Thomas algorithm for every mode, carrying on from the plane next to the given
+ * ones: f[k] = pivot[k] (f[k] + f[k - 1]) going up, or f[k] += pivot[k] f[k + 1] going down.
  */
 enum sweep_direction { SUBSTITUTE_DOWN = -1, ELIMINATE_UP = 1 };
-struct sweep_modes {
+struct thomas_sweep {
 	struct slab slab;
 	struct planes planes;
 	float *folded;
@@ -186,10 +192,11 @@ struct subtract_gradient {
 	const float *folded;
 };
 
-/* These couple the projections of several slabs, which common/dns/distributed_tridiagonal.c
+/* These make up the distributed tridiagonal solve, which common/dns/distributed_tridiagonal.c
  * explains. Weights are real, with a field's strides, and equal for the modes j and -j. */
+
 /* sum += weights[k] folded[k], over the given planes. */
-struct weigh_planes {
+struct sum_weighted_planes {
 	struct slab slab;
 	struct planes planes;
 	float *sum;
@@ -197,30 +204,30 @@ struct weigh_planes {
 };
 
 /* folded[k] += weights[k] plane. */
-struct spread_plane {
+struct add_weighted_plane {
 	struct slab slab;
 	struct planes planes;
 	float *folded;
 	const float *plane, *weights;
 };
 
-/* From the Fourier modes of a folded plane to the Hartley modes of its two halves, side by side as
- * the real and imaginary parts; or back. */
-enum parting { REUNITE = -1, PART = 1 };
-struct part_halves {
+/* Turns the Fourier modes of a folded plane into the Hartley modes of its two halves, as the real
+ * and imaginary parts, or turns them back. */
+enum separation { RECOMBINE = -1, SEPARATE = 1 };
+struct separate_halves {
 	struct slab slab;
 	float *to;
 	const float *from;
-	enum parting direction;
+	enum separation direction;
 };
 
-/* For a plane of parted modes from each of `links` slabs, replaces its lowest and highest values
- * when alone by those below and above it. `factors` has CHAIN_FACTORS real planes for each slab,
- * and for the upper wall. */
+/* For a plane of separated modes from each of `slabs` slabs, replaces the lowest and highest values
+ * that the slab would have alone by the true values below and above it. `factors` has
+ * REDUCED_FACTORS real planes for each slab, and for the upper wall. */
 enum { REDUCED_NEAR, REDUCED_FAR, REDUCED_COUPLING, REDUCED_PIVOT, REDUCED_FACTORS };
 struct solve_reduced_system {
 	struct slab slab;
-	int links;
+	int slabs;
 	float *ends;
 	const float *factors;
 };

@@ -7,11 +7,11 @@
  * A `pack` has + - *, splat(), smaller(), larger(), where_positive() and lane(). Each back end also
  * supplies its accesses to memory:
  *
- *   fetch(address, shift)        the pack that starts up to HALO floats from an aligned address
- *   deposit(address, span, x)    the first `span` values of x, to an aligned address
- *   fetch_pairs, store_cell_pairs   a whole pack of complex numbers
- *   fetch_dense, store_dense   `span` values at any address
- *   prefetch(address)             a hint that what follows it is wanted soon, and not yet in cache
+ *   load_shifted(address, shift)       reads a pack up to HALO floats from an aligned address
+ *   store_aligned(address, span, x)    writes the first `span` values of x to an aligned address
+ *   load_unaligned, store_unaligned    move `span` values at any address
+ *   load_complex, store_complex        move a whole pack of complex numbers
+ *   prefetch(address)                  hints that the memory after this address is wanted soon
  *
  * Lanes beyond a row's end hold anything, NaN included, and must not reach a result.
  */
@@ -21,7 +21,7 @@
 
 #include "../entry.h"
 
-struct region {
+struct stencil_region {
 	struct planes planes;
 	float *peak; /* if not NULL, raised to the largest value that a body leaves in its *peak */
 };
@@ -29,7 +29,7 @@ struct region {
 struct cell {
 	int i, j, k;
 	int span; /* how many of the pack's cells exist */
-	int heading; /* on a CPU, 1 or -1: towards the plane that is taken next */
+	int direction_z; /* on a CPU, 1 or -1: towards the plane that is taken next */
 	long at; /* its element in a field */
 	long to_row[2 * HALO + 1]; /* from there to the rows j - HALO ... j + HALO */
 };
@@ -37,10 +37,10 @@ struct cell {
 #define PRAGMA(...) _Pragma(#__VA_ARGS__)
 #define UNUSED __attribute__((unused))
 
-/* `flat` (the flow is 2D) is a constant to a body, so each case compiles to its own loop. */
+/* `is_2d` is a constant to a body, so 2D and 3D each compile to their own loop. */
 #define STENCIL_BODY(op) \
-	INLINE void op##_body(UNUSED const bool flat, const struct op *a, const struct cell *cell, \
-			      UNUSED pack *peak)
+	INLINE void op##_body(UNUSED const bool is_2d, const struct op *a, \
+			      const struct cell *cell, UNUSED pack *peak)
 
 #ifdef __CUDACC__
 #define INLINE static __device__ __forceinline__
@@ -53,7 +53,7 @@ struct cell {
 /* The first cell of a row. */
 INLINE struct cell row_start(const struct slab *slab, int j, int k)
 {
-	const int ny = slab->n[ALONG_Y];
+	const int ny = slab->n[AXIS_Y];
 	struct cell cell = {.j = j, .k = k, .at = j * slab->row + k * slab->plane};
 	UNROLLED
 		for (int step = -HALO; step <= HALO; step++) {
@@ -67,7 +67,7 @@ INLINE void move_along_row(const struct slab *slab, struct cell *cell, int i, in
 {
 	cell->at += i - cell->i;
 	cell->i = i;
-	cell->span = MIN_OF(slab->n[ALONG_X] - i, width);
+	cell->span = MIN_OF(slab->n[AXIS_X] - i, width);
 }
 
 #if defined __CUDACC__
@@ -78,17 +78,17 @@ INLINE void move_along_row(const struct slab *slab, struct cell *cell, int i, in
 #include "../cpu/stencil.h"
 #endif
 
-/* Unrolled, so that the axis is a constant. */
+/* This loop is unrolled, so that the axis is a constant. It skips y in 2D. */
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define EACH_AXIS(axis) \
 	UNROLLED \
-		for (int axis = 0; axis < AXES; axis++) \
-			if (!flat || (axis) != ALONG_Y)
+		for (int axis = 0; axis < AXIS_COUNT; axis++) \
+			if (!is_2d || (axis) != AXIS_Y)
 // NOLINTEND(bugprone-macro-parentheses)
 
 /* A displacement in cells, known at compile time. */
 struct offset {
-	int along[AXES];
+	int along[AXIS_COUNT];
 };
 
 INLINE struct offset moved(struct offset from, int axis, int cells)
@@ -105,23 +105,23 @@ INLINE struct offset towards(int axis, int cells)
 
 INLINE pack get(const float *field, const struct cell *cell)
 {
-	return fetch(field + cell->at, 0);
+	return load_shifted(field + cell->at, 0);
 }
 
 INLINE pack get_near(const struct slab *slab, const float *field, const struct cell *cell,
 		     struct offset by)
 {
-	const long rows = cell->to_row[HALO + by.along[ALONG_Y]] + by.along[ALONG_Z] * slab->plane;
-	return fetch(field + cell->at + rows, by.along[ALONG_X]);
+	const long rows = cell->to_row[HALO + by.along[AXIS_Y]] + by.along[AXIS_Z] * slab->plane;
+	return load_shifted(field + cell->at + rows, by.along[AXIS_X]);
 }
 
 /* Stores a pack, and the periodic images of any of its cells that are near an end of the row. */
 INLINE void put(const struct slab *slab, float *field, const struct cell *cell, pack value)
 {
-	const int nx = slab->n[ALONG_X];
+	const int nx = slab->n[AXIS_X];
 	float *to = field + cell->at;
 	prefetch(to);
-	store_cells(to, cell->span, value);
+	store_aligned(to, cell->span, value);
 	if (cell->i == 0) {
 		UNROLLED
 			for (int n = 0; n < HALO; n++)

@@ -1,5 +1,5 @@
 /*
- * The Boussinesq equations without the pressure, as differences of fluxes through a cell's faces:
+ * The right-hand side of the Boussinesq equations without the pressure, in flux form:
  *
  *	du/dt = -div(u u - nu grad u) - 2 A g c e_z,	dc/dt = -div(u c - kappa grad c)
  */
@@ -19,7 +19,7 @@ INLINE pack koren(pack in, pack out)
 	return larger(least, smaller(most, splat(0)));
 }
 
-/* Through the lower (side 0) or upper (side 1) face along `axis`. */
+/* The flux of c through the lower (side 0) or upper (side 1) face along `axis`. */
 INLINE pack scalar_flux(const struct advance_flow *a, const struct cell *cell, int axis, int side)
 {
 	const pack speed = FROM(velocity[axis], towards(axis, side));
@@ -32,7 +32,8 @@ INLINE pack scalar_flux(const struct advance_flow *a, const struct cell *cell, i
 	       a->diffusivity * a->slab.inverse_cell[axis] * rise;
 }
 
-/* The same for a velocity's own cell, times four. Centred means conserve kinetic energy. */
+/* Four times the flux of momentum through such a face of a velocity's own cell. Centred means
+ * conserve kinetic energy. */
 INLINE pack momentum_flux(const struct advance_flow *a, const struct cell *cell, int component,
 			  int axis, int side)
 {
@@ -49,24 +50,24 @@ INLINE pack momentum_flux(const struct advance_flow *a, const struct cell *cell,
  * Any function of z may be taken from c, since the pressure balances it. Taking the unmixed state
  * keeps that pressure small, and so its rounding errors.
  */
-INLINE pack weight_of_fluid(const struct advance_flow *a, const struct cell *cell)
+INLINE pack buoyancy_force(const struct advance_flow *a, const struct cell *cell)
 {
 	const float unmixed =
-		2 * cell->k > a->slab.n[ALONG_Z] + a->slab.above - a->slab.below ? 1 : 0;
-	const pack on_face = 0.5F * (get(a->from.c, cell) + FROM(c, towards(ALONG_Z, -1)));
+		2 * cell->k > a->slab.n[AXIS_Z] + a->slab.above - a->slab.below ? 1 : 0;
+	const pack on_face = 0.5F * (get(a->from.c, cell) + FROM(c, towards(AXIS_Z, -1)));
 	return a->buoyancy * (on_face - splat(unmixed));
 }
 
-/* Summed as an increment, so that a steady value keeps its bits. */
+/* The stage is summed as an increment, so that a steady value keeps its bits. */
 INLINE pack stage_value(const struct advance_flow *a, pack start, pack from, pack loss)
 {
 	return start + a->weight * (from - start - a->dt * loss);
 }
 
 /* Planes are taken in turn, so only the foremost that a stencil reaches is new. */
-INLINE void prefetch_inputs(const bool flat, const struct advance_flow *a, const struct cell *cell)
+INLINE void prefetch_inputs(const bool is_2d, const struct advance_flow *a, const struct cell *cell)
 {
-	const long onward = cell->heading * a->slab.plane;
+	const long onward = cell->direction_z * a->slab.plane;
 	prefetch(a->from.c + cell->at + 2 * onward);
 	prefetch(a->start.c + cell->at);
 	EACH_AXIS(axis)
@@ -79,8 +80,8 @@ INLINE void prefetch_inputs(const bool flat, const struct advance_flow *a, const
 STENCIL_KERNEL(advance_flow, .planes = a.planes)
 {
 	const float *inverse_cell = a->slab.inverse_cell;
-	pack loss = splat(0), velocity[AXES];
-	prefetch_inputs(flat, a, cell);
+	pack loss = splat(0), velocity[AXIS_COUNT];
+	prefetch_inputs(is_2d, a, cell);
 	EACH_AXIS(axis)
 	{
 		const pack outflow = scalar_flux(a, cell, axis, 1) - scalar_flux(a, cell, axis, 0);
@@ -90,7 +91,7 @@ STENCIL_KERNEL(advance_flow, .planes = a.planes)
 
 	EACH_AXIS(component)
 	{
-		loss = component == ALONG_Z ? weight_of_fluid(a, cell) : splat(0);
+		loss = component == AXIS_Z ? buoyancy_force(a, cell) : splat(0);
 		EACH_AXIS(axis)
 		{
 			const pack outflow = momentum_flux(a, cell, component, axis, 1) -
@@ -101,7 +102,7 @@ STENCIL_KERNEL(advance_flow, .planes = a.planes)
 						  get(a->from.velocity[component], cell), loss);
 	}
 	if (cell->k == -a->slab.below)
-		velocity[ALONG_Z] = splat(0);
+		velocity[AXIS_Z] = splat(0);
 
 	put(&a->slab, a->to.c, cell, c);
 	EACH_AXIS(axis)
@@ -110,7 +111,7 @@ STENCIL_KERNEL(advance_flow, .planes = a.planes)
 	}
 }
 
-STENCIL_KERNEL(cfl_rate, .planes = {0, a.slab.n[ALONG_Z]}, .peak = a.peak)
+STENCIL_KERNEL(cfl_rate, .planes = {0, a.slab.n[AXIS_Z]}, .peak = a.peak)
 {
 	pack rate = splat(0);
 	EACH_AXIS(axis)
@@ -122,7 +123,7 @@ STENCIL_KERNEL(cfl_rate, .planes = {0, a.slab.n[ALONG_Z]}, .peak = a.peak)
 	*peak = larger(*peak, first_values(cell->span, smaller(rate, splat(INFINITY)), 0));
 }
 
-STENCIL_KERNEL(scalar_deviation, .planes = {0, a.slab.n[ALONG_Z]}, .peak = a.peak)
+STENCIL_KERNEL(scalar_deviation, .planes = {0, a.slab.n[AXIS_Z]}, .peak = a.peak)
 {
 	const pack signed_gap = get(a->c, cell) - splat(a->middle);
 	const pack gap = larger(signed_gap, splat(0) - signed_gap);

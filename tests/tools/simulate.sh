@@ -62,18 +62,18 @@ test_other_flows_hold_their_share_of_heavy_fluid_and_move() {
 	refuses 2 "belongs to --spectrum lognormal" rti-gen-ic --sigma 1
 }
 
-test_options_that_would_do_nothing_or_erase_the_ripples_are_refused() {
-	refuses 2 "thermals have no ripples" rti-gen-ic --flow thermals --steepness 1
+test_options_that_would_do_nothing_or_erase_the_perturbation_are_refused() {
+	refuses 2 "thermals have no perturbation" rti-gen-ic --flow thermals --steepness 1
 	refuses 2 "width is --sigma" rti-gen-ic --spectrum lognormal --bandwidth 1
 	refuses 2 "belongs to --eddies" rti-gen-ic --eddy-size 0.1
 	refuses 2 "change --eddy-size" rti-gen-ic --grid 32x32 --k0 4 --eddies 0.1 --eddy-size 4
 	refuses 2 "--slope belongs to" rti-gen-ic --long-waves 0 --slope -1
-	refuses 2 "leaves no ripples" rti-gen-ic --steepness 0 --spectrum power
+	refuses 2 "leaves no perturbation" rti-gen-ic --steepness 0 --spectrum power
 	refuses 2 "the grid is 2D" rti-gen-ic --grid 16x16 --size 1x2x1
 	refuses 2 "--save-interval needs -o" rti-dns --save-interval 1 "$FLOWS/2d/clean.nc"
 	rti-gen-ic --grid 16x16 --k0 4 --flow thermals --spectrum annular --steepness 0.12 --long-waves 0 \
 		--sigma 0.5 --slope -2 --eddy-size 0.25 >/dev/null
-	refuses 2 "would erase ripples" rti-gen-ic --thickness 1e-5
+	refuses 2 "would erase a perturbation" rti-gen-ic --thickness 1e-5
 	equal "$(rti-gen-ic --grid 16x16 --k0 2 --flow turbulence 2>&1 >/dev/null | grep -c eddy-size)" 1
 }
 

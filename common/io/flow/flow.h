@@ -11,10 +11,9 @@
 #include "base/texts.h"
 #include "io/flow/options.h"
 #include "io/netcdf/attributes.h"
+#include "kernels/grid.h"
 
-enum { AXIS_X, AXIS_Y, AXIS_Z, AXIS_COUNT };
 enum { FIELD_C, FIELD_U, FIELD_V, FIELD_W, FIELD_COUNT }; /* FIELD_U + axis is along that axis */
-enum flow_boundary { FLOW_PERIODIC, FLOW_WALL, FLOW_OPEN };
 
 extern const char *const axis_names[AXIS_COUNT]; /* "x", "y", "z" */
 extern const char *const field_names[FIELD_COUNT]; /* "c", "u", "v", "w" */

@@ -1,5 +1,5 @@
 /* The state is a checkpoint. Its fields are in pieces, named for their first level: "w_face.64". */
-#include "dns/resume.h"
+#include "dns/restart.h"
 
 #include <dirent.h>
 #include <fnmatch.h>
@@ -13,17 +13,33 @@
 
 static const char *const array_names[FIELD_COUNT] = {"c", "u_face", "v_face", "w_face"};
 
-/* All but the fields. Its members are all doubles, and it is stored as an array of them. */
-union counters {
-	struct {
-		double time, steps, unused, blown_rate, frames;
-		double segments; /* 0, unless the frames are in files of SEGMENT_PATTERN */
-		double entries, entered_step;
-		struct budget now, last;
-	};
-	double all[8 + 2 * (1 + TERMS)];
+/* The tensor "counters" holds all but the fields. A budget is its time and then its terms. */
+enum {
+	TIME = 0,
+	STEPS = 1,
+	BLOW_UP_RATE = 3,
+	FRAMES = 4,
+	SEGMENTS = 5, /* 0, unless the frames are in files of SEGMENT_PATTERN */
+	BUDGET_SAMPLES = 6,
+	BUDGET_STEP = 7,
+	BUDGET_NOW = 8,
+	BUDGET_LAST = BUDGET_NOW + 1 + TERMS,
+	COUNTERS = BUDGET_LAST + 1 + TERMS,
 };
-#define COUNTERS_SHAPE ((struct extents){1, {sizeof(union counters) / sizeof(double)}})
+static const struct extents counters_shape = {1, {COUNTERS}};
+
+static void pack_budget(double *counters, const struct budget *budget)
+{
+	counters[0] = budget->time;
+	memcpy(counters + 1, budget->term, sizeof budget->term);
+}
+
+static struct budget unpack_budget(const double *counters)
+{
+	struct budget budget = {.time = counters[0]};
+	memcpy(budget.term, counters + 1, sizeof budget.term);
+	return budget;
+}
 
 static float *array_of(struct staggered state, int field)
 {
@@ -32,14 +48,14 @@ static float *array_of(struct staggered state, int field)
 
 void restart_find(struct restart *restart, bool resume)
 {
-	const char *folder = restart->frame_writer->folder;
+	const char *folder = restart->writer->folder;
 	char *path = folder ? format_text("%s/state.nc", folder) : NULL;
 	restart->state = saved_state_find(path, folder, resume);
 	free(path);
 }
 
 struct pieces {
-	struct checkpoint_writer *writer;
+	struct checkpoint_writer *file;
 	const struct checkpoint *checkpoint;
 	const char *array;
 	size_t area;
@@ -53,7 +69,7 @@ static void write_pieces(void *context, struct levels levels, float *values)
 	for (size_t done = 0; done < levels.count; done += most) {
 		char *name = format_text("%s.%zu", pieces->array, levels.first + done);
 		const struct extents shape = {2, {MIN_OF(most, levels.count - done), pieces->area}};
-		checkpoint_write(pieces->writer, name, shape, values + done * pieces->area);
+		checkpoint_write(pieces->file, name, shape, values + done * pieces->area);
 		free(name);
 	}
 }
@@ -82,77 +98,77 @@ static void read_pieces(void *context, struct levels levels, float *values)
 	}
 }
 
-static void write_counters(const struct restart *restart, struct checkpoint_writer *writer)
+static void write_counters(const struct restart *restart, struct checkpoint_writer *file)
 {
 	const struct solver *solver = restart->solver;
-	const struct budget_log *budget_log = restart->budget_log;
-	const union counters counters = {{
-		.time = solver->time,
-		.steps = (double)solver->steps,
-		.blown_rate = solver->blown_rate,
-		.frames = (double)restart->frame_writer->frames,
-		.entries = (double)budget_log->entries,
-		.entered_step = (double)budget_log->step,
-		.now = budget_log->now,
-		.last = budget_log->last,
-	}};
-	checkpoint_write_doubles(writer, "counters", COUNTERS_SHAPE, counters.all);
+	const struct solver_budget *budget = restart->budget;
+	double counters[COUNTERS] = {
+		[TIME] = solver->time,
+		[STEPS] = (double)solver->steps,
+		[BLOW_UP_RATE] = solver->blow_up_rate,
+		[FRAMES] = (double)restart->writer->frames,
+		[BUDGET_SAMPLES] = (double)budget->samples,
+		[BUDGET_STEP] = (double)budget->step,
+	};
+	pack_budget(counters + BUDGET_NOW, &budget->now);
+	pack_budget(counters + BUDGET_LAST, &budget->last);
+	checkpoint_write_doubles(file, "counters", counters_shape, counters);
 }
 
 /* The frames go first: those that the state does not count are harmless, and are written again. */
 void restart_save(struct restart *restart)
 {
-	const char *folder = restart->frame_writer->folder;
-	frame_writer_sync(restart->frame_writer);
+	const char *folder = restart->writer->folder;
+	frame_writer_sync(restart->writer);
 	if (folder)
 		sync_parent_folder(folder);
 
-	struct pieces pieces = {.writer = saved_state_begin(&restart->state),
-				.area = restart->split.area};
+	struct pieces pieces = {.file = saved_state_begin(&restart->state),
+				.area = restart->decomposition.area};
 	solver_save(restart->solver, restart->spare);
 	for (int field = 0; field < FIELD_COUNT; field++) {
 		pieces.array = array_names[field];
 		if (array_of(restart->spare, field))
-			split_gather(restart->split, array_of(restart->spare, field), write_pieces,
-				     &pieces);
+			slab_gather(restart->decomposition, array_of(restart->spare, field),
+				    write_pieces, &pieces);
 	}
-	if (pieces.writer)
-		write_counters(restart, pieces.writer);
+	if (pieces.file)
+		write_counters(restart, pieces.file);
 	saved_state_commit(&restart->state, &restart->fingerprint);
 }
 
 void restart_load(const struct restart *restart)
 {
-	union counters counters = {0};
+	double counters[COUNTERS] = {0};
 	struct checkpoint *checkpoint = saved_state_open(&restart->state, &restart->fingerprint);
 	if (checkpoint)
-		checkpoint_read_doubles(checkpoint, "counters", COUNTERS_SHAPE, counters.all);
-	ranks_broadcast(&counters, sizeof counters, 0);
+		checkpoint_read_doubles(checkpoint, "counters", counters_shape, counters);
+	ranks_broadcast(counters, sizeof counters, 0);
 	for (int field = 0; field < FIELD_COUNT; field++)
 		if (array_of(restart->spare, field))
-			split_scatter(restart->split, array_of(restart->spare, field), read_pieces,
-				      &(struct pieces){.checkpoint = checkpoint,
-						       .array = array_names[field],
-						       .area = restart->split.area});
+			slab_scatter(restart->decomposition, array_of(restart->spare, field),
+				     read_pieces,
+				     &(struct pieces){.checkpoint = checkpoint,
+						      .array = array_names[field],
+						      .area = restart->decomposition.area});
 	if (checkpoint)
 		checkpoint_close(checkpoint);
 
 	struct solver *solver = restart->solver;
-	solver_load(solver, restart->spare, counters.time);
-	solver->steps = (long)counters.steps;
-	solver->blown_rate = counters.blown_rate;
-	restart->budget_log->entries = (long)counters.entries;
-	restart->budget_log->step = (long)counters.entered_step;
-	restart->budget_log->now = counters.now;
-	restart->budget_log->last = counters.last;
-	frame_writer_resume(restart->frame_writer, (size_t)counters.frames,
-			    (size_t)counters.segments);
+	solver_load(solver, restart->spare, counters[TIME]);
+	solver->steps = (long)counters[STEPS];
+	solver->blow_up_rate = counters[BLOW_UP_RATE];
+	restart->budget->samples = (long)counters[BUDGET_SAMPLES];
+	restart->budget->step = (long)counters[BUDGET_STEP];
+	restart->budget->now = unpack_budget(counters + BUDGET_NOW);
+	restart->budget->last = unpack_budget(counters + BUDGET_LAST);
+	frame_writer_resume(restart->writer, (size_t)counters[FRAMES], (size_t)counters[SEGMENTS]);
 }
 
-/* Only what a run puts there, the state first: it must never outlast its frames. */
+/* Removes only what a run puts there. The state goes first, so it never outlasts its frames. */
 void restart_remove(struct restart *restart)
 {
-	const char *folder = restart->frame_writer->folder;
+	const char *folder = restart->writer->folder;
 	saved_state_remove(&restart->state);
 	DIR *listing = folder ? opendir(folder) : NULL;
 	if (!listing)

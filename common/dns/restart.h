@@ -2,8 +2,8 @@
  * What a simulation keeps in its saved state, which is OUTPUT.resume/state.nc. Any number of ranks
  * can carry on from it. All ranks make each call.
  */
-#ifndef DNS_RESUME_H
-#define DNS_RESUME_H
+#ifndef DNS_RESTART_H
+#define DNS_RESTART_H
 #include "dns/budget.h"
 #include "dns/frame_writer.h"
 #include "io/saved_state.h"
@@ -11,10 +11,10 @@
 struct restart {
 	struct saved_state state;
 	struct attributes fingerprint;
-	struct slab_decomposition split;
+	struct slab_decomposition decomposition;
 	struct solver *solver;
-	struct budget_log *budget_log;
-	struct frame_writer *frame_writer;
+	struct solver_budget *budget;
+	struct frame_writer *writer;
 	struct staggered spare; /* host memory for this rank's slab */
 };
 
