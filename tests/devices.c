@@ -1,6 +1,7 @@
 #include "tests/devices.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -50,13 +51,28 @@ static bool is_present(enum test_device which)
 	return answers[which] == PRESENT;
 }
 
-/* TEST_DEVICE=NAME runs the tests of one device alone. */
-void add_device_test(Suite *suite, const TTest *test, unsigned devices)
+/* TEST_DEVICE=NAME runs the tests of one device alone. The result is a mask of devices. */
+static unsigned chosen_devices(void)
 {
 	const char *only = getenv("TEST_DEVICE");
+	if (!only || !*only)
+		return EVERY_DEVICE;
+	char *known = NULL;
 	for (int which = 0; which < TEST_DEVICES; which++) {
-		if (!(devices >> which & 1) || (only && strcmp(only, names[which]) != 0) ||
-		    !is_present(which))
+		if (strcmp(only, names[which]) == 0) {
+			free(known);
+			return 1U << which;
+		}
+		known = join_text(known, ", ", names[which]);
+	}
+	fail("TEST_DEVICE is '%s', but must be one of %s", only, known);
+}
+
+void add_device_test(Suite *suite, const TTest *test, unsigned devices)
+{
+	devices &= chosen_devices();
+	for (int which = 0; which < TEST_DEVICES; which++) {
+		if (!(devices >> which & 1) || !is_present(which))
 			continue;
 		TCase *on_device = tcase_create(names[which]);
 		tcase_add_loop_test(on_device, test, which, which + 1);

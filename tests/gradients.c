@@ -1,4 +1,5 @@
 /* What the golden vectors leave out: awkward grids and widths, and the small models' losses. */
+#include <float.h>
 #include <gsl/gsl_randist.h>
 #include <math.h>
 #include <stdlib.h>
@@ -35,7 +36,8 @@ static float *normals(gsl_rng *random, long count, float *values)
 	return values;
 }
 
-static struct learner *learner_for(const struct backend *device, struct task task, gsl_rng *random)
+static struct learner *learner_for(const struct backend *device, struct task task,
+				   struct finetuning finetuning, gsl_rng *random)
 {
 	static struct config config;
 	static const struct profile_term terms[] = {
@@ -43,7 +45,7 @@ static struct learner *learner_for(const struct backend *device, struct task tas
 	config = (struct config){
 		20, 5, 2, 2, 36, {4, 3}, .rope = LEARNED_ROPE, .fields = named_config(TINY).fields};
 	const long count = task_cells(&task) + 8;
-	struct weights *weights = weights_declare(&config, task_ndim(&task));
+	struct weights *weights = weights_to_finetune(&config, task_ndim(&task), finetuning);
 	struct learner *learner = learner_create(
 		network_create(weights, &task),
 		(struct objective){RMS_ERROR,
@@ -84,58 +86,79 @@ static double loss_at(struct learner *learner, const float *values)
 	return learner_loss(learner);
 }
 
-/* A step along the gradient of some of the weights raises the loss by as much as it should. */
-static void check_slopes(const struct backend *device, struct task task)
+/* The loss when one tensor of `values` has moved by `step` times `direction`. */
+static double loss_after_step(struct learner *learner, const float *values,
+			      const struct parameter *p, const float *direction, double step)
+{
+	const size_t bytes = learner->model->weights->all.learned_count * sizeof(float);
+	float *moved = memcpy(allocate(bytes, 1), values, bytes);
+	for (long i = 0; i < p->rows * p->columns; i++)
+		moved[p->offset + i / p->columns * p->stride + i % p->columns] +=
+			(float)(step * direction[i]);
+	const double loss = loss_at(learner, moved);
+	free(moved);
+	return loss;
+}
+
+/* Each tensor's gradient on the device predicts the loss's central difference along a random
+ * direction. The direction owes nothing to the gradient, so a missing part of it shows too. The
+ * differences take two passes for each tensor, and are always taken on the CPU. */
+static void check_slopes(const struct backend *device, struct task task,
+			 struct finetuning finetuning)
 {
 	task.channels = 3;
 	memcpy(task.fields, (int[]){9, 4, 5}, sizeof(int[3]));
 	task.jitter = true;
 	task.normalisation.floor = 1e-5F;
 	gsl_rng *random = random_stream(1, 0);
-	struct learner *learner = learner_for(device, task, random);
-	const struct parameters *all = &learner->model->weights->all;
+	struct learner *tested = learner_for(device, task, finetuning, random_stream(1, 0)),
+		       *on_cpu = learner_for(test_device(ON_CPU), task, finetuning, random);
+	const struct parameters *all = &tested->model->weights->all;
 	const size_t bytes = all->learned_count * sizeof(float);
-	float *values = allocate(bytes, 1), *gradient = allocate(bytes, 1),
-	      *moved = allocate(bytes, 1);
-	learner_start(learner, 0);
+	float *values = allocate(bytes, 1), *gradients = allocate(bytes, 1),
+	      *gradient = allocate(bytes, 1), *direction = allocate(bytes, 1);
 	device->download(values, all->values, bytes);
-	device->download(gradient, all->gradients, bytes);
+	/* Half of each LoRA pair starts at zero, which would leave the other half no gradient. */
+	EACH_PARAMETER (p, all)
+		for (long row = 0; p->is_adapter && row < p->rows; row++)
+			for (long i = 0; i < p->columns; i++)
+				values[p->offset + row * p->stride + i] =
+					(float)gsl_ran_gaussian(random, 0.2);
+	const double loss = loss_at(tested, values);
+	ck_assert_double_eq_tol(loss / loss_at(on_cpu, values), 1, 1e-3);
+	device->download(gradients, all->gradients, bytes);
 
-	const char *parts[] = {"embed.",  "0.time", "0.space", "1.time",
-			       "1.space", "debed.", "freqs"};
-	for (size_t part = 0; part < COUNT_OF(parts); part++) {
-		float *direction = allocate(bytes, 1);
-		double norm = 0, losses[2];
-		EACH_PARAMETER (p, all) {
-			const bool moves = parameter_is_learned(p) && strstr(p->name, parts[part]);
-			for (long i = 0; moves && i < p->rows * p->columns; i++) {
-				const long at =
-					p->offset + i / p->columns * p->stride + i % p->columns;
-				norm += pow(direction[at] = gradient[at], 2);
-			}
+	EACH_PARAMETER (p, all) {
+		if (!parameter_is_learned(p))
+			continue;
+		const long count = p->rows * p->columns;
+		parameter_extract(p, gradients, gradient);
+		normals(random, count, direction);
+		double predicted = 0, squares = 0;
+		for (long i = 0; i < count; i++) {
+			predicted += (double)gradient[i] * direction[i];
+			squares += (double)gradient[i] * gradient[i];
 		}
-		norm = sqrt(norm);
-		const double step = 0.01 / sqrt(norm); /* between rounding and curvature */
-		for (int side = 0; side < 2; side++) {
-			for (long i = 0; i < all->learned_count; i++)
-				moved[i] = (float)(values[i] +
-						   (side ? step : -step) * direction[i] / norm);
-			losses[side] = loss_at(learner, moved);
-		}
-		const double slope = (losses[1] - losses[0]) / (2 * step);
-		ck_assert_msg(fabs(slope / norm - 1) < 0.02,
-			      "%s: the slope is %g, and the gradient %g", parts[part], slope, norm);
-		free(direction);
+		const double step = fmin(0.02, 0.05 / sqrt((double)count));
+		const double slope = (loss_after_step(on_cpu, values, p, direction, step) -
+				      loss_after_step(on_cpu, values, p, direction, -step)) /
+				     (2 * step);
+		/* A typical slope is the gradient's norm. Curvature costs up to 1% of that, and
+		 * rounding the loss to a float costs the second term. */
+		ck_assert_msg(fabs(slope - predicted) <
+				      0.02 * sqrt(squares) + FLT_EPSILON * loss / step,
+			      "%s: the slope is %g, but the gradient predicts %g", p->name, slope,
+			      predicted);
 	}
-	free(values), free(gradient), free(moved);
+	free(values), free(gradients), free(gradient), free(direction);
 }
+
+static const struct task plane = {
+	{19, 13, 1}, {PERIODIC, {SIDE_OPEN, SIDE_WALL}, PERIODIC}, .context = 3, .samples = 2};
 
 START_TEST(on_a_plane_that_no_stride_divides)
 {
-	check_slopes(test_device(_i), (struct task){{19, 13, 1},
-						    {PERIODIC, {SIDE_OPEN, SIDE_WALL}, PERIODIC},
-						    .context = 3,
-						    .samples = 2});
+	check_slopes(test_device(_i), plane, (struct finetuning){0});
 }
 END_TEST
 
@@ -143,7 +166,15 @@ START_TEST(in_a_volume_smaller_than_the_kernels)
 {
 	check_slopes(
 		test_device(_i),
-		(struct task){{2, 3, 11}, {PERIODIC, PERIODIC, WALLS}, .context = 1, .samples = 1});
+		(struct task){{2, 3, 11}, {PERIODIC, PERIODIC, WALLS}, .context = 1, .samples = 1},
+		(struct finetuning){0});
+}
+END_TEST
+
+START_TEST(with_lora_adapters_after_a_frozen_block)
+{
+	check_slopes(test_device(_i), plane,
+		     (struct finetuning){.frozen_blocks = 1, .lora_rank = 3});
 }
 END_TEST
 
@@ -222,7 +253,7 @@ Suite *test_suite(void)
 	Suite *suite = SUITE_OF("gradients", the_schedule_is_the_authors);
 	add_device_test(suite, on_a_plane_that_no_stride_divides, MAIN_DEVICES);
 	add_device_test(suite, in_a_volume_smaller_than_the_kernels, REAL_DEVICES);
-
+	add_device_test(suite, with_lora_adapters_after_a_frozen_block, REAL_DEVICES);
 	add_device_test(suite, orthogonalising_levels_the_singular_values, REAL_DEVICES);
 	add_device_test(suite, weights_decay_unless_their_part_rests, REAL_DEVICES);
 	return suite;
