@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # For tests of the tools. A script sources this, defines functions named test_*, and ends with
 # run_tests. Each function runs in an empty folder of its own, with the tools on PATH, and fails at
-# its first failing command or pipeline. To run one script by hand, start it in the build folder.
+# its first failing command or pipeline, even one within $(...). To run one script by hand, start it
+# in the build folder.
 
 SOURCE=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 TESTDATA=$SOURCE/testdata
@@ -19,6 +20,11 @@ cp() {
 	command cp --no-preserve=mode "$@"
 }
 
+# Within $(...), where -e is off, the differences are the result, and finding some is no failure.
+diff() {
+	command diff "$@" || [[ $? == 1 && $- != *e* ]]
+}
+
 # skip REASON: ends a test that this machine cannot run.
 skip() {
 	echo "$*"
@@ -30,21 +36,37 @@ equal() {
 	[[ $1 == "$2" ]] || die "got '$1', wanted '$2'"
 }
 
-# near GOT WANTED RELATIVE [ABSOLUTE]: the two tolerances add.
-near() {
-	awk -v got="$1" -v wanted="$2" -v relative="$3" -v absolute="${4:-0}" 'BEGIN {
-		limit = relative * (wanted < 0 ? -wanted : wanted) + absolute
-		exit !(got ~ /^-?[0-9.]/ && got - wanted <= limit && wanted - got <= limit)
-	}' || die "got '$1', wanted $2 within $3 relative and ${4:-0} absolute"
+# identical A B: two results are the same, and are not both missing.
+identical() {
+	[[ $1 ]] || die "nothing to compare"
+	[[ $1 == "$2" ]] || die "these differ: $(diff <(echo "$1") <(echo "$2") | sed -n 1,6p)"
 }
 
-# all_near GOT WANTED RELATIVE [ABSOLUTE]: the same for two lists, a number a line.
+# different A B: two results differ, and neither is missing.
+different() {
+	[[ $1 && $2 ]] || die "nothing to compare"
+	[[ $1 != "$2" ]] || die "both are '${1:0:200}'"
+}
+
+# between GOT LOW HIGH
+between() {
+	awk -v got="$1" -v low="$2" -v high="$3" 'BEGIN { exit !(got ~ /^-?[0-9.]/ && low <= got && got <= high) }' ||
+		die "got '$1', wanted $2 to $3"
+}
+
+# all_near GOT WANTED RELATIVE [ABSOLUTE]: two lists, a number a line, agree. The two tolerances add.
 all_near() {
-	local got wanted i
-	mapfile -t got <<<"$1"
-	mapfile -t wanted <<<"$2"
-	equal "${#got[@]} numbers" "${#wanted[@]} numbers"
-	for i in "${!wanted[@]}"; do near "${got[i]}" "${wanted[i]}" "${@:3}"; done
+	paste <(echo "$1") <(echo "$2") | awk -F '\t' -v relative="$3" -v absolute="${4:-0}" '{
+		limit = relative * ($2 < 0 ? -$2 : $2) + absolute
+		if ($1 ~ /^-?[0-9.]/ && $2 ~ /^-?[0-9.]/ && $1 - $2 <= limit && $2 - $1 <= limit) next
+		printf "number %d is \"%s\", wanted \"%s\"\n", NR, $1, $2
+		exit 1
+	}' >&2 || die "not within $3 relative and ${4:-0} absolute"
+}
+
+# near GOT WANTED RELATIVE [ABSOLUTE]: the same for two numbers.
+near() {
+	all_near "$@"
 }
 
 # column NAME [FILE]: that column of a CSV table without quoted cells, a value a line.
@@ -53,9 +75,9 @@ column() {
 		{ for (i = 1; i <= NF; i++) if ($i == name) at = i; if (!at) exit 1 }' "${2:--}"
 }
 
-# values VARIABLE FILE: a netCDF variable as ncdump reads it, a value a line.
+# values VARIABLE FILE: a netCDF variable as ncdump reads it, a value a line. It must have some.
 values() {
-	ncdump -p 9,17 -v "$1" "$2" | sed '1,/^data:/d; s/.*=//' | tr -s ' ,;}\n' '\n' | sed '/^$/d'
+	ncdump -p 9,17 -v "$1" "$2" | sed '1,/^data:/d; s/.*=//' | tr -s ' ,;}\n' '\n' | grep .
 }
 
 # refuses STATUS WORDS COMMAND...: the command exits with STATUS, and has WORDS on standard error.
@@ -91,27 +113,44 @@ launch() {
 		--mca oob_tcp_if_include lo --mca odls_base_sigkill_timeout 0 "${@:2}"
 }
 
+# report_failure LINE COMMAND STATUS...: runs when a pipeline fails, with its commands' statuses.
+# Bash forgets a failure within an argument's $(...), so that `equal "$(a)" "$(b)"` would pass when both
+# fail. There, where -e is off, it is written to a file, which fails the test at its end. These are no failures:
+# a probe within [[ ]], a count of 0, no completions, and a writer that SIGPIPE stops once its reader has enough.
+report_failure() {
+	local status statuses=("${@:3}")
+	[[ $- == *e* ]] && echo "line $1: $2" >&2 && return
+	[[ $STATEMENT != '[['* ]] || return 0
+	[[ ! $2 =~ ^(grep\ -c|compgen) || ${statuses[-1]} != 1 ]] || unset 'statuses[-1]'
+	for status in "${statuses[@]}"; do
+		((status == 0 || status == 128 + 13)) || echo "line $1 failed within $STATEMENT" >>"$TEST_ROOT/failures"
+	done
+}
+
 run_tests() {
-	local name status=0 scratch
-	scratch=$(mktemp -d)
+	local name status=0
+	TEST_ROOT=$(mktemp -d)
 	for name in $(compgen -A function test_); do
-		mkdir "$scratch/$name"
+		mkdir "$TEST_ROOT/$name"
+		: >"$TEST_ROOT/failures"
 		(
-			set -Eeuo pipefail
-			trap 'echo "line $LINENO: $BASH_COMMAND" >&2' ERR
-			cd "$scratch/$name"
+			set -ETeuo pipefail
+			trap '[[ $- != *e* ]] || STATEMENT=$BASH_COMMAND' DEBUG
+			trap 'report_failure "$LINENO" "$BASH_COMMAND" "${PIPESTATUS[@]}"' ERR
+			cd "$TEST_ROOT/$name"
 			"$name"
-		) >"$scratch/log" 2>&1
+			[[ ! -s $TEST_ROOT/failures ]] || die "$(<"$TEST_ROOT/failures")"
+		) >"$TEST_ROOT/log" 2>&1
 		case $? in
 		0) echo "ok - $name" ;;
-		77) echo "ok - $name # SKIP $(tail -n 1 "$scratch/log")" ;;
+		77) echo "ok - $name # SKIP $(tail -n 1 "$TEST_ROOT/log")" ;;
 		*)
 			echo "not ok - $name"
-			sed 's/^/# /' "$scratch/log"
+			sed 's/^/# /' "$TEST_ROOT/log"
 			status=1
 			;;
 		esac
 	done
-	rm -rf "$scratch"
+	rm -rf "$TEST_ROOT"
 	return $status
 }

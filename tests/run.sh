@@ -14,7 +14,7 @@ run() {
 	[[ $name != *.sh ]] || leaks=1
 	ASAN_OPTIONS=detect_leaks=$leaks:handle_abort=1:exitcode=99:log_path=$PWD/$log.report \
 		UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1:log_path=$PWD/$log.report \
-		"$program" >"$log" 2>&1 </dev/null 3>&-
+		env --default-signal=PIPE "$program" >"$log" 2>&1 </dev/null 3>&-
 	status=$?
 	for report in "$log".report.*; do
 		[[ -f $report ]] || continue
