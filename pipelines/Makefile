@@ -1,4 +1,4 @@
-# The paper's experiments, from seeds to OUT/report.html. docs/paper.md describes them.
+# This builds the paper's experiments, from seeds to OUT/report.html. docs/paper.md describes them.
 #
 #     make -C pipelines paper SCALE=smoke|laptop|full OUT=DIR [WEIGHTS=FILE] [LAB=DIR] [LAUNCHER='mpirun -n 4']
 #

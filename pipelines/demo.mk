@@ -41,31 +41,27 @@ all: report.html
 		name=simulation simulation-fit.csv name=emulator emulator-fit.csv
 	@echo report: $(call quoted,$(OUT)/$<)
 
-# $(call simulate,SEED,FOLDER,OPTIONS OF rti-slice): frames are 0.03 s apart, from 0 to 3 s.
-define simulate
-	@echo '== Simulating realisation $(1), into $(2)'
-	@rm -rf $(2)
-	rti-gen-ic $(FLOW) --seed $(1) | rti-dns --until 3 --every 0.03 | rti-downsample --factor 2 | rti-slice $(3) -o '$(2)/%02d.nc'
-	@touch $@
-endef
-
-# A step of the model is three frames. These are the ones that end at 3 s.
-STEPPED = --count $(SLICES) --frames 1:100:3
-
+# A simulation has frames 0.03 s apart, from 0 to 3 s. Slices of its 2^3 block means are kept.
 training-%.done:
-	$(call simulate,$*,$(basename $@),--count 16)
+	@echo '== Simulating realisation $*, into training-$*'
+	@rm -rf training-$*
+	rti-gen-ic $(FLOW) --seed $* | rti-dns --until 3 --every 0.03 | rti-downsample --factor 2 | rti-slice --count 16 -o 'training-$*/%02d.nc'
+	@touch $@
 
-validation.done:
-	$(call simulate,$(VALIDATION_SEED),$(basename $@),$(STEPPED))
-
-test.done:
-	$(call simulate,$(TEST_SEED),$(basename $@),$(STEPPED))
+# A step of the model is three frames. The held-out runs keep every third frame, up to the one at 3 s.
+validation.done: seed = $(VALIDATION_SEED)
+test.done: seed = $(TEST_SEED)
+validation.done test.done: %.done:
+	@echo '== Simulating realisation $(seed), into $*'
+	@rm -rf $*
+	rti-gen-ic $(FLOW) --seed $(seed) | rti-dns --until 3 --every 0.03 | rti-downsample --factor 2 | rti-slice --count $(SLICES) --frames 1:100:3 -o '$*/%02d.nc'
+	@touch $@
 
 training = $(TRAINING_SEEDS:%=training-%)
 # An interrupted training carries on from its state.
 model.nc: $(training:=.done) validation.done
 	@echo '== Training'
-	$(call drop_stale,$@.state)
+	$(drop_stale_state)
 	walrus-train --resume --model tiny --context 2 --stride 3 --profile-weight 0.2 --steps $(STEPS) --validate validation --validate-after $$(($(STEPS) * 3 / 4)) --validate-every 200 --select both --log loss.csv -o $@ $(training)
 
 rollouts.done: model.nc test.done
@@ -74,7 +70,7 @@ rollouts.done: model.nc test.done
 	walrus-rollout --checkpoint $< --steps 32 -o 'rollouts/%02d.nc' test/*.nc
 	@touch $@
 
-# Tables of the means over the slices.
+# Each table is a mean over the slices. Its name starts with one of these two, which gives their folder.
 simulation = test
 emulator = rollouts
 
@@ -91,19 +87,17 @@ emulator = rollouts
 %-spectra.csv: rollouts.done
 	rti-spectra --mean --average --frames 23:33 -o $@ $($*)/*.nc
 
-PLOT = rti-plot --label simulation --label emulator -o $@
-
 snapshots.png animation.gif: rollouts.done
-	$(PLOT) $(simulation)/00.nc $(emulator)/00.nc
+	rti-plot --label simulation --label emulator -o $@ test/00.nc rollouts/00.nc
 
 growth.svg: simulation-growth.csv emulator-growth.csv
-	$(PLOT) --columns h,alpha --shade 2.1:3 $^
+	rti-plot --label simulation --label emulator -o $@ --columns h,alpha --shade 2.1:3 $^
 
 energy.svg: simulation-energy.csv emulator-energy.csv
-	$(PLOT) --columns ke,dpe,ke_z,ke_x --shade 2.1:3 $^
+	rti-plot --label simulation --label emulator -o $@ --columns ke,dpe,ke_z,ke_x --shade 2.1:3 $^
 
 spectra.svg: simulation-spectra.csv emulator-spectra.csv
-	$(PLOT) $^
+	rti-plot --label simulation --label emulator -o $@ $^
 
 report.html: $(here)demo-report.sh $(here)report-lib.sh simulation-fit.csv emulator-fit.csv \
 		snapshots.png animation.gif growth.svg energy.svg spectra.svg

@@ -1,7 +1,8 @@
 nobase_dist_pkgdata_DATA = pipelines/Makefile pipelines/demo.mk pipelines/weights.mk pipelines/report-lib.sh \
 	pipelines/resume.mk pipelines/tools.mk \
 	pipelines/paper/all.mk pipelines/paper/planes.mk pipelines/paper/pretraining.mk \
-	pipelines/paper/simulations.mk pipelines/paper/tank.mk pipelines/paper/volumes.mk \
+	pipelines/paper/settings.mk pipelines/paper/simulations.mk pipelines/paper/tank.mk \
+	pipelines/paper/volumes.mk \
 	pipelines/paper/experiments/baselines.mk pipelines/paper/experiments/data-size.mk \
 	pipelines/paper/experiments/emulation.mk pipelines/paper/experiments/jitter.mk \
 	pipelines/paper/experiments/laboratory.mk pipelines/paper/experiments/native.mk \
@@ -10,7 +11,8 @@ nobase_dist_pkgdata_DATA = pipelines/Makefile pipelines/demo.mk pipelines/weight
 	pipelines/paper/report/results.sh pipelines/paper/report/sections.sh \
 	pipelines/paper/scales/full.mk pipelines/paper/scales/laptop.mk pipelines/paper/scales/smoke.mk
 nobase_dist_pkgdata_SCRIPTS = pipelines/demo-report.sh pipelines/paper/photograph.sh \
-	pipelines/paper/diverged.sh pipelines/paper/trial.sh \
+	pipelines/paper/diverged.sh pipelines/paper/empty-if-diverged.sh pipelines/paper/keep-if-diverged.sh \
+	pipelines/paper/sweep-table.sh pipelines/paper/tee.sh pipelines/paper/trial.sh \
 	pipelines/paper/trim.sh pipelines/paper/report/page.sh pipelines/slurm.sh
 
 TESTS += tests/tools/slurm.sh tests/tools/demo.sh tests/tools/paper.sh

@@ -1,17 +1,21 @@
-# Gathers the experiments, and what their rules share. ../Makefile runs this within the output folder.
+# This file gathers the experiments. ../Makefile runs it within the output folder.
+#
+# Each recipe holds the commands that a user would type, and `make --dry-run` prints them with their values.
+# Variables in capitals are settings, from scales/. A rule that lists settings/NAME runs again when NAME changes.
+# A folder or table is written as TARGET.part, and takes its own name when it is complete.
 
 here := $(dir $(lastword $(MAKEFILE_LIST)))
 scales = $(here)scales/
 include $(scales)$(SCALE).mk
-include $(here)../resume.mk
 
 EXPERIMENTS = emulation native data-size jitter stratified baselines zero-shot laboratory sweeps transfer
-.PHONY: paper FORCE $(EXPERIMENTS)
+.PHONY: paper $(EXPERIMENTS)
 paper: report.html
 
 SHELL = bash
 .SHELLFLAGS = -euo pipefail -c
 .DELETE_ON_ERROR:
+.SECONDEXPANSION:
 .SUFFIXES:
 MAKEFLAGS += --no-builtin-rules
 export LC_ALL = C
@@ -20,55 +24,18 @@ export OMP_NUM_THREADS = $(THREADS)
 endif
 $(shell mkdir -p settings models tables)
 
-# $(call settings,NAMES): prerequisites that are as new as the last change to each variable.
-settings = $(addprefix settings/,$1)
-differ = $(subst x$1,,x$2)$(subst x$2,,x$1)
-.SECONDEXPANSION:
-.PRECIOUS: settings/%
-settings/%: $$(if $$(call differ,$$(file <$$@),$$(strip $$($$*))),FORCE)
-	@printf '%s\n' '$(subst ','\'',$(strip $($*)))' >$@
+# A rollout that diverges is a result, and stops nothing. These two commands follow `||`. The first keeps the
+# frames before the divergence. The second leaves a figure or table empty if it needed later frames.
+keep_if_diverged = $(here)keep-if-diverged.sh $@.part
+empty_if_diverged = $(here)empty-if-diverged.sh $@ $^
 
-# A folder or table is written as $(new), and takes its name when it is complete.
-new = $@.part
-begin = @rm -rf $@ $(new) && mkdir -p $(new)
-finish = @mv $(new) $@
-
-calculate = $(shell echo $$(($1)))
-last = $(call calculate,$1 - 1)
-comma = ,
-
-# $(call train,OPTIONS)
-define train
-$(call drop_stale,$@.state)
-$(LAUNCHER) walrus-train --quiet --resume --log $(@:.nc=.csv) -o $@ $1
-endef
-
-# $(call roll,MODEL,OPTIONS AND FILES) fills a folder. A rollout that diverges is a result: the folder's
-# files all end there, and its file `diverged` holds the step. After any other failure there are no files.
-define roll
-$(begin)
-$(LAUNCHER) walrus-rollout --quiet --keep-partial --checkpoint $1 -o '$(new)/%02d.nc' $2 || { [[ -e $(new)/00.nc ]] && $(here)diverged.sh $(new)/*.nc >$(new)/diverged && $(here)trim.sh $(new)/*.nc; }
-$(finish)
-endef
-
-# Goes before a command that may need frames which a diverged rollout lacks. Its target is then left empty.
-cut_short = $(shell for file in $^; do [[ ! -e $$file/diverged && (! -f $$file || -s $$file) ]] || echo $$file; done)
-if_reached = $(if $(cut_short),bash -c '"$$@" || : >$@' - )
-
-# $(call plot,TITLE,LABELS): labels are separated by blanks, and _ stands for a blank within one.
-plot = $(if_reached)rti-plot --quiet -o $@ --title '$(strip $1)' $(foreach label,$2,--label '$(subst _, ,$(label))')
-
-# $(call stack,NAME,LABELS,TABLES) joins tables, with a first column NAME that labels each one's rows.
-stack = awk -v labels='$2' 'BEGIN { split(labels, label, " ") } FNR == 1 { gsub("_", " ", label[++n]) } \
-	NR == 1 { print "$1," $$0 } FNR > 1 { print label[n] "," $$0 }' $3 >$(new) && mv $(new) $@
-
-include $(addprefix $(here),simulations.mk pretraining.mk volumes.mk planes.mk tank.mk)
+include $(here)settings.mk $(here)../resume.mk
+include $(here)simulations.mk $(here)pretraining.mk $(here)volumes.mk $(here)planes.mk $(here)tank.mk
 include $(wildcard $(here)experiments/*.mk)
 
-figures = $(foreach experiment,$(EXPERIMENTS),$($(experiment)))
-$(EXPERIMENTS): $$($$@)
-
-report.html: $(figures) $(wildcard $(here)report/*.sh) $(call settings,EXPERIMENTS SCALE LAB)
-	$(here)report/page.sh $(EXPERIMENTS) >$(new)
-	$(finish)
+# Each experiment lists its figures and tables in a variable of its own name.
+report.html: $(foreach experiment,$(EXPERIMENTS),$($(experiment))) $(wildcard $(here)report/*.sh) \
+		settings/EXPERIMENTS settings/SCALE settings/LAB
+	$(here)report/page.sh $(EXPERIMENTS) >$@.part
+	@mv $@.part $@
 	@echo "report: $$PWD/$@"

@@ -7,11 +7,13 @@ name=$1 flow=$2 frames=$3
 rm -f "$name".{csv,nc,nc.state,rollout.nc}
 trap 'rm -f "$name".{nc,nc.state,rollout.nc}' EXIT
 
-# last COLUMN: its cell in the last row of the table on standard input.
+# last COLUMN prints its cell in the last row of the table on standard input.
 last() {
 	awk -F, -v name="$1" 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) at = i } END { if (at) print $at }'
 }
 
+# The tools exit with 1 for any failure. A divergence is told by the numbers that they leave: a loss or
+# gradient in the log that is not finite, or a rollout with fewer frames than its attributes promise.
 if ! "${@:4}" --log "$name.csv" -o "$name.nc"; then
 	[[ -s $name.csv ]] || exit 1
 	[[ $(last gradient_norm <"$name.csv") != [0-9]* ||

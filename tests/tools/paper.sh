@@ -7,9 +7,14 @@ paper() {
 	env -u MAKEFLAGS make -C "$SOURCE/pipelines" SCALE=smoke BIN="$BIN" OUT="$PWD/my results" "$@"
 }
 
+# commands ARGUMENT...: those that make would run, each on one line.
+commands() {
+	paper --dry-run "$@" | sed -z 's/ *\\\n\s*/ /g'
+}
+
 # made ARGUMENT...: the models that make would train.
 made() {
-	paper --dry-run "$@" | sed -n 's|^walrus-train .* -o models/\([^ ]*\)\.nc .*|\1|p' | sort | xargs
+	commands "$@" | sed -n 's|^walrus-train .* -o models/\([^ ]*\)\.nc .*|\1|p' | sort | xargs
 }
 
 test_every_experiment_runs_and_only_what_changes_is_remade() {
@@ -20,7 +25,11 @@ test_every_experiment_runs_and_only_what_changes_is_remade() {
 	equal "$(sort <<<"$figures")" "$(find 'my results' -maxdepth 1 -name '*.png' -printf '%f\n' -o -name '*.svg' -printf '%f\n' | sort)"
 	for figure in $figures; do [[ -s "my results/$figure" ]]; done
 	for figure in 'my results'/{zero-shot,laboratory,transfer}-*.svg; do grep -q simulated "$figure"; done
-	grep -q '^"3D‡: worst error in h","","[0-9.]*%","within 10%",\(met\|MISSED\)$' 'my results/results.csv'
+	# A toy model is far from the aim. The report gives its own error, and says so.
+	local error
+	error=$(rti-compare --summary --window-time 1.39:2.01 'my results'/{volumes/volume-3/00,runs/5/means}.nc |
+		column worst_h_error | awk '{ printf "%.1f%%", 100 * $1 }')
+	grep -qxF "\"3D‡: worst error in h\",\"\",\"$error\",\"within 10%\",MISSED" 'my results/results.csv'
 	grep -q '^"2D, from simulation frames' 'my results/results.csv'
 
 	[[ $(paper paper) == *'Nothing to be done'* ]]
@@ -76,11 +85,39 @@ test_a_trial_that_fails_is_an_error_and_one_that_diverges_is_a_result() {
 		--hidden 4 --inner 4 --modes 2 --blocks 1 --context 2 --steps 30 "$flow")
 	equal "$("${trial[@]}" --lr 1000 --weight-decay 1)" inf
 	refuses 1 'No such file' "${trial[@]}" missing.nc
-	near "$("${trial[@]}")" 1 0.9
+	"${trial[@]:4}" -o model.nc
+	near "$("${trial[@]}")" "$(walrus-rollout --keep-unphysical --checkpoint model.nc --steps 2 "$flow" |
+		rti-compare - "$flow" | column vrmse | tail -n 1)" 1e-6
+}
+
+test_a_verdict_follows_from_the_error_and_its_limit() {
+	# shellcheck source=pipelines/paper/report/results.sh
+	. "$SOURCE/pipelines/paper/report/results.sh"
+	for error in 0.099 -0.099 0.101 -0.101 ''; do within h '' "$error" 0.1; done
+	equal "$(cut -d, -f3,5 results.csv | xargs)" '9.9%,met -9.9%,met 10.1%,MISSED -10.1%,MISSED none,MISSED'
+}
+
+test_a_failure_is_excused_only_by_a_divergence() {
+	local scripts=$SOURCE/pipelines/paper
+	mkdir rollouts
+	refuses 1 '' "$scripts/keep-if-diverged.sh" rollouts
+	refuses 1 '' "$scripts/empty-if-diverged.sh" table.csv rollouts
+	echo 2 >rollouts/diverged
+	"$scripts/empty-if-diverged.sh" table.csv rollouts
+	"$scripts/empty-if-diverged.sh" figure.svg table.csv
+	[[ -e figure.svg && ! -s figure.svg ]]
+}
+
+test_each_reader_of_a_stream_gets_all_of_it_and_may_fail_the_rule() {
+	local tee=$SOURCE/pipelines/paper/tee.sh
+	seq 100000 | "$tee" 'wc -l >a' 'tail -n 1 >b' 'grep -c . >c'
+	equal "$(cat a b c | xargs)" '100000 100000 100000'
+	refuses 3 '' "$tee" 'cat; exit 3' cat <a
+	refuses 3 '' "$tee" cat 'cat; exit 3' <a
 }
 
 test_the_full_scale_has_the_papers_settings() {
-	paper --dry-run paper SCALE=full WEIGHTS="$FLOWS/2d/clean.nc" >log
+	commands paper SCALE=full WEIGHTS="$FLOWS/2d/clean.nc" >log
 	grep -q -- '--preset dns256 --grid 256x256x256 --seed 5 |.*--count 10 --crop-x 0:127' log
 	grep -q -- 'volume-3.nc .*--lr 3e-4 .*--accumulate 4 --steps 100000' log
 	equal "$(grep -c -- '--flow shear' log)" 0

@@ -9,7 +9,7 @@ stand_in() {
 	chmod +x "slurm/$1"
 }
 
-# A cluster of one task, and a Makefile with one model, which the paper's rule trains.
+# A cluster of one task, and a Makefile that trains one model as the paper's rules do.
 # shellcheck disable=SC2016
 set_up() {
 	export PATH=$PWD/slurm:$PATH SLURM_JOB_ID=7 OMP_NUM_THREADS=1
@@ -21,8 +21,10 @@ set_up() {
 	cat >Makefile <<-EOF
 		SCALE = smoke
 		include $SOURCE/pipelines/paper/all.mk
-		model.nc: \$(call settings,STEPS)
-		${TAB}\$(call train,--device cpu ${SMALL[*]} --steps \$(STEPS) --save-interval 0.05 flow.nc)
+		model.nc: settings/STEPS
+		${TAB}\$(drop_stale_state)
+		${TAB}\$(LAUNCHER) walrus-train --quiet --resume --log model.csv -o \$@ \\
+		${TAB}--device cpu ${SMALL[*]} --steps \$(STEPS) --save-interval 0.05 flow.nc
 	EOF
 }
 TAB=$'\t'
@@ -61,7 +63,7 @@ test_a_failure_is_not_requeued() {
 
 test_the_launcher_leads_each_tool_that_scales() {
 	env -u MAKEFLAGS make -C "$SOURCE/pipelines" --dry-run emulation SCALE=smoke OUT="$PWD" LAUNCHER='mpirun -n 4' >log
-	equal "$(grep -o '[^|]*\(rti-dns\|walrus-train\|walrus-rollout\)' log | sed 's/^ //' | sort -u | xargs)" \
+	equal "$(grep -o '[^|]*\(rti-dns\|walrus-train\|walrus-rollout\)' log | sed 's/^\s*//' | sort -u | xargs)" \
 		"mpirun -n 4 rti-dns mpirun -n 4 walrus-rollout mpirun -n 4 walrus-train"
 }
 

@@ -1,40 +1,54 @@
-# FNO, TFNO and the U-Net beside Walrus, on the same runs and as many samples. Each is trained twice:
-# by The Well's recipe, and with the aids that our Walrus has.
+# FNO, TFNO and the U-Net are compared with Walrus, on the same runs and as many samples. Each is trained twice:
+# fno.plain follows The Well's recipe, and fno.aided follows that of our Walrus.
 
-rivals = $(foreach family,$(BASELINES),$(BASELINE_ROWS:%=$(family).%))
 baselines = baselines-frames.png baselines-growth.svg tables/baselines.csv
+baselines: $(baselines)
 
-rival_options = $(BASELINE_$(word 1,$(subst ., ,$1))) $(BASELINE_$(word 2,$(subst ., ,$1))) $(volume_data) \
-	$(TRAINING:%=runs/%/means.nc)
-rival_needs = $(TRAINING:%=runs/%) $(volume_settings) $(addprefix settings/BASELINE_,$(subst ., ,$1))
+baseline_models = $(foreach architecture,$(BASELINES),$(BASELINE_ROWS:%=$(architecture).%))
+trials = $(foreach model,$(baseline_models),$(RATES:%=tables/trial-$(model)@%))
 
-# A short run at each rate, named RIVAL@RATE, is scored by its VRMSE two steps into the validation run's late
-# stage. A whole rollout would favour the rate that learns least, since standing still is stable.
-trials = $(foreach rival,$(rivals),$(RATES:%=tables/trial-$(rival)@%))
-tried = $(word $1,$(subst @, ,$2))
-validation_run = runs/$(VALIDATION)/means.nc
-$(trials): tables/trial-%: $$(call rival_needs,$$(call tried,1,$$*)) $(call settings,TRIAL)
-	$(here)trial.sh $@ $(validation_run) 70::$(STRIDE) $(LAUNCHER) walrus-train --quiet $(call rival_options,$(call tried,1,$*)) $(TRIAL) --lr $(call tried,2,$*) >$(new)
-	$(finish)
+# A rule's stem is ARCHITECTURE.RECIPE, or ARCHITECTURE.RECIPE@RATE for a trial.
+architecture = $(word 1,$(subst ., ,$*))
+recipe = $(word 2,$(subst ., ,$(subst @, ,$*)))
+rate = $(word 2,$(subst @, ,$*))
+baseline_data = --stride $(STRIDE) --frames $(VOLUME_FIRST): --validate $(validation_run) $(TRAINING:%=runs/%/means.nc)
 
-$(rivals:%=tables/rate-%): tables/rate-%: $$(foreach rate,$$(RATES),tables/trial-$$*@$$(rate)) $(call settings,RATES)
-	paste <(cat $(RATES:%=tables/trial-$*@%)) <(printf '%s\n' $(RATES)) | sort -g | awk 'NR == 1 && $$1 != "inf" { print $$2 }' >$(new)
-	@[[ -s $(new) ]] || { echo '$*: its trials diverged at every one of RATES; give smaller ones' >&2 && false; }
-	$(finish)
+# A short training at each learning rate is scored by its VRMSE two steps into the validation run's late stage.
+# A whole rollout would favour the rate that learns least, since standing still is stable.
+$(trials): tables/trial-%: $(TRAINING:%=runs/%) $(volume_inputs) settings/BASELINE_$$(architecture) \
+		settings/BASELINE_$$(recipe) settings/TRIAL
+	$(here)trial.sh $@ $(validation_run) 70::$(STRIDE) $(LAUNCHER) walrus-train --quiet \
+		$(BASELINE_$(architecture)) $(BASELINE_$(recipe)) $(baseline_data) $(TRIAL) --lr $(rate) >$@.part
+	@mv $@.part $@
 
-# The figures show how each breaks down.
-$(rivals:%=volumes/%): private rollout_options = --keep-unphysical
+$(baseline_models:%=tables/rate-%): tables/rate-%: $$(addprefix tables/trial-$$*@,$$(RATES)) settings/RATES
+	paste <(cat $(RATES:%=tables/trial-$*@%)) <(printf '%s\n' $(RATES)) | sort -g | \
+		awk 'NR == 1 && $$1 != "inf" { print $$2 }' >$@.part
+	@[[ -s $@.part ]] || { echo '$*: its trials diverged at every one of RATES; give smaller ones' >&2 && false; }
+	@mv $@.part $@
 
-$(rivals:%=models/%.nc): models/%.nc: tables/rate-%
-	$(call train,$(call rival_options,$*) --lr $$(<$<))
+$(baseline_models:%=models/%.nc): models/%.nc: tables/rate-%
+	$(drop_stale_state)
+	$(LAUNCHER) walrus-train --quiet --resume --log models/$*.csv -o $@ \
+		$(BASELINE_$(architecture)) $(BASELINE_$(recipe)) $(baseline_data) --lr $$(<$<)
 
-rival_labels = $(subst .,$(comma)_,$(rivals))
+# Their rollouts go on after c has left its range, so that the figures show how each breaks down.
+$(baseline_models:%=volumes/%): private rollout_options = --keep-unphysical
 
-tables/baselines.csv: $(patsubst %,tables/scores-%.csv,volume-3 $(rivals)) $(call settings,BASELINES BASELINE_ROWS)
-	$(call stack,model,volume-3 $(rivals),$(filter tables/%,$^))
+compared = volume-3 $(baseline_models)
+comma = ,
+baseline_labels = $(subst .,$(comma) ,$(baseline_models:%=--label '%'))
 
-baselines-frames.png: $(addprefix volumes/,volume-3 $(rivals)) $(call settings,PICTURE_TIMES BASELINES BASELINE_ROWS)
-	$(call plot,Walrus and the baselines: a plane of each 3D rollout,simulation Walrus $(rival_labels)) --view plane --panel-size 130 --times $(PICTURE_TIMES) $(test_run) $(addsuffix /00.nc,$(filter volumes/%,$^))
+tables/baselines.csv: $(compared:%=tables/scores-%.csv) settings/BASELINES settings/BASELINE_ROWS
+	awk 'NR == 1 { print "model," $$0 } FNR > 1 { print model "," $$0 }' \
+		$(foreach model,$(compared),model=$(model) tables/scores-$(model).csv) >$@.part
+	@mv $@.part $@
 
-baselines-growth.svg: $(patsubst %,tables/curves-%.csv,volume-3 $(rivals)) $(call settings,BASELINES BASELINE_ROWS)
-	$(call plot,Relative errors of Walrus and the baselines,Walrus $(rival_labels)) --columns h_error,ke_error --range -1:1 $(filter tables/%,$^)
+baselines-frames.png: $(compared:%=volumes/%) settings/PICTURE_TIMES settings/BASELINES settings/BASELINE_ROWS
+	rti-plot --quiet -o $@ --title 'Walrus and the baselines: a plane of each 3D rollout' \
+		--label simulation --label Walrus $(baseline_labels) --view plane --panel-size 130 --times $(PICTURE_TIMES) \
+		$(test_run) $(compared:%=volumes/%/00.nc) || $(empty_if_diverged)
+
+baselines-growth.svg: $(compared:%=tables/curves-%.csv) settings/BASELINES settings/BASELINE_ROWS
+	rti-plot --quiet -o $@ --title 'Relative errors of Walrus and the baselines' --label Walrus $(baseline_labels) \
+		--columns h_error,ke_error --range -1:1 $(compared:%=tables/curves-%.csv) || $(empty_if_diverged)

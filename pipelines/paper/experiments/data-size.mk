@@ -1,16 +1,19 @@
-# One, two and three training runs: how much data do the spectra need?
+# Models that are finetuned on one, two and three runs show how much data the spectra need.
 
-data-size = data-size-spectra.svg data-size-correlation.svg $(foreach n,1 2 3,tables/bands-volume-$n.csv)
-by_size = simulation one_run two_runs three_runs
+sizes = volume-1 volume-2 volume-3
+size_labels = --label simulation --label 'one run' --label 'two runs' --label 'three runs'
 
-data-size-spectra.svg: tables/spectra-means.csv $(foreach n,1 2 3,tables/spectra-volume-$n.csv)
-	$(call plot,Spectra at frame $(SPECTRA_FRAME),$(by_size)) $^
+data-size = data-size-spectra.svg data-size-correlation.svg $(sizes:%=tables/bands-%.csv)
+data-size: $(data-size)
 
-tables/correlation-means.csv: runs/$(TEST) $(call settings,TEST)
+data-size-spectra.svg: tables/spectra-means.csv $(sizes:%=tables/spectra-%.csv)
+	rti-plot --quiet -o $@ --title 'Spectra at frame $(SPECTRA_FRAME)' $(size_labels) $^ || $(empty_if_diverged)
+
+tables/correlation-means.csv: runs/$(TEST) settings/TEST
 	rti-spectra --quiet --correlation --frames $(SPECTRA_FRAME) -o $@ $(test_run)
 
 tables/correlation-volume-%.csv: volumes/volume-%
-	$(if_reached)rti-spectra --quiet --correlation --frames $(rollout_frame) -o $@ $</00.nc
+	rti-spectra --quiet --correlation --frames $(rollout_frame) -o $@ $</00.nc || $(empty_if_diverged)
 
-data-size-correlation.svg: tables/correlation-means.csv $(foreach n,1 2 3,tables/correlation-volume-$n.csv)
-	$(call plot,Correlations at frame $(SPECTRA_FRAME),$(by_size)) $^
+data-size-correlation.svg: tables/correlation-means.csv $(sizes:%=tables/correlation-%.csv)
+	rti-plot --quiet -o $@ --title 'Correlations at frame $(SPECTRA_FRAME)' $(size_labels) $^ || $(empty_if_diverged)

@@ -1,30 +1,37 @@
-# A second finetuning, on two laboratory runs: what changes in the early growth?
-
-laboratory = laboratory-growth.svg laboratory-early.png laboratory-modes.png \
-	$(foreach model,truth plane-2 laboratory,tables/from-laboratory-$(model)-fit.csv tables/modes-$(model).csv)
+# A second finetuning, on two laboratory runs, shows what changes in the early growth.
 
 stages = truth plane-2 laboratory
-stage_labels = $(subst $() ,_,$(laboratory_name)) before after
+stage_labels = --label '$(laboratory_name)' --label before --label after
 
-# Your own runs may differ in their physics, and so each is a set.
-models/laboratory.nc: models/plane-2.nc tank/1 tank/2 tank/3 $(call settings,LABORATORY_RECIPE)
-	$(call train,--init $< $(LABORATORY_RECIPE) --validate tank/3 tank/1 $(if $(LAB),--mix) tank/2)
+laboratory = laboratory-growth.svg laboratory-early.png laboratory-modes.png \
+	$(stages:%=tables/from-laboratory-%-fit.csv) $(stages:%=tables/modes-%.csv)
+laboratory: $(laboratory)
+
+# Your own runs may differ in their physics, and so each is a dataset of its own.
+models/laboratory.nc: models/plane-2.nc tank/1 tank/2 tank/3 settings/LABORATORY_RECIPE
+	$(drop_stale_state)
+	$(LAUNCHER) walrus-train --quiet --resume --log models/laboratory.csv -o $@ --init $< $(LABORATORY_RECIPE) \
+		--validate tank/3 tank/1 $(if $(LAB),--mix) tank/2
 
 laboratory-growth.svg: $(stages:%=tables/from-laboratory-%-growth.csv)
-	$(call plot,Finetuning on $(laboratory_name) runs,$(stage_labels)) --columns h,alpha $^
+	rti-plot --quiet -o $@ --title 'Finetuning on $(laboratory_name) runs' $(stage_labels) \
+		--columns h,alpha $^ || $(empty_if_diverged)
 
-# The measured plane's frames, from where the model's start.
+# This is the first measured plane, from the frame at which the rollouts start.
 from-laboratory/first.nc: from-laboratory/truth
 	rti-slice --quiet --frames 1: -o $@ $</00.nc
 
-early_file = $(if $(filter truth,$1),from-laboratory/first.nc,from-laboratory/$1/00.nc)
-early = from-laboratory/first.nc $(call settings,EARLY_FRAMES)
+laboratory-early.png: $(stages:%=from-laboratory/%) from-laboratory/first.nc settings/EARLY_FRAMES
+	rti-plot --quiet -o $@ --title 'Early vorticity of a $(laboratory_name) run' $(stage_labels) \
+		--field vorticity --frames 0:$(EARLY_FRAMES) \
+		from-laboratory/first.nc from-laboratory/plane-2/00.nc from-laboratory/laboratory/00.nc || $(empty_if_diverged)
 
-laboratory-early.png: $(stages:%=from-laboratory/%) $(early)
-	$(call plot,Early vorticity of a $(laboratory_name) run,$(stage_labels)) --field vorticity --frames 0:$(EARLY_FRAMES) $(foreach stage,$(stages),$(call early_file,$(stage)))
-
-tables/modes-%.csv: from-laboratory/% $(early) $(call settings,EARLY_CROP)
-	$(if_reached)rti-dmd --quiet --frames 0:$(EARLY_FRAMES) $(EARLY_CROP) --reference from-laboratory/first.nc --modes $(@:.csv=.nc) -o $@ $(call early_file,$*)
+tables/modes-%.csv: plane = $</00.nc
+tables/modes-truth.csv: plane = from-laboratory/first.nc
+tables/modes-%.csv: from-laboratory/% from-laboratory/first.nc settings/EARLY_FRAMES settings/EARLY_CROP
+	rti-dmd --quiet --frames 0:$(EARLY_FRAMES) $(EARLY_CROP) --reference from-laboratory/first.nc \
+		--modes tables/modes-$*.nc -o $@ $(plane) || $(empty_if_diverged)
 
 laboratory-modes.png: $(stages:%=tables/modes-%.csv)
-	$(call plot,Leading DMD mode of a $(laboratory_name) run,$(stage_labels)) --count 1 $(^:.csv=.nc)
+	rti-plot --quiet -o $@ --title 'Leading DMD mode of a $(laboratory_name) run' $(stage_labels) \
+		--count 1 $(^:.csv=.nc) || $(empty_if_diverged)

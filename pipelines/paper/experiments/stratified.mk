@@ -1,14 +1,23 @@
-# Zero-shot: the 3D model, which has seen no stratified flow, between two stable layers for 200 frames.
+# The 3D model, which has seen no stratified flow, is rolled out between two stable layers for 200 frames.
 
 stratified = stratified-profiles.svg stratified-growth.svg tables/curves-volume-3.csv
+stratified: $(stratified)
 
-runs/stratified: $(flow) $(call settings,STRATIFICATION UNTIL)
-	$(begin)
-	$(call simulate,$(CUBE),--seed 6 --stratification $(STRATIFICATION),$$(awk 'BEGIN { print 2 * $(UNTIL) }')) | $(to_means)
-	$(finish)
+stratified_until != awk 'BEGIN { print 2 * $(UNTIL) }'
+stratified_steps != echo $$(((200 - $(VOLUME_FIRST)) / $(STRIDE) - 2))
+
+runs/stratified: $(flow_settings) settings/STRATIFICATION settings/UNTIL
+	@rm -rf $@ $@.part && mkdir -p $@.part
+	rti-gen-ic --quiet $(PRESET) --grid $(CUBE) --seed 6 --stratification $(STRATIFICATION) | \
+		$(LAUNCHER) rti-dns --quiet --every $(EVERY) --until $(stratified_until) | \
+		rti-downsample --quiet --factor 2 -o $@.part/means.nc
+	@mv $@.part $@
 
 volumes/stratified: models/volume-3.nc runs/stratified
-	$(call roll,$<,--extrapolate $(volume_start) --steps $(call calculate,(200 - $(VOLUME_FIRST)) / $(STRIDE) - 2) runs/stratified/means.nc)
+	@rm -rf $@ $@.part && mkdir -p $@.part
+	$(LAUNCHER) walrus-rollout --quiet --keep-partial --checkpoint $< -o $@.part/%02d.nc --extrapolate \
+		--frames $(VOLUME_FIRST)::$(STRIDE) --steps $(stratified_steps) runs/stratified/means.nc || $(keep_if_diverged)
+	@mv $@.part $@
 
 tables/stratified-truth.csv: runs/stratified
 	rti-alpha --quiet -o $@ $</means.nc
@@ -17,7 +26,11 @@ tables/stratified-emulator.csv: volumes/stratified
 	rti-alpha --quiet -o $@ $</00.nc
 
 stratified-growth.svg: tables/stratified-truth.csv tables/stratified-emulator.csv runs/$(TEST)
-	$(call plot,Stable stratification,simulation emulator unstratified_simulation) --columns h $(wordlist 1,2,$^) <(rti-alpha --quiet $(test_run))
+	rti-plot --quiet -o $@ --title 'Stable stratification' \
+		--label simulation --label emulator --label 'unstratified simulation' --columns h \
+		tables/stratified-truth.csv tables/stratified-emulator.csv <(rti-alpha --quiet $(test_run)) || $(empty_if_diverged)
 
 stratified-profiles.svg: volumes/stratified
-	$(call plot,Mean profiles between stable layers,simulation emulator) <(rti-alpha --quiet --profiles $(volume_start) runs/stratified/means.nc) <(rti-alpha --quiet --profiles $</00.nc)
+	rti-plot --quiet -o $@ --title 'Mean profiles between stable layers' --label simulation --label emulator \
+		<(rti-alpha --quiet --profiles --frames $(VOLUME_FIRST)::$(STRIDE) runs/stratified/means.nc) \
+		<(rti-alpha --quiet --profiles $</00.nc) || $(empty_if_diverged)

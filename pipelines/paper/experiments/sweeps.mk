@@ -1,41 +1,52 @@
-# The solver alone: how much of the gap from 0.02 to 0.07 do initial conditions explain, and how much diffusion?
+# Sweeps of the solver alone show how much of the gap in alpha, from 0.02 to 0.07, is due to initial conditions,
+# and how much to diffusion.
 
 sweeps = sweep-long-waves.svg sweep-barrier.svg sweep-diffusion.svg
+sweeps: $(sweeps)
 
-# A run is named KIND_VALUE_CELLS_SEED, and its table has alpha and the effective diffusivity at equal h.
-part = $(word $1,$(subst _, ,$2))
-sweep_grid = $(call part,3,$*)x$(call calculate,$(call part,3,$*) / 2)x$(call part,3,$*)
-sweep_start = --seed $(call part,4,$*) $(if $(filter long-waves_% barrier_%,$*),--$(call part,1,$*) $(call part,2,$*))
-sweep_solver = $(if $(filter diffusivity_%,$*),--diffusivity $(call part,2,$*))
-summary = --quiet --summary --window-h $(SWEEP_WIDTHS)
+# A run is named KIND_VALUE_CELLS_SEED. Its tables have alpha and the effective diffusivity at equal h.
+run_value = $(word 2,$(subst _, ,$*))
+run_cells = $(word 3,$(subst _, ,$*))
+run_seed = $(word 4,$(subst _, ,$*))
+run_grid = $(run_cells)x$(shell echo $$(($(run_cells) / 2)))x$(run_cells)
+
+sweep/long-waves_%: initial_options = --long-waves $(run_value)
+sweep/barrier_%: initial_options = --barrier $(run_value)
+sweep/diffusivity_%: solver_options = --diffusivity $(run_value)
 
 .PRECIOUS: sweep/%
-sweep/%: $(call settings,PRESET EVERY SWEEP_FLOW SWEEP_UNTIL SWEEP_WIDTHS)
-	$(begin)
-	$(call simulate,$(sweep_grid),$(SWEEP_FLOW) $(sweep_start),$(SWEEP_UNTIL),$(sweep_solver)) | rti-downsample --quiet --factor 2 | $(call fork,rti-alpha $(summary) -o $(new)/alpha.csv,rti-energy $(summary) -o $(new)/energy.csv)
-	$(finish)
+sweep/%: settings/PRESET settings/EVERY settings/SWEEP_FLOW settings/SWEEP_UNTIL settings/SWEEP_WIDTHS
+	@rm -rf $@ $@.part && mkdir -p $@.part
+	rti-gen-ic --quiet $(PRESET) --grid $(run_grid) $(SWEEP_FLOW) --seed $(run_seed) $(initial_options) | \
+		$(LAUNCHER) rti-dns --quiet --every $(EVERY) --until $(SWEEP_UNTIL) $(solver_options) | \
+		rti-downsample --quiet --factor 2 | $(here)tee.sh \
+		'rti-alpha --quiet --summary --window-h $(SWEEP_WIDTHS) -o $@.part/alpha.csv' \
+		'rti-energy --quiet --summary --window-h $(SWEEP_WIDTHS) -o $@.part/energy.csv'
+	@mv $@.part $@
 
-# $(call cell,COLUMN) TABLE: prints it from the first row.
-cell = awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) column[$$i] = i } NR == 2 { print $$column["$1"] }'
+# Every value is run with every seed. The sweeps share their runs at a value of 0, which are named plain.
+long_wave_runs = $(foreach share,$(LONG_WAVES),$(SWEEP_SEEDS:%=sweep/long-waves_$(share)_$(CELLS)_%))
+barrier_runs = $(foreach strength,$(SWEEP_BARRIERS),$(SWEEP_SEEDS:%=sweep/barrier_$(strength)_$(CELLS)_%))
+diffusion_runs = $(foreach kappa,$(DIFFUSIVITIES),$(foreach cells,$(SWEEP_GRIDS), \
+	$(SWEEP_SEEDS:%=sweep/diffusivity_$(kappa)_$(cells)_%)))
 
-# $(call swept,KIND,VALUES,GRIDS). A value of 0 is the plain run, whatever the kind.
-swept = $(subst $1_0_,plain_0_,$(foreach value,$2,$(foreach cells,$3,$(SWEEP_SEEDS:%=sweep/$1_$(value)_$(cells)_%))))
+tables/sweep-long-waves.csv: $(subst long-waves_0_,plain_0_,$(long_wave_runs)) settings/LONG_WAVES
+tables/sweep-barrier.csv: $(subst barrier_0_,plain_0_,$(barrier_runs)) settings/SWEEP_BARRIERS
+tables/sweep-diffusion.csv: $(subst diffusivity_0_,plain_0_,$(diffusion_runs)) settings/DIFFUSIVITIES settings/SWEEP_GRIDS
+$(sweeps:%.svg=tables/%.csv): settings/SWEEP_SEEDS settings/CELLS
+	$(here)sweep-table.sh $(filter sweep/%,$^) >$@.part
+	@mv $@.part $@
 
-tables/sweep-long-waves.csv: $(call swept,long-waves,$(LONG_WAVES),$(CELLS)) $(call settings,LONG_WAVES)
-tables/sweep-barrier.csv: $(call swept,barrier,$(SWEEP_BARRIERS),$(CELLS)) $(call settings,SWEEP_BARRIERS)
-tables/sweep-diffusion.csv: $(call swept,diffusivity,$(DIFFUSIVITIES),$(SWEEP_GRIDS)) \
-	$(call settings,DIFFUSIVITIES SWEEP_GRIDS)
-$(sweeps:%.svg=tables/%.csv): $(call settings,SWEEP_SEEDS CELLS)
-	{ echo value,cells,seed,alpha,kappa_eff; for run in $(filter sweep/%,$^); do echo "$$(cut -d_ -f2- --output-delimiter=, <<<$$run),$$($(call cell,alpha) $$run/alpha.csv),$$($(call cell,kappa_eff) $$run/energy.csv)"; done; } >$(new)
-	$(finish)
-
-sweep_plot = $(call plot,$1 at h = $(subst :, to ,$(SWEEP_WIDTHS))) --columns alpha --points
+widths = $(subst :, to ,$(SWEEP_WIDTHS))
 
 sweep-long-waves.svg: tables/sweep-long-waves.csv
-	$(call sweep_plot,Long waves) --mean --against value --x-label 'share of the variance in long waves' $<
+	rti-plot --quiet -o $@ --title 'Long waves at h = $(widths)' --columns alpha --points \
+		--mean --against value --x-label 'share of the variance in long waves' $<
 
 sweep-barrier.svg: tables/sweep-barrier.csv
-	$(call sweep_plot,The flow behind a simulated barrier) --mean --against value --x-label 'strength (m²/s)' $<
+	rti-plot --quiet -o $@ --title 'The flow behind a simulated barrier at h = $(widths)' --columns alpha --points \
+		--mean --against value --x-label 'strength (m²/s)' $<
 
 sweep-diffusion.svg: tables/sweep-diffusion.csv
-	$(call sweep_plot,Diffusion) --against kappa_eff --series cells --log-x $<
+	rti-plot --quiet -o $@ --title 'Diffusion at h = $(widths)' --columns alpha --points \
+		--against kappa_eff --series cells --log-x $<

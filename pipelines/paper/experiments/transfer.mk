@@ -1,35 +1,53 @@
-# Zero-shot against a known truth: three models, none of which has seen a barrier, start from the
-# solver's own tank frames.
+# Three models, none of which has seen a barrier, start from the solver's own frames of the simulated tank.
+# That tests zero-shot transfer against a known truth.
 
-pupils = scratch plane-2 broad
-transfer = transfer-growth.svg transfer-frames.png $(foreach model,truth $(pupils),tables/from-solver-$(model)-fit.csv)
-pupil_labels = solver from_nothing pretrained broad_family
+transfer_rows = truth scratch plane-2 broad
+transfer_labels = --label solver --label 'from nothing' --label pretrained --label 'broad family'
 
-models/scratch.nc: $(plane_settings) $(call settings,SCRATCH_RECIPE)
-	$(call train,--context 2 $(SCRATCH_RECIPE) $(plane_data))
+transfer = transfer-growth.svg transfer-frames.png $(transfer_rows:%=tables/from-solver-%-fit.csv)
+transfer: $(transfer)
 
-family = $(addprefix family/,$(FAMILY))
-$(family): family/%: $(flow) $(call settings,FAMILY_% FAMILY_UNTIL FAMILY_SLICES)
-	$(begin)
-	$(call simulate,$(HALF_DEEP),$(FAMILY_$*),$(FAMILY_UNTIL)) | $(call to_planes,$(FAMILY_SLICES))
-	$(finish)
+models/scratch.nc: $(plane_inputs) settings/SCRATCH_RECIPE
+	$(drop_stale_state)
+	$(LAUNCHER) walrus-train --quiet --resume --log models/scratch.csv -o $@ --context 2 $(SCRATCH_RECIPE) \
+		--stride $(STRIDE) --validate runs/$(VALIDATION)/planes $(plane_run)/planes
 
-models/broad.nc: models/start.nc $(family) $(call settings,BROAD_RECIPE FAMILY STRIDE)
-	$(call train,--init $< --context 2 --stride $(STRIDE) $(BROAD_RECIPE) $(family:%=--mix %/planes))
+family = $(FAMILY:%=family/%)
+$(family): family/%: $(flow_settings) settings/FAMILY_% settings/FAMILY_UNTIL settings/FAMILY_SLICES
+	@rm -rf $@ $@.part && mkdir -p $@.part
+	rti-gen-ic --quiet $(PRESET) --grid $(HALF_DEEP) $(FAMILY_$*) | \
+		$(LAUNCHER) rti-dns --quiet --every $(EVERY) --until $(FAMILY_UNTIL) | \
+		rti-slice --quiet --count $(FAMILY_SLICES) --crop-x $(half_of_x) --frames $(PLANE_FIRST): -o $@.part/planes/%02d.nc
+	@mv $@.part $@
 
-from-solver/truth: $(wordlist 4,9999,$(solver_tanks))
-	$(begin)
-	$(call gather,$(^:=/planes/*.nc))
-	$(finish)
+models/broad.nc: models/start.nc $(family) settings/BROAD_RECIPE settings/FAMILY settings/STRIDE
+	$(drop_stale_state)
+	$(LAUNCHER) walrus-train --quiet --resume --log models/broad.csv -o $@ --init $< --context 2 --stride $(STRIDE) \
+		$(BROAD_RECIPE) $(family:%=--mix %/planes)
+
+from-solver/truth: $(addprefix solver-tank/,$(filter-out 1 2 3,$(tank_runs)))
+	@rm -rf $@ $@.part && mkdir -p $@.part
+	n=0; for plane in $(^:=/planes/*.nc); do printf -v name %02d.nc $$((n++)); ln $$plane $@.part/$$name; done
+	@mv $@.part $@
 
 .PRECIOUS: from-solver/%
-from-solver/%: models/%.nc from-solver/truth $(call settings,TANK_LAST)
-	$(call roll,$<,--extrapolate --frames ::$(STRIDE) $(plane_start) --steps $(call steps_to_frame,$(TANK_LAST)) from-solver/truth/*.nc)
+from-solver/%: models/%.nc from-solver/truth settings/TANK_LAST
+	@rm -rf $@ $@.part && mkdir -p $@.part
+	$(LAUNCHER) walrus-rollout --quiet --keep-partial --checkpoint $< -o $@.part/%02d.nc --extrapolate \
+		--frames ::$(STRIDE) $(context) --steps $(tank_steps) from-solver/truth/*.nc || $(keep_if_diverged)
+	@mv $@.part $@
 
-$(eval $(call measured,from-solver,TANK_WINDOW))
+tables/from-solver-%-growth.csv: from-solver/%
+	rti-alpha --quiet --mean -o $@ $</*.nc
 
-transfer-growth.svg: $(patsubst %,tables/from-solver-%-growth.csv,truth $(pupils))
-	$(call plot,Zero-shot on a simulated tank,$(pupil_labels)) --columns h,alpha --shade $(TANK_WINDOW) $^
+tables/from-solver-%-fit.csv: from-solver/% settings/TANK_WINDOW
+	rti-alpha --quiet --mean --summary $(TANK_WINDOW:%=--window-time %) -o $@ $</*.nc || $(empty_if_diverged)
 
-transfer-frames.png: $(addprefix from-solver/,truth $(pupils))
-	$(call plot,Zero-shot on a simulated tank,$(pupil_labels)) --frames 2: $(call in_step,$^,$(STRIDE))
+transfer-growth.svg: $(transfer_rows:%=tables/from-solver-%-growth.csv)
+	rti-plot --quiet -o $@ --title 'Zero-shot on a simulated tank' $(transfer_labels) \
+		--columns h,alpha --shade $(TANK_WINDOW) $^ || $(empty_if_diverged)
+
+transfer-frames.png: $(transfer_rows:%=from-solver/%)
+	rti-plot --quiet -o $@ --title 'Zero-shot on a simulated tank' $(transfer_labels) --frames 2: \
+		<(rti-slice --quiet --frames $(STRIDE)::$(STRIDE) from-solver/truth/00.nc) \
+		from-solver/scratch/00.nc from-solver/plane-2/00.nc from-solver/broad/00.nc || $(empty_if_diverged)

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# A function for each experiment, which prints its section and adds its results.
+# Each experiment has a function, which prints its section and adds its results.
 
 # emulation_results NAME SCORES BANDS
 emulation_results() {
@@ -60,7 +60,7 @@ section_jitter() {
 		"$(digits "$(cell jitter-fit alpha)") ± $(formula %.1g a "$(cell jitter-fit alpha_sd)")"
 }
 
-# stratified_gain TIME FROM TO: the emulator's gain in h between those multiples of the time.
+# stratified_gain TIME FROM TO prints the emulator's gain in h between those multiples of the time.
 stratified_gain() {
 	formula %g 'b - a' "$(cell stratified-emulator h "v[\"time\"] > 0.999 * $2 * $1")" \
 		"$(cell stratified-emulator h "v[\"time\"] > 0.999 * $3 * $1")"
@@ -147,7 +147,7 @@ section_laboratory() {
 		"$(digits "$before"); $(digits "$after")" 'rises, to above 0.5' 'b > a && b > 0.5' "$before" "$after"
 }
 
-# swept KIND: a row for each value and grid, with the mean and deviation of α between the seeds.
+# swept KIND prints a row for each value and grid, with the mean and deviation of α between the seeds.
 swept() {
 	awk -F, 'NR > 1 && $4 != "" { key = $1 "," $2; if (!n[key]++) order[++keys] = key; sum[key] += $4; squares[key] += $4 * $4; kappa[key] += $5 }
 		END { for (i = 1; i <= keys; i++) { key = order[i]; mean = sum[key] / n[key]
@@ -166,7 +166,7 @@ section_sweeps() {
 	heading 'Beyond the paper: what sets α in the solver'
 	paragraph 'Runs are compared at equal h. The effective diffusivity comes from the variance budget of c, and' \
 		"includes the scheme's own."
-	sweep long-waves Share "α against the share of the ripples' variance in waves longer than the ring."
+	sweep long-waves Share "α against the share of the perturbation's variance in waves longer than the ring."
 	sweep barrier Strength "α against the strength of a simulated barrier's flow."
 	sweep diffusion κ 'α against the effective diffusivity, for several κ and grids: a point for each run.'
 }

@@ -1,4 +1,4 @@
-# The paper's settings, for a GPU and WEIGHTS. laptop.mk explains them, and supplies the rest.
+# These are the paper's settings, for a GPU and WEIGHTS. laptop.mk explains them, and supplies the rest.
 include $(scales)laptop.mk
 
 DISK = about 200 GB
@@ -17,7 +17,7 @@ STRIDE = 1
 VOLUME_FIRST = 0
 PLANE_FIRST = 0
 
-# Without WEIGHTS.
+# Pretraining happens only without WEIGHTS.
 OTHER_small-thermals = --seed 13 --flow thermals --k0 50 --reynolds 3.6
 PRETRAINING = --model large --context 3 --stride 1:5 --rotate --recipe paper --lr 2e-4 --steps 200000
 

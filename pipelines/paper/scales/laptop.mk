@@ -1,11 +1,11 @@
-# 128^3 simulations and small models. Times are in s and lengths in m, in a box with H = 1 and A g = 1.
+# This scale has 128^3 simulations and small models. Times are in s and lengths in m, in a box with H = 1 and A g = 1.
 
 DISK = 12 GB
 TIME = under an hour on two cores
 JOBS = $(shell nproc)
 THREADS = 1
 
-# Simulations. A run has 100 frames after its first.
+# A simulation has 100 frames after its first. Alpha is fitted over the times LATE.
 CELLS = 128
 PRESET = --preset dns128
 EVERY = 0.03
@@ -19,13 +19,13 @@ NATIVE_FLOW = --grid 64x64x64 --k0 10
 NATIVE_UNTIL = 2.4
 STRATIFICATION = 2
 
-# A model's step is STRIDE frames. It sees the frames from these on: before them, the ripples are too
+# A model's step is STRIDE frames. It sees the frames from these on: before them, the perturbation is too
 # faint for a small model.
 STRIDE = 3
 VOLUME_FIRST = 31
 PLANE_FIRST = 16
 
-# Pretraining. For each step on a flow's planes, VOLUME_SHARE steps are on its block means.
+# Pretraining uses these flows. For each step on a flow's planes, VOLUME_SHARE steps are on its block means.
 OTHER_FLOWS = shear thermals small-thermals current turbulence
 OTHER_shear = --seed 11 --flow shear --shear 0.25 --eddies 0.05 --eddy-size 0.15
 OTHER_thermals = --seed 12 --flow thermals
@@ -37,7 +37,8 @@ OTHER_SLICES = 16
 VOLUME_SHARE = 0.25
 PRETRAINING = $(SIZE) --context 3 --stride $(STRIDE) $(AIDS) --steps 4000
 
-# The width, not the depth, decides how fine a flow a token can hold.
+# The width, not the depth, decides how fine a flow a token can hold. AIDS holds the options that help a
+# small model to learn in few steps.
 SIZE = --hidden 192 --inner 48 --blocks 2 --heads 6
 AIDS = --recipe scratch --optimiser muon --normalisation global --noise 0.1 --lr 2e-3
 VOLUME_LENGTH = --context 3 --steps 1600 --validate-after 1100 --validate-every 100 --select both
@@ -48,7 +49,7 @@ LABORATORY_RECIPE = --recipe scratch --optimiser muon --noise 0 --lr 2e-4 --batc
 BROAD_RECIPE = $(AIDS) --batch 4 --steps 2000
 JITTER_DRAWS = 10
 
-# The simulated tank: a strength in m2/s for each run, and a Schmidt number of 700.
+# The simulated tank has a run for each strength of its barrier, in m2/s. Its Schmidt number is 700.
 BARRIERS = 0.0045 0.0055 0.005 0.004 0.005 0.006
 TANK_EDDIES = 0.002
 TANK_DIFFUSIVITY = 2e-7
@@ -61,7 +62,7 @@ EQUAL_WIDTHS = 1.64:2.47
 EARLY_FRAMES = 8
 EARLY_CROP = $(if $(LAB),,--crop-z 40:87)
 
-# Rayleigh-Taylor flows of many spectra, without a barrier or stratification.
+# The broad model learns Rayleigh-Taylor flows of many spectra, without a barrier or stratification.
 FAMILY = ring wide-ring low-ring lognormal-4 lognormal-8 power-1 power-2 long-waves
 FAMILY_ring = --seed 21
 FAMILY_wide-ring = --seed 22 --bandwidth 1.7 --steepness 0.3
@@ -74,7 +75,7 @@ FAMILY_long-waves = --seed 28 --long-waves 0.9 --steepness 0.5
 FAMILY_UNTIL = 2.1
 FAMILY_SLICES = 16
 
-# The solver alone, compared while h grows through SWEEP_WIDTHS. The diffusivities are Sc = 0.5, 1 and 700.
+# The sweeps of the solver are compared while h grows through SWEEP_WIDTHS. The diffusivities are Sc = 0.5, 1 and 700.
 SWEEP_FLOW = --k0 20 --thickness 0.0078125
 SWEEP_UNTIL = 3
 SWEEP_WIDTHS = 0.3:0.5
@@ -84,7 +85,7 @@ SWEEP_BARRIERS = 0 0.002 0.005 0.01
 SWEEP_GRIDS = 96 128 160
 DIFFUSIVITIES = 2.84e-4 1.42e-4 2e-7
 
-# The baselines, each about as dear a step as our small Walrus.
+# A step of each baseline costs about as much as one of our small Walrus. RATES are the learning rates to try.
 BASELINES = fno tfno convnext-unet
 BASELINE_fno = --model fno --hidden 20 --inner 40
 BASELINE_tfno = --model tfno --hidden 20 --inner 40 --modes 12

@@ -1,4 +1,4 @@
-# Everything at a size that only shows that it runs. laptop.mk explains the settings.
+# This scale only shows that everything runs. laptop.mk explains the settings.
 include $(scales)laptop.mk
 
 DISK = 200 MB
