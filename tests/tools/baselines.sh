@@ -16,15 +16,28 @@ roll() {
 	walrus-rollout --device cpu --checkpoint model.nc "$@"
 }
 
+# c_in FRAME FILE
+c_in() {
+	rti-slice --quiet --frames "$1" -o frame.nc "$2"
+	values c frame.nc
+}
+
+# share_of_change PREDICTION TRUTH: the predicted change in c from frame 1 to 2, projected on the true change.
+# It is 1 for a perfect model, and 0 for one that stands still.
+share_of_change() {
+	c_in 1 "$2" >before && c_in 2 "$2" >after && c_in 2 "$1" >predicted
+	paste before after predicted | awk '{ along += ($3 - $1) * ($2 - $1); all += ($2 - $1) ^ 2 } END { print along / all }'
+}
+
 test_each_learns_in_both_dimensions_by_both_recipes() {
 	for model in "${MODELS[@]}"; do
 		for file in "$PLANE" "$VOLUME"; do
 			for recipe in well scratch; do
-				train "$model" --recipe $recipe --noise 0 --mirror none --steps 150 --lr 0.02 \
+				train "$model" --recipe $recipe --noise 0 --mirror none --steps 150 --lr 0.02 --precision fp32 \
 					--log log.csv -o model.nc "$file"
 				column loss log.csv | awk 'NR <= 10 { first += $1 } NR > 140 { last += $1 } END { exit !(last < 0.7 * first) }'
-				all_near "$(roll --steps 1 "$file" | rti-alpha | column h)" \
-					"$(rti-alpha --frames 0:2 "$file" | column h)" 0.5
+				roll --steps 1 -o predicted.nc "$file"
+				between "$(share_of_change predicted.nc "$file")" 0.4 1.4 # these small models reach 0.49 to 1.24
 			done
 		done
 	done
@@ -39,7 +52,7 @@ test_each_takes_all_the_aids_and_repeats_itself() {
 		cmp a.csv b.csv
 		[[ $(column rollout_profile_loss a.csv) == *[1-9]* ]]
 		walrus-train --device cpu --init model.nc --steps 2 -o tuned.nc "$PLANE"
-		equal "$(ncdump -h tuned.nc | grep change_rms)" "$(ncdump -h model.nc | grep change_rms)"
+		identical "$(ncdump -h tuned.nc | grep change_rms)" "$(ncdump -h model.nc | grep change_rms)"
 	done
 }
 

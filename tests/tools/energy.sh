@@ -30,7 +30,8 @@ test_at_rest_diffusion_does_everything() {
 test_without_diffusivity_the_scheme_still_mixes() {
 	simulate --diffusivity 0 --until 2 --every 0.1 | rti-energy >table.csv
 	equal "$(last chi table.csv)" 0
-	near "$(last kappa_eff table.csv)" 1.5e-4 0.9
+	# No theory gives this figure. It is the scheme's own on this grid, and a change of scheme moves it.
+	near "$(last kappa_eff table.csv)" 2.3e-4 0.05
 }
 
 test_a_chained_run_carries_the_integrals_on() {
@@ -42,7 +43,7 @@ test_a_chained_run_carries_the_integrals_on() {
 
 test_block_means_keep_the_record_and_crops_do_not() {
 	simulate --until 1 --every 0.25 -o run.nc
-	equal "$(rti-downsample run.nc | rti-energy | column residual)" "$(rti-energy run.nc | column residual)"
+	identical "$(rti-downsample run.nc | rti-energy | column residual)" "$(rti-energy run.nc | column residual)"
 	equal "$(rti-slice --crop-x 0:31 run.nc | rti-energy | last solver_ke)" ""
 	equal "$(rti-slice --crop-x 0:31 run.nc | rti-energy | last kappa_eff)" ""
 }

@@ -43,7 +43,7 @@ test_plif_recovers_c_and_h() {
 	all_near "$(values time c.nc)" "$(values time flow.nc)" 1e-9
 	[[ $(ncdump -h c.nc) == *'source = "simulated'*'rti-dns'*'--render'* ]]
 	plif --no-base -o steady.nc
-	near "$(rms c flow.nc steady.nc)" 0.06 0.8
+	near "$(rms c flow.nc steady.nc)" 0.047 0.1 # the pulses' jitter, which is then left in
 }
 
 test_plif_with_the_wavelet_filter() {
@@ -52,7 +52,8 @@ test_plif_with_the_wavelet_filter() {
 	plif -o plain.nc
 	plif --streak-levels 4 -o filtered.nc
 	for file in plain filtered; do rti-downsample --factor 8 -o "$file-8.nc" $file.nc; done
-	near "$(rms c plain-8.nc filtered-8.nc)" 0.004 0.99
+	# The filter acts, but changes c by much less than the recovery's own error of 0.005.
+	between "$(rms c plain-8.nc filtered-8.nc)" 0.001 0.0018
 }
 
 test_plif_when_the_layer_reaches_the_base() {
@@ -76,10 +77,10 @@ test_plif_gives_the_same_by_any_route() {
 	plif --threads 2 -o all.nc
 	plif --threads 1 --frames 2:6:2 >some.nc
 	rti-slice --frames 2:6:2 -o picked.nc all.nc
-	equal "$(values c some.nc)" "$(values c picked.nc)"
+	identical "$(values c some.nc)" "$(values c picked.nc)"
 	mv again/frames.tif lab
 	plif -o again.nc
-	equal "$(values c again.nc)" "$(values c all.nc)"
+	identical "$(values c again.nc)" "$(values c all.nc)"
 	plif --crop-x 4:59 --crop-z 8:119 -o cropped.nc
 	rti-slice --crop-x 4:59 --crop-z 8:119 -o part.nc flow.nc
 	near "$(rms c part.nc cropped.nc)" 0 0 0.008
@@ -107,11 +108,11 @@ test_piv_on_rendered_particles() {
 	rti-piv --crop-x 4:507 --crop-z 4:1019 -o velocity.nc pairs.tif
 	rti-slice --crop-x 1:62 --crop-z 1:126 -o inner.nc flow.nc
 	for axis in x z time; do
-		equal "$(values $axis velocity.nc | xargs printf '%.9f ')" \
+		identical "$(values $axis velocity.nc | xargs printf '%.9f ')" \
 			"$(values $axis inner.nc | xargs printf '%.9f ')"
 	done
 	for field in u w; do near "$(rms $field inner.nc velocity.nc)" 0 0 "$(pixel_speed)e-1"; done
-	near "$(holes u velocity.nc)" 0.005 0.99
+	between "$(holes u velocity.nc)" 0.001 0.003 # a few vectors are rejected
 	rti-piv --outliers replace --frames 1 -o whole.nc pairs.tif
 	equal "$(holes w whole.nc)" 0
 	[[ $(ncdump -h whole.nc) == *'source = "simulated'* ]]
@@ -146,9 +147,9 @@ test_imitated_vectors() {
 	slice
 	rti-piv --imitate --seed 3 -o velocity.nc flow.nc
 	near "$(rms w flow.nc velocity.nc)" "$(pixel_speed)e-1" 0.05
-	near "$(holes u velocity.nc)" 0.011 0.3
+	near "$(holes u velocity.nc)" 0.011 0.1
 	rti-piv --imitate --seed 3 <flow.nc >again.nc
-	equal "$(values u again.nc)" "$(values u velocity.nc)"
+	identical "$(values u again.nc)" "$(values u velocity.nc)"
 	[[ $(ncdump -h velocity.nc) == *'source = "simulated'* ]]
 }
 

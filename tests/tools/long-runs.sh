@@ -9,11 +9,11 @@ start() {
 }
 
 data() {
-	ncdump -p 9,17 "$1" | sed '1,/^data:/d' | tr -s ' ,;}\n' '\n'
+	ncdump -p 9,17 "$1" | sed '1,/^data:/d' | tr -s ' ,;}\n' '\n' | grep .
 }
 
 same() {
-	equal "$(data "$1" | cksum)" "$(data "$2" | cksum)"
+	identical "$(data "$1")" "$(data "$2")"
 }
 
 # agree A B: in every number, budgets and faces too, to a few dozen roundings of a float.
@@ -71,7 +71,7 @@ test_ranks_start_from_centres_in_a_pipe_and_write_one() {
 	"${dns[@]}" -o 1.nc ic.nc 2>1.log
 	launch 4 "${dns[@]}" <ic.nc 2>4.log | rti-downsample --factor 1 -o 4.nc
 	agree 1.nc 4.nc
-	equal "$(grep -o 'cost.*' 4.log)" "$(grep -o 'cost.*' 1.log)"
+	identical "$(grep -o 'cost.*' 4.log)" "$(grep -o 'cost.*' 1.log)"
 	refuses 1 "9 cells in z are enough for 4 ranks, not 5" launch 5 "${dns[@]}" -o 5.nc ic.nc
 }
 

@@ -5,10 +5,11 @@
 
 # agree TOLERANCE NAME NAME: two runs' logs, cell by cell, and the RMS of some tensors' difference.
 agree() {
+	identical "$(column step "$2.csv")" "$(column step "$3.csv")"
 	paste -d, "$2.csv" "$3.csv" | awk -F, -v limit="$1" 'NR > 1 { for (i = 1; i <= NF / 2; i++) {
 		a = $i; b = $(i + NF / 2)
 		if ((a == "") != (b == "") || (a - b) ^ 2 > limit ^ 2 * a ^ 2) { print; exit 1 } } }'
-	for tensor in $(ncdump -h "$2.nc" | sed -n 's/^\tfloat \(.*weight\)(.*/\1/p' | sed -n '1~9p'); do
+	for tensor in $(ncdump -h "$2.nc" | sed -n 's/^\tfloat \(.*weight\)(.*/\1/p' | sed -n '1~9p' | grep .); do
 		near "$(paste <(values "$tensor" "$2.nc") <(values "$tensor" "$3.nc") |
 			awk '{ miss += ($1 - $2) ^ 2; size += $1 ^ 2 } END { print sqrt(miss / size) }')" 0 0 "$1"
 	done
@@ -38,7 +39,7 @@ test_passes_are_shared_too_and_muon_agrees() {
 test_ranks_without_samples_take_part_in_any_precision() {
 	ranks_agree 3 1e-4 "${SMALL[@]}" --steps 10 --clip 1e9 "$PLANE"
 	grep -q 'occupy only 1 of the 3 ranks' messages
-	equal "$(checksums 3.nc)" "$(checksums 1.nc)"
+	identical "$(checksums 3.nc)" "$(checksums 1.nc)"
 }
 
 # Such a rank's peak of memory is Muon's, on an encoder's or a decoder's matrices.
@@ -78,7 +79,7 @@ test_the_same_ranks_resume_to_the_same_bits() {
 	"${run[@]}" -o whole.nc
 	interrupt USR1 30 "${run[@]}" --save-interval 0 -o model.nc
 	"${run[@]}" -o model.nc
-	equal "$(checksums model.nc)" "$(checksums whole.nc)"
+	identical "$(checksums model.nc)" "$(checksums whole.nc)"
 }
 
 test_ranks_that_diverge_keep_their_last_state() {
@@ -95,10 +96,10 @@ test_rollouts_are_shared_out_and_keep_their_bits() {
 	rti-slice --frames 2:7 -o later.nc "$PLANE"
 	"${roll[@]}" --steps 3 --ensemble 2 -o one%d.nc "$PLANE" later.nc
 	launch 3 "${roll[@]}" --steps 3 --ensemble 2 -o three%d.nc "$PLANE" later.nc
-	for i in 0 1 2 3; do equal "$(values w three$i.nc | cksum)" "$(values w one$i.nc | cksum)"; done
+	for i in 0 1 2 3; do identical "$(values w three$i.nc)" "$(values w one$i.nc)"; done
 	grep -q ':ranks = 3' <(ncdump -h three3.nc)
 	launch 2 "${roll[@]}" --steps 3 <"$PLANE" | cat >piped.nc
-	equal "$(values w piped.nc | cksum)" "$(values w one0.nc | cksum)"
+	identical "$(values w piped.nc)" "$(values w one0.nc)"
 
 	"${TRAIN[@]}" "${SMALL[@]}" --recipe paper --steps 3 --lr 1 --schedule constant -o model.nc "$PLANE"
 	refuses 1 "In all, 3 of 3 diverged" launch 2 "${roll[@]}" --steps 500 --ensemble 3 --keep-partial -o lost%d.nc "$PLANE"

@@ -12,7 +12,7 @@ same_as_unbroken() {
 	grep -q 'resuming from model.nc.state' messages
 	equal "$(shopt -s dotglob && echo *)" "messages model.nc.state whole.csv whole.nc"
 	"${TRAIN[@]}" "$@" --resume --log log.csv -o model.nc
-	equal "$(checksums model.nc)" "$(checksums whole.nc)"
+	identical "$(checksums model.nc)" "$(checksums whole.nc)"
 	cmp log.csv whole.csv
 	[[ ! -e model.nc.state ]]
 }
@@ -78,7 +78,7 @@ test_sigkill_and_a_full_disk_leave_the_last_state_and_output() {
 	cmp before model.nc.state
 	equal "$(cat model.nc)" earlier
 	refuses 0 "resuming from" "${run[@]}" -o model.nc
-	equal "$(checksums model.nc)" "$(checksums whole.nc)"
+	identical "$(checksums model.nc)" "$(checksums whole.nc)"
 }
 
 run_tests

@@ -28,8 +28,8 @@ test_a_seed_fixes_the_flow() {
 	small --seed 0 -o a.nc
 	small --seed 0 -o b.nc
 	small --seed 1 -o c.nc
-	equal "$(values c a.nc | cksum)" "$(values c b.nc | cksum)"
-	[[ $(values c a.nc | cksum) != $(values c c.nc | cksum) ]]
+	identical "$(values c a.nc)" "$(values c b.nc)"
+	different "$(values c a.nc)" "$(values c c.nc)"
 }
 
 test_a_band_beyond_the_grid_is_fitted_cut_or_refused() {
@@ -97,7 +97,7 @@ test_a_chained_run_equals_an_unbroken_one() {
 	small | rti-dns --until 0.3 --every 0.3 -o first.nc
 	rti-dns --until 0.9 --every 0.3 first.nc | rti-dns --until 1.2 --every 0.3 -o chained.nc
 	for name in time c u v w; do
-		equal "$(values $name chained.nc | cksum)" "$(values $name unbroken.nc | cksum)"
+		identical "$(values $name chained.nc)" "$(values $name unbroken.nc)"
 	done
 }
 
@@ -114,7 +114,7 @@ test_a_start_from_centres_stays_close_and_states_its_cost() {
 	small --grid 64x64 --k0 3 -o ic.nc
 	rti-dns --until 1.5 --every 0.5 -o run.nc ic.nc
 	says "interpolating and projecting cost" rti-dns --frames 0:2 --until 1.5 --every 0.5 -o again.nc run.nc
-	equal "$(rti-energy --frames 0:0 again.nc | column ke)" "$(rti-energy --frames 2:2 run.nc | column ke)"
+	identical "$(rti-energy --frames 0:0 again.nc | column ke)" "$(rti-energy --frames 2:2 run.nc | column ke)"
 	near "$(rti-energy --frames 1:1 again.nc | column ke)" "$(rti-energy --frames 3:3 run.nc | column ke)" 0.03
 }
 

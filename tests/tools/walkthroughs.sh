@@ -14,14 +14,15 @@ test_from_a_tank() {
 	mkdir tank
 	ln -s "$TESTDATA/cameras/tiff" tank/dye
 	ln -s "$TESTDATA/cameras/piv_openpiv" tank/piv
-	walrus-train "${SMALL[@]}" --steps 150 --lr 0.005 --noise 0 --mirror none --boundary open \
+	walrus-train "${SMALL[@]}" --precision fp32 --steps 150 --lr 0.005 --noise 0 --mirror none --boundary open \
 		-o model.nc "$FLOWS/2d/clean.nc"
 	follow from-a-tank.md
 	near "$(column alpha measured.csv)" 0.03 1e-3
 	# So small a model only roughly knows the growth, and its short record may have no late window.
+	# It misses alpha by 16%, and h by up to 9%.
 	equal "$(column file predicted.csv)" predicted.nc
-	near "$(rti-alpha --summary --window 2:7 predicted.nc | column alpha)" 0.03 0.9
-	all_near "$(rti-alpha --frames 0:7 predicted.nc | column h)" "$(rti-alpha c.nc | column h)" 0.3
+	near "$(rti-alpha --summary --window 2:7 predicted.nc | column alpha)" 0.03 0.25
+	all_near "$(rti-alpha --frames 0:7 predicted.nc | column h)" "$(rti-alpha c.nc | column h)" 0.12
 	(($(values time predicted.nc | wc -l) > 8)) # it goes on until the layer nears a wall
 	[[ -s c.png && -s both.png ]]
 }

@@ -25,21 +25,32 @@ attribute() {
 
 test_files_from_elsewhere_train_roll_out_and_are_measured() {
 	for file in "$PLANE" "$VOLUME"; do
-		train --steps 150 --lr 0.005 --noise 0 --mirror none --log log.csv -o model.nc "$file"
+		train --precision fp32 --steps 150 --lr 0.005 --noise 0 --mirror none --log log.csv -o model.nc "$file"
 		awk -F, 'NR == 2 { first = $3 } END { exit !(NR == 151 && $3 < first / 2) }' log.csv
 		roll --steps 4 "$file" | rti-alpha >got.csv
 		rti-alpha --frames 0:5 "$file" >wanted.csv
 		all_near "$(column time got.csv)" "$(column time wanted.csv)" 1e-9
 		all_near "$(column h got.csv | head -n 2)" "$(column h wanted.csv | head -n 2)" 0
-		all_near "$(column h got.csv)" "$(column h wanted.csv)" 0.3
+		all_near "$(column h got.csv)" "$(column h wanted.csv)" 0.13 # standing still misses by 47% or more
 	done
+}
+
+# The limits are near what this recipe reaches, so that a loss of skill shows. After eight steps, seeds 1 to 4
+# give a VRMSE of 0.031 to 0.037. Half of the training gives 0.053, and repeating the last frame 0.62.
+test_the_emulator_keeps_its_skill_on_a_held_out_run() {
+	for seed in 1 2 3 4 5; do flow 0.1 --grid 32x32 --k0 2 --seed $seed >$seed.nc; done
+	train --precision fp32 --hidden 32 --tokens 8 --steps 400 --batch 2 -o model.nc [1-4].nc
+	roll --precision fp32 --start 4 --steps 8 5.nc | rti-compare - 5.nc | sed -n '1p; $p' >scores.csv
+	between "$(column vrmse scores.csv)" 0.01 0.04
+	near "$(column h scores.csv)" "$(column h_ref scores.csv)" 0.02
+	near "$(column ke scores.csv)" "$(column ke_ref scores.csv)" 0.06
 }
 
 test_no_tensor_of_a_checkpoint_has_a_dimension_twice() {
 	walrus-train --model tiny --steps 0 -o model.nc
 	ncdump -h model.nc >header
 	grep -q 'float embed.2.proj1.weight(n24, n10, n8, n8_2, n8_3)' header
-	equal "$(grep -E '[( ](n[0-9_]+),.* \1[,)]' header)" ''
+	equal "$(grep -cE '[( ](n[0-9_]+),.* \1[,)]' header)" 0
 }
 
 test_a_flow_in_a_tanks_units_gives_the_same_alpha() {
@@ -95,7 +106,7 @@ test_a_rollout_takes_the_frames_at_the_spacing_of_training() {
 	roll --start 1 --every 0.3 --steps 2 -o a.nc <fine.nc
 	all_near "$(values time a.nc)" "$(printf '%s\n' 0.1 0.4 0.7 1)" 1e-9
 	rti-slice --frames 1:7:3 fine.nc | roll --steps 2 -o b.nc
-	equal "$(values w a.nc | cksum)" "$(values w b.nc | cksum)"
+	identical "$(values w a.nc)" "$(values w b.nc)"
 
 	refuses 1 "too few frames" roll --start 17 fine.nc
 	refuses 1 "is 3D, but model.nc was trained on 2D" roll "$VOLUME"
@@ -104,11 +115,11 @@ test_a_rollout_takes_the_frames_at_the_spacing_of_training() {
 test_a_seed_fixes_the_bits_and_an_ensemble_counts_seeds() {
 	train --steps 5 --batch 2 --drop-path 0.2 --blocks 2 -o model.nc "$PLANE"
 	train --steps 5 --batch 2 --drop-path 0.2 --blocks 2 -o again.nc "$PLANE"
-	equal "$(values embed.2.proj2.weight model.nc | cksum)" "$(values embed.2.proj2.weight again.nc | cksum)"
+	identical "$(values embed.2.proj2.weight model.nc)" "$(values embed.2.proj2.weight again.nc)"
 	roll --steps 2 --seed 4 --ensemble 2 -o member%d.nc "$PLANE"
 	roll --steps 2 --seed 5 -o five.nc "$PLANE"
-	equal "$(values c member1.nc | cksum)" "$(values c five.nc | cksum)"
-	[[ $(values c member0.nc | cksum) != $(values c five.nc | cksum) ]]
+	identical "$(values c member1.nc)" "$(values c five.nc)"
+	different "$(values c member0.nc)" "$(values c five.nc)"
 	refuses 2 "%d" roll --ensemble 2 -o one.nc "$PLANE"
 }
 
@@ -120,12 +131,12 @@ test_recipes_and_what_a_checkpoint_keeps() {
 
 	walrus-train --device cpu --init model.nc --recipe paper --steps 100 --log log.csv -o tuned.nc flow.nc
 	equal "$(attribute recipe tuned.nc) $(attribute profile_terms tuned.nc)" "paper 0.1"
-	equal "$(attribute change_rms tuned.nc)" "$(attribute change_rms model.nc)"
+	identical "$(attribute change_rms tuned.nc)" "$(attribute change_rms model.nc)"
 	# Epochs 0, 5, 45 and 49 of 50, two steps each; the other rank's weights are left alone.
 	all_near "$(column rate log.csv | sed -n '2p;11p;91p;100p')" \
 		"$(printf '%s\n' 1e-5 1e-4 3.77689e-5 7.93887e-6)" 1e-4
-	equal "$(values debed.3.proj2.bias tuned.nc)" "$(values debed.3.proj2.bias model.nc)"
-	[[ $(values debed.2.proj2.bias tuned.nc) != "$(values debed.2.proj2.bias model.nc)" ]]
+	identical "$(values debed.3.proj2.bias tuned.nc)" "$(values debed.3.proj2.bias model.nc)"
+	different "$(values debed.2.proj2.bias tuned.nc)" "$(values debed.2.proj2.bias model.nc)"
 
 	train --recipe paper --steps 1 -o model.nc flow.nc
 	equal "$(attribute normalisation model.nc) $(attribute profile_terms model.nc)" "sample 0."
@@ -168,14 +179,14 @@ test_divergence_stops_a_rollout_or_training() {
 # weights FILE: a few of each kind.
 weights() {
 	for name in embed.2.norm1.weight blocks.{0,1}.space_mixing.{attn_out.weight,ff_out.weight,ff_out.bias}; do
-		values "$name" "$1" | head -n 40
+		values "$name" "$1" | sed -n 1,40p
 	done
 }
 
 # change TENSOR: how far finetuning moved it, as the largest difference.
 change() {
 	paste <(values "$1" model.nc) <(values "$1" tuned.nc) |
-		awk '($1 - $2) ^ 2 > most { most = ($1 - $2) ^ 2 } END { print sqrt(most) }'
+		awk 'NF == 2 { n++ } ($1 - $2) ^ 2 > most { most = ($1 - $2) ^ 2 } END { print sqrt(most); exit !n || n < NR }'
 }
 
 finetune() {
@@ -187,7 +198,7 @@ test_recomputing_and_accumulating_change_only_the_memory() {
 	finetune --steps 3 --recompute never --drop-path 0.3
 	mv tuned.nc kept.nc
 	refuses 0 "recomputing each block" finetune --steps 3 --recompute always --drop-path 0.3
-	equal "$(weights tuned.nc)" "$(weights kept.nc)"
+	identical "$(weights tuned.nc)" "$(weights kept.nc)"
 
 	# With one sample in the file and no draws, every batch is the same.
 	finetune --steps 4 --frames 0:2 --no-jitter
@@ -204,7 +215,7 @@ test_frozen_blocks_stay_and_adapters_merge_into_the_weights() {
 	train --blocks 2 --steps 30 --no-jitter -o model.nc "$PLANE"
 	finetune --steps 40 --freeze 1 --adapter-rank 1 --lr 0.01 --validate "$PLANE" --validate-every 40
 	equal "$(change embed.2.proj2.weight) $(change blocks.0.time_mixing.input_head.weight)" "0 0"
-	[[ $(change debed.2.proj2.weight) != 0 && $(change blocks.1.space_mixing.ff_out.weight) != 0 ]]
+	for name in debed.2.proj2.weight blocks.1.space_mixing.ff_out.weight; do between "$(change $name)" 1e-4 1; done
 	# A change of rank 1 has a vanishing 2 x 2 minor.
 	near "$(paste <(values blocks.1.space_mixing.attn_out.weight model.nc) \
 		<(values blocks.1.space_mixing.attn_out.weight tuned.nc) |
@@ -219,10 +230,10 @@ test_frozen_blocks_stay_and_adapters_merge_into_the_weights() {
 test_finetuning_can_add_rotations_positions_and_a_field() {
 	train --steps 30 -o model.nc "$PLANE"
 	finetune --steps 0 --rotation per-axis --learn-positions --field dye
-	equal "$(values blocks.0.space_mixing.rotary_emb.freqs.2 tuned.nc)" \
+	identical "$(values blocks.0.space_mixing.rotary_emb.freqs.2 tuned.nc)" \
 		"$(values blocks.0.space_mixing.rotary_emb.freqs model.nc)"
 	near "$(values ape tuned.nc | awk '{ sum += $1 ^ 2 } END { print sqrt(sum / NR) }')" 0.005 0.1
-	equal "$(values debed.2.proj2.bias tuned.nc | head -n 10)" "$(values debed.2.proj2.bias model.nc)"
+	identical "$(values debed.2.proj2.bias tuned.nc | head -n 10)" "$(values debed.2.proj2.bias model.nc)"
 	# Row 1 starts after 10 fields of 512 values, and now 11; the encoder's are scaled by sqrt(10 / 11).
 	near "$(values embed.2.proj1.weight tuned.nc | sed -n 5633p)" \
 		"$(values embed.2.proj1.weight model.nc | awk 'NR == 5121 { print $1 * sqrt(10 / 11) }')" 1e-5
@@ -230,9 +241,9 @@ test_finetuning_can_add_rotations_positions_and_a_field() {
 	refuses 2 "--freeze" finetune --steps 1 --freeze 1 --learn-positions
 	mv tuned.nc model.nc
 	finetune --steps 0 --stride 2
-	equal "$(attribute frame_spacing tuned.nc)" "$(attribute frame_spacing model.nc)"
+	identical "$(attribute frame_spacing tuned.nc)" "$(attribute frame_spacing model.nc)"
 	finetune --steps 2
-	[[ $(change ape) != 0 && $(change blocks.0.space_mixing.rotary_emb.freqs.1) != 0 ]]
+	for name in ape blocks.0.space_mixing.rotary_emb.freqs.1; do between "$(change $name)" 1e-6 1; done
 	rti-slice --crop-z 0:15 -o lower.nc "$PLANE"
 	refuses 1 "has learned the positions of" roll --steps 1 lower.nc
 }
