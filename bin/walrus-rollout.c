@@ -1,4 +1,5 @@
 /* walrus-rollout: a model's predictions from the first frames of a flow. */
+#include <math.h>
 #include <stdint.h>
 
 #include "base/error.h"
@@ -7,10 +8,10 @@
 #include "parallel/device.h"
 #include "rollout/rollout.h"
 
-static struct rollouts rollouts = {
-	.input = &shared.input, .steps = UNTIL_A_WALL, .seed = 1, .members = 1};
+static struct rollout_options rollouts = {
+	.steps = UNTIL_A_WALL, .every = NAN, .seed = 1, .members = 1};
 static const char *checkpoint, *field;
-static int context;
+static int context = UNSET;
 static bool no_jitter;
 static enum device_choice device_choice = DEVICE_AUTO;
 static enum precision precision = PRECISION_AUTO;
@@ -59,17 +60,19 @@ int main(int argc, char **argv)
 {
 	rollouts.files = parse_options(argc, argv, &tool);
 	rollouts.output = shared.output ? shared.output : "-";
+	rollouts.input = shared.input;
 	rollouts.compress = shared.compress;
 	if (!checkpoint)
 		usage_error("--checkpoint must name the model");
 
 	struct model *model = model_open(checkpoint);
 	const int trained = model->metadata.context;
-	if (context && trained && (context == 1) != (trained == 1) && !model->normalisation.global)
+	if (context != UNSET && trained && (context == 1) != (trained == 1) &&
+	    !model->normalisation.global)
 		note("%s scales its output by the change within the context, or by 1 if that is "
 		     "one frame; it was trained with %d, so expect nonsense with %d",
 		     model->name, trained, context);
-	if (context)
+	if (context != UNSET)
 		model->metadata.context = context;
 	if (!model->metadata.context)
 		usage_error("%s records no context length: give --context", model->name);

@@ -12,21 +12,27 @@
 #include "parallel/device.h"
 #include "train/training.h"
 
-static struct training run = {.normalisation = -1,
-			      .steps = 10000,
-			      .strides = {1, 1, 1},
-			      .seed = 1,
-			      .batch = 1,
-			      .accumulate = 1,
-			      .save_interval = USUAL_SAVE_INTERVAL,
-			      .select = ENERGY_SCORE};
+static struct training_options run = {.normalisation = UNSET,
+				      .validate_every = UNSET,
+				      .resume_rate = NAN,
+				      .steps = 10000,
+				      .strides = {1, 1, 1},
+				      .seed = 1,
+				      .batch = 1,
+				      .accumulate = 1,
+				      .save_interval = USUAL_SAVE_INTERVAL,
+				      .select = ENERGY_SCORE};
 static struct recipe *const recipe = &run.recipe;
 static const char *init, *field;
 static double gigabytes = NAN, floor_of_scales = NAN;
-static int size = -1, rope = -1, hidden, blocks, heads, inner, tokens, context;
-static int modes, stages, filter;
+static int size = UNSET, rope = UNSET, context = UNSET, hidden = UNSET, blocks = UNSET,
+	   heads = UNSET, inner = UNSET, tokens = UNSET, modes = UNSET, stages = UNSET,
+	   filter = UNSET;
 static bool jitter = true, profile_terms;
 static enum device_choice device_choice = DEVICE_AUTO;
+
+#define WEIGHT_FLAG(term, help) \
+	OPT_REAL(#term "-weight", &run.recipe.term##_weight, 0, 1e3, "WEIGHT", help),
 
 static const struct flag flags[] = {
 	OPT_TEXT("init", &init, "FILE", "start from this checkpoint"),
@@ -110,12 +116,9 @@ static const struct flag flags[] = {
 		 "of dropping the last block's branches"),
 	OPT_SWITCH("profile-terms", &profile_terms,
 		   "also teach the mean growth: --profile-weight 0.1"),
-	OPT_REAL("profile-weight", &run.recipe.profile_weight, 0, 1e3, "WEIGHT",
-		 "of the profile terms"),
-	OPT_REAL("spectrum-weight", &run.recipe.spectrum_weight, 0, 1e3, "WEIGHT",
-		 "of a further term, on the horizontal spectra"),
-	OPT_REAL("rollout-share", &run.recipe.rollout_share, 0, 1, "SHARE",
-		 "of later steps that apply those terms to the model's own rollouts"),
+	LOSS_TERMS(WEIGHT_FLAG)
+		OPT_REAL("rollout-share", &run.recipe.rollout_share, 0, 1, "SHARE",
+			 "of later steps that apply those terms to the model's own rollouts"),
 	OPT_DEVICE(&device_choice),
 	OPT_PRECISION(&run.precision),
 	OPT_OUTPUT_AS("write the checkpoint to FILE instead of standard output"),
@@ -142,8 +145,8 @@ static void refuse_foreign_options(const struct config *config)
 		const char *name;
 		bool given;
 	} options[] = {
-		{"--heads", heads},
-		{"--tokens", tokens},
+		{"--heads", heads != UNSET},
+		{"--tokens", tokens != UNSET},
 		{"--rotation", rope > FIXED_ROPE},
 		{"--learn-positions", run.learn_positions},
 		{"--freeze", run.finetuning.frozen_blocks},
@@ -152,10 +155,10 @@ static void refuse_foreign_options(const struct config *config)
 		{"--rotate", recipe->rotate},
 		{"--mix-fields", run.data.own_fields.count},
 		{"--drop-path", recipe->drop_path > 0},
-		{"--inner", inner},
-		{"--modes", modes},
-		{"--stages", stages},
-		{"--filter", filter},
+		{"--inner", inner != UNSET},
+		{"--modes", modes != UNSET},
+		{"--stages", stages != UNSET},
+		{"--filter", filter != UNSET},
 		{"--recipe well", recipe->name == WELL_RECIPE && !architecture->takes_z_scores},
 		{"--normalisation z-score",
 		 run.normalisation == Z_SCORES && !architecture->takes_z_scores},
@@ -168,26 +171,26 @@ static void refuse_foreign_options(const struct config *config)
 
 static void resize(struct config *config)
 {
-	if (hidden && hidden != config->hidden) {
+	if (hidden != UNSET && hidden != config->hidden) {
 		config->hidden = hidden;
 		config->mlp = 4 * hidden;
 	}
-	config->blocks = blocks ? blocks : config->blocks;
-	config->heads = heads ? heads : config->heads;
-	config->inner = inner ? inner : config->inner;
-	if (tokens)
+	config->blocks = blocks != UNSET ? blocks : config->blocks;
+	config->heads = heads != UNSET ? heads : config->heads;
+	config->inner = inner != UNSET ? inner : config->inner;
+	if (tokens != UNSET)
 		config->tokens[0] = config->tokens[1] = tokens;
-	if (modes)
+	if (modes != UNSET)
 		config->modes[0] = config->modes[1] = config->modes[2] = modes;
-	config->stages = stages ? stages : config->stages;
-	config->filter = filter ? filter : config->filter;
+	config->stages = stages != UNSET ? stages : config->stages;
+	config->filter = filter != UNSET ? filter : config->filter;
 }
 
 static void require_own_sizes(const struct config *own)
 {
-	struct config asked = size >= 0 ? named_config(size) : *own;
+	struct config asked = size != UNSET ? named_config(size) : *own;
 	resize(&asked);
-	if (size >= 0)
+	if (size != UNSET)
 		free(asked.fields);
 	if (asked.family != own->family || asked.hidden != own->hidden ||
 	    asked.blocks != own->blocks || asked.heads != own->heads || asked.inner != own->inner ||
@@ -217,9 +220,9 @@ static struct model *starting_model(void)
 		extend_fields(model, field);
 		model_set_scalar(model, field);
 	}
-	if (rope >= 0)
+	if (rope != UNSET)
 		extend_rope(model, rope);
-	if (option_given(&floor_of_scales))
+	if (!isnan(floor_of_scales))
 		model->normalisation.floor = (float)floor_of_scales;
 	if (run.finetuning.frozen_blocks > config->blocks)
 		usage_error("--freeze: the model has only %d blocks", config->blocks);
@@ -227,9 +230,9 @@ static struct model *starting_model(void)
 		usage_error("--drop-path never drops the first block, and the model has no other");
 	if (config_fault(config))
 		usage_error("%s", config_fault(config));
-	if (context || !model->metadata.context)
+	if (context != UNSET || !model->metadata.context)
 		model->metadata.context =
-			context ? context : architecture_of(config)->default_context;
+			context != UNSET ? context : architecture_of(config)->default_context;
 	return model;
 }
 
@@ -244,7 +247,7 @@ static void refuse_idle_options(void)
 		const char *need;
 	} options[] = {
 		{"--select", run.select != ENERGY_SCORE, validates, "--validate"},
-		{"--validate-every", run.validate_every, validates, "--validate"},
+		{"--validate-every", run.validate_every != UNSET, validates, "--validate"},
 		{"--validate-after", run.validate_after, validates, "--validate"},
 		{"--validate", validates, run.steps, "--steps above 0"},
 		{"--profile-terms", profile_terms, recipe->profile_weight != 0,
@@ -270,19 +273,19 @@ static void choose_recipe(const struct model *model)
 {
 	const struct architecture *architecture = architecture_of(&model->config);
 	const bool trained = model_is_trained(model);
-	const int recorded = trained ? recipe_recorded(&model->attributes) : -1;
-	if (profile_terms && recipe->profile_weight < 0)
+	const int recorded = trained ? recipe_recorded(&model->attributes) : UNSET;
+	if (profile_terms && isnan(recipe->profile_weight))
 		recipe->profile_weight = 0.1;
-	if (recipe->name < 0 && init && run.resume && run.output)
+	if (recipe->name == UNSET && init && run.resume && run.output)
 		recipe->name = saved_recipe(run.output);
-	if (recipe->name < 0 && recorded >= 0 && recorded != PAPER_RECIPE)
+	if (recipe->name == UNSET && recorded != UNSET && recorded != PAPER_RECIPE)
 		recipe_inherit(recipe, &model->attributes, model->config.hidden);
-	if (recipe->name < 0)
+	if (recipe->name == UNSET)
 		recipe->name = find_choice(trained ? architecture->finetuning_recipe
 						   : architecture->recipe,
 					   RECIPE_NAMES);
 	recipe_complete(recipe, model->config.hidden);
-	if (run.normalisation < 0 && recipe->name != PAPER_RECIPE && !recipe->inherited &&
+	if (run.normalisation == UNSET && recipe->name != PAPER_RECIPE && !recipe->inherited &&
 	    !model->normalisation.global && has_data(run.data))
 		run.normalisation = recipe->name == WELL_RECIPE ? Z_SCORES : GLOBAL_SCALES;
 }
@@ -293,7 +296,7 @@ static void announce_recipe(const struct model *model)
 	note("finetuning %s by the recipe %s%s%s, at a peak rate of %.3g", model->name, name,
 	     recipe->profile_weight > 0 ? " with profile terms" : "",
 	     recipe->inherited ? ", as it was trained" : "",
-	     run.resume_rate > 0 ? run.resume_rate : recipe->rate);
+	     isnan(run.resume_rate) ? recipe->rate : run.resume_rate);
 	free(name);
 }
 
@@ -304,8 +307,8 @@ int main(int argc, char **argv)
 	run.output = shared.output;
 	run.input = shared.input;
 	run.all_trajectories = !option_given(&shared.input.trajectory);
-	run.resume |= run.resume_rate > 0;
-	run.memory = option_given(&gigabytes) ? 1e9 * gigabytes : INFINITY;
+	run.resume |= !isnan(run.resume_rate);
+	run.memory = isnan(gigabytes) ? INFINITY : 1e9 * gigabytes;
 	if (!operands_given() &&
 	    (run.steps == 0 || run.data.flows.count || run.data.own_fields.count))
 		run.data.files.count = 0;

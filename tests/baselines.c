@@ -11,8 +11,8 @@
 #include "convert/safetensors.h"
 #include "convert/well_stats.h"
 #include "io/flow/flow.h"
-#include "rollout/forecast.h"
-#include "train/loss.h"
+#include "rollout/autoregression.h"
+#include "train/backprop.h"
 
 struct trial {
 	struct model *model;
@@ -68,7 +68,7 @@ static void expect(const char *name, const float *got, const float *wanted, long
 	ck_assert_msg(sqrt(error / norm) <= limit, "%s is off by %g", name, sqrt(error / norm));
 }
 
-static void place_weights(const struct trial *t, struct tape *tape, bool learning)
+static void load_weights(const struct trial *t, struct tape *tape, bool learning)
 {
 	parameters_allocate(&t->weights->all, tape, learning);
 	parameters_load(&t->weights->all, tape, t->model->source, 0);
@@ -82,47 +82,53 @@ static void check_rollout(const struct trial *t, struct tape *tape, double limit
 	const float *frames = vector(t, "frames"), *wanted = vector(t, "predictions");
 	float *got = allocate(frame, sizeof *got);
 	struct network *network = network_create(t->weights, &t->task);
-	struct forecast forecast;
+	struct predictor predictor;
 	for (int pass = 0; pass < 2; pass++) {
 		if (pass)
 			tape_commit(tape, "the case", "another machine");
-		place_weights(t, tape, false);
-		forecast_allocate(&forecast, network, tape);
+		load_weights(t, tape, false);
+		predictor_allocate(&predictor, network, tape);
 		network_prepare(network);
 		for (int i = 0; i < t->task.context; i++)
-			forecast_set(&forecast, i, frames + i * frame);
+			predictor_set(&predictor, i, frames + i * frame);
 		for (int step = 0; step < 2; step++) {
-			forecast_step(&forecast, NULL);
-			forecast_get(&forecast, got);
+			predictor_start(&predictor, NULL);
+			predictor_get(&predictor, got);
 			if (pass)
 				expect("prediction", got, wanted + step * frame, frame, limit);
 		}
 	}
-	tape->device->forget(&forecast.routine);
+	tape->device->forget(&predictor.routine);
 	tape_destroy(tape);
 }
 
-/* Two passes of half the weight must add up to one, whatever an earlier pass has left. */
+/* Two micro-batches of half the weight must add up to one, whatever an earlier one has left. */
 static void check_gradients(const struct trial *t, struct tape *tape, double limit)
 {
 	const struct parameters *all = &t->weights->all;
 	struct network *network = network_create(t->weights, &t->task);
-	struct learner *learner =
-		learner_create(network, (struct objective){.measure = MEAN_SQUARE_ERROR});
+	/* The term divides by the outputs that Walrus would have. */
+	const double outputs = FIELD_COUNT * MAX_OF(t->task.context - 1, 1),
+		     own = 1 + t->model->config.ndim;
+	struct backprop backprop = {.network = network};
+	loss_add(&backprop.loss, (struct loss_term){.type = &pointwise_loss,
+						    .weight = 0.5 * outputs / own / t->task.samples,
+						    .task = &network->task,
+						    .measure = MEAN_SQUARE_ERROR});
 	for (int pass = 0; pass < 2; pass++) {
-		place_weights(t, tape, true);
-		learner_allocate(learner, tape);
+		load_weights(t, tape, true);
+		backprop_allocate(&backprop, tape);
 		if (pass == 0) {
-			learner_start(learner, 0);
+			forward_loss_backward(&backprop, 0);
 			tape_commit(tape, "the case", "another machine");
 		}
 	}
-	memcpy(learner->batch.frames, vector(t, "frames"),
+	memcpy(backprop.batch.frames, vector(t, "frames"),
 	       (t->task.context + 1) * task_frame(&t->task) * sizeof(float));
-	*learner->batch.weight = mean_error_weight(&network->task, 0.5);
 	for (int pass = 0; pass < 3; pass++)
-		learner_start(learner, pass == 2 ? ADDS : 0);
-	expect("loss", &(float){2 * (float)learner_loss(learner)}, vector(t, "loss"), 1, limit);
+		forward_loss_backward(&backprop, pass == 2 ? ACCUMULATES : 0);
+	expect("loss", &(float){2 * (float)loss_value(&backprop.loss, tape->device)},
+	       vector(t, "loss"), 1, limit);
 
 	float *gradients = allocate(all->learned_count, sizeof(float));
 	float *got = allocate(2 * all->learned_count, sizeof(float)),
@@ -142,7 +148,7 @@ static void check_gradients(const struct trial *t, struct tape *tape, double lim
 	}
 	expect("the gradient", got, wanted, all->learned_count, limit);
 	free(got), free(gradients);
-	learner_free(learner);
+	backprop_free(&backprop);
 	tape_destroy(tape);
 }
 

@@ -10,8 +10,8 @@
 #include "convert/safetensors.h"
 #include "models/walrus/walrus.h"
 #include "nn/optimiser.h"
-#include "rollout/forecast.h"
-#include "train/loss.h"
+#include "rollout/autoregression.h"
+#include "train/backprop.h"
 
 /* A case's own file, then those that it borrows from, then the weights. */
 static struct safetensors *files[4];
@@ -121,7 +121,7 @@ static size_t reorder(const int n[3], const float *steps, float *ours, float *th
 	return count;
 }
 
-/* The context, and the target if there is one, as a learner takes them. */
+/* The context, and the target if there is one, as a batch holds them. */
 static float *our_frames(const struct task *task, struct array input)
 {
 	const struct array constant = get("constant"), target = get("target");
@@ -201,7 +201,13 @@ static struct network *golden_model(const struct task *task)
 {
 	static struct config config;
 	config = named_config(TINY);
-	config = (struct config){48, 8, 2, 2, 4 * 48, {32, 16}, .fields = config.fields};
+	config = (struct config){.hidden = 48,
+				 .inner = 8,
+				 .blocks = 2,
+				 .heads = 2,
+				 .mlp = 4 * 48,
+				 .tokens = {32, 16},
+				 .fields = config.fields};
 	if (get("weight.ape").value) {
 		config.rope = LEARNED_PER_AXIS;
 		for (int axis = 0; axis < 3; axis++)
@@ -210,7 +216,7 @@ static struct network *golden_model(const struct task *task)
 	return network_create(weights_declare(&config, task_ndim(task)), task);
 }
 
-static void place_weights(const struct network *model, struct tape *tape, bool learning)
+static void load_weights(const struct network *model, struct tape *tape, bool learning)
 {
 	struct parameters *all = (struct parameters *)&model->weights->all;
 	parameters_allocate(all, tape, learning);
@@ -226,22 +232,22 @@ static void check_outputs(const struct backend *device, enum storage operands)
 	float *predicted = allocate(frame, sizeof(float));
 	struct network *model = golden_model(&task);
 	struct tape *tape = tape_create(device, operands);
-	struct forecast forecast;
+	struct predictor predictor;
 	take_masks(model, 0);
 	for (int pass = 0; pass < 2; pass++) {
 		if (pass)
 			tape_commit(tape, "the case", "another machine");
-		place_weights(model, tape, false);
-		forecast_allocate(&forecast, model, tape);
+		load_weights(model, tape, false);
+		predictor_allocate(&predictor, model, tape);
 		network_prepare(model);
 		network_upload_masks(model);
 		for (int t = 0; t < task.context; t++)
-			forecast_set(&forecast, t, frames + t * frame);
+			predictor_set(&predictor, t, frames + t * frame);
 		output = fetch(tape->device,
-			       network_forward(model, forecast.context, task.context)->data,
+			       network_forward(model, predictor.context, task.context)->data,
 			       task.context * frame);
-		forecast_step(&forecast, NULL);
-		forecast_get(&forecast, predicted);
+		predictor_start(&predictor, NULL);
+		predictor_get(&predictor, predicted);
 	}
 
 	const double limit = operands == F32 ? 1e-4 : 4e-2;
@@ -263,7 +269,7 @@ static void check_outputs(const struct backend *device, enum storage operands)
 		next.value[i] = (next.value[i] - last[i]) / unit;
 	}
 	assert_within(distance(predicted, next.value, next.count), limit, "next");
-	device->forget(&forecast.routine);
+	device->forget(&predictor.routine);
 	tape_destroy(tape);
 }
 
@@ -337,28 +343,32 @@ static void check_training(const struct backend *device, enum storage operands)
 	const float *norms = losses.count > 1 ? numbers("grad_norm") : NULL;
 	const double limit = operands == F32 ? 1e-4 : 1e-2;
 	struct network *model = golden_model(&task);
-	struct learner *learner = learner_create(model, (struct objective){0});
+	struct backprop backprop = {.network = model};
+	loss_add(&backprop.loss, (struct loss_term){.type = &pointwise_loss,
+						    .weight = 100.0 / task.samples,
+						    .task = &model->task});
 	struct optimiser optimiser = {.clip = 10, .weight_decay = 1e-4};
 	struct tape *tape = tape_create(device, operands);
 	for (int pass = 0; pass < 2; pass++) {
-		place_weights(model, tape, true);
-		learner_allocate(learner, tape);
+		load_weights(model, tape, true);
+		backprop_allocate(&backprop, tape);
 		optimiser_allocate(&optimiser, tape, &model->weights->all);
 		if (pass == 0) {
-			learner_start(learner, 0);
+			forward_loss_backward(&backprop, 0);
 			optimiser_step(&optimiser);
 			tape_commit(tape, "the case", "another machine");
 		}
 	}
-	memcpy(learner->batch.frames, our_frames(&task, input),
+	memcpy(backprop.batch.frames, our_frames(&task, input),
 	       (task.context + 1) * task_frame(&task) * sizeof(float));
-	*learner->batch.weight = mean_error_weight(&task, 100);
 
 	for (size_t step = 0; step < losses.count; step++) {
 		take_masks(model, (long)step);
 		optimiser_prepare(&optimiser, 2e-4, weights_part(model->weights->ndim));
-		learner_start(learner, 0);
-		assert_within(fabs(learner_loss(learner) / losses.value[step] - 1), limit, "loss");
+		forward_loss_backward(&backprop, 0);
+		assert_within(
+			fabs(loss_value(&backprop.loss, tape->device) / losses.value[step] - 1),
+			limit, "loss");
 		if (step ==
 		    0) /* in bf16 the signs of small errors flip, and each flip counts in full */
 			check_gradients(model, operands == F32 ? 1e-4 : 0.25);
@@ -369,7 +379,7 @@ static void check_training(const struct backend *device, enum storage operands)
 	}
 	if (norms && operands == F32)
 		check_weights_after(model);
-	learner_free(learner);
+	backprop_free(&backprop);
 	optimiser_forget(&optimiser);
 	tape_destroy(tape);
 }

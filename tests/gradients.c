@@ -10,7 +10,7 @@
 #include "nn/optimiser.h"
 #include "nn/orthogonalise.h"
 #include "tests/devices.h"
-#include "train/loss.h"
+#include "train/backprop.h"
 
 #define PERIODIC \
 	{ \
@@ -36,66 +36,107 @@ static float *normals(gsl_rng *random, long count, float *values)
 	return values;
 }
 
-static struct learner *learner_for(const struct backend *device, struct task task,
-				   struct finetuning finetuning, gsl_rng *random)
+/* Stands in for the statistics that the profile term takes from a dataset. */
+static void create_profile_term(struct loss_term *term)
+{
+	static const struct profile_term channels[] = {
+		{{0.3F, 0.2F}, 1}, {{0, 0.1F}, 0}, {{0, 0.2F}, 0}};
+	const long levels = task_size(term->task, 1).levels;
+	memcpy(loss_constant(term, 0, 1, sizeof channels), channels, sizeof channels);
+	term->loss_count = task_series(term->task) * DIVIDE_UP(levels, PROFILE_BAND);
+	term->target_count = task_series(term->task) * 2 * levels;
+}
+
+static double mean_square_error(const struct task *task, const float *predicted,
+				const float *target, float *gradient)
+{
+	const long count = task->channels * task_cells(task);
+	double sum = 0;
+	for (long i = 0; i < count; i++) {
+		sum += pow(predicted[i] - target[i], 2);
+		gradient[i] += 2 * (predicted[i] - target[i]) / (float)count;
+	}
+	return sum / (double)count;
+}
+
+/* It has every kind of term, one on the host among them. */
+static struct loss loss_for(const struct task *task)
+{
+	static const struct loss_type on_host = {.on_host = mean_square_error};
+	static struct loss_type profiles = {.create = create_profile_term};
+	profiles.evaluate = profile_loss.evaluate;
+	const double weight = task->channels * task_scored_frames(task);
+	struct loss loss = {0};
+	loss_add(&loss, (struct loss_term){&pointwise_loss, weight, task, .measure = RMS_ERROR});
+	loss_add(&loss, (struct loss_term){&profiles, .task = task});
+	loss_add(&loss, (struct loss_term){&spectrum_loss, 0.9, .task = task});
+	loss_add(&loss, (struct loss_term){&on_host, 0.5, .task = task});
+	return loss;
+}
+
+static struct backprop *backprop_for(const struct backend *device, struct task task,
+				     struct finetuning finetuning, gsl_rng *random)
 {
 	static struct config config;
-	static const struct profile_term terms[] = {
-		{{0.3F, 0.2F}, 1}, {{0, 0.1F}, 0}, {{0, 0.2F}, 0}};
-	config = (struct config){
-		20, 5, 2, 2, 36, {4, 3}, .rope = LEARNED_ROPE, .fields = named_config(TINY).fields};
+	config = (struct config){.hidden = 20,
+				 .inner = 5,
+				 .blocks = 2,
+				 .heads = 2,
+				 .mlp = 36,
+				 .tokens = {4, 3},
+				 .rope = LEARNED_ROPE,
+				 .fields = named_config(TINY).fields};
 	const long count = task_cells(&task) + 8;
 	struct weights *weights = weights_to_finetune(&config, task_ndim(&task), finetuning);
-	struct learner *learner = learner_create(
-		network_create(weights, &task),
-		(struct objective){RMS_ERROR,
-				   normals(random, count, allocate(count, sizeof(float))), count,
-				   terms, .spectra.weight = 0.3F});
+	struct backprop *backprop = allocate(1, sizeof *backprop);
+	backprop->network = network_create(weights, &task);
+	backprop->noise =
+		(struct noise_table){normals(random, count, allocate(count, sizeof(float))), count};
+	backprop->loss = loss_for(&backprop->network->task);
 	struct tape *tape = tape_create(device, F32);
 	tape->slab_bytes = 40000; /* so that an image takes several */
 	for (int pass = 0; pass < 2; pass++) {
 		parameters_allocate(&weights->all, tape, true);
 		parameters_load(&weights->all, tape, (struct weight_source){lively_weights, random},
 				1);
-		learner_allocate(learner, tape);
+		backprop_allocate(backprop, tape);
 		if (pass == 0) {
-			learner_start(learner, 0);
+			forward_loss_backward(backprop, 0);
 			tape_commit(tape, "the test", "another machine");
 		}
 	}
 
-	const struct batch batch = learner->batch;
+	const struct batch batch = backprop->batch;
 	const long series = (long)task.samples * task.channels;
 	normals(random, (task.context + 1) * task_frame(&task), batch.frames);
 	for (long i = 0; i < 2 * series * task_size(&task, 1).levels; i++)
-		batch.profiles[i] = i % 3 ? 30 : -30; /* far from the kink of an absolute value */
+		batch.targets[i] = i % 3 ? 30 : -30; /* far from the kink of an absolute value */
 	for (long i = 0; i < task.context * series; i++)
 		batch.noise_starts[i] = 8 * (int)(i % 2);
 	normals(random, task.samples, batch.noise_shares);
-	*batch.weight = 1;
-	network_draw_masks(learner->model, 0, random);
-	return learner;
+	network_draw_masks(backprop->network, 0, random);
+	return backprop;
 }
 
-static double loss_at(struct learner *learner, const float *values)
+static double loss_at(struct backprop *backprop, const float *values)
 {
-	const struct parameters *all = &learner->model->weights->all;
-	learner->model->tape->device->upload(all->values, values,
-					     all->learned_count * sizeof(float));
-	learner_start(learner, 0);
-	return learner_loss(learner);
+	const struct parameters *all = &backprop->network->weights->all;
+	backprop->network->tape->device->upload(all->values, values,
+						all->learned_count * sizeof(float));
+	forward_loss_backward(backprop, 0);
+	return loss_value(&backprop->loss, backprop->network->tape->device);
 }
 
 /* The loss when one tensor of `values` has moved by `step` times `direction`. */
-static double loss_after_step(struct learner *learner, const float *values,
+static double loss_after_step(struct backprop *backprop, const float *values,
 			      const struct parameter *p, const float *direction, double step)
 {
-	const size_t bytes = learner->model->weights->all.learned_count * sizeof(float);
+	const size_t bytes = backprop->network->weights->all.learned_count * sizeof(float);
 	float *moved = memcpy(allocate(bytes, 1), values, bytes);
 	for (long i = 0; i < p->rows * p->columns; i++)
 		moved[p->offset + i / p->columns * p->stride + i % p->columns] +=
 			(float)(step * direction[i]);
-	const double loss = loss_at(learner, moved);
+	const double loss = loss_at(backprop, moved);
 	free(moved);
 	return loss;
 }
@@ -111,9 +152,9 @@ static void check_slopes(const struct backend *device, struct task task,
 	task.jitter = true;
 	task.normalisation.floor = 1e-5F;
 	gsl_rng *random = random_stream(1, 0);
-	struct learner *tested = learner_for(device, task, finetuning, random_stream(1, 0)),
-		       *on_cpu = learner_for(test_device(ON_CPU), task, finetuning, random);
-	const struct parameters *all = &tested->model->weights->all;
+	struct backprop *tested = backprop_for(device, task, finetuning, random_stream(1, 0)),
+			*on_cpu = backprop_for(test_device(ON_CPU), task, finetuning, random);
+	const struct parameters *all = &tested->network->weights->all;
 	const size_t bytes = all->learned_count * sizeof(float);
 	float *values = allocate(bytes, 1), *gradients = allocate(bytes, 1),
 	      *gradient = allocate(bytes, 1), *direction = allocate(bytes, 1);

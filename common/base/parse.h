@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+enum { UNSET = -1 }; /* An option that is not given is UNSET, or NAN if real, or NULL if a text. */
+
 #define RANGE_TO_END LONG_MAX
 
 /* first, first + step, ... up to and including last. All zero means "everything". */

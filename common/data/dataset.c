@@ -153,8 +153,7 @@ struct dataset *dataset_open(struct texts names, struct dataset_options options,
 	set->spacing = like ? like->spacing
 			    : (double)options.strides.first * frame_spacing(set, set->trajectories);
 	const struct dataset *pattern = like ? like : set;
-	for (struct trajectory *trajectory = set->trajectories;
-	     trajectory < set->trajectories + set->count; trajectory++) {
+	EACH_TRAJECTORY (trajectory, set) {
 		fit_trajectory(trajectory, pattern, options.steps);
 		if (options.own_fields)
 			continue;
@@ -200,8 +199,7 @@ const struct flow *dataset_find_copy(struct dataset *set, struct dataset *other)
 void dataset_limit_cache(struct dataset *set, size_t bytes)
 {
 	set->cache_limit = bytes;
-	for (struct trajectory *trajectory = set->trajectories;
-	     trajectory < set->trajectories + set->count; trajectory++) {
+	EACH_TRAJECTORY (trajectory, set) {
 		for (long i = 0; i < trajectory->frames && set->cache_bytes > bytes; i++) {
 			set->cache_bytes -=
 				trajectory->kept[i] ? dataset_frame_size(set) * sizeof(float) : 0;
@@ -214,8 +212,7 @@ void dataset_limit_cache(struct dataset *set, size_t bytes)
 void dataset_close(struct dataset *set)
 {
 	dataset_limit_cache(set, 0);
-	for (struct trajectory *trajectory = set->trajectories;
-	     trajectory < set->trajectories + set->count; trajectory++) {
+	EACH_TRAJECTORY (trajectory, set) {
 		free(trajectory->kept);
 		flow_close(trajectory->reader);
 	}

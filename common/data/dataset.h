@@ -30,6 +30,10 @@ struct dataset {
 	const struct trajectory *awake; /* only one file is open at a time */
 };
 
+#define EACH_TRAJECTORY(t, set) \
+	for (struct trajectory *t = (set)->trajectories; t < (set)->trajectories + (set)->count; \
+	     t++)
+
 /* A name is a file, or a folder of netCDF or HDF5 files; each trajectory is a trajectory. They must
  * agree in their cells and physics. `like` imposes its cells and step. */
 struct dataset *dataset_open(struct texts names, struct dataset_options options,

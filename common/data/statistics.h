@@ -19,18 +19,4 @@ void measure_z_scores(struct dataset *set, struct normalisation *normalisation);
 /* Raises `greatest` to the motion of a few frames, from first to last, of a few of the files. */
 void sample_motion(struct dataset *set, struct velocity_statistics *greatest);
 
-/* A frame's profiles, [channel, level, 2]: the mean and variance of c, and the mean square of each
- * velocity, in the second place. */
-void measure_profiles(const struct flow *flow, const float *channels, float *profiles);
-long profiles_size(const struct flow *flow);
-
-struct mean_growth {
-	long length;
-	float *profiles; /* for each step from the start of a file, their mean over the files */
-	struct profile_term terms[FIELD_COUNT];
-};
-
-/* The terms are `weight` times the mean error of the profiles, over their RMS change in a step. */
-struct mean_growth measure_growth(struct dataset *set, double weight);
-
 #endif

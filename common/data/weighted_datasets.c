@@ -74,7 +74,7 @@ int datasets_ndim(const struct datasets *datasets)
 	return planes == datasets->count ? 2 : planes == 0 ? 3 : ANY_NDIM;
 }
 
-void datasets_describe(const struct datasets *datasets, struct training_metadata *metadata)
+void datasets_set_metadata(const struct datasets *datasets, struct training_metadata *metadata)
 {
 	metadata->spacing = datasets->at->set->spacing;
 	nondimensional_cell(dataset_flow(datasets->at->set), metadata->cell);

@@ -37,12 +37,12 @@ int datasets_ndim(const struct datasets *datasets); /* 2, 3 or ANY_NDIM */
 
 /* The frame spacing and cell size that all samples share; zeros where they differ. The greatest
  * motion is raised to that of the flows. */
-void datasets_describe(const struct datasets *datasets, struct training_metadata *metadata);
+void datasets_set_metadata(const struct datasets *datasets, struct training_metadata *metadata);
 
 /* Adds the fields that the model lacks to its table. */
 void datasets_extend(const struct datasets *datasets, struct model *model);
 
-/* `choice` is one of NORMALISATION_NAMES, to measure anew, or -1 to keep the model's scales. */
+/* `choice` is one of NORMALISATION_NAMES, to measure anew, or UNSET to keep the model's scales. */
 void datasets_normalise(struct datasets *datasets, int choice, struct model *model);
 
 struct task weighted_dataset_task(const struct weighted_dataset *weighted_dataset,

@@ -14,6 +14,17 @@ long task_cells(const struct task *task)
 	return VOLUME(task->cells);
 }
 
+long task_series(const struct task *task)
+{
+	return (long)task->samples * task->channels;
+}
+
+/* Every context frame but the first predicts its successor. */
+int task_scored_frames(const struct task *task)
+{
+	return task->stacked ? 1 : MAX_OF(task->context - 1, 1);
+}
+
 long task_frame(const struct task *task)
 {
 	return task_cells(task) * task->channels * task->samples;

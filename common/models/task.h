@@ -45,6 +45,8 @@ struct task {
 
 int task_ndim(const struct task *task);
 long task_cells(const struct task *task);
+long task_series(const struct task *task); /* the channels of all the samples */
+int task_scored_frames(const struct task *task); /* the last outputs, which the loss compares */
 long task_frame(const struct task *task); /* values in one frame of all the samples */
 struct field_size task_size(const struct task *task, long frames);
 

@@ -8,12 +8,12 @@
 #include "base/random.h"
 #include "parallel/device.h"
 
-static void place(struct emulator *e, const struct model *model, struct network *network)
+static void allocate_all(struct emulator *e, const struct model *model, struct network *network)
 {
 	parameters_allocate(&e->weights->all, e->tape, false);
 	parameters_load(&e->weights->all, e->tape, model->source, 0);
 	parameters_pack(&e->weights->all, e->tape);
-	forecast_allocate(&e->forecast, network, e->tape);
+	predictor_allocate(&e->predictor, network, e->tape);
 	network_prepare(network);
 }
 
@@ -26,11 +26,11 @@ struct emulator *emulator_create(const struct model *model, const struct flow *g
 	e->weights = weights_declare(&model->config, task_ndim(&task));
 	e->tape = tape_create(device, operands);
 	struct network *network = network_create(e->weights, &task);
-	place(e, model, network);
-	forecast_step(&e->forecast, NULL);
+	allocate_all(e, model, network);
+	predictor_start(&e->predictor, NULL);
 	tape_commit(e->tape, "this rollout",
 		    "a shorter --context, a coarser grid or --precision bf16");
-	place(e, model, network);
+	allocate_all(e, model, network);
 	for (int i = 0; i < 2; i++)
 		e->staged[i] = staging_allocate(device, task_frame(&task) * sizeof(float));
 	return e;
@@ -40,105 +40,92 @@ void emulator_free(struct emulator *e)
 {
 	if (!e)
 		return;
-	e->tape->device->forget(&e->forecast.routine);
+	e->tape->device->forget(&e->predictor.routine);
 	for (int i = 0; i < 2; i++)
 		e->tape->device->release_staging(e->staged[i]);
-	network_free(e->forecast.model);
+	network_free(e->predictor.network);
 	tape_destroy(e->tape);
 	weights_free(e->weights);
 	free(e);
 }
 
-static size_t frame_size(const struct trajectory *t)
+/* The result is for free(). */
+static char *describe_excursion(const struct rollout *r, const float *c)
 {
-	return FIELD_COUNT * flow_cells(&t->source.flow);
-}
-
-/* For free(). */
-static char *describe_excursion(const struct trajectory *t, const float *c)
-{
-	const float *own = t->context->c_range;
+	const float *own = r->context->c_range;
 	float range[2] = {INFINITY, -INFINITY};
-	widen_range(c, flow_cells(&t->source.flow), range);
+	widen_range(c, flow_cells(&r->source.flow), range);
 	return format_text("c spans %.3g to %.3g, far outside the context's %.3g to %.3g", range[0],
 			   range[1], own[0], own[1]);
 }
 
-/* NULL, or what is wrong with the latest step; for free(). */
-static char *find_fault(struct trajectory *t, const float *channels)
+/* Returns why a frame that is beyond its limits ends the rollout, for free(); or NULL. */
+static char *find_fault(struct rollout *r, const float *channels)
 {
-	const struct flow *flow = &t->source.flow;
-	if (!field_beyond(flow, channels, t->c_limits))
-		return NULL;
+	const struct flow *flow = &r->source.flow;
 	const char *field = diverged_field(flow, channels);
 	if (field)
 		return format_text("%s is not finite or is far past anything physical", field);
-	char *excursion = describe_excursion(t, channels);
-	if (!t->keep_unphysical)
+	char *excursion = describe_excursion(r, channels);
+	if (!r->keep_unphysical)
 		return excursion;
-	note("%s: the rollout is unphysical from step %zu (t = %g s) on: %s", flow->name, t->step,
-	     t->source.times[t->step], excursion);
+	note("%s: the rollout is unphysical from step %zu (t = %g s) on: %s", flow->name, r->step,
+	     r->source.times[r->step], excursion);
 	free(excursion);
-	t->c_limits[0] = -DIVERGENCE;
-	t->c_limits[1] = DIVERGENCE;
+	r->loop.c_limits[0] = -DIVERGENCE;
+	r->loop.c_limits[1] = DIVERGENCE;
 	return NULL;
 }
 
-/* The frame is checked and used while the device works on the next. */
-struct frame trajectory_next(struct trajectory *t)
+struct frame rollout_next(struct rollout *r)
 {
-	const struct flow *flow = &t->source.flow;
-	struct emulator *e = t->emulator;
-	float *channels = e->staged[++t->step % 2];
-	const bool is_last = t->step + 1 == flow->frames;
-	forecast_get(&e->forecast, channels);
-	if (!is_last)
-		forecast_step(&e->forecast, t->random);
-	step_timer_mark(t->step_timer, t->step > 1 && !is_last);
-
-	char *fault = find_fault(t, channels);
+	const struct flow *flow = &r->source.flow;
+	float *channels = r->emulator->staged[++r->step % 2];
+	char *fault = autoregression_next(&r->loop, channels) ? find_fault(r, channels) : NULL;
+	step_timer_mark(r->step_timer, r->step > 1 && r->step + 1 < flow->frames);
 	if (fault)
-		t->failure = format_text("%s: the rollout diverged at step %zu (t = %g s): %s",
-					 flow->name, t->step, t->source.times[t->step], fault);
+		r->failure = format_text("%s: the rollout diverged at step %zu (t = %g s): %s",
+					 flow->name, r->step, r->source.times[r->step], fault);
 	free(fault);
 	to_flow_units(flow, channels);
 	struct frame frame = frame_within(flow, channels);
-	frame.time = t->source.times[t->step];
+	frame.time = r->source.times[r->step];
 	return frame;
 }
 
 static void read_step(struct source *source, size_t position, struct frame *frame)
 {
-	struct trajectory *t = (struct trajectory *)source;
-	float *const *staged = t->emulator->staged;
+	struct rollout *r = (struct rollout *)source;
+	float *const *staged = r->emulator->staged;
 	if (position == 0)
 		to_flow_units(&source->flow, staged[0]);
-	while (t->step < position && !t->failure)
-		trajectory_next(t);
-	const struct frame latest = frame_within(&source->flow, staged[t->step % 2]);
+	while (r->step < position && !r->failure)
+		rollout_next(r);
+	const struct frame latest = frame_within(&source->flow, staged[r->step % 2]);
 	frame_copy(&source->flow, &latest, frame);
 }
 
-void trajectory_begin(struct trajectory *t, long seed)
+void rollout_begin(struct rollout *r, long seed)
 {
-	struct emulator *e = t->emulator;
-	const float *range = t->context->c_range;
+	struct emulator *e = r->emulator;
+	const float *range = r->context->c_range;
 	const float margin = range[1] > range[0] ? range[1] - range[0] : 1;
-	t->c_limits[0] = fmaxf(range[0] - margin, -DIVERGENCE);
-	t->c_limits[1] = fminf(range[1] + margin, DIVERGENCE);
-	t->source.read = read_step;
-	t->random = random_stream(seed, MODEL_STREAM);
-	for (int i = 0; i < e->forecast.model->task.context; i++) {
-		memcpy(e->staged[0], t->context->frames + i * frame_size(t),
-		       frame_size(t) * sizeof(float));
-		forecast_set(&e->forecast, i, e->staged[0]);
+	const struct flow *flow = &r->source.flow;
+	const int context = e->predictor.network->task.context;
+	r->loop = autoregression_new(flow, context, context + (long)flow->frames - 1);
+	r->loop.c_limits[0] = fmaxf(range[0] - margin, -DIVERGENCE);
+	r->loop.c_limits[1] = fminf(range[1] + margin, DIVERGENCE);
+	r->source.read = read_step;
+	for (int i = 0; i < context; i++) {
+		memcpy(e->staged[0], r->context->frames + i * r->loop.frame_size,
+		       r->loop.frame_size * sizeof(float));
+		predictor_set(&e->predictor, i, e->staged[0]);
 	}
-	if (t->source.flow.frames > 1)
-		forecast_step(&e->forecast, t->random);
+	autoregression_begin(&r->loop, &e->predictor, random_stream(seed, MODEL_STREAM));
 }
 
-void trajectory_end(struct trajectory *t)
+void rollout_end(struct rollout *r)
 {
-	gsl_rng_free(t->random);
-	free(t->failure);
+	gsl_rng_free(r->loop.random);
+	free(r->failure);
 }

@@ -2,14 +2,14 @@
 #ifndef ROLLOUT_EMULATOR_H
 #define ROLLOUT_EMULATOR_H
 #include "nn/step_timer.h"
+#include "rollout/autoregression.h"
 #include "rollout/context.h"
-#include "rollout/forecast.h"
 
 struct emulator {
 	struct flow grid; /* only its cells and boundaries count */
 	struct weights *weights;
 	struct tape *tape;
-	struct forecast forecast;
+	struct predictor predictor;
 	float *staged[2]; /* one is written out while the other is filled */
 };
 
@@ -18,24 +18,23 @@ struct emulator *emulator_create(const struct model *model, const struct flow *g
 void emulator_free(struct emulator *emulator); /* it may be NULL */
 
 /* One rollout. As a source, its frame 0 is the context's last, and frame n is that of step n. */
-struct trajectory {
+struct rollout {
 	struct source source; /* on the model's grid, in the flow's units */
 	struct emulator *emulator;
 	const struct context *context;
 	struct step_timer *step_timer;
 	bool keep_unphysical; /* go on after c has left its limits */
 
-	gsl_rng *random;
-	size_t step; /* the latest */
-	float c_limits[2];
+	struct autoregression loop;
+	size_t step; /* the latest that was taken */
 	char *failure; /* NULL, or why the latest step is of no use */
 };
 
-/* The members before `random` must be set, but of the source only its flow and times. */
-void trajectory_begin(struct trajectory *trajectory, long seed);
-void trajectory_end(struct trajectory *trajectory);
+/* The members before `loop` must be set, but of the source only its flow and times. */
+void rollout_begin(struct rollout *rollout, long seed);
+void rollout_end(struct rollout *rollout);
 
 /* Takes a step. Its frame lasts until the next call but one. */
-struct frame trajectory_next(struct trajectory *trajectory);
+struct frame rollout_next(struct rollout *rollout);
 
 #endif

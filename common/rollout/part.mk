@@ -1,8 +1,8 @@
 libcommon_a_SOURCES += \
+	common/rollout/autoregression.c common/rollout/autoregression.h \
 	common/rollout/context.c common/rollout/context.h \
 	common/rollout/emulator.c common/rollout/emulator.h \
-	common/rollout/forecast.c common/rollout/forecast.h \
-	common/rollout/prediction.c common/rollout/prediction.h \
+	common/rollout/output.c common/rollout/output.h \
 	common/rollout/rollout.c common/rollout/rollout.h \
 	common/rollout/timeline.c common/rollout/timeline.h
 

@@ -12,11 +12,11 @@
 #include "parallel/numbered_outputs.h"
 #include "parallel/ranks.h"
 #include "rollout/emulator.h"
-#include "rollout/prediction.h"
+#include "rollout/output.h"
 
 struct job {
 	const struct model *model;
-	const struct rollouts *settings;
+	const struct rollout_options *options;
 	const struct backend *device;
 	enum storage operands;
 	struct numbered_set *outputs;
@@ -33,10 +33,11 @@ static bool nears_a_wall(const struct flow *flow, const struct frame *frame)
 	return measure_mixing(flow, frame).clearance < WALL_CLEARANCE;
 }
 
-static struct prediction *create_output(const struct job *job, const struct context *context,
-					const struct timeline *timeline, size_t number, long seed)
+static struct rollout_output *create_output(const struct job *job, const struct context *context,
+					    const struct timeline *timeline, size_t number,
+					    long seed)
 {
-	const struct rollouts *settings = job->settings;
+	const struct rollout_options *options = job->options;
 	struct flow flow = flow_copy(&context->input.flow);
 	struct attributes *attributes = &flow.attributes;
 	flow.frames = timeline->frames;
@@ -44,25 +45,25 @@ static struct prediction *create_output(const struct job *job, const struct cont
 	attribute_set_number(attributes, "context_frames", (double)timeline->context_frames);
 	attribute_set_number(attributes, "context_end", context_end(context));
 	attribute_remove(attributes, "rollout_steps");
-	if (settings->steps != UNTIL_A_WALL)
-		attribute_set_number(attributes, "rollout_steps", (double)settings->steps);
+	if (options->steps != UNTIL_A_WALL)
+		attribute_set_number(attributes, "rollout_steps", (double)options->steps);
 	attribute_set_number(attributes, "rollout_seed", (double)seed);
 	attribute_set_number(attributes, "profile_terms", job->model->metadata.profile_weight);
-	struct prediction *output =
-		prediction_create(numbered_member(job->outputs, number), &flow, settings->compress,
-				  settings->steps == UNTIL_A_WALL);
+	struct rollout_output *output =
+		rollout_output_create(numbered_member(job->outputs, number), &flow,
+				      options->compress, options->steps == UNTIL_A_WALL);
 	flow_free(&flow);
 	return output;
 }
 
 static void write_context(struct context *context, const struct timeline *timeline,
-			  struct prediction *output)
+			  struct rollout_output *output)
 {
 	struct track *track = track_open(&context->input, &context->input.flow, false);
 	for (size_t i = 0; i < timeline->context_frames; i++) {
 		struct frame frame = *track_at(track, timeline->frame_time[i]);
 		frame.time = timeline->frame_time[i];
-		prediction_write(output, &frame, false);
+		rollout_output_write(output, &frame, false);
 	}
 	track_close(track);
 }
@@ -75,20 +76,20 @@ static bool has_own_cells(const struct context *context)
 }
 
 /* Frames that need no resampling are written from where the device leaves them. */
-static void write_predictions(struct job *job, struct trajectory *trajectory,
-			      const struct timeline *timeline, struct prediction *output)
+static void write_predictions(struct job *job, struct rollout *rollout,
+			      const struct timeline *timeline, struct rollout_output *output)
 {
-	const struct flow *flow = &trajectory->context->input.flow;
-	const bool direct = has_own_cells(trajectory->context) && timeline_is_stepwise(timeline);
-	struct track *track = direct ? NULL : track_open(&trajectory->source, flow, false);
-	bool unbounded = job->settings->steps == UNTIL_A_WALL;
+	const struct flow *flow = &rollout->context->input.flow;
+	const bool direct = has_own_cells(rollout->context) && timeline_is_stepwise(timeline);
+	struct track *track = direct ? NULL : track_open(&rollout->source, flow, false);
+	bool unbounded = job->options->steps == UNTIL_A_WALL;
 	for (size_t i = timeline->context_frames; i < timeline->frames; i++) {
-		struct frame frame = direct ? trajectory_next(trajectory)
-					    : *track_at(track, timeline->frame_time[i]);
-		if (trajectory->failure)
+		struct frame frame =
+			direct ? rollout_next(rollout) : *track_at(track, timeline->frame_time[i]);
+		if (rollout->failure)
 			break;
 		frame.time = timeline->frame_time[i];
-		prediction_write(output, &frame, direct);
+		rollout_output_write(output, &frame, direct);
 		progress_update(&job->progress,
 				(double)job->finished + (double)(i + 1) / (double)timeline->frames,
 				NULL);
@@ -97,7 +98,7 @@ static void write_predictions(struct job *job, struct trajectory *trajectory,
 			break;
 		}
 	}
-	job->unbounded += unbounded && !trajectory->failure;
+	job->unbounded += unbounded && !rollout->failure;
 	if (track)
 		track_close(track);
 }
@@ -107,29 +108,28 @@ static void note_divergence(struct job *job, const char *failure)
 {
 	if (job->diverged++ == 0)
 		job->divergence = format_text("%s", failure);
-	if (!job->settings->keep_partial)
+	if (!job->options->keep_partial)
 		fail("%s; --keep-partial would keep the frames before it", failure);
 }
 
 static void roll_out(struct job *job, struct context *context, const struct timeline *timeline,
 		     size_t number)
 {
-	const long seed = job->settings->seed + (long)(number % job->settings->members);
-	struct prediction *output = create_output(job, context, timeline, number, seed);
-	struct trajectory trajectory = {
-		.source = {.flow = context->grid, .times = timeline->step_time},
-		.emulator = job->emulator,
-		.context = context,
-		.step_timer = &job->step_timer,
-		.keep_unphysical = job->settings->keep_unphysical};
-	trajectory.source.flow.frames = timeline->steps + 1;
-	trajectory_begin(&trajectory, seed);
+	const long seed = job->options->seed + (long)(number % job->options->members);
+	struct rollout_output *output = create_output(job, context, timeline, number, seed);
+	struct rollout rollout = {.source = {.flow = context->grid, .times = timeline->step_time},
+				  .emulator = job->emulator,
+				  .context = context,
+				  .step_timer = &job->step_timer,
+				  .keep_unphysical = job->options->keep_unphysical};
+	rollout.source.flow.frames = timeline->steps + 1;
+	rollout_begin(&rollout, seed);
 	write_context(context, timeline, output);
-	write_predictions(job, &trajectory, timeline, output);
-	if (trajectory.failure)
-		note_divergence(job, trajectory.failure);
-	prediction_finish(output, !trajectory.failure);
-	trajectory_end(&trajectory);
+	write_predictions(job, &rollout, timeline, output);
+	if (rollout.failure)
+		note_divergence(job, rollout.failure);
+	rollout_output_finish(output, !rollout.failure);
+	rollout_end(&rollout);
 	job->finished++;
 }
 
@@ -137,10 +137,10 @@ static void check_context(const struct job *job, const struct context *context)
 {
 	const struct training_metadata *trained = &job->model->metadata;
 	const struct flow *flow = &context->input.flow;
-	if (trained->greatest_motion.energy > 0 && !job->settings->extrapolate)
+	if (trained->greatest_motion.energy > 0 && !job->options->extrapolate)
 		require_familiar_motion(&context->grid, context->frames, trained->context,
 					context->step, trained->greatest_motion);
-	if (job->settings->steps == UNTIL_A_WALL &&
+	if (job->options->steps == UNTIL_A_WALL &&
 	    nears_a_wall(flow, &context->held[flow->frames - 1]))
 		fail("%s: the layer is already near the top or bottom at t = %g s, which is where "
 		     "a rollout stops by default; give --steps, or an earlier --start",
@@ -166,14 +166,14 @@ static void note_resampling(struct job *job, const struct context *context,
 /* Outputs are numbered by file and then by member. */
 static void roll_out_share(struct job *job, struct share own)
 {
-	const struct rollouts *settings = job->settings;
-	const size_t members = settings->members, end = own.first + own.count;
+	const struct rollout_options *options = job->options;
+	const size_t members = options->members, end = own.first + own.count;
 	for (size_t number = own.first; number < end;) {
 		const size_t file = number / members;
-		struct context *context = context_read(settings->files.item[file], settings->start,
-						       job->model, settings->input);
+		struct context *context = context_read(options->files.item[file], options->start,
+						       job->model, &options->input);
 		check_context(job, context);
-		struct timeline timeline = timeline_plan(context, settings->steps, settings->every);
+		struct timeline timeline = timeline_plan(context, options->steps, options->every);
 		note_resampling(job, context, &timeline);
 		if (!job->emulator || !same_grid(&job->emulator->grid, &context->grid)) {
 			emulator_free(job->emulator);
@@ -222,16 +222,16 @@ static void report_divergences(const struct job *job, size_t outputs)
 	fail("%s; the output has the frames before it", job->divergence);
 }
 
-void roll_out_files(const struct model *model, const struct rollouts *settings,
+void roll_out_files(const struct model *model, const struct rollout_options *options,
 		    const struct backend *device, enum storage operands)
 {
-	const size_t outputs = settings->files.count * settings->members;
+	const size_t outputs = options->files.count * options->members;
 	const struct share own = ranks_share(outputs, ranks.rank);
-	struct job job = {model,
-			  settings,
-			  device,
-			  operands,
-			  numbered_begin(settings->output, outputs),
+	struct job job = {.model = model,
+			  .options = options,
+			  .device = device,
+			  .operands = operands,
+			  .outputs = numbered_begin(options->output, outputs),
 			  .progress = progress_begin("rollouts", (double)own.count)};
 	note_caveats(model);
 	if (outputs < (size_t)ranks.count)

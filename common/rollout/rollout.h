@@ -5,13 +5,13 @@
 #include "io/flow/options.h"
 #include "rollout/timeline.h"
 
-struct rollouts {
+struct rollout_options {
 	struct texts files;
 	const char *output; /* numbered by file and then member, if there are several */
-	const struct input_options *input;
+	struct input_options input;
 	long start; /* the input's frame at which the context begins */
 	long steps; /* predicted frames to write, or UNTIL_A_WALL */
-	double every; /* s between written frames, or 0 for the input's times */
+	double every; /* s between written frames, or NAN for the input's times */
 	long seed; /* a member's seed is this plus its number */
 	int members;
 	bool extrapolate; /* accept velocities that are unlike those of training */
@@ -19,7 +19,7 @@ struct rollouts {
 };
 
 /* The model's context length must be set. */
-void roll_out_files(const struct model *model, const struct rollouts *settings,
+void roll_out_files(const struct model *model, const struct rollout_options *options,
 		    const struct backend *device, enum storage operands);
 
 #endif

@@ -9,9 +9,9 @@
 
 static double frame_time(const struct context *context, double every, size_t frame)
 {
-	return every > 0 ? context_snap(context, context->times[0] + (double)frame * every,
-					SAME_TIME * fmin(every, context->interval))
-			 : context_time(context, frame);
+	return !isnan(every) ? context_snap(context, context->times[0] + (double)frame * every,
+					    SAME_TIME * fmin(every, context->interval))
+			     : context_time(context, frame);
 }
 
 static size_t frames_until(const struct context *context, double every, double end)

@@ -3,7 +3,7 @@
 #define ROLLOUT_TIMELINE_H
 #include "rollout/context.h"
 
-enum { UNTIL_A_WALL = -1 };
+enum { UNTIL_A_WALL = UNSET };
 #define LONGEST_ROLLOUT 10.0 /* in sqrt(H / A g): a layer with alpha = 0.005 has filled the box */
 
 struct timeline {
@@ -15,7 +15,7 @@ struct timeline {
 
 /*
  * For `predicted` frames after the context, or for UNTIL_A_WALL as many as LONGEST_ROLLOUT holds.
- * They are `every` seconds apart, or at the input's times if that is 0.
+ * They are `every` seconds apart, or at the input's times if that is NAN.
  */
 struct timeline timeline_plan(const struct context *context, long predicted, double every);
 void timeline_free(struct timeline *timeline);

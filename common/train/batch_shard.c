@@ -2,44 +2,46 @@
 
 #include "kernels/storage.h"
 
-static struct span share_of(int count, int sharer, int sharers)
+static struct span share_of(int count, int part, int parts)
 {
-	const int first = (int)((long)sharer * count / sharers);
-	return (struct span){first, (int)((sharer + 1L) * count / sharers) - first};
+	const int first = (int)((long)part * count / parts);
+	return (struct span){first, (int)((part + 1L) * count / parts) - first};
 }
 
-static int sharer_with(int item, int count, int sharers)
+static int part_with(int item, int count, int parts)
 {
-	return (int)(((item + 1L) * sharers - 1) / count);
+	return (int)(((item + 1L) * parts - 1) / count);
 }
 
-static struct batch_shard grid_of(int passes, int samples, int columns, int ranks)
+static struct batch_shard grid_of(int micro_batches, int samples, int columns, int ranks)
 {
-	return (struct batch_shard){passes, samples, MIN_OF(passes, ranks / columns),
+	return (struct batch_shard){.micro_batches = micro_batches,
+				    .samples = samples,
+				    .rows = MIN_OF(micro_batches, ranks / columns),
 				    .columns = columns};
 }
 
-static int heaviest_load(struct batch_shard p)
+static int heaviest_load(struct batch_shard s)
 {
-	return DIVIDE_UP(p.passes, p.rows) * DIVIDE_UP(p.samples, p.columns);
+	return DIVIDE_UP(s.micro_batches, s.rows) * DIVIDE_UP(s.samples, s.columns);
 }
 
-struct batch_shard batch_shard_of(int passes, int samples, int rank, int ranks)
+struct batch_shard batch_shard_of(int micro_batches, int samples, int rank, int ranks)
 {
-	struct batch_shard p = grid_of(passes, samples, 1, ranks);
+	struct batch_shard s = grid_of(micro_batches, samples, 1, ranks);
 	for (int columns = 2; columns <= MIN_OF(samples, ranks); columns++) {
-		const struct batch_shard wider = grid_of(passes, samples, columns, ranks);
-		if (heaviest_load(wider) <= heaviest_load(p)) /* if equal, it needs less memory */
-			p = wider;
+		const struct batch_shard wider = grid_of(micro_batches, samples, columns, ranks);
+		if (heaviest_load(wider) <= heaviest_load(s)) /* A tie saves memory. */
+			s = wider;
 	}
-	if (rank < p.rows * p.columns)
-		p.own_passes = share_of(passes, rank / p.columns, p.rows);
-	p.own_samples = share_of(samples, rank % p.columns, p.columns);
-	return p;
+	if (rank < s.rows * s.columns)
+		s.own_micro_batches = share_of(micro_batches, rank / s.columns, s.rows);
+	s.own_samples = share_of(samples, rank % s.columns, s.columns);
+	return s;
 }
 
-int rank_with_sample(const struct batch_shard *p, int pass, int sample)
+int rank_with_sample(const struct batch_shard *s, int micro, int sample)
 {
-	return sharer_with(pass, p->passes, p->rows) * p->columns +
-	       sharer_with(sample, p->samples, p->columns);
+	return part_with(micro, s->micro_batches, s->rows) * s->columns +
+	       part_with(sample, s->samples, s->columns);
 }

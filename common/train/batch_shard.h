@@ -1,6 +1,6 @@
 /*
- * How ranks share a step's samples. They form a grid: each row takes some of the passes, and each
- * rank of the row some of those passes' samples. Any ranks beyond the grid take none.
+ * How ranks share a step's samples. They form a grid: each row takes some of the micro-batches, and
+ * each rank of the row some of their samples. Any ranks beyond the grid take none.
  */
 #ifndef TRAIN_BATCH_SHARD_H
 #define TRAIN_BATCH_SHARD_H
@@ -10,15 +10,15 @@ struct span {
 };
 
 struct batch_shard {
-	int passes, samples; /* of a step, and of each pass */
+	int micro_batches, samples; /* in a step, and in each micro-batch */
 	int rows, columns;
-	struct span own_passes; /* none, for a rank beyond the grid */
+	struct span own_micro_batches; /* none, for a rank beyond the grid */
 	struct span own_samples; /* at least one */
 };
 
 /* Takes the grid in which the busiest rank has the fewest samples. */
-struct batch_shard batch_shard_of(int passes, int samples, int rank, int ranks);
+struct batch_shard batch_shard_of(int micro_batches, int samples, int rank, int ranks);
 
-int rank_with_sample(const struct batch_shard *batch_shard, int pass, int sample);
+int rank_with_sample(const struct batch_shard *shard, int micro, int sample);
 
 #endif

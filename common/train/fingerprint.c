@@ -9,8 +9,7 @@
 static uint32_t add_dataset(uint32_t sum, struct dataset *set, double weight)
 {
 	const size_t bytes = dataset_frame_size(set) * sizeof(float);
-	for (const struct trajectory *trajectory = set->trajectories;
-	     trajectory < set->trajectories + set->count; trajectory++) {
+	EACH_TRAJECTORY (trajectory, set) {
 		const double facts[] = {weight, (double)trajectory->frames,
 					(double)trajectory->stride};
 		sum = checksum(sum, facts, sizeof facts);
@@ -30,7 +29,7 @@ static uint32_t sum_of_datasets(const struct datasets *datasets)
 	return sum;
 }
 
-/* And of where each lies in the optimiser's array. */
+/* The checksum also covers where each tensor lies in the optimiser's array. */
 static uint32_t sum_of_weights(const struct parameters *set, const struct model *model)
 {
 	float *values = allocate(parameters_largest(set), sizeof *values);
@@ -48,7 +47,7 @@ static uint32_t sum_of_weights(const struct parameters *set, const struct model 
 
 struct attributes run_fingerprint(const struct run *run)
 {
-	const struct training *t = run->settings;
+	const struct training_options *t = run->options;
 	const struct model *model = run->model;
 	const struct fingerprint_entry numbers[] = {
 		{"steps", (double)t->steps},
@@ -65,7 +64,7 @@ struct attributes run_fingerprint(const struct run *run)
 		{"precision", t->precision},
 		{"checksum_of_training_files", sum_of_datasets(run->datasets)},
 		{"checksum_of_validation_files",
-		 run->held_out ? add_dataset(0, run->held_out, 1) : 0},
+		 run->validation_set ? add_dataset(0, run->validation_set, 1) : 0},
 		{"checksum_of_starting_weights", sum_of_weights(&run->weights->all, model)},
 	};
 	struct attributes all = {0};
@@ -75,9 +74,9 @@ struct attributes run_fingerprint(const struct run *run)
 	fingerprint_add(&all, numbers, COUNT_OF(numbers));
 	if (t->recipe.inherited)
 		attribute_set_number(&all, RECIPE_INHERITED, 1);
-	if (run->held_out) {
+	if (run->validation_set) {
 		attribute_set_number(&all, "select", t->select);
-		attribute_set_number(&all, "validate_every", (double)t->validate_every);
+		attribute_set_number(&all, "validate_every", (double)MAX_OF(t->validate_every, 0));
 		attribute_set_number(&all, "validate_after", (double)t->validate_after);
 	}
 	return all;

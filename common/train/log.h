@@ -1,53 +1,57 @@
-/* The record of a training run: its table of losses, and the best weights so far. */
+/* The training log: a row for each step, and which step has validated best so far. */
 #ifndef TRAIN_LOG_H
 #define TRAIN_LOG_H
 #include "io/netcdf/attributes.h"
 #include "io/table/table.h"
 #include "train/validation.h"
 
-/* A row of the log. */
+/* Whatever a step has not measured is NAN. */
 struct step_result {
 	double number; /* from 1; 0 for the starting weights */
 	double rate;
-	double losses[2]; /* the means over samples from the files, and over rollouts; or NAN */
-	double norm;
-	double scores[SCORES]; /* NAN unless validated */
+	double loss, rollout_loss; /* the means over samples from the files, and over rollouts */
+	double gradient_norm;
+	double scores[SCORES]; /* of validation */
 };
-enum { STEP_COLUMNS = sizeof(struct step_result) / sizeof(double) };
+struct step_result step_result_new(long number);
+bool has_diverged(const struct step_result *step);
+
+/* A step as a row of the table, and of a saved state. */
+enum { STEP_COLUMNS = 5 + SCORES };
+void step_to_row(struct step_result step, double row[STEP_COLUMNS]);
+struct step_result step_from_row(const double row[STEP_COLUMNS]);
 
 struct training_log {
 	enum score select;
 	struct table_writer *table; /* or NULL */
-	long steps, room;
-	struct step_result *entries; /* one for each step so far */
+	long steps, capacity;
+	double (*rows)[STEP_COLUMNS]; /* one for each step so far */
 	double recent_loss;
-	struct step_result start, best; /* the number of each is -1 until it is validated */
+	struct step_result start, best; /* the number of each is UNSET until it is validated */
 };
 
-static inline bool training_log_has_best(const struct training_log *book)
+static inline bool training_log_has_best(const struct training_log *log)
 {
-	return book->best.number >= 0;
+	return log->best.number >= 0;
 }
 
-/* Whether no step so far has validated as well as the starting weights. */
-static inline bool training_log_keeps_start(const struct training_log *book)
+/* Returns whether no step so far has validated as well as the starting weights. */
+static inline bool training_log_keeps_start(const struct training_log *log)
 {
-	return book->best.number == 0;
+	return log->best.number == 0;
 }
 
 struct training_log training_log_open(const char *table, enum score select);
 
-bool has_diverged(const struct step_result *step);
-
 /* Returns whether this step's validation is the best yet. Of equal ones, the later wins. */
-bool training_log_enter(struct training_log *book, const struct step_result *step);
+bool training_log_add(struct training_log *log, struct step_result step);
 
-/* Before any step: the scores of the weights that finetuning starts from. */
-void training_log_enter_start(struct training_log *book, const double scores[SCORES]);
+/* Records the scores of the weights that finetuning starts from, before any step. */
+void training_log_add_start(struct training_log *log, const double scores[SCORES]);
 
 /* Says how the run ended, and notes it in the checkpoint's attributes. */
-void training_log_conclude(const struct training_log *book, long steps,
+void training_log_conclude(const struct training_log *log, long steps,
 			   struct attributes *attributes);
-void training_log_close(struct training_log *book);
+void training_log_close(struct training_log *log);
 
 #endif

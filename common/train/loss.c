@@ -3,220 +3,131 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "parallel/collectives.h"
-#include "parallel/device.h"
 
-static long series_count(const struct task *task)
+#define EACH_TERM(term, loss) \
+	for (struct loss_term *term = (loss)->terms; term < (loss)->terms + (loss)->count; term++)
+
+void *loss_constant(struct loss_term *term, int slot, long count, size_t size)
 {
-	return (long)task->samples * task->channels;
+	term->constants[slot].bytes = count * size;
+	return term->constants[slot].host = allocate(count, size);
 }
 
-static int scored_frames(const struct task *task)
+void loss_add(struct loss *loss, struct loss_term term)
 {
-	return task->stacked ? 1 : MAX_OF(task->context - 1, 1);
-}
-
-/* Lays a batch out at `memory`, unless that is NULL, and returns its size in bytes. */
-static size_t lay_out(struct batch *batch, float *memory, const struct task *task)
-{
-	const long series = series_count(task);
-	const long profiles = (task->context + 1) * task_frame(task);
-	const long starts = profiles + 2 * series * task_size(task, 1).levels;
-	const long shares = starts + task->context * series, weight = shares + task->samples;
-	if (memory)
-		*batch = (struct batch){memory, memory + profiles, (int *)(memory + starts),
-					memory + shares, memory + weight};
-	return (weight + 1) * sizeof(float);
-}
-
-/* The pointwise losses, and then those of the profiles. Those of the spectra follow. */
-static long losses_before_spectra(const struct learner *l)
-{
-	const struct task *task = &l->model->task;
-	const long bands = DIVIDE_UP(task_size(task, 1).levels, PROFILE_BAND);
-	return series_count(task) * (scored_frames(task) + (l->objective.terms ? bands : 0));
-}
-
-static long loss_count(const struct learner *l)
-{
-	return losses_before_spectra(l) +
-	       spectrum_term_losses(&l->objective.spectra, &l->model->task);
-}
-
-float mean_error_weight(const struct task *task, double factor)
-{
-	int varying = 0;
-	for (int c = 0; c < task->channels; c++)
-		varying +=
-			task->roles[c] == PREDICTED || (task->roles[c] == FILLER && !task->stacked);
-	return (float)(factor / (varying * task->samples * scored_frames(task)));
-}
-
-/* A random walk over the context, scaled by its last change, or that out of a lone frame. */
-static const float *noisy_context(const struct learner *l)
-{
-	struct tape *tape = l->model->tape;
-	const struct task *task = &l->model->task;
-	const float *clean = l->sent.frames,
-		    *latest = clean + MAX_OF(task->context - 1, 1) * task_frame(task);
-	float *noisy = tape_floats(tape, task->context * task_frame(task));
-	float *change = tape_floats(tape, series_count(task));
-	measure_rms(task, tape, 1, latest, latest - task_frame(task), change);
-	tape->device->add_noise((struct add_noise){.size = task_size(task, task->context),
-						   .clean = clean,
-						   .share = l->sent.noise_shares,
-						   .change = change,
-						   .live = task->live,
-						   .normals = l->normals,
-						   .starts = l->sent.noise_starts,
-						   .noisy = noisy});
-	return noisy;
-}
-
-static void score_cells(const struct learner *l, const float *context, struct tensor *output)
-{
-	struct tape *tape = l->model->tape;
-	const struct task *task = &l->model->task;
-	const long frames = scored_frames(task), groups = frames * series_count(task);
-	const struct error error = {
-		.increment = task_increment(task, context, frames, output->data),
-		.target = l->sent.frames + (task->context + 1 - frames) * task_frame(task),
-		.measure = l->objective.measure};
-	float *doutput = tensor_gradient(tape, output).data;
-	float *sums = tape_floats(tape, groups * error.increment.size.levels);
-	float *slopes = tape_floats(tape, groups);
-	tape->device->level_errors((struct level_errors){error, sums});
-	tape->device->series_losses(
-		(struct series_losses){error, sums, l->sent.weight, l->losses, slopes});
-	tape->device->error_gradient((struct error_gradient){error, slopes, doutput});
-}
-
-static void score_profiles(const struct learner *l, const float *context,
-			   const struct tensor *output)
-{
-	struct tape *tape = l->model->tape;
-	const struct task *task = &l->model->task;
-	const long last = (scored_frames(task) - 1) * task_frame(task);
-	const struct increment increment =
-		task_increment(task, context, 1, (const float *)output->data + last);
-	const long levels = series_count(task) * increment.size.levels;
-	struct moments *moments = tape_bytes(tape, levels * sizeof *moments);
-	float *slopes = tape_floats(tape, 2 * levels);
-	tape->device->advance((struct advance){increment, l->next});
-	tape->device->level_moments((struct level_moments){increment.size, l->next, NULL, moments});
-	tape->device->profile_losses((struct profile_losses){
-		.size = increment.size,
-		.moments = moments,
-		.terms = l->terms,
-		.targets = l->sent.profiles,
-		.losses = l->losses + scored_frames(task) * series_count(task),
-		.slopes = slopes});
-	tape->device->profile_gradient(
-		(struct profile_gradient){increment, slopes, (float *)output->gradient + last});
-	if (l->objective.spectra.weight > 0)
-		spectrum_term_score(
-			&l->objective.spectra, task, tape,
-			(struct spectrum_score){increment, l->next,
-						l->sent.frames + task->context * task_frame(task),
-						l->losses + losses_before_spectra(l),
-						(float *)output->gradient + last});
-}
-
-static void work_through(const struct learner *l)
-{
-	struct tape *tape = l->model->tape;
-	tape_start(tape);
-	const float *context = l->objective.normals ? noisy_context(l) : l->sent.frames;
-	network_prepare(l->model);
-	struct tensor *output = network_forward(l->model, context, scored_frames(&l->model->task));
-	score_cells(l, context, output);
-	if (l->objective.terms)
-		score_profiles(l, context, output);
-	tape_backward(tape);
-}
-
-static void issue_pass(void *learner)
-{
-	struct learner *l = learner;
-	struct tape *tape = l->model->tape;
-	const struct parameters *set = &l->model->weights->all;
-	if (l->kind & SUMS_OVER_RANKS)
-		reduction_begin(&l->reduction, tape);
-	if (l->kind & WITHOUT_SAMPLES) {
-		tape_clear(tape, set->gradients, set->learned_count * sizeof(float));
-	} else {
-		if (!(l->kind & ADDS))
-			parameters_clear_gradients(set, tape);
-		work_through(l);
-	}
-	if (l->kind & SUMS_OVER_RANKS)
-		reduction_end(&l->reduction);
-}
-
-struct learner *learner_create(struct network *model, struct objective objective)
-{
-	struct learner *l = allocate(1, sizeof *l);
-	*l = (struct learner){.model = model, .objective = objective};
-	return l;
-}
-
-void learner_allocate(struct learner *l, struct tape *tape)
-{
-	const struct task *task = &l->model->task;
-	const struct objective *o = &l->objective;
-	const size_t bytes = lay_out(NULL, NULL, task);
-	network_allocate(l->model, tape);
-	lay_out(&l->sent, tape_bytes(tape, bytes), task);
-	if (!tape_is_dry_run(tape))
-		lay_out(&l->batch, staging_allocate(tape->device, bytes), task);
-	if (o->normals)
-		l->normals = tape_constant(tape, o->normals, o->normal_count * sizeof(float));
-	if (o->terms) {
-		l->terms = tape_constant(tape, o->terms, task->channels * sizeof *o->terms);
-		l->next = tape_floats(tape, task_frame(task));
-	}
-	if (o->spectra.weight > 0)
-		spectrum_term_allocate(&l->objective.spectra, task, tape);
-	l->losses = tape_floats(tape, loss_count(l));
-	for (int kind = 0; kind < PASS_KINDS; kind++)
-		l->passes[kind] = (struct routine){.issue = issue_pass, .context = l};
-}
-
-void learner_free(struct learner *l)
-{
-	const struct backend *device = l->model->tape->device;
-	for (int kind = 0; kind < PASS_KINDS; kind++)
-		device->forget(&l->passes[kind]);
-	free(l->reduction.last_layers);
-	device->release_staging(l->batch.frames);
-	free(l);
-}
-
-void learner_start(struct learner *l, unsigned kind)
-{
-	const struct backend *device = l->model->tape->device;
-	device->upload(l->sent.frames, l->batch.frames, lay_out(NULL, NULL, &l->model->task));
-	network_upload_masks(l->model);
-	l->kind = kind;
-	if (kind & SUMS_OVER_RANKS)
-		run_with_collectives(device, &l->passes[kind]);
+	if (term.type->on_host)
+		term.loss_count = 1;
 	else
-		device->run(&l->passes[kind]);
+		term.type->create(&term);
+	loss->terms = reallocate(loss->terms, loss->count + 1, sizeof term);
+	loss->terms[loss->count++] = term;
+	loss->loss_count += term.loss_count;
+	loss->target_count += term.target_count;
+	loss->uses_host |= term.type->on_host != NULL;
 }
 
-double learner_loss(const struct learner *l)
+void loss_allocate(struct loss *loss, struct tape *tape)
 {
-	const long count = loss_count(l);
-	float *losses = allocate(count, sizeof *losses);
-	l->model->tape->device->download(losses, l->losses, count * sizeof *losses);
+	EACH_TERM (term, loss) {
+		struct constant *c = term->constants;
+		for (; c < term->constants + COUNT_OF(term->constants) && c->host; c++)
+			c->device = tape_constant(tape, c->host, c->bytes);
+	}
+	if (loss->count > 1)
+		loss->predicted = tape_floats(tape, task_frame(loss->terms->task));
+	loss->losses = tape_floats(tape, loss->loss_count);
+}
+
+void loss_free(struct loss *loss)
+{
+	EACH_TERM (term, loss) {
+		for (size_t i = 0; i < COUNT_OF(term->constants); i++)
+			free(term->constants[i].host);
+		free(term->state);
+	}
+	free(loss->terms);
+}
+
+void loss_make_targets(const struct loss *loss, const struct batch *batch)
+{
+	float *targets = batch->targets;
+	EACH_TERM (term, loss) {
+		if (term->type->make_targets)
+			term->type->make_targets(term, batch, targets);
+		targets += term->target_count;
+	}
+}
+
+static float *download(const struct backend *device, const float *from, long count)
+{
+	float *values = allocate(count, sizeof *values);
+	device->download(values, from, count * sizeof *values);
+	return values;
+}
+
+/* The chain rule leads from the prediction to the output: see struct increment. */
+static void evaluate_on_host(const struct loss_term *term, const struct backend *device,
+			     struct loss_arrays a)
+{
+	const struct task *task = term->task;
+	const long size = task_frame(task), cells = task_cells(task);
+	float *predicted = download(device, a.predicted, size);
+	float *target = download(device, a.target, size);
+	float *doutput = download(device, a.doutput, size);
+	float *scales = download(device, a.last.scales, task_series(task));
+	float *gradient = allocate(size, sizeof *gradient);
+	double sum = 0;
+	for (long at = 0; at < size; at += size / task->samples)
+		sum += term->type->on_host(task, predicted + at, target + at, gradient + at);
+	for (long series = 0; series < task_series(task); series++)
+		if (task->roles[series % task->channels] == PREDICTED)
+			for (long i = series * cells; i < (series + 1) * cells; i++)
+				doutput[i] += (float)term->weight * scales[series] * gradient[i];
+	device->upload(a.doutput, doutput, size * sizeof *doutput);
+	device->upload(a.losses, &(float){(float)(term->weight * sum)}, sizeof(float));
+	free(predicted), free(target), free(doutput), free(scales), free(gradient);
+}
+
+void loss_evaluate(const struct loss *loss, struct tape *tape, const struct batch *batch,
+		   const float *context, struct tensor *output)
+{
+	const struct task *task = loss->terms->task;
+	const long frame = task_frame(task), last = (task_scored_frames(task) - 1) * frame;
+	float *doutput = tensor_gradient(tape, output).data;
+	struct loss_arrays a = {
+		.context = context,
+		.output = output,
+		.last = task_increment(task, context, 1, (const float *)output->data + last),
+		.predicted = loss->predicted,
+		.target = batch->frames + task->context * frame,
+		.targets = batch->targets,
+		.losses = loss->losses,
+		.doutput = doutput + last};
+	if (loss->predicted)
+		tape->device->advance((struct advance){a.last, loss->predicted});
+	if (batch->of_rollouts) { /* Some terms are left out, the pointwise one among them. */
+		tape_clear(tape, doutput, (last + frame) * sizeof *doutput);
+		tape_clear(tape, loss->losses, loss->loss_count * sizeof *loss->losses);
+	}
+	EACH_TERM (term, loss) {
+		const struct tensor *mark = tape->newest;
+		const bool applies = !batch->of_rollouts || term->type->on_rollouts;
+		if (applies && term->type->evaluate)
+			term->type->evaluate(term, tape, a);
+		else if (applies && !tape_is_dry_run(tape))
+			evaluate_on_host(term, tape->device, a);
+		tape_release(tape, mark, NULL);
+		a.targets += term->target_count;
+		a.losses += term->loss_count;
+	}
+}
+
+double loss_value(const struct loss *loss, const struct backend *device)
+{
+	float *losses = download(device, loss->losses, loss->loss_count);
 	double total = 0;
-	for (long i = 0; i < count; i++)
+	for (long i = 0; i < loss->loss_count; i++)
 		total += losses[i];
 	free(losses);
 	return total;
-}
-
-void learner_next(const struct learner *l, float *next)
-{
-	l->model->tape->device->download(next, l->next, task_frame(&l->model->task) * sizeof *next);
 }

@@ -1,62 +1,89 @@
-/* The loss of a batch and its gradient, on the device. */
+/* The loss is a weighted sum of terms. Each has a file of its own, and loss_terms.h lists them. */
 #ifndef TRAIN_LOSS_H
 #define TRAIN_LOSS_H
-#include "models/network.h"
-#include "nn/gradient_reduction.h"
-#include "train/spectrum_loss.h"
+#include "data/dataset.h"
+#include "train/batch.h"
+#include "train/loss_terms.h"
 
-/* Every context frame but the first predicts its successor; if stacked, only the last. */
-struct objective {
+/* A term for one task. */
+struct loss_term {
+	const struct loss_type *type;
+	double weight; /* of one sample's loss; it includes the mean over a step's samples */
+	const struct task *task;
+	struct dataset *dataset;
 	enum error_measure measure;
-	const float *normals; /* for noise on the context: `normal_count` of them, or NULL */
-	long normal_count;
-	const struct profile_term *terms; /* [channel], for the last prediction; or NULL */
-	struct spectrum_term spectra; /* likewise, and only beside those terms */
+
+	/* The type's create() sets those of these that it needs. */
+	long loss_count; /* the numbers that evaluate() writes, whose sum is the term */
+	long target_count; /* the numbers that make_targets() writes */
+	struct constant {
+		void *host;
+		size_t bytes;
+		const void *device;
+	} constants[3];
+	void *state; /* on the host, for free() */
 };
 
-/* What changes from batch to batch. These arrays lie in one block, on the host or on the device. */
-struct batch {
-	float *frames; /* the context and one more */
-	float *profiles; /* [series, level, 2]: the profile terms' targets */
-	int *noise_starts; /* [context frame, series]: into the normals, multiples of 8 */
-	float *noise_shares; /* [sample]: of each field's latest RMS change */
-	float *weight; /* one number, for the error of each field of each frame */
+/* For create(): zeroed memory to fill, which evaluate() finds at constants[slot].device. */
+void *loss_constant(struct loss_term *term, int slot, long count, size_t size);
+
+/* What evaluate() works on. All arrays are on the device, and frames are [sample, channel, cell].
+ */
+struct loss_arrays {
+	const float *context;
+	const struct tensor *output; /* the network's, for all scored frames */
+	struct increment last; /* how its last frame gives `predicted` */
+	const float *predicted, *target; /* the frame after the context */
+	const float *targets; /* from make_targets() */
+	float *losses; /* to be set, with the weight included */
+	float *doutput; /* the gradient for the output's last frame, to be added to */
 };
 
-/* A pass's kind is a sum of these. */
-enum {
-	ADDS = 1, /* its gradient to the last one, instead of replacing it */
-	SUMS_OVER_RANKS = 2, /* the gradient, by the learner's reduction */
-	WITHOUT_SAMPLES = 4, /* its gradient is zero, and it has no loss */
-	PASS_KINDS = 8,
+/* A kind of term. It has either on_host() alone, or create() and evaluate(). */
+struct loss_type {
+	bool needs_flows; /* its channels are c and the velocities, so --mix-fields goes without it
+			   */
+	bool on_rollouts; /* it compares only statistics, so it applies to batches of rollouts too
+			   */
+
+	/* Plain C for any device, at the cost of copying frames. Returns one sample's loss, and
+	 * adds its derivative by `predicted` to the zeros in `gradient`. All are [channel, cell].
+	 */
+	double (*on_host)(const struct task *task, const float *predicted, const float *target,
+			  float *gradient);
+
+	/* evaluate() only issues kernels, since a GPU replays it. make_targets() may be NULL. */
+	void (*create)(struct loss_term *term);
+	void (*make_targets)(const struct loss_term *term, const struct batch *batch,
+			     float *targets);
+	void (*evaluate)(const struct loss_term *term, struct tape *tape, struct loss_arrays a);
 };
 
-struct learner {
-	struct network *model;
-	struct objective objective;
-	struct batch batch; /* on the host, for the caller to fill */
-	struct reduction reduction; /* for the caller to set up, if there are several ranks */
+#define DECLARE_LOSS_TYPE(name, help) extern const struct loss_type name##_loss;
+LOSS_TERMS(DECLARE_LOSS_TYPE)
+extern const struct loss_type pointwise_loss;
 
-	struct batch sent;
-	const float *normals;
-	const struct profile_term *terms;
-	float *losses, *next;
-	struct routine passes[PASS_KINDS];
-	unsigned kind; /* of the latest */
+/* All zero is a loss without terms. The first term must be the pointwise one. */
+struct loss {
+	int count;
+	struct loss_term *terms;
+	long loss_count, target_count; /* of all the terms */
+	bool uses_host; /* some term does, so a device cannot replay the loss */
+	float *losses, *predicted; /* on the device; the pointwise term alone has no `predicted` */
 };
 
-struct learner *learner_create(struct network *model, struct objective objective);
-void learner_allocate(struct learner *learner, struct tape *tape);
-void learner_free(struct learner *learner);
+void loss_add(struct loss *loss, struct loss_term term);
+void loss_allocate(struct loss *loss, struct tape *tape);
+void loss_free(struct loss *loss);
 
-/* The batch's weight that makes the pointwise loss `factor` times the mean error. */
-float mean_error_weight(const struct task *task, double factor);
+/* Completes a batch on the host. */
+void loss_make_targets(const struct loss *loss, const struct batch *batch);
 
-/* Sends the batch, which may then be refilled, and the model's draws; and starts the work. */
-void learner_start(struct learner *learner, unsigned kind);
+/* Issues all terms for a batch on the device, and gives the network's output its gradient. */
+void loss_evaluate(const struct loss *loss, struct tape *tape, const struct batch *batch,
+		   const float *context, struct tensor *output);
 
-/* These wait for it. `next` is the last prediction, which only profile terms keep. */
-double learner_loss(const struct learner *learner);
-void learner_next(const struct learner *learner, float *next);
+/* Waits for the device, and returns the sum of the terms. */
+double loss_value(const struct loss *loss, const struct backend *device);
 
 #endif

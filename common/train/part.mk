@@ -1,13 +1,19 @@
 libcommon_a_SOURCES += \
+	common/train/backprop.c common/train/backprop.h \
+	common/train/batch.h \
 	common/train/batch_shard.c common/train/batch_shard.h \
 	common/train/fingerprint.c \
 	common/train/log.c common/train/log.h \
 	common/train/loss.c common/train/loss.h \
+	common/train/loss_terms.h \
+	common/train/pointwise_loss.c \
+	common/train/profile_loss.c \
 	common/train/recipe.c common/train/recipe.h \
 	common/train/resume.c \
+	common/train/rollout_buffer.c common/train/rollout_buffer.h \
 	common/train/run.h \
 	common/train/sampler.c common/train/sampler.h \
-	common/train/spectrum_loss.c common/train/spectrum_loss.h \
+	common/train/spectrum_loss.c \
 	common/train/step.c \
 	common/train/tasks.c common/train/tasks.h \
 	common/train/training.c common/train/training.h \

@@ -38,26 +38,36 @@ static const struct recipe recipes[] = {
 			 PAPER_EPOCHS},
 };
 
-#define CHOICES(X) \
-	X(optimiser, OPTIMISER_NAMES) \
-	X(loss, LOSS_NAMES) X(schedule, SCHEDULE_NAMES) X(mirrors, MIRROR_NAMES)
+/* A recipe's parts, in the order of a checkpoint's attributes. */
 /* clang-format off */
+#define CHOICES(X) \
+	X(optimiser, OPTIMISER_NAMES) X(loss, LOSS_NAMES) X(schedule, SCHEDULE_NAMES) \
+	X(mirrors, MIRROR_NAMES)
 #define EPOCH_NUMBERS(X) X(epochs) X(warm_up) X(cool_down) X(warm_start)
 #define NUMBERS(X) \
-	X(loss_factor) X(rate) X(clip) X(weight_decay) X(drop_path) EPOCH_NUMBERS(X) \
-	X(noise) X(profile_weight) X(spectrum_weight) X(rollout_share)
+	X(loss_factor) X(rate) X(clip) X(weight_decay) X(drop_path) EPOCH_NUMBERS(X) X(noise) \
+	LOSS_TERMS(X##_WEIGHT) X(rollout_share)
+#define UNSET_AS(part) _Generic(part, int: UNSET, double: NAN)
 /* clang-format on */
+
+/* Takes a part from the recipe `from`, if it is UNSET or NAN. */
+#define FILL(part, ...) recipe->part = recipe->part >= 0 ? recipe->part : from.part;
+#define FILL_WEIGHT(term, help) FILL(term##_weight)
 
 struct recipe recipe_unset(void)
 {
-#define UNSET(part, ...) .part = -1,
-	return (struct recipe){.name = -1, CHOICES(UNSET) NUMBERS(UNSET)};
+#define CLEAR(part, ...) recipe.part = UNSET_AS(recipe.part);
+#define CLEAR_WEIGHT(term, help) CLEAR(term##_weight)
+	struct recipe recipe = {.name = UNSET};
+	CHOICES(CLEAR)
+	NUMBERS(CLEAR)
+	return recipe;
 }
 
 static struct recipe usual_recipe(int name, int hidden)
 {
 	struct recipe usual = recipes[name];
-	if (name == SCRATCH_RECIPE) /* its rate is the tiny model's; wider ones need less */
+	if (name == SCRATCH_RECIPE) /* Models wider than the tiny one need a lower rate. */
 		usual.rate *= fmin(1, 96.0 / hidden);
 	return usual;
 }
@@ -65,13 +75,13 @@ static struct recipe usual_recipe(int name, int hidden)
 static int read_choice(const struct attributes *attributes, const char *name, const char *choices)
 {
 	const char *word = attribute_text(attributes, name);
-	return word ? find_choice(word, choices) : -1;
+	return word ? find_choice(word, choices) : UNSET;
 }
 
 static double read_number(const struct attributes *attributes, const char *name, double most)
 {
 	const double number = attribute_number(attributes, name);
-	return number >= 0 && number <= most ? number : -1;
+	return number >= 0 && number <= most ? number : NAN;
 }
 
 int recipe_recorded(const struct attributes *attributes)
@@ -81,23 +91,33 @@ int recipe_recorded(const struct attributes *attributes)
 
 void recipe_inherit(struct recipe *recipe, const struct attributes *checkpoint, int hidden)
 {
-#define INHERIT(part, read, limit) \
-	recipe->part = recipe->part < 0 ? read(checkpoint, "recipe_" #part, limit) : recipe->part
+#define READ_WEIGHT(term, help) \
+	.term##_weight = read_number(checkpoint, "recipe_" #term "_weight", 1e3),
+	struct recipe from = {
+		.optimiser = read_choice(checkpoint, "recipe_optimiser", OPTIMISER_NAMES),
+		.loss = read_choice(checkpoint, "recipe_loss", LOSS_NAMES),
+		.mirrors = read_choice(checkpoint, "recipe_mirrors", MIRROR_NAMES),
+		.noise = read_number(checkpoint, "recipe_noise", 10),
+		.rollout_share = read_number(checkpoint, "recipe_rollout_share", 1),
+		LOSS_TERMS(READ_WEIGHT)
+	};
 	recipe->name = recipe_recorded(checkpoint);
 	recipe->inherited = true;
-	INHERIT(optimiser, read_choice, OPTIMISER_NAMES);
-	INHERIT(loss, read_choice, LOSS_NAMES);
-	INHERIT(mirrors, read_choice, MIRROR_NAMES);
-	INHERIT(noise, read_number, 10);
-	if (!recipe->rotate)
-		INHERIT(profile_weight, read_number, 1e3);
-	if (recipe->profile_weight > 0) {
-		INHERIT(spectrum_weight, read_number, 1e3);
-		INHERIT(rollout_share, read_number, 1);
-	}
+	if (recipe->rotate)
+		from.profile_weight = NAN;
+	FILL(profile_weight)
+	if (!(recipe->profile_weight > 0))
+		from.spectrum_weight = from.rollout_share = NAN;
+	FILL(optimiser)
+	FILL(loss)
+	FILL(mirrors)
+	FILL(noise)
+	FILL(rollout_share)
+	LOSS_TERMS(FILL_WEIGHT)
+
 	const double tenth = usual_recipe(recipe->name, hidden).rate / 10;
 	const double earlier = read_number(checkpoint, "recipe_rate", tenth);
-	if (recipe->rate < 0)
+	if (isnan(recipe->rate))
 		recipe->rate = earlier > 0 ? earlier : tenth;
 }
 
@@ -118,11 +138,10 @@ static void refuse_idle_parts(const struct recipe *recipe, const struct recipe *
 
 void recipe_complete(struct recipe *recipe, int hidden)
 {
-	const struct recipe usual = usual_recipe(recipe->name, hidden);
-#define COMPLETE(part, ...) recipe->part = recipe->part < 0 ? usual.part : recipe->part;
-	CHOICES(COMPLETE)
-	NUMBERS(COMPLETE)
-	refuse_idle_parts(recipe, &usual);
+	const struct recipe from = usual_recipe(recipe->name, hidden);
+	CHOICES(FILL)
+	NUMBERS(FILL)
+	refuse_idle_parts(recipe, &from);
 	if (recipe->spectrum_weight > 0 && recipe->profile_weight == 0)
 		usage_error(
 			"--spectrum-weight adds to the profile terms: give --profile-terms too");
@@ -160,6 +179,7 @@ void recipe_write(const struct recipe *recipe, struct attributes *attributes)
 {
 #define WRITE_CHOICE(part, names) write_choice(attributes, "recipe_" #part, names, recipe->part);
 #define WRITE_NUMBER(part) attribute_set_number(attributes, "recipe_" #part, recipe->part);
+#define WRITE_NUMBER_WEIGHT(term, help) WRITE_NUMBER(term##_weight)
 	write_choice(attributes, "recipe", RECIPE_NAMES, recipe->name);
 	WRITE_NUMBER(rotate)
 	CHOICES(WRITE_CHOICE)
@@ -171,4 +191,13 @@ void recipe_write(const struct recipe *recipe, struct attributes *attributes)
 	if (recipe->profile_weight == 0) {
 		FORGET(rollout_share)
 	}
+}
+
+void recipe_omit_newer_terms(struct attributes *attributes, const struct attributes *saved)
+{
+#define WEIGHT_ATTRIBUTE(term, help) "recipe_" #term "_weight",
+	static const char *const names[] = { LOSS_TERMS(WEIGHT_ATTRIBUTE) };
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (!attribute_find(saved, names[i]) && attribute_number(attributes, names[i]) == 0)
+			attribute_remove(attributes, names[i]);
 }

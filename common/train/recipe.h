@@ -1,9 +1,10 @@
-/* How a model is trained. A part that is -1 is yet to be set by the named recipe. */
+/* How a model is trained. A named recipe fills in the parts that are UNSET, or NAN if real. */
 #ifndef TRAIN_RECIPE_H
 #define TRAIN_RECIPE_H
 #include <stdbool.h>
 
 #include "io/netcdf/attributes.h"
+#include "train/loss_terms.h"
 
 #define RECIPE_NAMES "paper|scratch|well"
 enum { PAPER_RECIPE, SCRATCH_RECIPE, WELL_RECIPE };
@@ -13,26 +14,26 @@ enum { INVERSE_ROOT_SCHEDULE, COSINE_SCHEDULE, CONSTANT_SCHEDULE };
 #define MIRROR_NAMES "none|sides|all"
 enum { NO_MIRRORS, SIDE_MIRRORS, ALL_MIRRORS };
 
+#define TERM_WEIGHT(name, help) double name##_weight;
 struct recipe {
 	int name, optimiser, loss, schedule, mirrors;
 	bool inherited; /* from the checkpoint that is being finetuned */
-	bool rotate; /* samples, by the 24 rotations of a cube */
+	bool rotate; /* samples are turned by the 24 rotations of a cube */
 	double loss_factor, rate, clip, weight_decay, drop_path;
 	int epochs, warm_up, cool_down; /* of the inverse square root schedule */
-	double warm_start; /* its first rate, as a share of the peak */
-	double noise; /* the most, as a share of a field's latest change */
-	double profile_weight; /* 0 for no profile terms */
-	double spectrum_weight; /* beside them */
-	double rollout_share; /* of the later steps, given profile terms */
+	double warm_start; /* that schedule's first rate, as a share of the peak */
+	double noise; /* the most on the context, as a share of a field's latest change */
+	LOSS_TERMS(TERM_WEIGHT) /* 0 leaves a term out */
+	double rollout_share; /* of the later micro-batches, given the profile loss */
 };
 
 struct recipe recipe_unset(void);
 
-/* The name of the recipe that a checkpoint or a saved state records, or -1. */
+/* Returns the name of the recipe that a checkpoint or a saved state records, or UNSET. */
 int recipe_recorded(const struct attributes *attributes);
 
 /* Fills in what is unset to finetune a checkpoint as it was trained, but at a tenth of the rate
- * for new weights. It must record a recipe. */
+ * for new weights. The checkpoint must record a recipe. */
 void recipe_inherit(struct recipe *recipe, const struct attributes *checkpoint, int hidden);
 
 /* Fills in what is unset, for a model of this hidden size. The name must be set. A part that is
@@ -43,5 +44,8 @@ double recipe_rate(const struct recipe *recipe, long step, long steps);
 
 /* Records the parts that have an effect, and removes any record of the others. */
 void recipe_write(const struct recipe *recipe, struct attributes *attributes);
+
+/* Removes each loss term's weight of 0 that `saved` lacks, as it does if the term is newer. */
+void recipe_omit_newer_terms(struct attributes *attributes, const struct attributes *saved);
 
 #endif

@@ -30,7 +30,7 @@ static struct extents log_shape(long steps)
 	return (struct extents){2, {steps, STEP_COLUMNS}};
 }
 
-static const struct attributes *fingerprint(struct run *run)
+static struct attributes *fingerprint(struct run *run)
 {
 	if (ranks.rank == 0 && !run->fingerprint.count)
 		run->fingerprint = run_fingerprint(run);
@@ -40,7 +40,7 @@ static const struct attributes *fingerprint(struct run *run)
 /* The starting weights, if they are the best, need not be stored. */
 static bool has_best_step(const struct run *run)
 {
-	return training_log_has_best(&run->book) && !training_log_keeps_start(&run->book);
+	return training_log_has_best(&run->log) && !training_log_keeps_start(&run->log);
 }
 
 static void save_arrays(const struct run *run, struct checkpoint_writer *file)
@@ -82,60 +82,52 @@ static void resume_arrays(const struct run *run, const struct checkpoint *file)
 	free(values);
 }
 
-/* One of a course's running rollouts, which are numbered [pass, sample, turn]. */
-struct seat {
-	int rank;
-	struct running_rollout *rollout; /* on that rank; elsewhere NULL */
-};
-
-static long seat_count(const struct run *run, int course)
+/* A task's buffered rollouts are stored in the order [micro-batch, sample, turn]. */
+static long rollout_count(const struct rollout_buffer *buffer)
 {
-	return (long)run->batch_shard.passes * run->batch_shard.samples *
-	       sampler_turns(run->courses.at[course].sampler);
+	return (long)buffer->shard.micro_batches * buffer->shard.samples * buffer->turns;
 }
 
-static struct seat seat_at(const struct run *run, int course, long number)
+/* Sets `rank` to the one that holds this rollout, and returns NULL on the others. */
+static struct buffered_rollout *find_rollout(const struct rollout_buffer *b, long number, int *rank)
 {
-	const struct sampler *c = run->courses.at[course].sampler;
-	const long place = number / sampler_turns(c);
-	const int pass = (int)(place / run->batch_shard.samples),
-		  sample = (int)(place % run->batch_shard.samples),
-		  rank = rank_with_sample(&run->batch_shard, pass, sample);
-	return (struct seat){
-		rank, rank == ranks.rank
-			      ? sampler_rollout(c, pass, sample, (int)(number % sampler_turns(c)))
-			      : NULL};
+	const int micro = (int)(number / b->turns / b->shard.samples);
+	const int sample = (int)(number / b->turns % b->shard.samples);
+	*rank = rank_with_sample(&b->shard, micro, sample);
+	return *rank == ranks.rank ? rollout_buffer_at(b, micro, sample, (int)(number % b->turns))
+				   : NULL;
 }
 
-static long context_size(const struct run *run, int course)
+static long context_size(const struct training_task *task)
 {
-	const struct task *task = &run->courses.at[course].learner->model->task;
-	return task->context * task_frame(task) / task->samples;
+	return task->sampler.task.context * dataset_frame_size(task->sampler.set);
 }
 
-static void save_rollouts(const struct run *run, int course, struct checkpoint_writer *file)
+static void save_rollouts(const struct run *run, int task, struct checkpoint_writer *file)
 {
-	const long count = seat_count(run, course), size = context_size(run, course);
+	const struct rollout_buffer *buffer = &run->tasks.at[task].rollouts;
+	const long count = rollout_count(buffer), size = context_size(&run->tasks.at[task]);
 	double(*stages)[2] = allocate(count, sizeof *stages);
 	float *received = allocate(size, sizeof *received);
 	for (long i = 0; i < count; i++) {
-		const struct seat seat = seat_at(run, course, i);
-		if (seat.rollout) {
-			stages[i][0] = (double)seat.rollout->trajectory;
-			stages[i][1] = (double)seat.rollout->next;
+		int rank = 0;
+		const struct buffered_rollout *own = find_rollout(buffer, i, &rank);
+		if (own) {
+			stages[i][0] = (double)own->trajectory;
+			stages[i][1] = (double)own->loop.step;
 		}
-		if (seat.rollout && !file)
-			ranks_send(seat.rollout->context, size * sizeof *received, 0);
-		if (!seat.rollout && file)
-			ranks_receive(received, size * sizeof *received, seat.rank);
-		char *name = format_text("rollouts.%d.%ld", course, i);
+		if (own && !file)
+			ranks_send(own->loop.context, size * sizeof *received, 0);
+		if (!own && file)
+			ranks_receive(received, size * sizeof *received, rank);
+		char *name = format_text("rollouts.%d.%ld", task, i);
 		if (file)
 			checkpoint_write(file, name, row_of(size),
-					 seat.rollout ? seat.rollout->context : received);
+					 own ? own->loop.context : received);
 		free(name);
 	}
 	ranks_sum(*stages, (int)(2 * count));
-	char *name = format_text("rollout_stages.%d", course);
+	char *name = format_text("rollout_stages.%d", task);
 	if (file)
 		checkpoint_write_doubles(file, name, (struct extents){2, {count, 2}}, *stages);
 	free(name);
@@ -143,22 +135,26 @@ static void save_rollouts(const struct run *run, int course, struct checkpoint_w
 	free(stages);
 }
 
-static void resume_rollouts(const struct run *run, int course, const struct checkpoint *file)
+static void resume_rollouts(const struct run *run, int task, const struct checkpoint *file)
 {
-	const long count = seat_count(run, course);
+	const struct training_task *t = &run->tasks.at[task];
+	const long count = rollout_count(&t->rollouts);
 	double(*stages)[2] = allocate(count, sizeof *stages);
-	char *name = format_text("rollout_stages.%d", course);
+	char *name = format_text("rollout_stages.%d", task);
 	checkpoint_read_doubles(file, name, (struct extents){2, {count, 2}}, *stages);
 	free(name);
 	for (long i = 0; i < count; i++) {
-		struct running_rollout *rollout = seat_at(run, course, i).rollout;
-		if (!rollout)
+		struct buffered_rollout *own = find_rollout(&t->rollouts, i, &(int){0});
+		if (!own)
 			continue;
-		if (!sampler_set_stage(run->courses.at[course].sampler, rollout, stages[i][0],
-				       stages[i][1]))
+		const double trajectory = stages[i][0], step = stages[i][1];
+		if (!(trajectory >= 0 && trajectory < (double)t->sampler.set->count && step >= 0 &&
+		      step < (double)own->loop.length))
 			fail("%s: is damaged: a rollout lies beyond the files", run->state.name);
-		name = format_text("rollouts.%d.%ld", course, i);
-		checkpoint_read(file, name, row_of(context_size(run, course)), rollout->context);
+		own->trajectory = (long)trajectory;
+		own->loop.step = (long)step;
+		name = format_text("rollouts.%d.%ld", task, i);
+		checkpoint_read(file, name, row_of(context_size(t)), own->loop.context);
 		free(name);
 	}
 	free(stages);
@@ -168,21 +164,20 @@ void run_save(struct run *run)
 {
 	struct checkpoint_writer *file = saved_state_begin(&run->state);
 	save_arrays(run, file);
-	for (int course = 0; course < run->courses.count; course++)
-		if (seat_count(run, course))
-			save_rollouts(run, course, file);
+	for (int task = 0; task < run->tasks.count; task++)
+		if (run->tasks.at[task].rollouts.turns)
+			save_rollouts(run, task, file);
 	if (file) {
 		double steps[PARAMETER_PARTS];
 		for (int part = 0; part < PARAMETER_PARTS; part++)
 			steps[part] = (double)run->optimiser.steps[part];
 		checkpoint_write_doubles(file, OPTIMISER_STEPS, row_of(PARAMETER_PARTS), steps);
-		checkpoint_write_doubles(file, "log", log_shape(run->book.steps),
-					 (const double *)run->book.entries);
-		if (run->book.start.number == 0)
+		checkpoint_write_doubles(file, "log", log_shape(run->log.steps), *run->log.rows);
+		if (run->log.start.number == 0)
 			checkpoint_write_doubles(file, START_SCORES, row_of(SCORES),
-						 run->book.start.scores);
+						 run->log.start.scores);
 	}
-	run->pending_steps = run->book.steps;
+	run->pending_steps = run->log.steps;
 }
 
 void run_commit_state(struct run *run)
@@ -199,16 +194,16 @@ static void resume_log(struct run *run, const struct checkpoint *file)
 	double steps[PARAMETER_PARTS];
 	checkpoint_read_doubles(file, OPTIMISER_STEPS, row_of(PARAMETER_PARTS), steps);
 	for (int part = 0; part < PARAMETER_PARTS; part++) {
-		if (!(steps[part] >= 0 && steps[part] < (double)run->settings->steps))
+		if (!(steps[part] >= 0 && steps[part] < (double)run->options->steps))
 			fail("%s: is damaged: it has taken %g steps", run->state.name, steps[part]);
 		run->optimiser.steps[part] = (long)steps[part];
 	}
 	const long done = run->optimiser.steps[0];
-	struct step_result *entries = allocate(done, sizeof *entries);
-	checkpoint_read_doubles(file, "log", log_shape(done), (double *)entries);
+	double(*rows)[STEP_COLUMNS] = allocate(done, sizeof *rows);
+	checkpoint_read_doubles(file, "log", log_shape(done), *rows);
 	for (long i = 0; i < done; i++)
-		training_log_enter(&run->book, &entries[i]);
-	free(entries);
+		training_log_add(&run->log, step_from_row(rows[i]));
+	free(rows);
 }
 
 char *state_name(const char *output)
@@ -216,37 +211,48 @@ char *state_name(const char *output)
 	return format_text("%s.state", output);
 }
 
+/* Returns no attributes if there is no state. */
+static struct attributes saved_attributes(const char *name)
+{
+	if (access(name, F_OK) != 0)
+		return (struct attributes){0};
+	struct checkpoint *file = checkpoint_open(name);
+	const struct attributes saved = attributes_copy(checkpoint_attributes(file));
+	checkpoint_close(file);
+	release_claim(name);
+	return saved;
+}
+
 int saved_recipe(const char *output)
 {
 	char *name = state_name(output);
-	int recipe = -1;
-	if (access(name, F_OK) == 0) {
-		struct checkpoint *file = checkpoint_open(name);
-		if (!attribute_find(checkpoint_attributes(file), RECIPE_INHERITED))
-			recipe = recipe_recorded(checkpoint_attributes(file));
-		checkpoint_close(file);
-		release_claim(name);
-	}
+	struct attributes saved = saved_attributes(name);
+	const int recipe =
+		attribute_find(&saved, RECIPE_INHERITED) ? UNSET : recipe_recorded(&saved);
+	attributes_free(&saved);
 	free(name);
 	return recipe;
 }
 
 void run_resume(struct run *run)
 {
+	struct attributes saved = saved_attributes(run->state.path);
+	recipe_omit_newer_terms(fingerprint(run), &saved);
+	attributes_free(&saved);
 	struct checkpoint *file = saved_state_open(&run->state, fingerprint(run));
 	if (checkpoint_has(file, START_SCORES)) {
 		double scores[SCORES];
 		checkpoint_read_doubles(file, START_SCORES, row_of(SCORES), scores);
-		run_enter_start(run, scores);
+		run_score_start(run, scores);
 	} else {
-		run_enter_start(run, NULL);
+		run_score_start(run, NULL);
 	}
 	resume_log(run, file);
-	run->saved_steps = run->book.steps;
+	run->saved_steps = run->log.steps;
 	resume_arrays(run, file);
-	for (int course = 0; course < run->courses.count; course++)
-		if (seat_count(run, course))
-			resume_rollouts(run, course, file);
+	for (int task = 0; task < run->tasks.count; task++)
+		if (run->tasks.at[task].rollouts.turns)
+			resume_rollouts(run, task, file);
 	checkpoint_close(file);
-	note("resuming from %s, after step %ld", run->state.name, run->book.steps);
+	note("resuming from %s, after step %ld", run->state.name, run->log.steps);
 }

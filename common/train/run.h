@@ -1,4 +1,4 @@
-/* A training run under way. Private to training.c, step.c, fingerprint.c and state.c. */
+/* A training run under way, which only training.c, step.c, resume.c and fingerprint.c see. */
 #ifndef TRAIN_RUN_H
 #define TRAIN_RUN_H
 #include "io/saved_state.h"
@@ -8,59 +8,56 @@
 #include "train/training.h"
 
 struct run {
-	const struct training *settings;
-	struct recipe recipe; /* the settings', but for a rate that is changed on resuming */
+	const struct training_options *options;
+	struct recipe recipe; /* a copy, whose rate --resume-lr may change */
 	struct model *model;
-	struct training_metadata start; /* the model's, before this run */
+	struct training_metadata starting_metadata;
 	struct weights *weights;
 	struct datasets *datasets;
-	struct dataset *held_out;
-	struct training_log book;
+	struct dataset *validation_set; /* or NULL */
+	struct training_log log;
+
 	struct saved_state state;
-	long saved_steps; /* that it has taken */
-	long pending_steps; /* of a state that waits to replace that one, or 0 */
+	long saved_steps; /* that the state on the disk has taken */
+	long pending_steps; /* that a state has taken which waits to replace it, or 0 */
 	struct attributes fingerprint; /* on the first rank, once it has been needed */
 
 	struct tape *tape;
-	struct batch_shard batch_shard;
-	struct courses courses;
-	const struct course *course; /* whose learner holds the next batch */
-	bool of_rollouts; /* that batch is */
+	struct batch_shard shard;
+	struct training_tasks tasks;
+	long sampled; /* the latest micro-batch that was sampled, counted through the run from 1 */
 	struct optimiser optimiser;
-	struct forecast forecast; /* its model is NULL without validation */
+	struct predictor predictor; /* for validation; without that, its network is NULL */
 	struct validation *validation;
 
 	long diverged_at; /* a step, or 0 */
 	float *best; /* the learned weights to save; only on the first rank */
 };
 
-/* The kind of this rank's last pass in a step. */
-unsigned closing_pass(const struct run *run);
+/* Takes an optimiser step. Steps count from 0. */
+struct step_result train_step(struct run *run, long step);
+unsigned backprop_flags(const struct batch_shard *shard, int micro);
 
-/* Steps count from 0. Taking one also prepares the next. */
-void prepare_step(struct run *run, long step);
-struct step_result take_step(struct run *run, long step);
+/* Makes a finetuning's starting weights the best so far, if it is validated. Call it before any
+ * weight changes. `scores` are their validation scores if those are known, or else NULL. */
+void run_score_start(struct run *run, const double *scores);
 
-/* Before any weight changes: makes a finetuning's start the best so far, if it is validated.
- * `scores` are those that are known already, or NULL. */
-void run_enter_start(struct run *run, const double *scores);
+#define RECIPE_INHERITED "inherits_recipe" /* an attribute of a fingerprint */
 
-#define RECIPE_INHERITED "inherits_recipe" /* in a fingerprint */
-
-/* All that decides the result beyond rounding: the settings, and checksums of the starting weights
- * and of the data. */
+/* Returns all that decides the result beyond rounding: the options, and checksums of the starting
+ * weights and of the data. */
 struct attributes run_fingerprint(const struct run *run);
 
 char *state_name(const char *output); /* for free() */
 
-/* Between steps, on every rank. The file does not depend on their number. */
+/* Every rank calls this, between steps. The file does not depend on the number of ranks. */
 void run_save(struct run *run);
 
-/* Lets the state that was last saved, if any is waiting, replace the one before. It should wait
- * until a step has shown that its weights are sound. */
+/* Lets the state that was last saved, if any is waiting, replace the one before. Call it once a
+ * step has shown that its weights give a finite loss. */
 void run_commit_state(struct run *run);
 
-/* Before the first step. Fails if its fingerprint is another run's. */
+/* Loads the saved state, before the first step. Fails if its fingerprint is another run's. */
 void run_resume(struct run *run);
 
 #endif

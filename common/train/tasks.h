@@ -1,33 +1,33 @@
 /*
- * A course is one task with its batches and its learner: a set of the mixture, in one order of the
- * axes. All share the weights, and each optimiser step takes one course, drawn by the sets'
- * weights.
+ * The tasks of a training run: one for each dataset and each order of the axes. All share the
+ * weights. Each optimiser step trains on one task, which is drawn by the datasets' weights.
  */
 #ifndef TRAIN_TASKS_H
 #define TRAIN_TASKS_H
 #include <gsl/gsl_randist.h>
 
 #include "data/weighted_datasets.h"
+#include "train/backprop.h"
 #include "train/sampler.h"
 
-struct course {
-	struct sampler *sampler;
-	struct learner *learner;
+struct training_task {
+	struct sampler sampler;
+	struct rollout_buffer rollouts;
+	struct backprop backprop;
 };
 
-struct courses {
+struct training_tasks {
 	int count;
-	struct course *at;
-	gsl_ran_discrete_t *chances;
+	struct training_task *at;
+	gsl_ran_discrete_t *probabilities;
 	long seed;
 };
 
-/* The pointers must outlive the courses. */
-struct courses courses_create(const struct datasets *datasets, const struct model *model,
-			      const struct weights *weights,
-			      struct sampler_options sampler_options);
-void courses_free(struct courses *courses);
+/* The pointers must outlive the tasks. */
+struct training_tasks tasks_create(const struct datasets *datasets, const struct model *model,
+				   const struct weights *weights, struct sampler_options options);
+void tasks_free(struct training_tasks *tasks);
 
-struct course *course_of_step(const struct courses *courses, long step);
+struct training_task *task_of_step(const struct training_tasks *tasks, long step);
 
 #endif

@@ -16,19 +16,19 @@
 #include "parallel/ranks.h"
 #include "train/run.h"
 
-/* Frames may fill half of the memory that the model leaves. */
+/* Cached frames may fill half of the memory that the model leaves. */
 static void limit_caches(struct run *run, size_t model_bytes)
 {
-	const size_t limit = (size_t)fmin((double)memory_limit(), run->settings->memory);
+	const size_t limit = (size_t)fmin((double)memory_limit(), run->options->memory);
 	const size_t spare = limit - MIN_OF(model_bytes, limit);
 	datasets_limit_cache(run->datasets, spare / 5 * 2);
-	if (run->held_out)
-		dataset_limit_cache(run->held_out, spare / 10);
+	if (run->validation_set)
+		dataset_limit_cache(run->validation_set, spare / 10);
 }
 
 static void note_caveats(const struct run *run)
 {
-	const struct training *t = run->settings;
+	const struct training_options *t = run->options;
 	const struct flow *copy = NULL;
 	for (int i = 0; i < run->datasets->count; i++) {
 		struct dataset *set = run->datasets->at[i].set;
@@ -37,14 +37,14 @@ static void note_caveats(const struct run *run)
 			note("%s: at an Atwood number of %.3g, bubbles differ from spikes, so its "
 			     "set is mirrored only sideways",
 			     dataset_flow(set)->name, dataset_flow(set)->atwood);
-		if (run->held_out && !copy)
-			copy = dataset_find_copy(run->held_out, set);
+		if (run->validation_set && !copy)
+			copy = dataset_find_copy(run->validation_set, set);
 	}
 	if (copy)
 		note("%s is among the training files, so validation on it says nothing "
 		     "of other flows",
 		     copy->name);
-	if (!run->held_out && model_is_trained(run->model))
+	if (!run->validation_set && model_is_trained(run->model))
 		note("without --validate, nothing checks that finetuning improves %s",
 		     run->model->name);
 }
@@ -52,7 +52,7 @@ static void note_caveats(const struct run *run)
 /* The files decide the model's step, and may decide its scales. */
 static void take_data(struct run *run)
 {
-	const struct training *t = run->settings;
+	const struct training_options *t = run->options;
 	struct model *model = run->model;
 	struct training_metadata *metadata = &model->metadata;
 	run->datasets = datasets_open(
@@ -64,7 +64,7 @@ static void take_data(struct run *run)
 	if (t->validation_files.count && !flows)
 		usage_error("--validate needs a set of flows to train on, not only --mix-fields");
 	if (t->validation_files.count)
-		run->held_out = dataset_open(t->validation_files, flows->options, flows);
+		run->validation_set = dataset_open(t->validation_files, flows->options, flows);
 	if (t->steps) {
 		limit_caches(run, 0);
 		note_caveats(run);
@@ -72,7 +72,7 @@ static void take_data(struct run *run)
 
 	const double spacing = metadata->spacing;
 	if (t->steps || spacing == 0)
-		datasets_describe(run->datasets, metadata);
+		datasets_set_metadata(run->datasets, metadata);
 	if (spacing > 0 && metadata->spacing > 0 && !same_spacing(spacing, metadata->spacing))
 		note("the model's step changes from %.4g to %.4g, in units of sqrt(H / A g)",
 		     spacing, metadata->spacing);
@@ -84,29 +84,32 @@ static void take_data(struct run *run)
 					 .inner.count);
 }
 
-static void place(struct run *run)
+static void allocate_all(struct run *run)
 {
 	parameters_allocate(&run->weights->all, run->tape, true);
-	parameters_load(&run->weights->all, run->tape, run->model->source, run->settings->seed);
+	parameters_load(&run->weights->all, run->tape, run->model->source, run->options->seed);
 	optimiser_allocate(&run->optimiser, run->tape, &run->weights->all);
-	for (int i = 0; i < run->courses.count; i++)
-		learner_allocate(run->courses.at[i].learner, run->tape);
-	if (run->forecast.model)
-		forecast_allocate(&run->forecast, run->forecast.model, run->tape);
+	for (int i = 0; i < run->tasks.count; i++)
+		backprop_allocate(&run->tasks.at[i].backprop, run->tape);
+	if (run->predictor.network)
+		predictor_allocate(&run->predictor, run->predictor.network, run->tape);
 }
 
+/* Goes through all the work without computing, to find the peak of memory. */
 static void dry_run(struct run *run)
 {
-	place(run);
-	for (int i = 0; i < run->courses.count; i++) {
-		struct learner *learner = run->courses.at[i].learner;
-		optimiser_prepare(&run->optimiser, 0, learner->reduction.part);
-		learner_start(learner, closing_pass(run) & ~ADDS);
+	const struct span own = run->shard.own_micro_batches;
+	const int last = own.first + own.count - 1;
+	allocate_all(run);
+	for (int i = 0; i < run->tasks.count; i++) {
+		struct backprop *backprop = &run->tasks.at[i].backprop;
+		optimiser_prepare(&run->optimiser, 0, backprop->reduction.part);
+		forward_loss_backward(backprop, backprop_flags(&run->shard, last) & ~ACCUMULATES);
 		optimiser_step(&run->optimiser);
 	}
-	if (run->forecast.model) {
-		network_prepare(run->forecast.model);
-		forecast_step(&run->forecast, NULL);
+	if (run->predictor.network) {
+		network_prepare(run->predictor.network);
+		predictor_start(&run->predictor, NULL);
 	}
 }
 
@@ -125,7 +128,7 @@ static size_t bytes_needed(const struct run *run)
  * spare. */
 static void fit_memory(struct run *run, const struct backend *device)
 {
-	const struct training *t = run->settings;
+	const struct training_options *t = run->options;
 	const char *what = "training this model";
 	const char *remedy =
 		"--adapter-rank or --freeze, or a smaller --batch, --context, --tokens or --model";
@@ -150,7 +153,7 @@ static void fit_memory(struct run *run, const struct backend *device)
 	tape_commit(run->tape, what, remedy);
 }
 
-static void describe_portions(const struct batch_shard *p)
+static void note_idle_ranks(const struct batch_shard *p)
 {
 	if (p->rows * p->columns < ranks.count)
 		note("a step's samples occupy only %d of the %d ranks; a larger --batch or "
@@ -160,34 +163,37 @@ static void describe_portions(const struct batch_shard *p)
 
 static void set_up(struct run *run, const struct backend *device)
 {
-	const struct training *t = run->settings;
-	run->batch_shard = batch_shard_of(t->accumulate, t->batch, ranks.rank, ranks.count);
-	run->courses = courses_create(
-		run->datasets, run->model, run->weights,
-		(struct sampler_options){&t->recipe, run->batch_shard, t->seed, t->steps});
-	for (int i = 0; i < run->courses.count; i++) {
-		struct learner *l = run->courses.at[i].learner;
-		l->reduction = (struct reduction){&run->weights->all, &run->optimiser.buckets,
-						  .part = weights_part(task_ndim(&l->model->task))};
+	const struct training_options *t = run->options;
+	run->shard = batch_shard_of(t->accumulate, t->batch, ranks.rank, ranks.count);
+	run->tasks = tasks_create(run->datasets, run->model, run->weights,
+				  (struct sampler_options){.recipe = &t->recipe,
+							   .shard = run->shard,
+							   .seed = t->seed,
+							   .steps = t->steps});
+	for (int i = 0; i < run->tasks.count; i++) {
+		struct backprop *b = &run->tasks.at[i].backprop;
+		b->reduction =
+			(struct reduction){&run->weights->all, &run->optimiser.buckets,
+					   .part = weights_part(task_ndim(&b->network->task))};
 	}
 	run->optimiser = (struct optimiser){t->recipe.optimiser, .clip = t->recipe.clip,
 					    .weight_decay = t->recipe.weight_decay};
-	if (run->held_out) {
-		const struct task single = flow_task(dataset_flow(run->held_out), run->model);
-		run->forecast.model = network_create(run->weights, &single);
+	if (run->validation_set) {
+		const struct task single = flow_task(dataset_flow(run->validation_set), run->model);
+		run->predictor.network = network_create(run->weights, &single);
 	}
 
-	/* Ranks trade weights in one form, even if their processors differ. */
+	/* Ranks exchange weights in one precision, even if their processors differ. */
 	const bool in_float = ranks_any(device_operands(device, t->precision) == F32);
 	run->tape = tape_create(device, in_float ? F32 : BF16);
 	fit_memory(run, device);
-	describe_portions(&run->batch_shard);
+	note_idle_ranks(&run->shard);
 	require_memory((double)best_bytes(run), "the copy of the weights on the host");
 	limit_caches(run, device->is_host ? bytes_needed(run) : best_bytes(run));
 	run->best = ranks.rank ? NULL : allocate(best_bytes(run), 1);
-	place(run);
-	if (run->held_out)
-		run->validation = validation_create(run->held_out, &run->forecast);
+	allocate_all(run);
+	if (run->validation_set)
+		run->validation = validation_create(run->validation_set, &run->predictor);
 }
 
 static void tear_down(struct run *run)
@@ -196,11 +202,11 @@ static void tear_down(struct run *run)
 
 	if (run->validation) {
 		validation_free(run->validation);
-		device->forget(&run->forecast.routine);
-		network_free(run->forecast.model);
+		device->forget(&run->predictor.routine);
+		network_free(run->predictor.network);
 	}
 	optimiser_forget(&run->optimiser);
-	courses_free(&run->courses);
+	tasks_free(&run->tasks);
 	tape_destroy(run->tape);
 }
 
@@ -210,14 +216,14 @@ static void keep_weights(struct run *run)
 		       (struct slice){0, run->weights->all.learned_count}, run->best);
 }
 
-void run_enter_start(struct run *run, const double *scores)
+void run_score_start(struct run *run, const double *scores)
 {
 	if (!run->validation || !run->model->checkpoint)
 		return;
 	double measured[SCORES];
 	if (!scores)
-		validate(run->validation, run->settings->seed, measured);
-	training_log_enter_start(&run->book, scores ? scores : measured);
+		validate(run->validation, run->options->seed, measured);
+	training_log_add_start(&run->log, scores ? scores : measured);
 	keep_weights(run);
 }
 
@@ -230,13 +236,13 @@ static bool save_if_due(struct run *run)
 		run_commit_state(run);
 		fail("stopped by %s after step %ld of %ld; the same command with --resume carries "
 		     "on from %s",
-		     run->state.stopped_by, run->book.steps, run->settings->steps, run->state.name);
+		     run->state.stopped_by, run->log.steps, run->options->steps, run->state.name);
 	}
 	saved_state_reschedule(&run->state);
 	return true;
 }
 
-/* From the first step, since a device that replays its work does not count it again. */
+/* Only the first step counts its traffic, since a GPU replays the later ones. */
 static void report_traffic(void)
 {
 	double bytes = (double)collectives_bytes_sent();
@@ -247,15 +253,14 @@ static void report_traffic(void)
 
 static void take_steps(struct run *run)
 {
-	const struct training *t = run->settings;
-	const long every = t->validate_every ? t->validate_every : DIVIDE_UP(t->steps, 20);
+	const struct training_options *t = run->options;
+	const long every = t->validate_every != UNSET ? t->validate_every : DIVIDE_UP(t->steps, 20);
 	struct progress progress = progress_begin("steps", (double)t->steps);
-	progress.done_before = (double)run->book.steps;
+	progress.done_before = (double)run->log.steps;
 	struct step_timer step_timer = {0};
 	saved_state_schedule(&run->state, t->save_interval);
-	prepare_step(run, run->book.steps);
-	for (long number = run->book.steps + 1; number <= t->steps && !run->diverged_at; number++) {
-		struct step_result step = take_step(run, number - 1);
+	for (long number = run->log.steps + 1; number <= t->steps && !run->diverged_at; number++) {
+		struct step_result step = train_step(run, number - 1);
 		if (!step_timer.steps)
 			report_traffic();
 		run->diverged_at = has_diverged(&step) ? number : 0;
@@ -267,13 +272,13 @@ static void take_steps(struct run *run)
 		const bool validated = run->validation && due && !run->diverged_at;
 		if (validated)
 			validate(run->validation, t->seed, step.scores);
-		if (training_log_enter(&run->book, &step))
+		if (training_log_add(&run->log, step))
 			keep_weights(run);
 		const bool saved = number < t->steps && !run->diverged_at && save_if_due(run);
 		step_timer_mark(&step_timer, !validated && !saved && !committed);
 
 		char detail[40];
-		snprintf(detail, sizeof detail, "loss %.4g", run->book.recent_loss);
+		snprintf(detail, sizeof detail, "loss %.4g", run->log.recent_loss);
 		progress_update(&progress, (double)number, detail);
 	}
 	progress_end(&progress);
@@ -282,17 +287,17 @@ static void take_steps(struct run *run)
 
 static bool has_result(const struct run *run)
 {
-	return !run->diverged_at || training_log_has_best(&run->book);
+	return !run->diverged_at || training_log_has_best(&run->log);
 }
 
 /* Weights that are kept unchanged have learned nothing from these files or by this recipe. */
 static void record_training(struct run *run)
 {
-	const struct training *t = run->settings;
+	const struct training_options *t = run->options;
 	struct training_metadata *metadata = &run->model->metadata;
-	training_log_conclude(&run->book, t->steps, &run->model->attributes);
-	if (training_log_keeps_start(&run->book)) {
-		*metadata = run->start;
+	training_log_conclude(&run->log, t->steps, &run->model->attributes);
+	if (training_log_keeps_start(&run->log)) {
+		*metadata = run->starting_metadata;
 		return;
 	}
 	metadata->ndim = run->weights->ndim;
@@ -301,13 +306,13 @@ static void record_training(struct run *run)
 	attribute_set_number(&run->model->attributes, "batch", t->batch * t->accumulate);
 }
 
-static void learn(struct run *run, const struct backend *device)
+static void fit(struct run *run, const struct backend *device)
 {
 	set_up(run, device);
 	if (run->state.exists)
 		run_resume(run);
 	else
-		run_enter_start(run, NULL);
+		run_score_start(run, NULL);
 	take_steps(run);
 	if (!run->validation)
 		keep_weights(run);
@@ -319,7 +324,7 @@ static void learn(struct run *run, const struct backend *device)
 /* The state lies beside the output, if that is a file. */
 static void find_state(struct run *run, const struct checkpoint_writer *output)
 {
-	const struct training *t = run->settings;
+	const struct training_options *t = run->options;
 	char *path =
 		ranks_any(output && checkpoint_is_stream(output)) ? NULL : state_name(t->output);
 	run->state = saved_state_find(path, path, t->resume);
@@ -330,9 +335,9 @@ static void find_state(struct run *run, const struct checkpoint_writer *output)
 				"--save-interval needs -o FILE, beside which the state is kept");
 		return;
 	}
-	if (t->resume_rate > 0 && !run->state.exists)
+	if (!isnan(t->resume_rate) && !run->state.exists)
 		fail("--resume-lr: there is no %s to carry on from", run->state.name);
-	if (t->resume_rate > 0)
+	if (!isnan(t->resume_rate))
 		run->recipe.rate = t->resume_rate;
 }
 
@@ -351,16 +356,18 @@ static void report_divergence(const struct run *run)
 	     run->diverged_at, result, remedy);
 }
 
-void train(struct model *model, const struct training *t, const struct backend *device)
+void train(struct model *model, const struct training_options *t, const struct backend *device)
 {
-	struct run run = {
-		.settings = t, .recipe = t->recipe, .model = model, .start = model->metadata};
+	struct run run = {.options = t,
+			  .recipe = t->recipe,
+			  .model = model,
+			  .starting_metadata = model->metadata};
 	if (has_data(t->data))
 		take_data(&run);
 	struct checkpoint_writer *writer = ranks.rank ? NULL : checkpoint_create(t->output);
 	if (t->steps)
 		find_state(&run, writer);
-	run.book = training_log_open(ranks.rank ? NULL : t->log, t->select);
+	run.log = training_log_open(ranks.rank ? NULL : t->log, t->select);
 	if (run.datasets)
 		datasets_normalise(run.datasets, t->normalisation, model);
 	else if (t->normalisation == SAMPLE_SCALES)
@@ -369,19 +376,19 @@ void train(struct model *model, const struct training *t, const struct backend *
 	const int ndim = run.datasets ? datasets_ndim(run.datasets) : ANY_NDIM;
 	run.weights = model_weights(model, ndim, t->finetuning);
 	if (t->steps)
-		learn(&run, device);
+		fit(&run, device);
 	attribute_set_number(&model->attributes, "seed", (double)t->seed);
 	if (writer && has_result(&run))
 		model_save(model, run.weights, run.best, writer);
-	training_log_close(&run.book);
+	training_log_close(&run.log);
 	if (!run.diverged_at)
 		saved_state_remove(&run.state);
-	ranks_any(false); /* no rank may end the job before the files are there */
+	ranks_barrier(); /* No rank may end the job before the files are there. */
 	if (run.diverged_at)
 		report_divergence(&run);
 
-	if (run.held_out)
-		dataset_close(run.held_out);
+	if (run.validation_set)
+		dataset_close(run.validation_set);
 	if (run.datasets)
 		datasets_close(run.datasets);
 	attributes_free(&run.fingerprint);

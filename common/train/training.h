@@ -13,18 +13,18 @@ enum recomputation { RECOMPUTE_IF_NEEDED, RECOMPUTE_ALWAYS, RECOMPUTE_NEVER };
 
 #define USUAL_SAVE_INTERVAL 600.0 /* s */
 
-struct training {
+struct training_options {
 	struct data_names data; /* with no steps, there need be none */
 	struct texts validation_files;
 	struct input_options input;
 	bool all_trajectories; /* of a file that has several, and not only input.trajectory */
 	struct range strides;
-	struct recipe recipe; /* complete */
-	int normalisation; /* one of NORMALISATION_NAMES, or -1 to keep the model's */
+	struct recipe recipe; /* with nothing unset */
+	int normalisation; /* one of NORMALISATION_NAMES, or UNSET to keep the model's */
 	long steps, seed;
-	long validate_every; /* steps; 0 for twenty times in all */
+	long validate_every; /* steps; UNSET for twenty times in all */
 	long validate_after; /* steps */
-	int batch, accumulate; /* a step has `accumulate` batches of `batch` samples */
+	int batch, accumulate; /* a step has `accumulate` micro-batches of `batch` samples */
 	struct finetuning finetuning;
 	bool learn_positions;
 	enum recomputation recompute;
@@ -32,16 +32,17 @@ struct training {
 	enum precision precision;
 	enum score select;
 	bool resume;
-	double resume_rate; /* replaces the peak rate from the saved state on; or 0 */
+	double resume_rate; /* replaces the peak rate from the saved state on; or NAN */
 	double save_interval; /* s */
 	const char *output, *log; /* the log may be NULL */
 };
 
-/* The name of the recipe in the state beside this output; -1 if there is none, or it is inherited.
+/* Returns the recipe of the state beside this output, or UNSET if there is none or it is inherited.
  */
 int saved_recipe(const char *output);
 
 /* The model's context length must be set. `device` may be NULL if there are no steps. */
-void train(struct model *model, const struct training *training, const struct backend *device);
+void train(struct model *model, const struct training_options *options,
+	   const struct backend *device);
 
 #endif

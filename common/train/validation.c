@@ -18,7 +18,7 @@ struct history {
 
 struct validation {
 	struct dataset *set;
-	struct forecast *forecast;
+	struct predictor *predictor;
 	long length;
 	long first, end; /* this rank's files */
 	struct history truth;
@@ -58,11 +58,19 @@ static void record(const struct validation *v, struct history history, long file
 /* Each rank has recorded its own files. */
 static void join_histories(const struct validation *v, struct history history)
 {
-	double *means = (double *)history.mixing;
-	const long count = v->length * (long)(sizeof *history.mixing / sizeof *means);
-	for (long i = 0; i < count; i++)
-		means[i] *= (double)(v->end - v->first) / (double)v->set->count;
-	ranks_sum(means, (int)count);
+	const double share = (double)(v->end - v->first) / (double)v->set->count;
+	for (struct mixing *m = history.mixing; m < history.mixing + v->length; m++) {
+		double *means[6 + STRIPS] = {&m->time,   &m->h,     &m->theta,
+					     &m->bubble, &m->spike, &m->clearance};
+		double sums[COUNT_OF(means)];
+		for (int strip = 0; strip < STRIPS; strip++)
+			means[6 + strip] = &m->partial_h[strip];
+		for (size_t i = 0; i < COUNT_OF(means); i++)
+			sums[i] = share * *means[i];
+		ranks_sum(sums, COUNT_OF(sums));
+		for (size_t i = 0; i < COUNT_OF(means); i++)
+			*means[i] = sums[i];
+	}
 	ranks_sum(history.kinetic, (int)v->length);
 	ranks_sum(history.potential, (int)v->length);
 }
@@ -73,15 +81,15 @@ static const float *truth_at(const struct validation *v, long file, long step)
 	return dataset_frame(v->set, trajectory, step * trajectory->stride);
 }
 
-struct validation *validation_create(struct dataset *set, struct forecast *forecast)
+struct validation *validation_create(struct dataset *set, struct predictor *predictor)
 {
 	struct validation *v = allocate(1, sizeof *v);
 	const struct share own = ranks_share(set->count, ranks.rank);
-	*v = (struct validation){set,
-				 forecast,
-				 dataset_length(set),
-				 (long)own.first,
-				 (long)(own.first + own.count),
+	*v = (struct validation){.set = set,
+				 .predictor = predictor,
+				 .length = dataset_length(set),
+				 .first = (long)own.first,
+				 .end = (long)(own.first + own.count),
 				 .predicted = allocate(dataset_frame_size(set), sizeof(float))};
 	v->truth = history_new(v->length);
 	for (long file = v->first; file < v->end; file++)
@@ -102,11 +110,13 @@ void validation_free(struct validation *v)
 	free(v);
 }
 
-struct spread {
-	double error, variance; /* summed over frames */
+/* For each field, the sums over frames of the squared error and of the variance. */
+struct errors {
+	double squared[FIELD_COUNT], variance[FIELD_COUNT];
 };
 
-static void compare(const float *predicted, const float *truth, long cells, struct spread *spread)
+static void compare(const float *predicted, const float *truth, long cells, int field,
+		    struct errors *errors)
 {
 	double error = 0, sum = 0, squares = 0;
 #pragma omp simd reduction(+ : error, sum, squares)
@@ -116,36 +126,36 @@ static void compare(const float *predicted, const float *truth, long cells, stru
 		sum += value;
 		squares += value * value;
 	}
-	spread->error += error;
-	spread->variance += squares - sum * sum / (double)cells;
+	errors->squared[field] += error;
+	errors->variance[field] += squares - sum * sum / (double)cells;
 }
 
-/* Each step runs on the device while the one before is measured. False if it diverges. */
+/* Returns false if the rollout diverges. */
 static bool roll_out(const struct validation *v, long file, gsl_rng *random, struct history history,
-		     struct spread spreads[FIELD_COUNT])
+		     struct errors *errors)
 {
-	const struct task *task = &v->forecast->model->task;
+	const struct task *task = &v->predictor->network->task;
 	const long cells = task_cells(task);
 	for (int step = 0; step < task->context; step++) {
-		forecast_set(v->forecast, step, truth_at(v, file, step));
+		predictor_set(v->predictor, step, truth_at(v, file, step));
 		record(v, history, file, step, truth_at(v, file, step));
 	}
-	forecast_step(v->forecast, random);
+	struct autoregression loop =
+		autoregression_new(dataset_flow(v->set), task->context, v->length);
+	autoregression_begin(&loop, v->predictor, random);
 	for (long step = task->context; step < v->length; step++) {
-		forecast_get(v->forecast, v->predicted);
-		if (diverged_field(dataset_flow(v->set), v->predicted))
+		if (autoregression_next(&loop, v->predicted))
 			return false;
-		if (step + 1 < v->length)
-			forecast_step(v->forecast, random);
 		record(v, history, file, step, v->predicted);
 		const float *truth = truth_at(v, file, step);
 		for (int c = 0; c < FIELD_COUNT; c++)
-			compare(v->predicted + c * cells, truth + c * cells, cells, &spreads[c]);
+			compare(v->predicted + c * cells, truth + c * cells, cells, c, errors);
 	}
 	return true;
 }
 
-/* Of a series less `origin`, summed over time. */
+/* Returns the error of a series, relative to its distance from `origin`. Both are summed over time.
+ */
 static double relative_error(const double *got, const double *truth, double origin, long count)
 {
 	double error = 0, size = 0;
@@ -158,26 +168,27 @@ static double relative_error(const double *got, const double *truth, double orig
 
 void validate(struct validation *v, long seed, double scores[SCORES])
 {
-	struct tape *tape = v->forecast->model->tape;
+	struct tape *tape = v->predictor->network->tape;
 	const struct tensor *mark = tape->newest;
 	const struct history truth = v->truth, got = history_new(v->length);
-	struct spread spreads[FIELD_COUNT] = {{0}};
-	network_prepare(v->forecast->model);
+	struct errors errors = {0};
+	network_prepare(v->predictor->network);
 	bool bounded = true;
 	for (long file = v->first; bounded && file < v->end; file++) {
 		gsl_rng *random = random_stream_at(seed, VALIDATION_STREAM, 0, file);
-		bounded = roll_out(v, file, random, got, spreads);
+		bounded = roll_out(v, file, random, got, &errors);
 		gsl_rng_free(random);
 	}
 	tape_release(tape, mark, NULL);
 	bounded = !ranks_any(!bounded);
 	join_histories(v, got);
-	ranks_sum((double *)spreads, 2 * FIELD_COUNT);
+	ranks_sum(errors.squared, FIELD_COUNT);
+	ranks_sum(errors.variance, FIELD_COUNT);
 
 	double loss = 0, fields = 0;
 	for (int c = 0; c < FIELD_COUNT; c++) {
-		loss += spreads[c].variance > 0 ? sqrt(spreads[c].error / spreads[c].variance) : 0;
-		fields += spreads[c].variance > 0;
+		loss += errors.variance[c] > 0 ? sqrt(errors.squared[c] / errors.variance[c]) : 0;
+		fields += errors.variance[c] > 0;
 	}
 	scores[LOSS_SCORE] = loss / fmax(fields, 1);
 	scores[ENERGY_SCORE] =

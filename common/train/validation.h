@@ -2,7 +2,7 @@
 #ifndef TRAIN_VALIDATION_H
 #define TRAIN_VALIDATION_H
 #include "data/dataset.h"
-#include "rollout/forecast.h"
+#include "rollout/autoregression.h"
 
 /* Each is 0 for a perfect model, and infinite if a rollout diverges. */
 #define SCORE_NAMES "loss|energy|alpha|both"
@@ -16,9 +16,9 @@ enum score {
 
 struct validation;
 
-/* The set and the forecast, which is for one sample, must outlive it. The ranks share out the
+/* The set and the predictor, which is for one sample, must outlive it. The ranks share out the
  * files, and all get the scores. */
-struct validation *validation_create(struct dataset *set, struct forecast *forecast);
+struct validation *validation_create(struct dataset *set, struct predictor *predictor);
 void validation_free(struct validation *validation);
 
 /* The same seed gives the same draws each time, so that only the weights differ. */

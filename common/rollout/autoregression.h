@@ -1,0 +1,52 @@
+/*
+ * The autoregressive loop: predict a frame from the context, append it, drop the oldest frame, and
+ * check for divergence. Rollouts, validation and training all step with autoregression_next().
+ */
+#ifndef ROLLOUT_AUTOREGRESSION_H
+#define ROLLOUT_AUTOREGRESSION_H
+#include "data/channels.h"
+
+/* A network for inference, with its context on the device. */
+struct predictor {
+	struct network *network;
+	float *context;
+	struct routine routine;
+};
+
+void predictor_allocate(struct predictor *predictor, struct network *network, struct tape *tape);
+
+/* Sets the context frame at `position`, the oldest being 0. */
+void predictor_set(const struct predictor *predictor, int position, const float *frame);
+
+/* Starts a step, after network_prepare(), without waiting. NULL keeps the network's masks. */
+void predictor_start(struct predictor *predictor, gsl_rng *random);
+
+/* Waits for the step, and gives its frame. */
+void predictor_get(const struct predictor *predictor, float *frame);
+
+/* One sample's rollout. Its frames are [channel, cell], in the model's units. */
+struct autoregression {
+	const struct flow *flow;
+	long frame_size;
+	int context_frames;
+	long step, length; /* the next frame, and the number of frames; both count the context */
+	float c_limits[2]; /* beyond which it has diverged */
+
+	/* Inference has a predictor. Training predicts by its own forward pass, and interleaves
+	 * many rollouts, so it has none and gives each a context on the host. */
+	struct predictor *predictor;
+	gsl_rng *random; /* for the predictor's masks */
+	float *context;
+};
+
+struct autoregression autoregression_new(const struct flow *flow, int context_frames, long length);
+
+/* Starts to predict from the context that the predictor holds. */
+void autoregression_begin(struct autoregression *loop, struct predictor *predictor,
+			  gsl_rng *random);
+
+/* Advances by `frame`, which the predictor writes, or else the caller has. Returns NULL, or the
+ * name of a field that has diverged. A predictor works on the next frame while this one is used. */
+const char *autoregression_next(struct autoregression *loop, float *frame);
+
+#endif

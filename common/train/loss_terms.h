@@ -1,0 +1,13 @@
+/*
+ * The terms that can be added to the pointwise loss. X(NAME, HELP) stands for the struct loss_type
+ * NAME_loss in NAME_loss.c. It gives walrus-train the flag --NAME-weight, a recipe the member
+ * NAME_weight, and a checkpoint the attribute recipe_NAME_weight.
+ */
+#ifndef TRAIN_LOSS_TERMS_H
+#define TRAIN_LOSS_TERMS_H
+
+#define LOSS_TERMS(X) \
+	X(profile, "weight of the loss on the horizontal mean profiles") \
+	X(spectrum, "weight of the loss on the horizontal spectra; needs --profile-terms")
+
+#endif
