@@ -17,23 +17,24 @@ static enum device_choice device_choice = DEVICE_AUTO;
 static enum precision precision = PRECISION_AUTO;
 
 static const struct flag flags[] = {
-	OPT_TEXT("checkpoint", &checkpoint, "FILE", "the model, as walrus-train wrote it"),
+	OPT_TEXT("checkpoint", &checkpoint, "FILE",
+		 "checkpoint of the model, as walrus-train wrote it"),
 	OPT_INTEGER("steps", &rollouts.steps, 0, FLOW_MAX_FRAMES - MAX_CONTEXT, "N",
 		    "predicted frames to write (default: until the layer nears a wall)"),
 	OPT_REAL("every", &rollouts.every, SI_MIN, SI_MAX, "DT",
 		 "time between written frames, in s (default: the input's times)"),
 	OPT_INTEGER("start", &rollouts.start, 0, FLOW_MAX_FRAMES, "FRAME",
-		    "the first context frame"),
+		    "number of the input's frame at which the context starts"),
 	OPT_INTEGER("context", &context, 1, MAX_CONTEXT, "L",
 		    "frames that the model sees (default: as in training)"),
 	OPT_INTEGER("seed", &rollouts.seed, 0, INT_MAX, "N", "seed of the jitter"),
 	OPT_SWITCH("no-jitter", &no_jitter, "do not shift the grid at random at each step"),
 	OPT_INTEGER("ensemble", &rollouts.members, 1, 100000, "N",
-		    "rollouts of each file, with consecutive seeds"),
+		    "number of rollouts of each file, with consecutive seeds"),
 	OPT_SWITCH("keep-partial", &rollouts.keep_partial,
 		   "if a rollout diverges, keep its frames so far"),
 	OPT_SWITCH("keep-unphysical", &rollouts.keep_unphysical,
-		   "go on when c leaves the context's range by more than all of it"),
+		   "go on when c leaves the context's range by more than that range's width"),
 	OPT_SWITCH("extrapolate", &rollouts.extrapolate,
 		   "accept velocities that are far outside those of training"),
 	OPT_TEXT("field", &field, "NAME", "the model's field for c (default: as in training)"),
@@ -48,7 +49,7 @@ static const struct flag flags[] = {
 };
 
 static const struct tool tool = {
-	.summary = "Writes a flow's context frames, and then a model's predictions from them.",
+	.summary = "Writes a flow's context frames, and then a model's autoregressive predictions.",
 	.operands = "[FILE]...",
 	.max_operands = SIZE_MAX,
 	.example = "walrus-rollout --checkpoint model.nc run3/00.nc | rti-alpha --summary",

@@ -143,7 +143,7 @@ static float *our_frames(const struct task *task, struct array input)
 
 static void take_masks(struct network *model, long step)
 {
-	const struct masks drawn = ((struct walrus *)model->state)->drawn;
+	const struct masks drawn = ((struct walrus *)model->state)->host_masks;
 	const float *jitter = numbers("jitter") + 3 * step, *rolls = numbers("rolls") + 6 * step;
 	const float *keep[] = {get("keep_time").value, get("keep_space").value};
 	const int samples = model->task.samples, images = model->task.context * samples;
@@ -155,7 +155,7 @@ static void take_masks(struct network *model, long step)
 		}
 		for (int i = 0; i < BRANCHES * images; i++) {
 			const int branch = i / images, at = block * images + i % images;
-			kept(drawn, &model->task, block, branch)[i % images] =
+			drop_path_mask(drawn, &model->task, block, branch)[i % images] =
 				!keep[0] ? 1
 					 : keep[branch][branch == IN_TIME ? at / samples : at] /
 						   (1 - *numbers("drop_path") * (float)block);

@@ -37,8 +37,8 @@ START_TEST(names_and_shapes_are_the_published_ones)
 }
 END_TEST
 
-/* Any axis fits on its canvas under any shift, with about the tokens asked for. */
-START_TEST(every_axis_fits_its_padded)
+/* Any axis fits on its padded grid under any shift, with about the tokens asked for. */
+START_TEST(every_axis_fits_its_padded_grid)
 {
 	for (int cells = 2; cells <= 1100; cells++) {
 		const struct task task = {
@@ -60,5 +60,5 @@ END_TEST
 Suite *test_suite(void)
 {
 	return SUITE_OF("released", names_and_shapes_are_the_published_ones,
-			every_axis_fits_its_padded);
+			every_axis_fits_its_padded_grid);
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* The original axis that each new one was. Odd orders are odd permutations. */
+/* Each order lists the original axis that each new one was. Odd orders are odd permutations. */
 static const int orders[AXIS_ORDERS][3] = {{0, 1, 2}, {1, 0, 2}, {1, 2, 0},
 					   {2, 1, 0}, {2, 0, 1}, {0, 2, 1}};
 
@@ -64,10 +64,10 @@ void copy_oriented(const struct task *original, const struct channels *channels,
 		const int axis = channels->at[c].axis;
 		const float *first = from + c * task_cells(original) +
 				     line / n[1] % n[2] * step[2] + line % n[1] * step[1];
-		const bool turned =
+		const bool flipped =
 			axis < 0 ? orientation.swaps_fluids : orientation.reversed >> axis & 1;
-		const float offset = turned && axis < 0, sign = turned ? -1 : 1;
-		if (step[0] == -1) /* a constant step lets it vectorise */
+		const float offset = flipped && axis < 0, sign = flipped ? -1 : 1;
+		if (step[0] == -1) /* A constant step lets the loop vectorise. */
 			copy_line(first, -1, offset, sign, n[0], to + line * n[0]);
 		else
 			copy_line(first, step[0], offset, sign, n[0], to + line * n[0]);

@@ -1,4 +1,4 @@
-/* Samples turned by the symmetries of a cube, with their vectors and boundaries. */
+/* Mirrors and rotates samples, with their vectors and boundaries. */
 #ifndef DATA_AUGMENTATION_H
 #define DATA_AUGMENTATION_H
 #include <gsl/gsl_rng.h>
@@ -13,17 +13,17 @@ struct orientation {
 	bool swaps_fluids; /* c becomes 1 - c */
 };
 
-/* The task that samples in this order of the axes pose. */
+/* Returns the task of samples whose axes are in this order. */
 struct task reordered_task(struct task task, const struct channels *channels, int order);
 
-/* Mirrors among the first `axes`. One in a flow's vertical also swaps its fluids, so that gravity
- * still points down. */
+/* Draws mirrors among the first `axes`. A mirror in a flow's vertical also swaps its fluids, so
+ * that gravity still points down. */
 struct orientation draw_mirrors(const struct task *original, int axes, gsl_rng *random);
 
 /* Follows the mirrors by one of the four rotations that put the axes in this order. */
 struct orientation draw_rotation(struct orientation mirrors, int order, gsl_rng *random);
 
-/* One frame, [channel, cell]. */
+/* Copies one frame, [channel, cell]. */
 void copy_oriented(const struct task *original, const struct channels *channels,
 		   struct orientation orientation, const float *from, float *to);
 

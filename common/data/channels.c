@@ -60,7 +60,7 @@ struct channels own_channels(const struct flow_reader *reader)
 	return all;
 }
 
-void spread_own_channels(const struct flow *flow, const struct channels *channels, float *values)
+void insert_fillers(const struct flow *flow, const struct channels *channels, float *values)
 {
 	const size_t cells = flow_cells(flow);
 	for (int c = 0; c < channels->count; c++) {

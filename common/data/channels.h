@@ -12,7 +12,7 @@
 #define SPACING_TOLERANCE 0.005
 bool same_spacing(double a, double b);
 
-/* The same for two nondimensional cell sizes. */
+/* Two nondimensional cell sizes closer than this, relatively, are the same. */
 #define CELL_TOLERANCE 0.02
 bool same_cell(double a, double b);
 
@@ -21,26 +21,26 @@ struct channels {
 	int count;
 	struct channel {
 		char field[72]; /* in the model's table; "" for whichever c stands for */
-		int axis; /* the model's, along which a component points; -1 for a scalar */
+		int axis; /* the model's axis along which a component points; -1 for a scalar */
 	} at[MAX_CHANNELS];
 };
 extern const struct channels flow_channels;
 
-/* Instead, a file's own fields. Reading leaves them end to end, and they are then spread out. */
+/* --mix-fields takes a file's own fields as channels. They are read without a plane's fillers. */
 struct channels own_channels(const struct flow_reader *reader);
-void spread_own_channels(const struct flow *flow, const struct channels *channels, float *values);
+void insert_fillers(const struct flow *flow, const struct channels *channels, float *values);
 
-/* For one sample, with the model's context length and jitter. */
+/* These return the task for one sample, with the model's context length and jitter. */
 struct task channels_task(const struct flow *flow, const struct channels *channels,
 			  const struct model *model);
 struct task flow_task(const struct flow *flow, const struct model *model);
 
-/* Whether a model can take both flows as one task. */
+/* Returns whether a model can take both flows as one task. */
 bool same_grid(const struct flow *a, const struct flow *b);
 
 void nondimensional_cell(const struct flow *flow, double cell[AXIS_COUNT]);
 
-/* A frame whose fields lie in a model's `channels`. */
+/* Returns a frame whose fields lie in a model's `channels`. */
 struct frame frame_within(const struct flow *flow, float *channels);
 
 /* Copies the time and the fields that the flow has. */
@@ -50,11 +50,11 @@ void frame_copy(const struct flow *flow, const struct frame *from, struct frame 
 void to_model_units(const struct flow *flow, float *channels);
 void to_flow_units(const struct flow *flow, float *channels);
 
-/* NULL, or the name of a field that is not finite or has grown past this, in the model's units. */
-#define DIVERGENCE 1000.0F
+/* Returns the name of a field that is not finite or is beyond this limit, or else NULL. */
+#define DIVERGENCE 1000.0F /* in the model's units */
 const char *diverged_field(const struct flow *flow, const float *channels);
 
-/* The same, with a lower and an upper limit for c. */
+/* Does as diverged_field(), but with these lower and upper limits for c. */
 const char *field_beyond(const struct flow *flow, const float *channels, const float c_limits[2]);
 
 /* Lowers range[0] and raises range[1] until they hold all the values. */

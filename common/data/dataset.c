@@ -25,8 +25,11 @@ static size_t add_trajectory(struct dataset *set, const char *name, struct input
 	set->channels = channels;
 	set->trajectories =
 		reallocate(set->trajectories, set->count + 1, sizeof *set->trajectories);
-	set->trajectories[set->count++] = (struct trajectory){
-		reader, flow, (long)flow->frames, .kept = allocate(flow->frames, sizeof(float *))};
+	set->trajectories[set->count++] =
+		(struct trajectory){.reader = reader,
+				    .flow = flow,
+				    .frames = (long)flow->frames,
+				    .cache = allocate(flow->frames, sizeof(float *))};
 	flow_sleep(reader);
 	return flow_trajectories(reader);
 }
@@ -51,7 +54,7 @@ static void add_name(struct dataset *set, const char *name)
 	struct dirent **entries = NULL;
 	const long before = set->count;
 	const int count = scandir(name, &entries, is_flow_name, versionsort);
-	if (count < 0) /* not a folder; if not a file either, opening it will say why */
+	if (count < 0) /* It is no folder. If it is no file either, opening it will say why. */
 		add_file(set, name);
 	for (int i = 0; i < count; i++) {
 		char *path = format_text("%s/%s", name, entries[i]->d_name);
@@ -118,7 +121,7 @@ static void require_same_physics(const struct flow *flow, const struct flow *fir
 		const double own = numbers[i].own, usual = numbers[i].usual;
 		if (fabs(own - usual) > numbers[i].tolerance * fmax(fabs(own), fabs(usual)))
 			fail("%s has %s of %.3g, but %s has %.3g; flows with other physics must be "
-			     "separate sets, as --mix makes them for training",
+			     "separate datasets, as --mix makes them for training",
 			     flow->name, numbers[i].name, own, first->name, usual);
 	}
 }
@@ -202,9 +205,9 @@ void dataset_limit_cache(struct dataset *set, size_t bytes)
 	EACH_TRAJECTORY (trajectory, set) {
 		for (long i = 0; i < trajectory->frames && set->cache_bytes > bytes; i++) {
 			set->cache_bytes -=
-				trajectory->kept[i] ? dataset_frame_size(set) * sizeof(float) : 0;
-			free(trajectory->kept[i]);
-			trajectory->kept[i] = NULL;
+				trajectory->cache[i] ? dataset_frame_size(set) * sizeof(float) : 0;
+			free(trajectory->cache[i]);
+			trajectory->cache[i] = NULL;
 		}
 	}
 }
@@ -213,11 +216,11 @@ void dataset_close(struct dataset *set)
 {
 	dataset_limit_cache(set, 0);
 	EACH_TRAJECTORY (trajectory, set) {
-		free(trajectory->kept);
+		free(trajectory->cache);
 		flow_close(trajectory->reader);
 	}
-	free(set->passing[0]);
-	free(set->passing[1]);
+	free(set->uncached[0]);
+	free(set->uncached[1]);
 	free(set->trajectories);
 	free(set);
 }
@@ -255,25 +258,25 @@ long dataset_length(const struct dataset *set)
 
 const float *dataset_frame(struct dataset *set, const struct trajectory *trajectory, long position)
 {
-	if (trajectory->kept[position])
-		return trajectory->kept[position];
+	if (trajectory->cache[position])
+		return trajectory->cache[position];
 	const size_t bytes = dataset_frame_size(set) * sizeof(float);
 	const bool keep = set->cache_bytes + bytes <= set->cache_limit;
-	float **channels = keep ? &trajectory->kept[position] : &set->passing[set->turn ^= 1];
+	float **channels = keep ? &trajectory->cache[position] : &set->uncached[set->turn ^= 1];
 	set->cache_bytes += keep * bytes;
 	if (!*channels)
 		*channels = allocate(bytes, 1);
 
 	if (set->options.own_fields) {
 		flow_read_components(trajectory->reader, position, *channels);
-		spread_own_channels(trajectory->flow, &set->channels, *channels);
+		insert_fillers(trajectory->flow, &set->channels, *channels);
 	} else {
 		struct frame frame = frame_within(trajectory->flow, *channels);
 		flow_read_at(trajectory->reader, position, &frame);
 		to_model_units(trajectory->flow, *channels);
 	}
-	if (trajectory != set->awake && set->awake)
-		flow_sleep(set->awake->reader);
-	set->awake = trajectory;
+	if (trajectory != set->open_file && set->open_file)
+		flow_sleep(set->open_file->reader);
+	set->open_file = trajectory;
 	return *channels;
 }

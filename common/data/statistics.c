@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/progress.h"
 
-/* Of x - minus, or of x alone. */
+/* Returns the mean square of x - minus, or of x if `minus` is NULL. */
 static double mean_square(const float *x, const float *minus, long count)
 {
 	double sum = 0;
@@ -17,7 +17,7 @@ static double mean_square(const float *x, const float *minus, long count)
 	return sum / (double)count;
 }
 
-void add_squares(struct dataset *set, double weight, struct squares *squares)
+void add_mean_squares(struct dataset *set, double weight, struct mean_squares *squares)
 {
 	const struct channels *channels = &set->channels;
 	const long cells = dataset_frame_size(set) / channels->count;
@@ -51,7 +51,7 @@ void add_squares(struct dataset *set, double weight, struct squares *squares)
 	}
 }
 
-void set_scales(const struct squares *squares, struct normalisation *normalisation)
+void set_scales(const struct mean_squares *squares, struct normalisation *normalisation)
 {
 	for (int c = 0; c < MAX_CHANNELS; c++) {
 		normalisation->size[c] = fmaxf(sqrtf((float)(squares->sizes[c] / squares->weight)),
@@ -95,7 +95,8 @@ void sample_motion(struct dataset *set, struct velocity_statistics *greatest)
 		for (long k = 0; k < FRAMES; k++) {
 			const float *frame = dataset_frame(
 				set, trajectory, k * (trajectory->frames - 1) / (FRAMES - 1));
-			motion_include(greatest, measure_motion(trajectory->flow, frame));
+			raise_greatest_motion(greatest,
+					      measure_velocity_statistics(trajectory->flow, frame));
 		}
 	}
 }

@@ -1,17 +1,17 @@
-/* What the recipe for small models takes from the whole training set. */
+/* Statistics of a whole dataset: the scales of its fields, and how fast its flows move. */
 #ifndef DATA_STATISTICS_H
 #define DATA_STATISTICS_H
 #include "data/dataset.h"
 #include "data/velocity_statistics.h"
 
 /* Weighted sums of each channel's mean square, and of its change's in one step. */
-struct squares {
+struct mean_squares {
 	double weight, sizes[MAX_CHANNELS], changes[MAX_CHANNELS];
 };
 
-/* A vector's components share their mean. */
-void add_squares(struct dataset *set, double weight, struct squares *squares);
-void set_scales(const struct squares *squares, struct normalisation *normalisation);
+/* Adds a dataset's mean squares. A vector's components share their mean. */
+void add_mean_squares(struct dataset *set, double weight, struct mean_squares *squares);
+void set_scales(const struct mean_squares *squares, struct normalisation *normalisation);
 
 /* Sets the mean and standard deviation of each field over all frames, as The Well has them. */
 void measure_z_scores(struct dataset *set, struct normalisation *normalisation);

@@ -29,7 +29,8 @@ static void add_level(struct covariance *sums, const float *a, const float *b, s
 		sums->ab += (a[i] - of_a.mean) * (b[i] - of_b.mean) / (double)area;
 }
 
-struct velocity_statistics measure_motion(const struct flow *flow, const float *channels)
+struct velocity_statistics measure_velocity_statistics(const struct flow *flow,
+						       const float *channels)
 {
 	const struct frame frame = frame_within(flow, (float *)channels);
 	const size_t area = flow->n[AXIS_X] * flow->n[AXIS_Y];
@@ -46,14 +47,14 @@ struct velocity_statistics measure_motion(const struct flow *flow, const float *
 		sums.aa * sums.bb > 0 ? sums.ab / sqrt(sums.aa * sums.bb) : 0};
 }
 
-void motion_include(struct velocity_statistics *greatest, struct velocity_statistics motion)
+void raise_greatest_motion(struct velocity_statistics *greatest, struct velocity_statistics motion)
 {
 	greatest->energy = fmax(greatest->energy, motion.energy);
 	greatest->energy_ratio = fmax(greatest->energy_ratio, motion.energy_ratio);
 	greatest->correlation = fmax(greatest->correlation, motion.correlation);
 }
 
-/* The RMS of (w dc/dz)' dt, averaged between two frames, over that of the change in c'. */
+/* Returns the RMS of (w dc/dz)' dt, averaged between two frames, over that of the change in c'. */
 static double advection_over_change(const struct flow *flow, const float *two_frames, double step)
 {
 	const size_t area = flow->n[AXIS_X] * flow->n[AXIS_Y], cells = flow_cells(flow);
@@ -81,7 +82,7 @@ void require_familiar_motion(const struct flow *flow, const float *frames, int c
 {
 	const size_t size = FIELD_COUNT * flow_cells(flow);
 	const float *last = frames + (count - 1) * size;
-	const struct velocity_statistics motion = measure_motion(flow, last);
+	const struct velocity_statistics motion = measure_velocity_statistics(flow, last);
 	const double speed = sqrt(motion.energy / greatest.energy);
 	if (speed > most_speed)
 		fail("%s: in units of sqrt(A g H), it moves %.3g times as fast as the fastest flow "
@@ -94,7 +95,8 @@ void require_familiar_motion(const struct flow *flow, const float *frames, int c
 		     "heavy fluid. " ADVICE,
 		     flow->name, motion.correlation);
 
-	/* A young layer is slow even then. A stirred one is fast too, but its c moves to match. */
+	/* Wrong units may leave a young layer below that speed, but it then has too much energy for
+	 * its size. So has a stirred layer, whose c however changes to match. */
 	if (count < 2 || motion.energy_ratio <= most_energy_ratio * greatest.energy_ratio)
 		return;
 	const double advection = advection_over_change(flow, last - size, step);

@@ -3,11 +3,12 @@
 #define DATA_VELOCITY_STATISTICS_H
 #include "io/training_metadata.h"
 
-/* `channels` is a frame in a model's units, as fields.h describes. */
-struct velocity_statistics measure_motion(const struct flow *flow, const float *channels);
+/* `channels` is a frame in a model's units, as channels.h describes. */
+struct velocity_statistics measure_velocity_statistics(const struct flow *flow,
+						       const float *channels);
 
 /* Raises each statistic of `greatest` to that of `motion`, if that is larger. */
-void motion_include(struct velocity_statistics *greatest, struct velocity_statistics motion);
+void raise_greatest_motion(struct velocity_statistics *greatest, struct velocity_statistics motion);
 
 /*
  * Fails if the last of these frames, which are `step` seconds apart, moves far faster than the

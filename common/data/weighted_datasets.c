@@ -27,10 +27,10 @@ static void add_weighted(struct datasets *datasets, const char *option, const ch
 	free(name);
 }
 
-struct datasets *datasets_open(struct data_names names, struct dataset_options options)
+struct datasets *datasets_open(struct dataset_names names, struct dataset_options options)
 {
-	if (!!names.files.count + names.flows.count + names.own_fields.count > MAX_SETS)
-		usage_error("a mix has at most %d sets", MAX_SETS);
+	if (!!names.files.count + names.flows.count + names.own_fields.count > MAX_DATASETS)
+		usage_error("a mix has at most %d datasets", MAX_DATASETS);
 	struct datasets *datasets = allocate(1, sizeof *datasets);
 	if (names.files.count)
 		datasets->at[datasets->count++] = (struct weighted_dataset){
@@ -50,7 +50,7 @@ void datasets_close(struct datasets *datasets)
 	free(datasets);
 }
 
-/* Each set's share goes by its size, so that all are kept if all fit. */
+/* Each dataset's share goes by its size, so that all are kept if all fit. */
 void datasets_limit_cache(struct datasets *datasets, size_t bytes)
 {
 	double all = 0;
@@ -103,7 +103,7 @@ void datasets_extend(const struct datasets *datasets, struct model *model)
 void datasets_normalise(struct datasets *datasets, int choice, struct model *model)
 {
 	struct normalisation *scales = &model->normalisation;
-	struct squares flows = {0};
+	struct mean_squares flows = {0};
 	if (choice == Z_SCORES && datasets->count > 1)
 		usage_error("--normalisation z-score takes one set of files, not a mix");
 	if (choice == Z_SCORES)
@@ -115,25 +115,24 @@ void datasets_normalise(struct datasets *datasets, int choice, struct model *mod
 	for (struct weighted_dataset *i = datasets->at; i < datasets->at + datasets->count; i++) {
 		i->own_scales = *scales;
 		if (i->set->options.own_fields && scales->global) {
-			struct squares own = {0};
-			add_squares(i->set, 1, &own);
+			struct mean_squares own = {0};
+			add_mean_squares(i->set, 1, &own);
 			set_scales(&own, &i->own_scales);
 		} else if (choice == GLOBAL_SCALES) {
-			add_squares(i->set, i->weight, &flows);
+			add_mean_squares(i->set, i->weight, &flows);
 		}
 	}
 	if (flows.weight > 0)
 		set_scales(&flows, scales);
-	else if (choice == GLOBAL_SCALES) /* no flow has been seen to take them from */
+	else if (choice == GLOBAL_SCALES) /* There is no flow to measure them on. */
 		scales->global = false;
 }
 
-struct task weighted_dataset_task(const struct weighted_dataset *weighted_dataset,
-				  const struct model *model)
+struct task weighted_dataset_task(const struct weighted_dataset *from, const struct model *model)
 {
-	const struct dataset *set = weighted_dataset->set;
+	const struct dataset *set = from->set;
 	struct task task = channels_task(dataset_flow(set), &set->channels, model);
 	if (set->options.own_fields)
-		task.normalisation = weighted_dataset->own_scales;
+		task.normalisation = from->own_scales;
 	return task;
 }

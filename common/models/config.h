@@ -17,7 +17,7 @@ enum {
 	MAX_FILTER = 15,
 };
 
-/* The first entries of the field table are the canvas's own channels. */
+/* The first entries of the field table are the channels that mark the boundaries. */
 enum { WALL_FIELD, OPEN_FIELD, INTERIOR_FIELD, BOUNDARY_FIELDS };
 
 #define ROPE_NAMES "fixed|learned|per-axis"
@@ -30,16 +30,16 @@ enum family { WALRUS, FNO, TFNO, CONVNEXT_UNET };
  * is the width on the finest grid, and `blocks` are those of one stage. */
 struct config {
 	int hidden, inner, blocks, heads;
-	int mlp; /* values and gates together */
-	int tokens[2]; /* along an axis, on a plane and in a volume */
+	int mlp; /* the feed-forward width, of values and gates together */
+	int tokens[2]; /* the number along an axis, on a plane and in a volume */
 	int jitter; /* 0 or 1 */
-	int rope; /* enum rotation */
+	int rope; /* enum rope */
 	int position_grid[3]; /* of the learned position embedding; zeros if there is none */
 	char *fields; /* the field table's names, each followed by a space; for free() */
 
 	enum family family;
-	int ndim, frames; /* a baseline's weights fit only these; 0 until model_weights() */
-	int modes[3]; /* along the model's axes */
+	int ndim, frames; /* stacked frames fit only these; 0 until model_weights() */
+	int modes[3]; /* Fourier modes along each of the model's axes */
 	int stages, neck_blocks, filter;
 };
 
@@ -47,11 +47,11 @@ struct config {
 enum config_name { TINY, SMALL, MEDIUM, LARGE, RELEASED, WELL_FNO, WELL_TFNO, WELL_UNET };
 struct config named_config(enum config_name name);
 
-/* NULL, or what is wrong with the sizes. */
+/* Returns what is wrong with the sizes, or NULL. */
 const char *config_fault(const struct config *config);
 
 int field_count(const struct config *config);
-int field_index(const struct config *config, const char *name); /* -1 if it has none */
+int field_index(const struct config *config, const char *name); /* -1 if it is absent */
 void field_append(struct config *config, const char *name);
 
 struct config config_read(const struct checkpoint *checkpoint, const char *file);

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-/* A tensor with one slice for each field: the checkpoint's go over the first of the new ones. */
+/* The tensor has a slice for each field. The checkpoint's slices replace the first new ones. */
 static void read_known_fields(const struct model *model, const struct parameter *p, float *values)
 {
 	const int axis = p->shape.ndim > 1;
@@ -36,7 +36,7 @@ static void read_extended(const void *context, const struct parameter *p, float 
 	} else if (!stored && strcmp(p->name, "ape") == 0) {
 		fresh.read(fresh.context, p, values);
 	} else if (!stored &&
-		   strstr(p->name, ".freqs.")) { /* each axis starts from the shared ones */
+		   strstr(p->name, ".freqs.")) { /* Each axis starts from the shared ones. */
 		char *shared_name =
 			format_text("%.*s", (int)(strrchr(p->name, '.') - p->name), p->name);
 		checkpoint_read(model->checkpoint, shared_name, p->shape, values);
@@ -69,7 +69,7 @@ void extend_fields(struct model *model, const char *field)
 void extend_rope(struct model *model, enum rope rope)
 {
 	if (model->config.rope == LEARNED_PER_AXIS && rope != LEARNED_PER_AXIS)
-		fail("%s has rotation frequencies for each axis, which cannot be shared again",
+		fail("%s has RoPE frequencies for each axis, which cannot be shared again",
 		     model->name);
 	begin_extension(model);
 	model->config.rope = rope;

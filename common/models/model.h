@@ -9,7 +9,7 @@ struct model {
 	struct config config;
 	struct normalisation normalisation; /* for c and the three velocities */
 	struct training_metadata metadata;
-	struct attributes attributes; /* all others, such as the recipe and history */
+	struct attributes attributes; /* all the others, such as the recipe and history */
 	struct weight_source source;
 
 	struct checkpoint *checkpoint;
@@ -21,14 +21,14 @@ struct model *model_new(struct config config, long seed); /* takes the configura
 struct model *model_open(const char *name);
 void model_close(struct model *model);
 
-/* False for new weights, also once walrus-train has saved them without taking a step. */
+/* Returns false for new weights, also once walrus-train has saved them without taking a step. */
 bool model_is_trained(const struct model *model);
 
-/* The weights for flows of this rank, or ANY_NDIM. A new baseline takes its shapes from
- * that rank, or else from 3, and from the context length. */
+/* Declares the weights for flows of `ndim` dimensions, or ANY_NDIM. A new model that stacks its
+ * frames takes its shapes from the context length and from `ndim`, which by default is 3. */
 struct weights *model_weights(struct model *model, int ndim, struct finetuning finetuning);
 
-/* The entry of the field table that c stands for, by default "concentration". */
+/* Returns the entry of the field table that c stands for, by default "concentration". */
 const char *model_scalar(const struct model *model);
 void model_set_scalar(struct model *model, const char *field);
 

@@ -17,14 +17,16 @@ struct network *network_create(const struct weights *weights, const struct task 
 void network_allocate(struct network *network, struct tape *tape); /* after the weights */
 void network_free(struct network *network);
 
-/* Draws a pass's random numbers on the host; once sent, they count for the passes that follow. */
+/* Draws jitter and drop-path masks on the host. Once uploaded, they apply to each forward pass. */
 void network_draw_masks(struct network *network, double drop_path, gsl_rng *random);
 void network_upload_masks(const struct network *network);
 
-/* Makes on the tape what depends only on the weights and the task. It lasts until they change. */
+/* Computes on the tape what depends only on the weights and the task. It lasts until they change.
+ */
 void network_prepare(struct network *network);
 
-/* The output for the last `wanted` of the context frames, as fields: see task_increment(). */
+/* Returns the output for the last `wanted` of the context frames, as fields: see task_increment().
+ */
 struct tensor *network_forward(struct network *network, const float *context, int wanted);
 
 #endif

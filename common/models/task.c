@@ -43,9 +43,9 @@ static float *for_each_sample(const struct task *task, struct tape *tape, const 
 	float *series = allocate(count, sizeof *series);
 	for (int i = 0; i < count; i++)
 		series[i] = channels[i % task->channels];
-	float *placed = tape_constant(tape, series, count * sizeof *series);
+	float *on_device = tape_constant(tape, series, count * sizeof *series);
 	free(series);
-	return placed;
+	return on_device;
 }
 
 void task_allocate(struct task *task, struct tape *tape)

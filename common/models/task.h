@@ -11,7 +11,7 @@ enum { MAX_CHANNELS = 16 };
 enum channel_role {
 	PREDICTED,
 	FILLER, /* a vector's component across a plane: zero going in and coming out */
-	UNCHANGING,
+	UNCHANGING, /* an input that is not predicted, such as a mask */
 };
 
 #define NORMALISATION_NAMES "sample|global|z-score"
@@ -19,10 +19,10 @@ enum { SAMPLE_SCALES, GLOBAL_SCALES, Z_SCORES };
 
 /* The model sees each field over its `size`, and gives its change in units of its `change`. */
 struct normalisation {
-	bool global; /* they are these constants, and not the RMS values of each sample */
+	bool global; /* the scales are these constants, and not each sample's RMS values */
 	bool z_scores; /* a baseline instead sees and gives (field - mean) / size; change = size */
 	float mean[MAX_CHANNELS], size[MAX_CHANNELS], change[MAX_CHANNELS];
-	float floor; /* of the RMS values */
+	float floor; /* the least that a scale may be */
 };
 
 struct task {
@@ -32,7 +32,7 @@ struct task {
 	int fields[MAX_CHANNELS]; /* entries of the model's field table */
 	enum channel_role roles[MAX_CHANNELS];
 	int context, samples;
-	int samples_before, samples_after; /* of the same pass, on other ranks */
+	int samples_before, samples_after; /* of the same micro-batch, on other ranks */
 	bool jitter;
 	bool stacked; /* the frames are channels, without fillers; only the last has an output */
 	struct normalisation normalisation;
@@ -55,11 +55,11 @@ void task_allocate(struct task *task, struct tape *tape);
 /* Brings sizes and changes up to date with these context frames. */
 void task_measure(const struct task *task, struct tape *tape, const float *frames);
 
-/* rms[sample, channel] of x - minus over `frames`. `minus` may be NULL. */
+/* Sets rms[sample, channel] to the RMS of x - minus over `frames`. `minus` may be NULL. */
 void measure_rms(const struct task *task, struct tape *tape, long frames, const float *x,
 		 const float *minus, float *rms);
 
-/* What a model's output for the last `frames` of the context means. */
+/* Describes how the output for the last `frames` of the context gives their successors. */
 struct increment task_increment(const struct task *task, const float *context, long frames,
 				const float *output);
 

@@ -6,13 +6,13 @@
 
 /* Ways to finetune fewer of Walrus's weights than all. Zeros leave all to be learned. */
 struct finetuning {
-	int frozen_blocks; /* the first so many, and with them the encoder */
-	int lora_rank; /* the other blocks' matrices change only by a term of this rank */
+	int frozen_blocks; /* this many blocks are frozen from the first, and the encoder too */
+	int lora_rank; /* the other blocks' matrices learn only through LoRA of this rank */
 };
 
 enum { ANY_NDIM = 0 };
 
-/* The part of the parameters that only tasks of this rank use. */
+/* Returns the part of the parameters that only tasks of this many dimensions use. */
 static inline int weights_part(int ndim)
 {
 	return ndim - 1;

@@ -13,7 +13,8 @@
 static const double most_stretch = 0.1; /* of the model's cells, to fit the box whole */
 static const double coarsest_cells = 8, longest_interval = 4; /* as multiples of the model's */
 
-/* The number of the model's cells along an axis. A U-Net halves it at each of its stages. */
+/* Returns the number of the model's cells along an axis. A U-Net halves it at each of its stages.
+ */
 static size_t count_cells(const struct flow *flow, int axis, const struct model *model)
 {
 	const double cell = model->metadata.cell[axis], own = flow->cell[axis] / flow->height;
@@ -95,9 +96,8 @@ static void hold_frames(struct context *context, struct flow_reader *reader, int
 			latest = hold_next(context, reader);
 			if (isnan(latest))
 				fail("%s has too few frames for the model's context: %d frames, "
-				     "%.4g "
-				     "s apart, from t = %g s; try an earlier --start or a shorter "
-				     "--context",
+				     "%.4g s apart, from t = %g s; try an earlier --start or a "
+				     "shorter --context",
 				     flow->name, count, context->step, times[0]);
 			if (context->step == 0)
 				context->step = latest - before;
@@ -105,8 +105,7 @@ static void hold_frames(struct context *context, struct flow_reader *reader, int
 			    longest_interval * context->step * (1 + SPACING_TOLERANCE))
 				fail("%s: its frames are %.4g s apart, over %g times the model's "
 				     "step of %.4g s, and so too few to resample; check its times, "
-				     "A, g "
-				     "and H",
+				     "A, g and H",
 				     flow->name, latest - before, longest_interval, context->step);
 		}
 		const double due = times[t - 1] + context->step;

@@ -13,7 +13,7 @@ struct context {
 	/* The times of those frames and of all the input's later ones, in s. */
 	double *times;
 	size_t time_count;
-	double interval; /* s: the median between them, at which they go on after the last */
+	double interval; /* s: their median spacing, at which they continue after the last */
 
 	/* What the model sees. Its last frame is at the time of the last that is held. */
 	struct flow grid; /* the input's box, in the model's cells */
@@ -21,16 +21,17 @@ struct context {
 	float *frames; /* [frame, channel, cell], in the model's units */
 };
 
-/* `start` counts the file's selected frames. A stream is drained. */
+/* `start` is a position among the file's selected frames. A stream is read to its end. */
 struct context *context_read(const char *name, long start, const struct model *model,
 			     const struct input_options *options);
 void context_free(struct context *context);
 
-/* The time of an input frame, counted from the context's first; it may lie beyond the input. */
+/* Returns the time of an input frame, counted from the context's first; it may lie beyond the
+ * input. */
 double context_time(const struct context *context, size_t position);
 double context_end(const struct context *context); /* the time of the last frame that is held */
 
-/* The input's time that is nearest to this one if it lies within `reach`, or else this one. */
+/* Returns the input's time that is nearest to `time` if it lies within `reach`, or else `time`. */
 double context_snap(const struct context *context, double time, double reach);
 
 #endif

@@ -23,7 +23,7 @@ struct rollout {
 	struct emulator *emulator;
 	const struct context *context;
 	struct step_timer *step_timer;
-	bool keep_unphysical; /* go on after c has left its limits */
+	bool keep_unphysical; /* it goes on after c has left its limits */
 
 	struct autoregression loop;
 	size_t step; /* the latest that was taken */

@@ -8,14 +8,14 @@
 
 struct rollout_output;
 
-/* As flow_create(). If `open_ended`, flow->frames is only the most that there may be. */
+/* Acts as flow_create(). If `open_ended`, flow->frames is only the most that there may be. */
 struct rollout_output *rollout_output_create(const char *name, const struct flow *flow,
 					     bool compress, bool open_ended);
 
-/* As flow_write(), or if `behind` as flow_write_behind(). */
+/* Acts as flow_write(), or if `behind` as flow_write_behind(). */
 void rollout_output_write(struct rollout_output *output, const struct frame *frame, bool behind);
 
-/* Frees it. Unless it is `complete`, a stream's reader finds that it ends early. */
+/* Frees the output. Unless it is `complete`, a stream's reader finds that it ends early. */
 void rollout_output_finish(struct rollout_output *output, bool complete);
 
 #endif

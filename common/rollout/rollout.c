@@ -23,9 +23,10 @@ struct job {
 	struct emulator *emulator;
 	struct progress progress;
 	struct step_timer step_timer;
-	size_t finished, diverged, unbounded; /* rollouts; the last never neared a wall */
-	char *divergence; /* how the first of them did */
-	char *resampling; /* what was last said of it */
+	size_t finished, diverged; /* rollouts */
+	size_t unbounded; /* rollouts that never neared a wall */
+	char *divergence; /* the message of the first that diverged */
+	char *resampling; /* the latest note about resampling */
 };
 
 static bool nears_a_wall(const struct flow *flow, const struct frame *frame)
@@ -192,7 +193,7 @@ static void note_caveats(const struct model *model)
 	if (!model_is_trained(model))
 		note("%s has never been trained, so its predictions mean nothing", model->name);
 	if (model->metadata.profile_weight > 0)
-		note("%s was trained with profile terms, which taught it the mean growth of its "
+		note("%s was trained with profile terms, which fitted it to the mean growth of its "
 		     "training flows: its alpha is no independent evidence",
 		     model->name);
 }

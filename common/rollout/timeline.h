@@ -14,13 +14,13 @@ struct timeline {
 };
 
 /*
- * For `predicted` frames after the context, or for UNTIL_A_WALL as many as LONGEST_ROLLOUT holds.
+ * Plans `predicted` frames after the context, or for UNTIL_A_WALL as many as LONGEST_ROLLOUT holds.
  * They are `every` seconds apart, or at the input's times if that is NAN.
  */
 struct timeline timeline_plan(const struct context *context, long predicted, double every);
 void timeline_free(struct timeline *timeline);
 
-/* Whether each predicted frame is the model's next step. */
+/* Returns whether each predicted frame is the model's next step. */
 bool timeline_is_stepwise(const struct timeline *timeline);
 
 #endif

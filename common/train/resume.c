@@ -13,7 +13,7 @@
 
 #define OPTIMISER_STEPS "optimiser_steps"
 #define START_SCORES "start_scores"
-enum { SLICE = 1 << 24 }; /* values of a long array, in one tensor */
+enum { SLICE = 1 << 24 }; /* A long array is stored as tensors of this many values. */
 
 static const char *const array_names[] = {[MASTER_WEIGHTS] = "weights",
 					  [FIRST_MOMENTS] = "first_moments",
@@ -37,7 +37,7 @@ static struct attributes *fingerprint(struct run *run)
 	return &run->fingerprint;
 }
 
-/* The starting weights, if they are the best, need not be stored. */
+/* The best weights need not be stored if they are the starting ones. */
 static bool has_best_step(const struct run *run)
 {
 	return training_log_has_best(&run->log) && !training_log_keeps_start(&run->log);

@@ -35,7 +35,7 @@ static void note_caveats(const struct run *run)
 		if (t->recipe.mirrors == ALL_MIRRORS && !set->options.own_fields &&
 		    !dataset_is_symmetric(set))
 			note("%s: at an Atwood number of %.3g, bubbles differ from spikes, so its "
-			     "set is mirrored only sideways",
+			     "dataset is mirrored only sideways",
 			     dataset_flow(set)->name, dataset_flow(set)->atwood);
 		if (run->validation_set && !copy)
 			copy = dataset_find_copy(run->validation_set, set);
@@ -62,7 +62,8 @@ static void take_data(struct run *run)
 						  .steps = metadata->context});
 	const struct dataset *flows = datasets_first_flows(run->datasets);
 	if (t->validation_files.count && !flows)
-		usage_error("--validate needs a set of flows to train on, not only --mix-fields");
+		usage_error(
+			"--validate needs a dataset of flows to train on, not only --mix-fields");
 	if (t->validation_files.count)
 		run->validation_set = dataset_open(t->validation_files, flows->options, flows);
 	if (t->steps) {

@@ -14,7 +14,7 @@ enum recomputation { RECOMPUTE_IF_NEEDED, RECOMPUTE_ALWAYS, RECOMPUTE_NEVER };
 #define USUAL_SAVE_INTERVAL 600.0 /* s */
 
 struct training_options {
-	struct data_names data; /* with no steps, there need be none */
+	struct dataset_names data; /* with no steps, there need be none */
 	struct texts validation_files;
 	struct input_options input;
 	bool all_trajectories; /* of a file that has several, and not only input.trajectory */

@@ -16,12 +16,12 @@ enum score {
 
 struct validation;
 
-/* The set and the predictor, which is for one sample, must outlive it. The ranks share out the
- * files, and all get the scores. */
+/* The dataset and the predictor, which is for one sample, must outlive the validation. The ranks
+ * share out the files, and all get the scores. */
 struct validation *validation_create(struct dataset *set, struct predictor *predictor);
 void validation_free(struct validation *validation);
 
-/* The same seed gives the same draws each time, so that only the weights differ. */
+/* The same seed gives the same masks each time, so that only the weights differ. */
 void validate(struct validation *validation, long seed, double scores[SCORES]);
 
 #endif

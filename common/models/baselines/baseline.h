@@ -12,15 +12,15 @@
 
 int baseline_fields(const struct config *config); /* c and the velocities */
 
-/* PyTorch's shape: the first `count` of these sizes, and then `side` along each axis. */
+/* Returns PyTorch's shape: the first `count` of these sizes, and then `side` along each axis. */
 struct extents with_axes(const struct config *config, int count, const long sizes[], int side);
 
 /* Adds p, whose shape is given as PyTorch's, in its own order. */
 __attribute__((format(printf, 3, 4))) struct tensor *
 add_tensor(struct weights *weights, struct parameter p, const char *format, ...);
 
-/* NAME.weight and NAME.bias, drawn as PyTorch draws them. The weight's first dimension is its
- * `outputs`, but for a transposed convolution. */
+/* A layer has NAME.weight and NAME.bias, drawn as PyTorch draws them. The weight's first dimension
+ * is its `outputs`, but for a transposed convolution. */
 struct layer_description {
 	struct parameter weight;
 	long outputs;
@@ -32,10 +32,10 @@ add_layer(struct weights *weights, struct layer_description layer, const char *f
 /* Fails unless the weights were made for a task of this kind. */
 void baseline_require(const struct network *network);
 
-/* The scaled context, in the storage of operands, within a margin of zeros. */
+/* Returns the scaled context as one image, in the storage of operands, within a margin of zeros. */
 struct tensor *stack_frames(const struct network *network, const float *context, int margin);
 
-/* From a float image with a margin to the network's output. */
+/* Turns a float image with a margin into the network's output. */
 struct tensor *unstack_frame(const struct network *network, const float *context,
 			     struct tensor *image, int margin);
 

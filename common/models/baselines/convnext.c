@@ -32,7 +32,7 @@ struct unet_weights {
 	struct block blocks[];
 };
 
-/* As convolve() takes it; or, if `transposed`, as convolve_transposed() does. */
+/* Describes a kernel in the layout of convolve(), or of convolve_transposed(). */
 static struct layer_description convolution(const struct config *c, long in, long out, int side,
 					    bool transposed)
 {
@@ -76,7 +76,7 @@ static struct block add_block(struct weights *w, const char *stage, int number, 
 	return b;
 }
 
-/* It leads from one level to the next. Takes the name, and the room for its blocks from *spare. */
+/* A stage leads from `level` to `next`. It frees the name, and takes its blocks from *spare. */
 static struct unet_stage add_stage(struct weights *w, char *name, int level, int next,
 				   struct block **spare)
 {
@@ -119,8 +119,8 @@ static void *declare(struct weights *w)
 		own->up[i] = add_stage(w, format_text("decoder.%d", i), c->stages - i,
 				       c->stages - i - 1, &spare);
 
-	/* With so few outputs, spreading by the turned kernel moves far less memory than
-	 * convolving. */
+	/* With so few outputs, a transposed convolution by the flipped kernel moves far less
+	 * memory. */
 	struct layer_description out = convolution(c, c->hidden, fields, END_KERNEL, false);
 	out.weight.order = c->ndim == 2 ? "1320" : "14320";
 	out.weight.turned = true;
@@ -140,7 +140,7 @@ static void *bind_task(const struct network *network)
 	return NULL;
 }
 
-/* A patch for each cell of a level's grid. */
+/* There is a patch for each cell of a level's grid. */
 static struct patching patches(const struct network *network, int level, int size, int stride)
 {
 	struct patching p = {{1, 1, 1}, {1, 1, 1}, {1, 1, 1}};
@@ -152,14 +152,14 @@ static struct patching patches(const struct network *network, int level, int siz
 	return p;
 }
 
-static struct tensor *gathered(struct tape *tape, struct tensor *x, struct linear map,
-			       struct patching p)
+static struct tensor *convolution_layer(struct tape *tape, struct tensor *x, struct linear map,
+					struct patching p)
 {
 	return add_bias(tape, convolve(tape, x, map.weight, p), map.bias);
 }
 
-static struct tensor *scattered(struct tape *tape, struct tensor *x, struct linear map,
-				struct patching p)
+static struct tensor *transposed_layer(struct tape *tape, struct tensor *x, struct linear map,
+				       struct patching p)
 {
 	return add_bias(tape, convolve_transposed(tape, x, map.weight, p, (bool[3]){false}),
 			map.bias);
@@ -189,8 +189,8 @@ static struct tensor *run_stage(const struct network *network, const struct unet
 	struct tape *tape = network->tape;
 	const struct tensor *mark = tape->newest;
 	if (s->merge.weight)
-		x = gathered(tape, concat(tape, x, skip), s->merge,
-			     patches(network, s->level, 1, 1));
+		x = convolution_layer(tape, concat(tape, x, skip), s->merge,
+				      patches(network, s->level, 1, 1));
 	for (int i = 0; i < s->block_count; i++) {
 		x = tape_checkpoint(
 			tape, (struct stage){run_block, network, (int)(s->blocks - w->blocks) + i},
@@ -200,8 +200,8 @@ static struct tensor *run_stage(const struct network *network, const struct unet
 	if (s == &w->neck)
 		return x;
 	x = layer_norm(tape, x, s->norm);
-	x = skip ? scattered(tape, x, s->resample, patches(network, s->level, 2, 2))
-		 : gathered(tape, x, s->resample, patches(network, s->level + 1, 2, 2));
+	x = skip ? transposed_layer(tape, x, s->resample, patches(network, s->level, 2, 2))
+		 : convolution_layer(tape, x, s->resample, patches(network, s->level + 1, 2, 2));
 	tape_tidy(tape, mark, x);
 	return x;
 }
@@ -213,14 +213,14 @@ static struct tensor *forward(const struct network *network, const float *contex
 	const struct patching ends = patches(network, 0, END_KERNEL, 1);
 	struct tape *tape = network->tape;
 	(void)wanted;
-	struct tensor *levels[MAX_STAGES + 1] = {
-		gathered(tape, stack_frames(network, context, END_KERNEL / 2), w->in, ends)};
+	struct tensor *levels[MAX_STAGES + 1] = {convolution_layer(
+		tape, stack_frames(network, context, END_KERNEL / 2), w->in, ends)};
 	for (int i = 0; i < stages; i++)
 		levels[i + 1] = run_stage(network, &w->down[i], levels[i], NULL);
 	struct tensor *x = run_stage(network, &w->neck, levels[stages], NULL);
 	for (int i = 0; i < stages; i++)
 		x = run_stage(network, &w->up[i], x, levels[stages - i]);
-	x = scattered(tape, as_operand(tape, x), w->out, ends);
+	x = transposed_layer(tape, as_operand(tape, x), w->out, ends);
 	return unstack_frame(network, context, x, END_KERNEL / 2);
 }
 

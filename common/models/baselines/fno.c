@@ -31,7 +31,7 @@ static int modes_along(const struct config *c, int axis)
 	return axis == c->ndim - 1 ? c->modes[axis] / 2 + 1 : c->modes[axis];
 }
 
-/* A complex tensor [in, out, axes...], whose entries have this standard deviation. */
+/* Describes a complex tensor [in, out, axes...], whose entries have this standard deviation. */
 static struct parameter complex_tensor(const struct config *c, struct extents shape,
 				       double deviation)
 {
@@ -42,9 +42,7 @@ static struct parameter complex_tensor(const struct config *c, struct extents sh
 				  .initial = {.scale = deviation / sqrt(2), .normal = true}};
 }
 
-/* Every dimension shrinks by one share, at which core and factors have as many entries as the
- * whole.
- */
+/* All dimensions shrink alike, until the core and factors have as many entries as the whole. */
 static struct extents core_of(struct extents whole)
 {
 	const double count = (double)extents_count(whole);

@@ -12,12 +12,12 @@ struct masks masks_at(void *memory, int blocks)
 	return (struct masks){memory, triples + 1, (float *)(triples + 1 + blocks)};
 }
 
-float *kept(struct masks masks, const struct task *task, int block, int branch)
+float *drop_path_mask(struct masks masks, const struct task *task, int block, int branch)
 {
-	return masks.keep + ((long)block * BRANCHES + branch) * task->context * task->samples;
+	return masks.drop_path + ((long)block * BRANCHES + branch) * task->context * task->samples;
 }
 
-/* Other ranks' samples take their draws too. In time, a frame's samples share one. */
+/* It draws for the other ranks' samples too. In time mixing, a frame's samples share a draw. */
 static void draw_branch(float *keep, const struct task *task, int branch, double chance,
 			gsl_rng *random)
 {
@@ -33,8 +33,8 @@ static void draw_branch(float *keep, const struct task *task, int branch, double
 	}
 }
 
-void draw_anew(struct masks masks, const struct task *task, const struct geometry *geometry,
-	       int blocks, double drop_path, gsl_rng *random)
+void draw_masks(struct masks masks, const struct task *task, const struct geometry *geometry,
+		int blocks, double drop_path, gsl_rng *random)
 {
 	for (int axis = 0; axis < 3; axis++) {
 		const int most = geometry->max_jitter[axis];
@@ -47,6 +47,7 @@ void draw_anew(struct masks masks, const struct task *task, const struct geometr
 	for (int block = 0; block < blocks; block++) {
 		const double chance = 1 - drop_path * block / MAX_OF(blocks - 1, 1);
 		for (int branch = 0; branch < BRANCHES; branch++)
-			draw_branch(kept(masks, task, block, branch), task, branch, chance, random);
+			draw_branch(drop_path_mask(masks, task, block, branch), task, branch,
+				    chance, random);
 	}
 }

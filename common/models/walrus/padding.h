@@ -1,10 +1,10 @@
-/* The layers between a task's fields and Walrus's canvas, on which they are padded and shifted. */
+/* The layers that pad and jitter a task's fields for Walrus, and crop its output again. */
 #ifndef MODELS_WALRUS_PADDING_H
 #define MODELS_WALRUS_PADDING_H
 #include "models/walrus/tokenisation.h"
 
 long padded_points(const struct geometry *geometry);
-long padded_channels(const struct task *task); /* the fields', in whole groups */
+long padded_channels(const struct task *task); /* rounded up to whole groups */
 
 /* `jitter` is on the device. */
 struct tensor *pad_fields(struct tape *tape, const struct task *task,

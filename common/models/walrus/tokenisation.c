@@ -9,11 +9,11 @@ struct strides {
 	int outer, inner;
 };
 
-/* The pairs that the released weights were trained with. */
+/* These are the pairs that the released weights were trained with. */
 static const struct strides known[] = {{1, 1}, {2, 2}, {4, 2}, {6, 2}, {4, 4}, {6, 4}, {8, 4}};
 
-/* The nearest token count by ratio, and of two equally near the cheaper. The released model has
- * never seen an outer stride of 6 on a periodic axis. */
+/* Takes the nearest token count by ratio, and the cheaper of two that are equally near. The
+ * released model has never seen an outer stride of 6 on a periodic axis. */
 static struct strides choose_strides(int cells, int tokens, bool periodic)
 {
 	struct strides best = known[0];

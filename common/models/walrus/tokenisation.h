@@ -17,7 +17,7 @@ struct geometry {
 
 struct geometry plan_geometry(const struct task *task, int tokens);
 
-/* The same with one point along the axes where no side shows: the first periodic ones. */
+/* Collapses the leading periodic axes to one point, since they show no boundary. */
 struct geometry geometry_of_sides(struct geometry geometry);
 
 #endif

@@ -15,12 +15,12 @@ static void *bind_task(const struct network *network)
 	const struct walrus_weights *weights = network->weights->layers;
 	const struct task *task = &network->task;
 	struct walrus *w = allocate(1, sizeof *w + masks_bytes(task, config->blocks));
-	*w = (struct walrus){config,
-			     weights,
-			     &weights->ends[task_ndim(task) - 2],
-			     task,
+	*w = (struct walrus){.config = config,
+			     .weights = weights,
+			     .ends = &weights->ends[task_ndim(task) - 2],
+			     .task = task,
 			     .geometry = plan_geometry(task, config->tokens[task_ndim(task) - 2]),
-			     .drawn = masks_at(w + 1, config->blocks)};
+			     .host_masks = masks_at(w + 1, config->blocks)};
 
 	const int *tokens = w->geometry.inner.count, *learned = config->position_grid;
 	if (weights->positions && memcmp(tokens, learned, sizeof config->position_grid) != 0)
@@ -44,13 +44,13 @@ static struct selection cube(const struct walrus *w, long rows, long channels, i
 				  .factor = 1};
 }
 
-/* It makes up for the table's absent fields. */
+/* This factor makes up for the fields of the table that the task lacks. */
 static float field_factor(const struct walrus *w)
 {
 	return sqrtf((float)(field_count(w->config) - BOUNDARY_FIELDS) / (float)w->task->channels);
 }
 
-static struct selector place_field_encoder(const struct walrus *w)
+static struct selector allocate_field_encoder(const struct walrus *w)
 {
 	int sources[MAX_CHANNELS + CHANNEL_GROUP];
 	struct selection s = cube(w, w->config->inner, field_count(w->config), OUTER_KERNEL);
@@ -64,8 +64,8 @@ static struct selector place_field_encoder(const struct walrus *w)
 	return selector_allocate(w->tape, w->ends->encoder.outer, s);
 }
 
-/* The same convolution's channels for the sides. As in training, the interior counts as a field. */
-static struct selector place_side_encoder(const struct walrus *w)
+/* Selects the boundary channels. As in the authors' training, the interior counts as a field. */
+static struct selector allocate_side_encoder(const struct walrus *w)
 {
 	const int sources[CHANNEL_GROUP] = {WALL_FIELD, OPEN_FIELD, INTERIOR_FIELD, -1};
 	const float factors[CHANNEL_GROUP] = {1, 1, field_factor(w)};
@@ -79,13 +79,13 @@ static struct selector place_side_encoder(const struct walrus *w)
 }
 
 /* Across a plane, the encoder sums its kernels and the decoder averages them. */
-static void place_selectors(struct walrus *w)
+static void allocate_selectors(struct walrus *w)
 {
 	const struct walrus_weights *weights = w->weights;
 	const struct config *config = w->config;
 	const bool plane = w->geometry.flat >= 0;
-	w->selectors[ENCODE_OUTER] = place_field_encoder(w);
-	w->selectors[ENCODE_SIDES] = place_side_encoder(w);
+	w->selectors[ENCODE_OUTER] = allocate_field_encoder(w);
+	w->selectors[ENCODE_SIDES] = allocate_side_encoder(w);
 
 	struct selection inner = cube(w, config->hidden, config->inner, INNER_KERNEL);
 	w->selectors[ENCODE_INNER] = selector_allocate(w->tape, w->ends->encoder.inner, inner);
@@ -113,19 +113,19 @@ static void allocate_state(const struct network *network)
 	const int blocks = w->config->blocks;
 	w->tape = network->tape;
 	w->masks = masks_at(tape_bytes(w->tape, masks_bytes(w->task, blocks)), blocks);
-	place_selectors(w);
+	allocate_selectors(w);
 }
 
 static void draw(const struct network *network, double drop_path, gsl_rng *random)
 {
 	struct walrus *w = network->state;
-	draw_anew(w->drawn, w->task, &w->geometry, w->config->blocks, drop_path, random);
+	draw_masks(w->host_masks, w->task, &w->geometry, w->config->blocks, drop_path, random);
 }
 
 static void upload_masks(const struct network *network)
 {
 	struct walrus *w = network->state;
-	w->tape->device->upload(w->masks.jitter, w->drawn.jitter,
+	w->tape->device->upload(w->masks.jitter, w->host_masks.jitter,
 				masks_bytes(w->task, w->config->blocks));
 }
 
@@ -163,36 +163,38 @@ static struct tensor *encode(const struct walrus *w, const float *context)
 		       : x;
 }
 
-static struct tensor *enter(struct tape *tape, struct tensor *h,
-			    const struct branch_weights *branch)
+static struct tensor *branch_in(struct tape *tape, struct tensor *h,
+				const struct branch_weights *branch)
 {
 	return linear(tape, rms_norm(tape, h, branch->norm, PLAIN, tape->operands), branch->in);
 }
 
-static struct tensor *leave(struct tape *tape, struct tensor *h, struct tensor *x,
-			    const struct branch_weights *branch, const float *keep)
+static struct tensor *branch_out(struct tape *tape, struct tensor *h, struct tensor *x,
+				 const struct branch_weights *branch, const float *keep)
 {
 	return residual_add(tape, h, linear(tape, x, branch->out), keep);
 }
 
-static struct tensor *mix_in_time(const struct walrus *w, struct tensor *h, int block)
+static struct tensor *time_mixing(const struct walrus *w, struct tensor *h, int block)
 {
 	const struct block_weights *b = &w->weights->blocks[block];
-	struct tensor *x = enter(w->tape, h, &b->time);
+	struct tensor *x = branch_in(w->tape, h, &b->time);
 	x = attend_in_time(w->tape, x, w->task->context, &b->time_attention);
-	return leave(w->tape, h, x, &b->time, kept(w->masks, w->task, block, IN_TIME));
+	return branch_out(w->tape, h, x, &b->time,
+			  drop_path_mask(w->masks, w->task, block, IN_TIME));
 }
 
-static struct tensor *mix_in_space(const struct walrus *w, struct tensor *h, int block)
+static struct tensor *space_mixing(const struct walrus *w, struct tensor *h, int block)
 {
 	const struct block_weights *b = &w->weights->blocks[block];
 	const int *n = w->geometry.inner.count;
 	const long skipped = (long)w->task->context * w->task->samples - h->images;
-	struct tensor *x = enter(w->tape, h, &b->space);
+	struct tensor *x = branch_in(w->tape, h, &b->space);
 	x = attend_in_space(w->tape, x,
 			    (struct token_grid){{n[0], n[1], n[2]}, w->masks.rolls[block]},
 			    &b->space_attention);
-	return leave(w->tape, h, x, &b->space, kept(w->masks, w->task, block, IN_SPACE) + skipped);
+	return branch_out(w->tape, h, x, &b->space,
+			  drop_path_mask(w->masks, w->task, block, IN_SPACE) + skipped);
 }
 
 static struct tensor *decode(const struct walrus *w, struct tensor *h)
@@ -210,11 +212,11 @@ static struct tensor *run_block(const void *walrus, int block, struct tensor *h)
 {
 	const struct walrus *w = walrus;
 	const struct tensor *mark = w->tape->newest;
-	h = mix_in_time(w, h, block);
+	h = time_mixing(w, h, block);
 	tape_tidy(w->tape, mark, h);
-	if (block == w->config->blocks - 1) /* from here on, frames no longer meet */
+	if (block == w->config->blocks - 1) /* From here on, frames no longer interact. */
 		h = last_images(w->tape, h, (long)w->wanted * w->task->samples);
-	return mix_in_space(w, h, block);
+	return space_mixing(w, h, block);
 }
 
 static struct tensor *forward(const struct network *network, const float *context, int wanted)

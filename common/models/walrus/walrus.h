@@ -10,20 +10,20 @@
 
 enum { ENCODE_OUTER, ENCODE_SIDES, ENCODE_INNER, DECODE_INNER, DECODE_OUTER, DECODE_BIAS, KERNELS };
 
-/* A network's state. */
+/* The state of a struct network whose architecture is Walrus. */
 struct walrus {
 	const struct config *config;
 	const struct walrus_weights *weights;
-	const struct end_weights *ends;
+	const struct encoder_decoder *ends;
 	const struct task *task;
 	struct geometry geometry;
-	struct masks drawn; /* on the host, just after this struct */
+	struct masks host_masks; /* they lie just after this struct */
 
 	struct tape *tape;
 	struct masks masks;
 	struct selector selectors[KERNELS], positions;
 	struct tensor *kernels[KERNELS];
-	int wanted; /* frames, in the pass under way */
+	int wanted; /* the frames of output that this forward pass must give */
 };
 
 #endif

@@ -36,7 +36,7 @@ static struct tensor *add_exact(struct section s, const char *name, struct exten
 			->tensor;
 }
 
-/* Uniform within `gain` over the root of the fan-in, all but a weight's first dimension. */
+/* Draws uniformly within gain / sqrt(fan-in). The fan-in is all but the first dimension. */
 static struct initial by_fan_in(struct extents weight, double gain)
 {
 	return (struct initial){
@@ -81,7 +81,7 @@ static struct linear add_linear(struct section s, const char *name, struct exten
 	struct parameter *whole = beside ? beside : weight;
 	struct linear map = {.weight = &whole->tensor,
 			     .bias = &add(s, name, ".bias", bias)->tensor};
-	if (s.lora_rank && !s.frozen) { /* Hu et al., "LoRA" (2021): the term starts at zero */
+	if (s.lora_rank && !s.frozen) { /* LoRA (Hu et al., 2021) starts at zero. */
 		struct parameter adapter = {.shape = SHAPE(whole->rows, s.lora_rank),
 					    .use = OPERAND,
 					    .is_adapter = true};
@@ -132,13 +132,16 @@ static void add_block(struct weights *w, int number, struct block_weights *b)
 	const struct config *c = w->config;
 	const size_t hidden = c->hidden;
 
-	struct section s = {&w->all, format_text("blocks.%d.space_mixing.", number), EXACT,
-			    number < w->finetuning.frozen_blocks,
+	struct section s = {.set = &w->all,
+			    .prefix = format_text("blocks.%d.space_mixing.", number),
+			    .use = EXACT,
+			    .frozen = number < w->finetuning.frozen_blocks,
 			    .lora_rank = w->finetuning.lora_rank};
 	b->space.norm = add_exact(s, "norm1.weight", SHAPE(hidden), ones);
 	b->space.in =
 		add_linear(s, "fused_ff_qkv", SHAPE(c->mlp + 3 * hidden, hidden), ENTRY_MAP, NULL);
-	/* Side by side, attention's and the feed-forward branch's exits are one product. */
+	/* Concatenated, the output maps of attention and of the feed-forward branch are one matmul.
+	 */
 	struct parameter *exit = add_matrix(s, "attn_out", SHAPE(hidden, hidden), EXIT_MAP, NULL);
 	b->space.out = add_linear(s, "ff_out", SHAPE(hidden, c->mlp / 2), EXIT_MAP, exit);
 	b->space_attention.norms = add_head_norms(s, c, "q_norm", "k_norm");
@@ -156,13 +159,13 @@ static void add_block(struct weights *w, int number, struct block_weights *b)
 	free(s.prefix);
 }
 
-static struct end_weights add_ends(struct weights *w, int ndim)
+static struct encoder_decoder add_encoder_decoder(struct weights *w, int ndim)
 {
 	const enum parameter_use use = w->ndim == ndim || w->ndim == ANY_NDIM ? EXACT : UNUSED;
 	const struct config *c = w->config;
 	const struct extents outer = CUBE(c->inner, field_count(c), OUTER_KERNEL);
 	const struct extents inner = CUBE(c->hidden, c->inner, INNER_KERNEL);
-	struct end_weights ends;
+	struct encoder_decoder ends;
 
 	struct section s = {&w->all, format_text("embed.%d.", ndim), use,
 			    .frozen = w->finetuning.frozen_blocks > 0, .part = weights_part(ndim)};
@@ -190,7 +193,7 @@ void *walrus_declare(struct weights *w)
 	const int *grid = config->position_grid;
 	own->field_gain = add_exact(top, "encoder_dummy", SHAPE(1), ones);
 	for (int ndim = 2; ndim <= 3; ndim++)
-		own->ends[ndim - 2] = add_ends(w, ndim);
+		own->ends[ndim - 2] = add_encoder_decoder(w, ndim);
 	for (int number = 0; number < config->blocks; number++)
 		add_block(w, number, &own->blocks[number]);
 	if (grid[0])

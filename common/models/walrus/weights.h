@@ -7,7 +7,7 @@
 
 enum { OUTER_KERNEL = 8, INNER_KERNEL = 4 };
 
-/* A norm, a linear map, attention, and a linear map back. */
+/* A residual branch is a norm, a linear map, attention, and a linear map back. */
 struct branch_weights {
 	struct tensor *norm;
 	struct linear in, out;
@@ -19,7 +19,7 @@ struct block_weights {
 	struct space_attention space_attention;
 };
 
-struct end_weights {
+struct encoder_decoder {
 	struct {
 		struct tensor *outer, *outer_norm, *inner, *inner_norm;
 	} encoder;
@@ -29,9 +29,8 @@ struct end_weights {
 };
 
 struct walrus_weights {
-	struct tensor *field_gain, *positions; /* the latter may be NULL */
-	struct end_weights
-		ends[2]; /* for planes and volumes; unused for a rank that is not served */
+	struct tensor *field_gain, *positions; /* `positions` may be NULL */
+	struct encoder_decoder ends[2]; /* for planes and for volumes */
 	struct block_weights blocks[];
 };
 
