@@ -80,6 +80,16 @@ static size_t count_before_tips(struct side_view side, size_t before_plumes)
 	return i;
 }
 
+/* The lesser change between three stretches of so many levels; 0 unless both go the same way. */
+static double measure_tilt(struct side_view side, size_t levels)
+{
+	double mean[3] = {0};
+	for (size_t i = 0; i < 3 * levels; i++)
+		mean[i / levels] += side_fraction(side, i) / (double)levels;
+	const double outer = mean[1] - mean[0], inner = mean[2] - mean[1];
+	return outer * inner > 0 ? fmin(fabs(outer), fabs(inner)) : 0;
+}
+
 /*
  * The two outer quarters of the quiet levels are compared. The layer's tail makes them differ, so
  * an offset is believed only if it is well above that difference. Clean data thus keeps 0 and 1.
@@ -110,7 +120,7 @@ void measure_unmixed(struct side_view side)
 	const double cells = (double)(quarter * side.flow->n[AXIS_X] * side.flow->n[AXIS_Y]);
 	const double error = sqrt(own->variance / cells); /* of a quarter's mean */
 	const double change = fabs(fraction[1].mean - fraction[0].mean);
-	own->tilt = change - 6 * error;
+	own->tilt = measure_tilt(side, quiet / 4) - 6 * error;
 	const bool is_offset = fabs(fraction[0].mean) > 2 * (change - (near ? 0 : 3 * error));
 	const double share = fabs(both.mean) > (near ? 4 : 2.5) * error ? 1 : near ? 0 : slow_share;
 	if (is_offset)

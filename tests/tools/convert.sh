@@ -32,7 +32,7 @@ holds() {
 test_both_formats_give_the_source_tensors() {
 	walrus-convert --config "$CONFIG" -o a.nc "$GOLDEN/weights.pt"
 	walrus-convert --config "$CONFIG" < <(cat "$GOLDEN/weights.safetensors") >b.nc
-	cmp <(contents a.nc) <(contents b.nc)
+	identical "$(contents a.nc)" "$(contents b.nc)"
 	holds a.nc "$GOLDEN/weights.safetensors"
 	equal "$(attribute context a.nc) $(attribute frame_spacing a.nc)" "6 0"
 	equal "$(attribute mlp_dim a.nc) $(attribute normalisation a.nc)" "192 sample"
@@ -58,7 +58,7 @@ test_a_round_trip_is_exact() {
 	cmp back.yaml "$TUNED.yaml"
 	holds a.nc back.safetensors
 	walrus-convert --config back.yaml --stats stats.yaml --field dye -o b.nc back.safetensors
-	cmp <(contents a.nc) <(contents b.nc)
+	identical "$(contents a.nc)" "$(contents b.nc)"
 }
 
 test_finetuning_changes_only_its_own_entries() {

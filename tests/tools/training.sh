@@ -43,7 +43,7 @@ test_the_vertical_mirror_needs_a_small_atwood_number() {
 		train --steps 6 --mirror $mirror -o small-$mirror.nc "$PLANE"
 		train --steps 6 --mirror $mirror --atwood 0.5 --gravity 1 -o large-$mirror.nc "$PLANE" 2>$mirror.txt
 	done
-	[[ $(tensors small-all.nc) != "$(tensors small-sides.nc)" ]]
+	different "$(tensors small-all.nc)" "$(tensors small-sides.nc)"
 	equal "$(tensors large-all.nc)" "$(tensors large-sides.nc)"
 	grep -q 'mirrored only sideways' all.txt
 }
