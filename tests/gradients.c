@@ -11,6 +11,7 @@
 #include "nn/orthogonalise.h"
 #include "tests/devices.h"
 #include "train/backprop.h"
+#include "train/recipe.h"
 
 #define PERIODIC \
 	{ \
@@ -219,6 +220,20 @@ START_TEST(with_lora_adapters_after_a_frozen_block)
 }
 END_TEST
 
+/* A state from before a term existed is the same run only if that term is left out. */
+START_TEST(an_older_state_lacks_only_unused_terms)
+{
+	struct attributes now = {0}, saved = {0};
+	recipe_write(&(struct recipe){.profile_weight = 0.1}, &now);
+	recipe_omit_newer_terms(&now, &now);
+	ck_assert_ptr_nonnull(attribute_find(&now, "recipe_spectrum_weight"));
+	recipe_omit_newer_terms(&now, &saved);
+	ck_assert_ptr_null(attribute_find(&now, "recipe_spectrum_weight"));
+	ck_assert_double_eq(attribute_number(&now, "recipe_profile_weight"), 0.1);
+	attributes_free(&now);
+}
+END_TEST
+
 /* The rates that the released model's pretraining had. */
 START_TEST(the_schedule_is_the_authors)
 {
@@ -291,7 +306,8 @@ END_TEST
 
 Suite *test_suite(void)
 {
-	Suite *suite = SUITE_OF("gradients", the_schedule_is_the_authors);
+	Suite *suite = SUITE_OF("gradients", the_schedule_is_the_authors,
+				an_older_state_lacks_only_unused_terms);
 	add_device_test(suite, on_a_plane_that_no_stride_divides, MAIN_DEVICES);
 	add_device_test(suite, in_a_volume_smaller_than_the_kernels, REAL_DEVICES);
 	add_device_test(suite, with_lora_adapters_after_a_frozen_block, REAL_DEVICES);

@@ -21,12 +21,10 @@ void network_free(struct network *network);
 void network_draw_masks(struct network *network, double drop_path, gsl_rng *random);
 void network_upload_masks(const struct network *network);
 
-/* Computes on the tape what depends only on the weights and the task. It lasts until they change.
- */
+/* Computes what depends only on the weights and the task. It lasts until the weights change. */
 void network_prepare(struct network *network);
 
-/* Returns the output for the last `wanted` of the context frames, as fields: see task_increment().
- */
+/* Returns the output for the last `wanted` context frames, which task_increment() explains. */
 struct tensor *network_forward(struct network *network, const float *context, int wanted);
 
 #endif

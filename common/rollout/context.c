@@ -13,8 +13,7 @@
 static const double most_stretch = 0.1; /* of the model's cells, to fit the box whole */
 static const double coarsest_cells = 8, longest_interval = 4; /* as multiples of the model's */
 
-/* Returns the number of the model's cells along an axis. A U-Net halves it at each of its stages.
- */
+/* Returns the number of the model's cells along an axis. Each stage of a U-Net halves it. */
 static size_t count_cells(const struct flow *flow, int axis, const struct model *model)
 {
 	const double cell = model->metadata.cell[axis], own = flow->cell[axis] / flow->height;

@@ -31,8 +31,7 @@ struct backprop {
 void backprop_allocate(struct backprop *backprop, struct tape *tape);
 void backprop_free(struct backprop *backprop);
 
-/* Uploads the batch and the network's masks, and starts the work. The batch may then be refilled.
- */
+/* Uploads the batch and the masks, and starts the work. The batch may then be refilled. */
 void forward_loss_backward(struct backprop *backprop, unsigned flags);
 
 #endif

@@ -27,8 +27,7 @@ struct loss_term {
 /* For create(): zeroed memory to fill, which evaluate() finds at constants[slot].device. */
 void *loss_constant(struct loss_term *term, int slot, long count, size_t size);
 
-/* What evaluate() works on. All arrays are on the device, and frames are [sample, channel, cell].
- */
+/* The arrays that evaluate() works on, on the device. A frame is [sample, channel, cell]. */
 struct loss_arrays {
 	const float *context;
 	const struct tensor *output; /* the network's, for all scored frames */
@@ -41,14 +40,12 @@ struct loss_arrays {
 
 /* A kind of term. It has either on_host() alone, or create() and evaluate(). */
 struct loss_type {
-	bool needs_flows; /* its channels are c and the velocities, so --mix-fields goes without it
-			   */
-	bool on_rollouts; /* it compares only statistics, so it applies to batches of rollouts too
-			   */
+	bool needs_flows; /* it is left out for the datasets of --mix-fields */
+	bool on_rollouts; /* it compares only statistics, so it applies to rollouts too */
 
-	/* Plain C for any device, at the cost of copying frames. Returns one sample's loss, and
-	 * adds its derivative by `predicted` to the zeros in `gradient`. All are [channel, cell].
-	 */
+	/* This is plain C, which works with any device by copying frames. It returns one sample's
+	 * loss, and adds the derivative by `predicted` to the zeros in `gradient`. The arrays are
+	 * [channel, cell], in the layout of models/task.h and the units of data/channels.h. */
 	double (*on_host)(const struct task *task, const float *predicted, const float *target,
 			  float *gradient);
 

@@ -6,8 +6,8 @@
 
 #include "train/loss.h"
 
-#define FAINT 1e-3F /* Power below this part of a shell's share of a usual change hardly counts. \
-		     */
+/* Power below this fraction of a shell's share of a usual change hardly counts. */
+#define FAINT 1e-3F
 
 /* The constants are a real orthonormal basis [mode, cell] along each horizontal axis, and a matrix
  * [mode of a level, shell] that is 1 where the mode lies in the shell. */

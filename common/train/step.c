@@ -8,10 +8,8 @@
 #include "parallel/ranks.h"
 #include "train/run.h"
 
-/* The sums over a step's micro-batches, of the dataset's samples [0] and of rollouts [1]. */
-struct totals {
-	double losses[2], samples[2];
-};
+/* A step sums these over its micro-batches, for the dataset's samples and for rollouts apart. */
+enum { LOSS_SUM, SAMPLE_COUNT, SUMS };
 
 /* A rank without samples still has to take part in the sum over ranks. */
 unsigned backprop_flags(const struct batch_shard *shard, int micro)
@@ -36,15 +34,16 @@ static void sample(struct run *run, long step, int micro)
 	gsl_rng_free(random);
 }
 
-/* Waits for a micro-batch's loss, and for its predictions if it advances rollouts. */
-static void collect(struct run *run, struct training_task *task, int micro, struct totals *totals)
+/* Waits for a micro-batch's loss, and for its predictions if it advances rollouts. There is
+ * nothing to wait for before the first. */
+static void collect(struct run *run, struct training_task *task, int micro, double totals[2][SUMS])
 {
 	const struct backprop *b = &task->backprop;
 	const bool of_rollouts = b->flags & OF_ROLLOUTS;
 	if (micro < run->shard.own_micro_batches.first)
 		return;
-	totals->losses[of_rollouts] += loss_value(&b->loss, run->tape->device);
-	totals->samples[of_rollouts] += run->shard.own_samples.count;
+	totals[of_rollouts][LOSS_SUM] += loss_value(&b->loss, run->tape->device);
+	totals[of_rollouts][SAMPLE_COUNT] += run->shard.own_samples.count;
 	if (of_rollouts) {
 		run->tape->device->download(task->rollouts.predictions, b->loss.predicted,
 					    task_frame(&b->network->task) * sizeof(float));
@@ -52,35 +51,34 @@ static void collect(struct run *run, struct training_task *task, int micro, stru
 	}
 }
 
-static struct step_result result_of(const struct run *run, long step, double rate, struct totals t)
+/* Each sample's loss was weighted as a part of the whole step. */
+static double mean_loss(const struct batch_shard *shard, const double sums[SUMS])
 {
-	struct step_result result = step_result_new(step + 1);
-	result.rate = rate;
-	result.gradient_norm = optimiser_norm(&run->optimiser);
-	double sums[] = {t.losses[0], t.losses[1], t.samples[0], t.samples[1]};
-	ranks_sum(sums, 4);
-	const int batch = run->shard.samples, accumulate = run->shard.micro_batches;
-	result.loss = sums[2] > 0 ? sums[0] * batch * accumulate / sums[2] : NAN;
-	result.rollout_loss = sums[3] > 0 ? sums[1] * batch * accumulate / sums[3] : NAN;
-	return result;
+	const double samples = sums[SAMPLE_COUNT];
+	return samples > 0 ? sums[LOSS_SUM] * shard->samples * shard->micro_batches / samples : NAN;
 }
 
 struct step_result train_step(struct run *run, long step)
 {
 	struct training_task *task = task_of_step(&run->tasks, step);
 	const struct span own = run->shard.own_micro_batches;
-	const double rate = recipe_rate(&run->recipe, step, run->options->steps);
-	struct totals totals = {0};
+	struct step_result result = step_result_new(step + 1);
+	double totals[2][SUMS] = {{0}};
 
-	optimiser_prepare(&run->optimiser, rate, task->backprop.reduction.part);
+	result.rate = recipe_rate(&run->recipe, step, run->options->steps);
+	optimiser_prepare(&run->optimiser, result.rate, task->backprop.reduction.part);
 	for (int micro = own.first; micro < own.first + MAX_OF(own.count, 1); micro++) {
 		sample(run, step, micro);
-		collect(run, task, micro - 1, &totals);
+		collect(run, task, micro - 1, totals);
 		forward_loss_backward(&task->backprop, backprop_flags(&run->shard, micro));
 	}
 	optimiser_step(&run->optimiser);
 
-	sample(run, step + 1, own.first);
-	collect(run, task, own.first + own.count - 1, &totals);
-	return result_of(run, step, rate, totals);
+	sample(run, step + 1, own.first); /* This is prefetched during the update. */
+	collect(run, task, own.first + own.count - 1, totals);
+	result.gradient_norm = optimiser_norm(&run->optimiser);
+	ranks_sum(*totals, 2 * SUMS);
+	result.loss = mean_loss(&run->shard, totals[false]);
+	result.rollout_loss = mean_loss(&run->shard, totals[true]);
+	return result;
 }

@@ -37,8 +37,7 @@ struct training_options {
 	const char *output, *log; /* the log may be NULL */
 };
 
-/* Returns the recipe of the state beside this output, or UNSET if there is none or it is inherited.
- */
+/* Returns the recipe of the state beside this output; UNSET if it has none, or inherits it. */
 int saved_recipe(const char *output);
 
 /* The model's context length must be set. `device` may be NULL if there are no steps. */

@@ -154,8 +154,7 @@ static bool roll_out(const struct validation *v, long file, gsl_rng *random, str
 	return true;
 }
 
-/* Returns the error of a series, relative to its distance from `origin`. Both are summed over time.
- */
+/* Returns a series' summed error, over its summed distance from `origin`. */
 static double relative_error(const double *got, const double *truth, double origin, long count)
 {
 	double error = 0, size = 0;

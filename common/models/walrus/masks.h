@@ -1,5 +1,4 @@
-/* The jitter and drop-path masks of one forward pass. They reach the kernels as data on the device.
- */
+/* The jitter and drop-path masks of one forward pass, which the kernels read on the device. */
 #ifndef MODELS_WALRUS_MASKS_H
 #define MODELS_WALRUS_MASKS_H
 #include <gsl/gsl_rng.h>

@@ -140,8 +140,7 @@ static void add_block(struct weights *w, int number, struct block_weights *b)
 	b->space.norm = add_exact(s, "norm1.weight", SHAPE(hidden), ones);
 	b->space.in =
 		add_linear(s, "fused_ff_qkv", SHAPE(c->mlp + 3 * hidden, hidden), ENTRY_MAP, NULL);
-	/* Concatenated, the output maps of attention and of the feed-forward branch are one matmul.
-	 */
+	/* The output maps of attention and of the feed-forward branch make one matmul. */
 	struct parameter *exit = add_matrix(s, "attn_out", SHAPE(hidden, hidden), EXIT_MAP, NULL);
 	b->space.out = add_linear(s, "ff_out", SHAPE(hidden, c->mlp / 2), EXIT_MAP, exit);
 	b->space_attention.norms = add_head_norms(s, c, "q_norm", "k_norm");
