@@ -22,7 +22,7 @@ struct training_metadata {
 	struct velocity_statistics greatest_motion; /* each statistic's maximum over the flows */
 };
 
-struct training_metadata training_metadata_read(const struct checkpoint *checkpoint);
+struct training_metadata training_metadata_read(const struct checkpoint *file);
 void training_metadata_write(const struct training_metadata *metadata,
 			     struct attributes *attributes);
 

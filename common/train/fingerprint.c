@@ -47,21 +47,21 @@ static uint32_t sum_of_weights(const struct parameters *set, const struct model 
 
 struct attributes run_fingerprint(const struct run *run)
 {
-	const struct training_options *t = run->options;
+	const struct training_options *options = run->options;
 	const struct model *model = run->model;
 	const struct fingerprint_entry numbers[] = {
-		{"steps", (double)t->steps},
-		{"seed", (double)t->seed},
+		{"steps", (double)options->steps},
+		{"seed", (double)options->seed},
 		{"context", model->metadata.context},
-		{"batch", t->batch},
-		{"accumulate", t->accumulate},
-		{"least_stride", (double)t->strides.first},
-		{"most_stride", (double)t->strides.last},
-		{"freeze", t->finetuning.frozen_blocks},
-		{"adapter_rank", t->finetuning.lora_rank},
-		{"normalisation", t->normalisation},
+		{"batch", options->batch},
+		{"accumulate", options->accumulate},
+		{"least_stride", (double)options->strides.first},
+		{"most_stride", (double)options->strides.last},
+		{"freeze", options->finetuning.frozen_blocks},
+		{"adapter_rank", options->finetuning.lora_rank},
+		{"normalisation", options->normalisation},
 		{"epsilon", model->normalisation.floor},
-		{"precision", t->precision},
+		{"precision", options->precision},
 		{"checksum_of_training_files", sum_of_datasets(run->datasets)},
 		{"checksum_of_validation_files",
 		 run->validation_set ? add_dataset(0, run->validation_set, 1) : 0},
@@ -70,14 +70,15 @@ struct attributes run_fingerprint(const struct run *run)
 	struct attributes all = {0};
 	config_write(&model->config, &all);
 	attribute_set_text(&all, "scalar_field", model_scalar(model));
-	recipe_write(&t->recipe, &all);
+	recipe_write(&options->recipe, &all);
 	fingerprint_add(&all, numbers, COUNT_OF(numbers));
-	if (t->recipe.inherited)
+	if (options->recipe.inherited)
 		attribute_set_number(&all, RECIPE_INHERITED, 1);
 	if (run->validation_set) {
-		attribute_set_number(&all, "select", t->select);
-		attribute_set_number(&all, "validate_every", (double)MAX_OF(t->validate_every, 0));
-		attribute_set_number(&all, "validate_after", (double)t->validate_after);
+		attribute_set_number(&all, "select", options->select);
+		attribute_set_number(&all, "validate_every",
+				     (double)MAX_OF(options->validate_every, 0));
+		attribute_set_number(&all, "validate_after", (double)options->validate_after);
 	}
 	return all;
 }

@@ -30,7 +30,7 @@ struct sampler sampler_create(struct dataset *set, struct task task, int order,
 void sampler_free(struct sampler *sampler);
 
 /* Fills in this rank's samples of a micro-batch. Steps count from 0. */
-void sampler_fill(const struct sampler *sampler, struct rollout_buffer *rollouts, long step,
+void sampler_fill(const struct sampler *sampler, struct rollout_buffer *buffer, long step,
 		  int micro, struct batch *batch);
 
 #endif

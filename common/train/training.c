@@ -28,11 +28,11 @@ static void limit_caches(struct run *run, size_t model_bytes)
 
 static void note_caveats(const struct run *run)
 {
-	const struct training_options *t = run->options;
+	const struct training_options *options = run->options;
 	const struct flow *copy = NULL;
 	for (int i = 0; i < run->datasets->count; i++) {
 		struct dataset *set = run->datasets->at[i].set;
-		if (t->recipe.mirrors == ALL_MIRRORS && !set->options.own_fields &&
+		if (options->recipe.mirrors == ALL_MIRRORS && !set->options.own_fields &&
 		    !dataset_is_symmetric(set))
 			note("%s: at an Atwood number of %.3g, bubbles differ from spikes, so its "
 			     "dataset is mirrored only sideways",
@@ -52,34 +52,36 @@ static void note_caveats(const struct run *run)
 /* The files decide the model's step, and may decide its scales. */
 static void take_data(struct run *run)
 {
-	const struct training_options *t = run->options;
+	const struct training_options *options = run->options;
 	struct model *model = run->model;
 	struct training_metadata *metadata = &model->metadata;
 	run->datasets = datasets_open(
-		t->data, (struct dataset_options){.input = t->input,
-						  .all_trajectories = t->all_trajectories,
-						  .strides = t->strides,
-						  .steps = metadata->context});
+		options->data,
+		(struct dataset_options){.input = options->input,
+					 .all_trajectories = options->all_trajectories,
+					 .strides = options->strides,
+					 .steps = metadata->context});
 	const struct dataset *flows = datasets_first_flows(run->datasets);
-	if (t->validation_files.count && !flows)
+	if (options->validation_files.count && !flows)
 		usage_error(
 			"--validate needs a dataset of flows to train on, not only --mix-fields");
-	if (t->validation_files.count)
-		run->validation_set = dataset_open(t->validation_files, flows->options, flows);
-	if (t->steps) {
+	if (options->validation_files.count)
+		run->validation_set =
+			dataset_open(options->validation_files, flows->options, flows);
+	if (options->steps) {
 		limit_caches(run, 0);
 		note_caveats(run);
 	}
 
 	const double spacing = metadata->spacing;
-	if (t->steps || spacing == 0)
+	if (options->steps || spacing == 0)
 		datasets_set_metadata(run->datasets, metadata);
 	if (spacing > 0 && metadata->spacing > 0 && !same_spacing(spacing, metadata->spacing))
 		note("the model's step changes from %.4g to %.4g, in units of sqrt(H / A g)",
 		     spacing, metadata->spacing);
 	datasets_extend(run->datasets, model);
 	const struct task task = weighted_dataset_task(run->datasets->at, model);
-	if (t->learn_positions)
+	if (options->learn_positions)
 		extend_positions(model,
 				 plan_geometry(&task, model->config.tokens[task_ndim(&task) - 2])
 					 .inner.count);
@@ -129,22 +131,23 @@ static size_t bytes_needed(const struct run *run)
  * spare. */
 static void fit_memory(struct run *run, const struct backend *device)
 {
-	const struct training_options *t = run->options;
+	const struct training_options *options = run->options;
 	const char *what = "training this model";
 	const char *remedy =
 		"--adapter-rank or --freeze, or a smaller --batch, --context, --tokens or --model";
-	run->tape->recompute = t->recompute == RECOMPUTE_ALWAYS;
+	run->tape->recompute = options->recompute == RECOMPUTE_ALWAYS;
 	dry_run(run);
-	if (t->recompute == RECOMPUTE_IF_NEEDED &&
-	    (double)bytes_needed(run) > 0.8 * fmin((double)device_memory(device), t->memory)) {
+	if (options->recompute == RECOMPUTE_IF_NEEDED &&
+	    (double)bytes_needed(run) >
+		    0.8 * fmin((double)device_memory(device), options->memory)) {
 		tape_restart_dry_run(run->tape);
 		run->tape->recompute = true;
 		dry_run(run);
 	}
-	if ((double)bytes_needed(run) > t->memory)
+	if ((double)bytes_needed(run) > options->memory)
 		fail("%s needs %s of memory, but --memory allows %s; try %s", what,
-		     readable_size((double)bytes_needed(run)).text, readable_size(t->memory).text,
-		     remedy);
+		     readable_size((double)bytes_needed(run)).text,
+		     readable_size(options->memory).text, remedy);
 	device_require(device, bytes_needed(run), what, remedy);
 	note("training %.2f million weights in %s, with %s of memory%s",
 	     (double)run->weights->all.learned_count / 1e6,
@@ -164,28 +167,28 @@ static void note_idle_ranks(const struct batch_shard *p)
 
 static void set_up(struct run *run, const struct backend *device)
 {
-	const struct training_options *t = run->options;
-	run->shard = batch_shard_of(t->accumulate, t->batch, ranks.rank, ranks.count);
+	const struct training_options *options = run->options;
+	run->shard = batch_shard_of(options->accumulate, options->batch, ranks.rank, ranks.count);
 	run->tasks = tasks_create(run->datasets, run->model, run->weights,
-				  (struct sampler_options){.recipe = &t->recipe,
+				  (struct sampler_options){.recipe = &options->recipe,
 							   .shard = run->shard,
-							   .seed = t->seed,
-							   .steps = t->steps});
+							   .seed = options->seed,
+							   .steps = options->steps});
 	for (int i = 0; i < run->tasks.count; i++) {
 		struct backprop *b = &run->tasks.at[i].backprop;
 		b->reduction =
 			(struct reduction){&run->weights->all, &run->optimiser.buckets,
 					   .part = weights_part(task_ndim(&b->network->task))};
 	}
-	run->optimiser = (struct optimiser){t->recipe.optimiser, .clip = t->recipe.clip,
-					    .weight_decay = t->recipe.weight_decay};
+	run->optimiser = (struct optimiser){options->recipe.optimiser, .clip = options->recipe.clip,
+					    .weight_decay = options->recipe.weight_decay};
 	if (run->validation_set) {
 		const struct task single = flow_task(dataset_flow(run->validation_set), run->model);
 		run->predictor.network = network_create(run->weights, &single);
 	}
 
 	/* Ranks exchange weights in one precision, even if their processors differ. */
-	const bool in_float = ranks_any(device_operands(device, t->precision) == F32);
+	const bool in_float = ranks_any(device_operands(device, options->precision) == F32);
 	run->tape = tape_create(device, in_float ? F32 : BF16);
 	fit_memory(run, device);
 	note_idle_ranks(&run->shard);
@@ -254,13 +257,15 @@ static void report_traffic(void)
 
 static void take_steps(struct run *run)
 {
-	const struct training_options *t = run->options;
-	const long every = t->validate_every != UNSET ? t->validate_every : DIVIDE_UP(t->steps, 20);
-	struct progress progress = progress_begin("steps", (double)t->steps);
+	const struct training_options *options = run->options;
+	const long every = options->validate_every != UNSET ? options->validate_every
+							    : DIVIDE_UP(options->steps, 20);
+	struct progress progress = progress_begin("steps", (double)options->steps);
 	progress.done_before = (double)run->log.steps;
 	struct step_timer step_timer = {0};
-	saved_state_schedule(&run->state, t->save_interval);
-	for (long number = run->log.steps + 1; number <= t->steps && !run->diverged_at; number++) {
+	saved_state_schedule(&run->state, options->save_interval);
+	for (long number = run->log.steps + 1; number <= options->steps && !run->diverged_at;
+	     number++) {
 		struct step_result step = train_step(run, number - 1);
 		if (!step_timer.steps)
 			report_traffic();
@@ -268,14 +273,14 @@ static void take_steps(struct run *run)
 		const bool committed = run->pending_steps && !run->diverged_at;
 		if (committed)
 			run_commit_state(run);
-		const bool due =
-			(number % every == 0 && number > t->validate_after) || number == t->steps;
+		const bool due = (number % every == 0 && number > options->validate_after) ||
+				 number == options->steps;
 		const bool validated = run->validation && due && !run->diverged_at;
 		if (validated)
-			validate(run->validation, t->seed, step.scores);
+			validate(run->validation, options->seed, step.scores);
 		if (training_log_add(&run->log, step))
 			keep_weights(run);
-		const bool saved = number < t->steps && !run->diverged_at && save_if_due(run);
+		const bool saved = number < options->steps && !run->diverged_at && save_if_due(run);
 		step_timer_mark(&step_timer, !validated && !saved && !committed);
 
 		char detail[40];
@@ -294,17 +299,18 @@ static bool has_result(const struct run *run)
 /* Weights that are kept unchanged have learned nothing from these files or by this recipe. */
 static void record_training(struct run *run)
 {
-	const struct training_options *t = run->options;
+	const struct training_options *options = run->options;
 	struct training_metadata *metadata = &run->model->metadata;
-	training_log_conclude(&run->log, t->steps, &run->model->attributes);
+	training_log_conclude(&run->log, options->steps, &run->model->attributes);
 	if (training_log_keeps_start(&run->log)) {
 		*metadata = run->starting_metadata;
 		return;
 	}
 	metadata->ndim = run->weights->ndim;
-	metadata->profile_weight = fmax(metadata->profile_weight, t->recipe.profile_weight);
+	metadata->profile_weight = fmax(metadata->profile_weight, options->recipe.profile_weight);
 	recipe_write(&run->recipe, &run->model->attributes);
-	attribute_set_number(&run->model->attributes, "batch", t->batch * t->accumulate);
+	attribute_set_number(&run->model->attributes, "batch",
+			     options->batch * options->accumulate);
 }
 
 static void fit(struct run *run, const struct backend *device)
@@ -325,21 +331,22 @@ static void fit(struct run *run, const struct backend *device)
 /* The state lies beside the output, if that is a file. */
 static void find_state(struct run *run, const struct checkpoint_writer *output)
 {
-	const struct training_options *t = run->options;
-	char *path =
-		ranks_any(output && checkpoint_is_stream(output)) ? NULL : state_name(t->output);
-	run->state = saved_state_find(path, path, t->resume);
+	const struct training_options *options = run->options;
+	char *path = ranks_any(output && checkpoint_is_stream(output))
+			     ? NULL
+			     : state_name(options->output);
+	run->state = saved_state_find(path, path, options->resume);
 	free(path);
 	if (!run->state.is_enabled) {
-		if (t->save_interval != USUAL_SAVE_INTERVAL)
+		if (options->save_interval != USUAL_SAVE_INTERVAL)
 			usage_error(
 				"--save-interval needs -o FILE, beside which the state is kept");
 		return;
 	}
-	if (!isnan(t->resume_rate) && !run->state.exists)
+	if (!isnan(options->resume_rate) && !run->state.exists)
 		fail("--resume-lr: there is no %s to carry on from", run->state.name);
-	if (!isnan(t->resume_rate))
-		run->recipe.rate = t->resume_rate;
+	if (!isnan(options->resume_rate))
+		run->recipe.rate = options->resume_rate;
 }
 
 static void report_divergence(const struct run *run)
@@ -357,28 +364,29 @@ static void report_divergence(const struct run *run)
 	     run->diverged_at, result, remedy);
 }
 
-void train(struct model *model, const struct training_options *t, const struct backend *device)
+void train(struct model *model, const struct training_options *options,
+	   const struct backend *device)
 {
 	struct run run = {.options = t,
-			  .recipe = t->recipe,
+			  .recipe = options->recipe,
 			  .model = model,
 			  .starting_metadata = model->metadata};
-	if (has_data(t->data))
+	if (has_data(options->data))
 		take_data(&run);
-	struct checkpoint_writer *writer = ranks.rank ? NULL : checkpoint_create(t->output);
-	if (t->steps)
+	struct checkpoint_writer *writer = ranks.rank ? NULL : checkpoint_create(options->output);
+	if (options->steps)
 		find_state(&run, writer);
-	run.log = training_log_open(ranks.rank ? NULL : t->log, t->select);
+	run.log = training_log_open(ranks.rank ? NULL : options->log, options->select);
 	if (run.datasets)
-		datasets_normalise(run.datasets, t->normalisation, model);
-	else if (t->normalisation == SAMPLE_SCALES)
+		datasets_normalise(run.datasets, options->normalisation, model);
+	else if (options->normalisation == SAMPLE_SCALES)
 		model->normalisation.global = model->normalisation.z_scores = false;
 
 	const int ndim = run.datasets ? datasets_ndim(run.datasets) : ANY_NDIM;
-	run.weights = model_weights(model, ndim, t->finetuning);
-	if (t->steps)
+	run.weights = model_weights(model, ndim, options->finetuning);
+	if (options->steps)
 		fit(&run, device);
-	attribute_set_number(&model->attributes, "seed", (double)t->seed);
+	attribute_set_number(&model->attributes, "seed", (double)options->seed);
 	if (writer && has_result(&run))
 		model_save(model, run.weights, run.best, writer);
 	training_log_close(&run.log);
