@@ -367,7 +367,7 @@ static void report_divergence(const struct run *run)
 void train(struct model *model, const struct training_options *options,
 	   const struct backend *device)
 {
-	struct run run = {.options = t,
+	struct run run = {.options = options,
 			  .recipe = options->recipe,
 			  .model = model,
 			  .starting_metadata = model->metadata};
