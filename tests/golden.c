@@ -94,9 +94,10 @@ static struct task task_of(struct array input)
 			    .samples = input.shape.ndim == 6 ? (int)input.shape.size[0] : 1,
 			    .jitter = !jitter || *jitter != 0,
 			    .normalisation.floor = 1e-5F};
+	const enum flow_boundary by_well_code[] = {FLOW_WALL, FLOW_OPEN, FLOW_PERIODIC};
 	for (int i = 0; i < 6; i++) {
 		task.cells[i / 2] = (int)size[2 + i / 2];
-		task.sides[i / 2][i % 2] = (enum side)sides[i];
+		task.sides[i / 2][i % 2] = by_well_code[(int)sides[i]];
 	}
 	for (size_t c = 0; c < fields.count; c++) {
 		task.fields[c] = (int)fields.value[c];

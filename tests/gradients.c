@@ -15,11 +15,11 @@
 
 #define PERIODIC \
 	{ \
-		SIDE_PERIODIC, SIDE_PERIODIC \
+		FLOW_PERIODIC, FLOW_PERIODIC \
 	}
 #define WALLS \
 	{ \
-		SIDE_WALL, SIDE_WALL \
+		FLOW_WALL, FLOW_WALL \
 	}
 
 /* Large enough for every branch to count, which new weights' do not. */
@@ -196,7 +196,7 @@ static void check_slopes(const struct backend *device, struct task task,
 }
 
 static const struct task plane = {
-	{19, 13, 1}, {PERIODIC, {SIDE_OPEN, SIDE_WALL}, PERIODIC}, .context = 3, .samples = 2};
+	{19, 13, 1}, {PERIODIC, {FLOW_OPEN, FLOW_WALL}, PERIODIC}, .context = 3, .samples = 2};
 
 START_TEST(on_a_plane_that_no_stride_divides)
 {

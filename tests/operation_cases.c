@@ -366,10 +366,10 @@ CASE(scatter_kernel)
 
 #define PADDED \
 	{ \
-		{(int)s.width + 1, (int)s.width + 11, 5, SIDE_PERIODIC, SIDE_PERIODIC}, \
-			{3, 9, 3, SIDE_WALL, SIDE_OPEN}, \
+		{(int)s.width + 1, (int)s.width + 11, 5, FLOW_PERIODIC, FLOW_PERIODIC}, \
+			{3, 9, 3, FLOW_WALL, FLOW_OPEN}, \
 		{ \
-			2, 2, 0, SIDE_OPEN, SIDE_WALL \
+			2, 2, 0, FLOW_OPEN, FLOW_WALL \
 		} \
 	}
 #define CELLS (2 * s.groups * (s.width + 1) * 6)

@@ -32,7 +32,7 @@ static int handedness(const struct task *turned, const float *labels)
 START_TEST(rotations_are_the_cubes_24_and_turn_vectors_and_walls)
 {
 	const struct task task = {
-		{2, 3, 4}, {[2] = {SIDE_OPEN, SIDE_OPEN}}, .channels = FIELD_COUNT};
+		{2, 3, 4}, {[2] = {FLOW_OPEN, FLOW_OPEN}}, .channels = FIELD_COUNT};
 	float frame[FIELD_COUNT][CELLS], got[FIELD_COUNT][CELLS], wanted[FIELD_COUNT][CELLS];
 	fill(&task, frame);
 	for (int at = 0; at < CELLS; at++)
@@ -49,7 +49,7 @@ START_TEST(rotations_are_the_cubes_24_and_turn_vectors_and_walls)
 		ck_assert_mem_eq(got[FIELD_U], wanted[FIELD_U], 3 * sizeof *got);
 		ck_assert_int_eq(handedness(&turned, got[FIELD_C]), 1);
 		for (int axis = 0; axis < 3; axis++)
-			ck_assert((turned.sides[axis][0] == SIDE_OPEN) ==
+			ck_assert((turned.sides[axis][0] == FLOW_OPEN) ==
 				  (turned.cells[axis] == 4));
 		distinct += !seen[order][(int)**got];
 		seen[order][(int)**got] = true;

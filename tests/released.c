@@ -42,7 +42,7 @@ START_TEST(every_axis_fits_its_padded_grid)
 {
 	for (int cells = 2; cells <= 1100; cells++) {
 		const struct task task = {
-			{cells, cells, 1}, {{SIDE_PERIODIC, SIDE_PERIODIC}}, .jitter = true};
+			{cells, cells, 1}, {[1] = {FLOW_WALL, FLOW_WALL}}, .jitter = true};
 		const struct geometry g = plan_geometry(&task, 32);
 		for (int axis = 0; axis < 2; axis++) {
 			const int tokens = g.inner.count[axis] - (axis == 1 && g.max_jitter[1] > 0);

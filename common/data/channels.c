@@ -80,9 +80,6 @@ struct task flow_task(const struct flow *flow, const struct model *model)
 struct task channels_task(const struct flow *flow, const struct channels *channels,
 			  const struct model *model)
 {
-	static const enum side sides[] = {
-		[FLOW_PERIODIC] = SIDE_PERIODIC, [FLOW_WALL] = SIDE_WALL, [FLOW_OPEN] = SIDE_OPEN};
-
 	struct task task = {.channels = channels->count,
 			    .context = model->metadata.context,
 			    .samples = 1,
@@ -104,7 +101,7 @@ struct task channels_task(const struct flow *flow, const struct channels *channe
 		const int own = exists ? field_of(flow, axis + 1) - FIELD_U : AXIS_Y;
 		task.cells[axis] = (int)flow->n[own];
 		task.sides[axis][0] = task.sides[axis][1] =
-			exists ? sides[flow->boundary[own]] : SIDE_PERIODIC;
+			exists ? flow->boundary[own] : FLOW_PERIODIC;
 	}
 	return task;
 }

@@ -10,8 +10,8 @@ struct solver_budget {
 	int layers;
 	size_t columns; /* in all layers */
 	float *sums, *host_sums;
-	long samples,
-		step; /* how many samples there have been, and the solver's step at the last */
+	long samples; /* how many there have been */
+	long step; /* the solver's step at the last sample */
 	struct budget now, last;
 };
 

@@ -64,8 +64,7 @@ bool solver_has_blown_up(const struct solver *solver);
 /* How far c lies outside c_range, as a share of that range. This reads all of c. */
 double solver_overshoot(const struct solver *solver);
 
-/* Both fill the arrays that are not NULL. A frame is on the host, with velocities at the centres.
- */
+/* Both fill the arrays that are not NULL. A frame is on the host, and has centred velocities. */
 void solver_save(const struct solver *solver, struct staggered state);
 void solver_frame(const struct solver *solver, struct frame *frame);
 

@@ -8,9 +8,9 @@
 
 enum { BARRIER_MODES = 32, BARRIER_CUTOFF = 8, SHEET_CELLS = 2, EDDY_MODES = 8 };
 
-/* Adds the velocity along[axis] = d(psi)/dz, w = -d(psi)/d(axis), of psi = horizontal[y][x]
- * vertical[z]. The first factor is on the cells' lower edges along that axis, and the second on all
- * nz + 1 levels of faces. */
+/* For psi = horizontal[y][x] vertical[z], adds d(psi)/dz to the velocity along the axis, and
+ * -d(psi)/d(axis) to w. The first factor is on the cells' lower edges along that axis, and the
+ * second on all nz + 1 levels of faces. */
 static void add_stream_function(const struct flow *flow, int axis, const double *horizontal,
 				const double *vertical, float *const face[AXIS_COUNT])
 {

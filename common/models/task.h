@@ -27,7 +27,7 @@ struct normalisation {
 
 struct task {
 	int cells[3]; /* a plane has 1 along any one axis */
-	enum side sides[3][2];
+	enum flow_boundary sides[3][2];
 	int channels;
 	int fields[MAX_CHANNELS]; /* entries of the model's field table */
 	enum channel_role roles[MAX_CHANNELS];

@@ -31,7 +31,7 @@ static void make_basis(struct loss_term *term, int axis)
 	for (long mode = 0; mode < n; mode++) {
 		for (long i = 0; i < n; i++) {
 			const double angle = M_PI * (double)mode * ((double)i + 0.5) / (double)n;
-			const double value = term->task->sides[axis][0] == SIDE_PERIODIC
+			const double value = term->task->sides[axis][0] == FLOW_PERIODIC
 						     ? cos(2 * angle) + sin(2 * angle)
 						     : cos(angle) * (mode ? M_SQRT2 : 1);
 			basis[mode * n + i] = (float)(value / sqrt((double)n));
@@ -42,7 +42,7 @@ static void make_basis(struct loss_term *term, int axis)
 static double cycles_per_cell(const struct task *task, int axis, long mode)
 {
 	const long n = side(task, axis);
-	const bool periodic = task->sides[axis][0] == SIDE_PERIODIC;
+	const bool periodic = task->sides[axis][0] == FLOW_PERIODIC;
 	return (periodic ? (double)MIN_OF(mode, n - mode) : (double)mode / 2) / (double)n;
 }
 

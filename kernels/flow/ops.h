@@ -85,8 +85,7 @@ struct unpad_field {
 struct fill_wall_halos {
 	struct slab slab;
 	struct fluid fluid;
-	float tangential_factor[2]; /* multiplies the images of u and v, at the bottom and the top
-				     */
+	float tangential_factor[2]; /* for u and v, at the bottom and at the top */
 };
 
 /*
@@ -123,9 +122,8 @@ struct scalar_deviation {
  */
 enum budget_sum {
 	SUM_SPEED, /* + axis: that velocity squared */
-	SUM_STRAIN =
-		SUM_SPEED + AXIS_COUNT, /* |grad u|^2, by the differences that viscosity uses */
-	SUM_GRADIENT, /* |grad c|^2, by the differences that diffusion uses */
+	SUM_STRAIN = SUM_SPEED + AXIS_COUNT, /* |grad u|^2, as viscosity differences it */
+	SUM_GRADIENT, /* |grad c|^2, as diffusion differences it */
 	SUM_RISE, /* c in the cell above, less c */
 	SUM_C,
 	SUM_MIXED, /* c (1 - c) */
@@ -145,7 +143,7 @@ struct budget_sums {
  * as the real part, and the plane as far from the top as the imaginary part.
  */
 
-/* folded = -div u dz / (nx ny). A middle plane, which has no mirror_cell, is real. */
+/* folded = -div u dz / (nx ny). A middle plane, which has no mirror image, is real. */
 struct fold_divergence {
 	struct slab slab;
 	struct planes planes;

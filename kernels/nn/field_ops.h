@@ -6,6 +6,7 @@
 #define KERNELS_NN_FIELD_OPS_H
 #include <stdbool.h>
 
+#include "../grid.h"
 #include "../storage.h"
 
 /* clang-format off */
@@ -16,13 +17,10 @@
 	X(spectrum_losses) X(scale_modes)
 /* clang-format on */
 
-/* The numbers are the released model's. */
-enum side { SIDE_WALL, SIDE_OPEN, SIDE_PERIODIC };
-
 /* An axis of `cells` lies on a canvas of `length`, after `margin` points of padding. */
 struct padded_axis {
 	int cells, length, margin;
-	enum side low, high;
+	enum flow_boundary low, high;
 };
 
 enum { CHANNEL_GROUP = 4 }; /* a canvas has a multiple of this many, and the spare ones are zero */

@@ -20,7 +20,7 @@ struct content {
 INLINE struct content content_at(const struct padded_axis axis, int point, int jitter)
 {
 	struct content content = {0, 0, 0};
-	if (axis.low == SIDE_PERIODIC) {
+	if (axis.low == FLOW_PERIODIC) {
 		content.cell = modulo(point - axis.margin - jitter, axis.cells);
 		return content;
 	}
@@ -29,7 +29,7 @@ INLINE struct content content_at(const struct padded_axis axis, int point, int j
 	content.cell = inside ? cell : -1;
 	/* The weights were trained with an axis without margins counting as all high padding. */
 	if (!inside || axis.margin == 0) {
-		content.walls = (cell < 0 ? axis.low : axis.high) == SIDE_WALL;
+		content.walls = (cell < 0 ? axis.low : axis.high) == FLOW_WALL;
 		content.openings = !content.walls;
 	}
 	return content;
@@ -37,7 +37,7 @@ INLINE struct content content_at(const struct padded_axis axis, int point, int j
 
 INLINE int point_of(const struct padded_axis axis, int cell, int jitter)
 {
-	return axis.low == SIDE_PERIODIC ? axis.margin + modulo(cell + jitter, axis.cells)
+	return axis.low == FLOW_PERIODIC ? axis.margin + modulo(cell + jitter, axis.cells)
 					 : modulo(cell + axis.margin + jitter, axis.length);
 }
 

@@ -31,7 +31,7 @@ static struct strides choose_strides(int cells, int tokens, bool periodic)
 static void plan_axis(struct geometry *g, const struct task *task, int axis, int wanted)
 {
 	const int cells = task->cells[axis];
-	const bool periodic = task->sides[axis][0] == SIDE_PERIODIC;
+	const bool periodic = task->sides[axis][0] == FLOW_PERIODIC;
 	const struct strides strides = choose_strides(cells, wanted, periodic);
 	const int stride = strides.outer * strides.inner;
 	const int reach =
@@ -60,7 +60,7 @@ static void plan_axis(struct geometry *g, const struct task *task, int axis, int
 
 static void collapse_axis(struct geometry *g, int axis)
 {
-	g->padded[axis] = (struct padded_axis){1, 1, 0, SIDE_PERIODIC, SIDE_PERIODIC};
+	g->padded[axis] = (struct padded_axis){1, 1, 0, FLOW_PERIODIC, FLOW_PERIODIC};
 	g->outer.count[axis] = g->outer.size[axis] = g->outer.stride[axis] = 1;
 	g->inner.count[axis] = g->inner.size[axis] = g->inner.stride[axis] = 1;
 }
@@ -81,7 +81,7 @@ struct geometry plan_geometry(const struct task *task, int tokens)
 
 struct geometry geometry_of_sides(struct geometry g)
 {
-	for (int axis = 0; axis < 3 && g.padded[axis].low == SIDE_PERIODIC; axis++)
+	for (int axis = 0; axis < 3 && g.padded[axis].low == FLOW_PERIODIC; axis++)
 		collapse_axis(&g, axis);
 	return g;
 }
