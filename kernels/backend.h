@@ -13,9 +13,9 @@
 #include "nn/ops.h"
 #include "storage.h"
 
-/* Written once, in kernel.h's vocabulary, and compiled for every back end. */
+/* These are written once, with the macros of kernel.h, and compiled for every back end. */
 #define KERNEL_OPS(X) FLOW_OPS(X) MODEL_OPS(X)
-/* Supplied by each back end, mostly from its libraries. */
+/* Each back end supplies these itself, mostly from its libraries. */
 #define LIBRARY_OPS(X) X(copy) X(matmul) X(attention) X(attention_backward) X(fourier_planes)
 #define ALL_OPS(X) KERNEL_OPS(X) LIBRARY_OPS(X)
 
@@ -30,20 +30,20 @@ struct copy {
 struct routine {
 	void (*issue)(void *context);
 	void *context;
-	long runs; /* this and the recording are the back end's; both start as zero */
+	long runs; /* the back end owns `runs` and `recording`, which start as zero */
 	void *recording;
 };
 
 struct backend {
 	const char *name; /* for people: "cpu (AVX2)", "NVIDIA H100" */
 	bool is_host; /* device memory is the host's own, which permits skipping transfers */
-	bool fast_bf16; /* bf16 products are faster than float ones */
+	bool fast_bf16; /* bf16 matmuls are faster than float ones */
 
 	size_t (*free_bytes)(void);
-	void *(*allocate)(
-		size_t bytes); /* uninitialised, aligned to 256; NULL if it does not fit */
+	/* The memory is uninitialised and aligned to 256 bytes. NULL means that it does not fit. */
+	void *(*allocate)(size_t bytes);
 	void (*release)(void *memory);
-	void *(*allocate_staging)(size_t bytes); /* host memory that transfers at full speed */
+	void *(*allocate_staging)(size_t bytes); /* pinned host memory, for fast transfers */
 	void (*release_staging)(void *memory);
 
 	/* These follow all earlier operations, and are complete on return. */
@@ -51,11 +51,11 @@ struct backend {
 	void (*download)(void *host, const void *device, size_t bytes);
 	void (*wait)(void);
 
-	/* Rearranges p.b in place, if that speeds up products with it, and returns whether it did.
-	 * The entry may be NULL. */
+	/* Repacks p.b in place if that speeds up matmuls, and returns whether it did. May be
+	 * NULL. */
 	bool (*pack_operand)(struct matmul p);
 
-	/* Bytes for the backward pass or, if dq.data is NULL, the forward one. */
+	/* Returns the bytes for the backward pass or, if dq.data is NULL, for the forward one. */
 	size_t (*attention_workspace)(struct attention_backward);
 
 	void (*run)(struct routine *routine);
@@ -75,7 +75,7 @@ typedef void (*failure_handler)(const char *format, ...)
 const char *open_cpu(struct backend *backend, failure_handler fail);
 const char *open_cuda(struct backend *backend, failure_handler fail);
 
-/* The obstacle on a machine that has no GPU to pass over. */
+/* open_cuda() returns this on a machine without a GPU, where using the CPU needs no warning. */
 #define NO_CUDA_DRIVER "there is no NVIDIA driver (libcuda.so.1)"
 
 #endif

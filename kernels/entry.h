@@ -1,4 +1,4 @@
-/* Names for code that is compiled once for each VARIANT: avx2, cuda, lanes and so on. */
+/* Names the operations of code that is compiled once for each VARIANT: avx2, cuda, emulated... */
 #ifndef KERNELS_ENTRY_H
 #define KERNELS_ENTRY_H
 #ifdef __cplusplus

@@ -1,5 +1,5 @@
 /*
- * The vocabulary in which a kernel is written once, in the common subset of C and CUDA.
+ * The macros with which a kernel is written once, in the common subset of C and CUDA.
  *
  * A `pack` is PACK neighbouring floats with + - * /: one vector register on a CPU, 16 bytes of
  * bf16 to a GPU thread. A kernel states its `struct shape` in terms of its arguments `a`, and
@@ -26,8 +26,8 @@
 enum { MAX_SUMS = 3 };
 
 struct shape {
-	enum storage storage; /* of the arrays that LOAD and STORE touch */
-	long groups; /* if 0, one */
+	enum storage storage; /* the storage of the arrays that LOAD and STORE touch */
+	long groups; /* 0 counts as 1 */
 	long rows; /* in each group */
 	long width;
 	long strides; /* the OR of all other strides and offsets: tells whether packs are aligned */
@@ -65,7 +65,7 @@ struct shape {
 #define STORE(array, at, value) store(storage, whole, array, at, span, value)
 #define LOAD_FLOATS(array, at) load(F32, whole, array, at, span)
 #define STORE_FLOATS(array, at, value) store(F32, whole, array, at, span, value)
-#define PREFETCH(array, at) PREFETCH_AS(storage, array, at) /* a hint that it is wanted soon */
+#define PREFETCH(array, at) PREFETCH_AS(storage, array, at) /* a hint to the cache */
 #define EXISTING(value, otherwise) first_values(whole ? PACK : span, value, otherwise)
 
 #ifdef __CUDACC__

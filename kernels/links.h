@@ -1,5 +1,4 @@
-/* Direct links between the GPUs of a job's ranks; common/parallel/collectives.h is their one user.
- */
+/* Collectives between the GPUs of a job's ranks, for common/parallel/collectives.h. */
 #ifndef KERNELS_LINKS_H
 #define KERNELS_LINKS_H
 #include "backend.h"
@@ -8,7 +7,7 @@
 /* Each operation follows the device's earlier work, and runs beside its later work until `join`. */
 struct links {
 	void (*exchange)(const struct message *messages, int count);
-	/* Rank r's share is from edges[r] to edges[r + 1], in floats and in bytes. */
+	/* Rank r's shard is edges[r] to edges[r + 1]: floats in the first, bytes in the second. */
 	void (*sum_scatter)(float *values, const size_t *edges);
 	void (*gather_all)(void *data, const size_t *edges);
 	void (*join)(void);
@@ -20,10 +19,10 @@ struct link_request {
 	failure_handler fail;
 };
 
-/* As open_cuda, on the visible GPU whose number is `turn`, modulo their count. */
+/* Like open_cuda(), but opens the visible GPU whose number is `turn`, modulo their count. */
 const char *open_cuda_in_turn(struct backend *backend, failure_handler fail, int turn);
 
-/* These need an open GPU. The first names it uniquely, and the second says what NCCL lacks. */
+/* These need an open GPU. The first returns its UUID, and the second why NCCL is unusable. */
 const unsigned char *cuda_identity(void);
 enum { CUDA_IDENTITY_BYTES = 16 };
 const char *links_obstacle(void);

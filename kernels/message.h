@@ -1,4 +1,4 @@
-/* Bytes on their way between two ranks. */
+/* A point-to-point message between two ranks. */
 #ifndef KERNELS_MESSAGE_H
 #define KERNELS_MESSAGE_H
 #include <stddef.h>

@@ -10,7 +10,7 @@ static inline size_t storage_size(enum storage storage)
 	return storage == BF16 ? 2 : 4;
 }
 
-/* The address of an array's element. It reads nothing, so the array may be on a device. */
+/* Returns an element's address. It reads nothing, so the array may be on a device. */
 static inline void *element(enum storage storage, const void *array, long index)
 {
 	return (char *)array + index * (long)storage_size(storage);

@@ -1,3 +1,4 @@
+/* The test cases of the operations that only the baselines use; see operations.h. */
 #include "tests/operations.h"
 
 #define ROWS (s.groups * s.rows)
@@ -6,8 +7,13 @@
 CASE(add_rows)
 {
 	for (int i = 0; i < 2; i++)
-		device->add_rows((struct add_rows){ROWS, s.width, 2 * s.width, i * s.width,
-						   floats(2 * COUNT), floats(COUNT), !i});
+		device->add_rows((struct add_rows){.rows = ROWS,
+						   .width = s.width,
+						   .to_stride = 2 * s.width,
+						   .from_stride = i * s.width,
+						   .to = floats(2 * COUNT),
+						   .from = floats(COUNT),
+						   .accumulate = !i});
 }
 
 CASE(gelu)
@@ -19,10 +25,13 @@ CASE(gelu)
 
 static struct add_scaled scaled(struct size s)
 {
-	return (struct add_scaled){s.storage,       ROWS,
-				   s.width,         floats(COUNT),
-				   floats(s.width), values(s.storage, COUNT),
-				   floats(COUNT)};
+	return (struct add_scaled){.storage = s.storage,
+				   .rows = ROWS,
+				   .width = s.width,
+				   .x = floats(COUNT),
+				   .gain = floats(s.width),
+				   .branch = values(s.storage, COUNT),
+				   .y = floats(COUNT)};
 }
 
 CASE(add_scaled)
@@ -38,14 +47,14 @@ CASE(add_scaled_backward)
 
 static struct layer_norm normed(struct size s, bool centred)
 {
-	return (struct layer_norm){s.storage,
-				   ROWS,
-				   s.width,
-				   floats(COUNT),
-				   floats(s.width),
-				   centred ? floats(s.width) : NULL,
-				   (void *)positives(2 * ROWS),
-				   values(s.storage, COUNT)};
+	return (struct layer_norm){.storage = s.storage,
+				   .rows = ROWS,
+				   .width = s.width,
+				   .x = floats(COUNT),
+				   .gain = floats(s.width),
+				   .bias = centred ? floats(s.width) : NULL,
+				   .scales = (void *)positives(2 * ROWS),
+				   .y = values(s.storage, COUNT)};
 }
 
 CASE(layer_norm)
@@ -80,9 +89,13 @@ static struct filtering filtering(struct size s)
 CASE(depthwise)
 {
 	for (int i = 0; i < 2; i++)
-		device->depthwise((struct depthwise){filtering(s), floats(FILTERED), floats(TAPS),
-						     i ? NULL : floats(s.width), floats(FILTERED),
-						     i, i});
+		device->depthwise((struct depthwise){.of = filtering(s),
+						     .x = floats(FILTERED),
+						     .filter = floats(TAPS),
+						     .bias = i ? NULL : floats(s.width),
+						     .y = floats(FILTERED),
+						     .flipped = i,
+						     .accumulate = i});
 }
 
 CASE(depthwise_sums)
@@ -94,15 +107,15 @@ CASE(depthwise_sums)
 
 static struct stacking stacking(struct size s)
 {
-	return (struct stacking){s.storage,
-				 2,
-				 4,
-				 3,
-				 {(int)s.width, 2, 3},
-				 {1, 1, 0},
-				 floats(4),
-				 positives(8),
-				 values(s.storage, (s.width + 2) * 2 * 4 * 3 * 6)};
+	return (struct stacking){.storage = s.storage,
+				 .samples = 2,
+				 .channels = 4,
+				 .used = 3,
+				 .cells = {(int)s.width, 2, 3},
+				 .margin = {1, 1, 0},
+				 .means = floats(4),
+				 .sizes = positives(8),
+				 .image = values(s.storage, (s.width + 2) * 2 * 4 * 3 * 6)};
 }
 #define FRAME (s.width * 2 * 4 * 2 * 3)
 
@@ -124,16 +137,16 @@ CASE(unstack_frame)
 
 static struct mix_modes mixing(struct size s)
 {
-	return (struct mix_modes){s.storage,
-				  s.groups,
-				  3,
-				  5,
-				  s.width,
-				  5 * s.width,
-				  15 * s.width,
-				  SPECTRA(5L),
-				  values(s.storage, MATRICES),
-				  SPECTRA(s.width)};
+	return (struct mix_modes){.storage = s.storage,
+				  .samples = s.groups,
+				  .modes = 3,
+				  .in = 5,
+				  .out = s.width,
+				  .mode_stride = 5 * s.width,
+				  .part_stride = 15 * s.width,
+				  .x = SPECTRA(5L),
+				  .matrices = values(s.storage, MATRICES),
+				  .y = SPECTRA(s.width)};
 }
 
 CASE(mix_modes)
@@ -159,11 +172,12 @@ CASE(mix_modes_sums)
 CASE(real_form)
 {
 	for (int backward = 0; backward < 2; backward++)
-		device->real_form((struct real_form){s.storage,
-						     3,
-						     s.width,
-						     {4 * s.width, 1, 2 * s.width, s.width},
-						     floats(6 * s.width),
-						     values(s.storage, 12 * s.width),
-						     backward});
+		device->real_form(
+			(struct real_form){.storage = s.storage,
+					   .rows = 3,
+					   .columns = s.width,
+					   .strides = {4 * s.width, 1, 2 * s.width, s.width},
+					   .entries = floats(6 * s.width),
+					   .matrix = values(s.storage, 12 * s.width),
+					   .backward = backward});
 }

@@ -1,4 +1,4 @@
-/* Convolutions and their transposes against the sums that define them, however they are cut up. */
+/* Checks plain and transposed convolutions, split or not, against the sums that define them. */
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -22,10 +22,10 @@ static void add_slopes(struct form *f, struct patching p, long patch, long tap)
 {
 	long point = patch / VOLUME(p.count);
 	for (int axis = 2; axis >= 0; axis--) {
-		long place = patch, offset = tap;
+		long index = patch, offset = tap;
 		for (int faster = 0; faster < axis; faster++)
-			place /= p.count[faster], offset /= p.size[faster];
-		point = point * POINTS(p, axis) + place % p.count[axis] * p.stride[axis] +
+			index /= p.count[faster], offset /= p.size[faster];
+		point = point * POINTS(p, axis) + index % p.count[axis] * p.stride[axis] +
 			offset % p.size[axis];
 	}
 	for (long row = 0; row < WIDTH; row++) {

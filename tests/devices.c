@@ -1,3 +1,4 @@
+/* Opens each back end for the tests, and skips those that this machine lacks. */
 #include "tests/devices.h"
 
 #include <stdlib.h>
@@ -8,7 +9,7 @@
 #include "base/error.h"
 #include "kernels/emulated/emulated.h"
 
-static const char *const names[] = {"cpu", "avx512", "avx2", "generic", "lanes", "cuda"};
+static const char *const names[] = {"cpu", "avx512", "avx2", "generic", "emulated", "cuda"};
 
 static const char *open_device(enum test_device which, struct backend *device)
 {

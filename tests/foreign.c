@@ -1,4 +1,4 @@
-/* The reader of PyTorch's files, on input that is hostile or damaged. */
+/* Tests the reader of PyTorch's files on input that is hostile or damaged. */
 #include <stdlib.h>
 #include <string.h>
 #include <zip.h>
@@ -19,7 +19,7 @@ enum { ROOM = 1 << 17 };
 #define TENSOR TENSOR_OF("FloatStorage")
 #define END "NNtRs."
 
-/* With a storage "0" of the floats 0 to 5. */
+/* Writes an archive of the pickle and a storage "0" with the floats 0 to 5. */
 static const char *archive_of(const void *pickle, size_t size)
 {
 	static const float storage[] = {0, 1, 2, 3, 4, 5};

@@ -32,19 +32,24 @@ static struct fused_target described(int capability, int shared_bytes)
 	return (struct fused_target){.description = device};
 }
 
-/* With the strides that the space layer has. */
+/* Plans both passes with the strides that Walrus's spatial attention uses. */
 static void plan_both_passes(struct fused_target target, long tokens, long heads, long width)
 {
 	static float log_sum;
 	const long hidden = heads * width;
 	const struct heads normed = {NULL, hidden, width}, in_z = {NULL, 7 * hidden, width};
 	const struct heads in_y = {NULL, 3 * hidden, width};
-	const struct attention_backward a = {
-		{BF16, 3, tokens, heads, width, normed, normed, in_z, in_y, &log_sum, NULL},
-		in_y,
-		in_z,
-		in_z,
-		in_z};
+	const struct attention forward = {.storage = BF16,
+					  .images = 3,
+					  .tokens = tokens,
+					  .heads = heads,
+					  .width = width,
+					  .q = normed,
+					  .k = normed,
+					  .v = in_z,
+					  .out = in_y,
+					  .log_sums = &log_sum};
+	const struct attention_backward a = {forward, in_y, in_z, in_z, in_z};
 	for (int backward = 0; backward < 2; backward++) {
 		cudnnBackendDescriptor_t plan;
 		const cudnnStatus_t status = plan_fused(target, &a, backward, &plan);

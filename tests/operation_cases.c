@@ -1,3 +1,4 @@
+/* The test cases of the operations that Walrus and the optimisers use; see operations.h. */
 #include "tests/operations.h"
 
 #define COUNT (s.groups * s.rows * s.width)
@@ -7,37 +8,53 @@
 
 CASE(convert)
 {
-	device->convert((struct convert){s.storage, s.groups, s.rows, s.width, 2 * s.width,
-					 values(s.storage, 2 * COUNT), floats(COUNT),
-					 floats(s.groups)});
+	device->convert((struct convert){.storage = s.storage,
+					 .groups = s.groups,
+					 .rows = s.rows,
+					 .width = s.width,
+					 .to_stride = 2 * s.width,
+					 .to = values(s.storage, 2 * COUNT),
+					 .from = floats(COUNT),
+					 .scale = floats(s.groups)});
 }
 
 CASE(column_sums)
 {
 	for (int i = 0; i < 2; i++)
-		device->column_sums((struct column_sums){
-			s.storage, s.groups, s.rows, s.width, values(s.storage, COUNT),
-			i ? values(s.storage, COUNT) : NULL, floats(s.groups * s.width), i});
+		device->column_sums((struct column_sums){.storage = s.storage,
+							 .groups = s.groups,
+							 .rows = s.rows,
+							 .width = s.width,
+							 .x = values(s.storage, COUNT),
+							 .y = i ? values(s.storage, COUNT) : NULL,
+							 .sums = floats(s.groups * s.width),
+							 .accumulate = i});
 }
 
 CASE(residual_add)
 {
 	for (int run = 0; run < 4; run++)
-		device->residual_add(
-			(struct residual_add){s.storage, s.groups, s.rows, s.width, floats(COUNT),
-					      floats(s.groups * s.width), floats(COUNT),
-					      values(s.storage, COUNT), floats(s.groups), run});
+		device->residual_add((struct residual_add){.storage = s.storage,
+							   .groups = s.groups,
+							   .rows = s.rows,
+							   .width = s.width,
+							   .y = floats(COUNT),
+							   .squares = floats(s.groups * s.width),
+							   .x = floats(COUNT),
+							   .branch = values(s.storage, COUNT),
+							   .scale = floats(s.groups),
+							   .run = run});
 }
 
 static struct swiglu gated(struct size s)
 {
-	return (struct swiglu){s.storage,
-			       s.groups * s.rows,
-			       s.width,
-			       3 * s.width,
-			       s.width + 8,
-			       values(s.storage, 3 * COUNT),
-			       values(s.storage, 9 * COUNT)};
+	return (struct swiglu){.storage = s.storage,
+			       .rows = s.groups * s.rows,
+			       .width = s.width,
+			       .x_stride = 3 * s.width,
+			       .y_stride = s.width + 8,
+			       .x = values(s.storage, 3 * COUNT),
+			       .y = values(s.storage, 9 * COUNT)};
 }
 
 CASE(swiglu)
@@ -64,10 +81,17 @@ static struct clipped clipped(struct size s)
 
 CASE(adamw)
 {
-	device->adamw((struct adamw){s.groups * s.rows, s.width, floats(COUNT), floats(COUNT),
-				     positives(COUNT),
-				     s.storage == BF16 ? values(BF16, COUNT) : NULL, clipped(s),
-				     step_sizes(), 0.9F, 0.99F, 1e-3F});
+	device->adamw((struct adamw){.rows = s.groups * s.rows,
+				     .width = s.width,
+				     .weights = floats(COUNT),
+				     .first = floats(COUNT),
+				     .second = positives(COUNT),
+				     .rounded = s.storage == BF16 ? values(BF16, COUNT) : NULL,
+				     .clipped = clipped(s),
+				     .step = step_sizes(),
+				     .beta1 = 0.9F,
+				     .beta2 = 0.99F,
+				     .epsilon = 1e-3F});
 }
 
 CASE(nesterov)
@@ -78,15 +102,25 @@ CASE(nesterov)
 
 CASE(blend)
 {
-	device->blend((struct blend){s.storage, s.groups * s.rows, s.width,
-				     values(s.storage, COUNT), values(s.storage, COUNT), 0.5F, -2});
+	device->blend((struct blend){.storage = s.storage,
+				     .rows = s.groups * s.rows,
+				     .width = s.width,
+				     .x = values(s.storage, COUNT),
+				     .y = values(s.storage, COUNT),
+				     .alpha = 0.5F,
+				     .beta = -2});
 }
 
 CASE(descend)
 {
-	device->descend((struct descend){s.storage, s.groups * s.rows, s.width, floats(COUNT),
-					 s.rows % 2 ? values(s.storage, COUNT) : NULL,
-					 values(s.storage, COUNT), step_sizes(), 3});
+	device->descend((struct descend){.storage = s.storage,
+					 .rows = s.groups * s.rows,
+					 .width = s.width,
+					 .weights = floats(COUNT),
+					 .rounded = s.rows % 2 ? values(s.storage, COUNT) : NULL,
+					 .direction = values(s.storage, COUNT),
+					 .step = step_sizes(),
+					 .factor = 3});
 }
 
 CASE(inverse_rms)
@@ -97,15 +131,15 @@ CASE(inverse_rms)
 
 static struct rms_norm norm(struct size s)
 {
-	return (struct rms_norm){s.storage,
-				 s.groups,
-				 s.rows,
-				 s.width,
-				 floats(COUNT),
-				 floats(s.width),
-				 positives(s.groups * s.width),
-				 values(s.storage, COUNT),
-				 s.rows % 2};
+	return (struct rms_norm){.storage = s.storage,
+				 .groups = s.groups,
+				 .rows = s.rows,
+				 .width = s.width,
+				 .x = floats(COUNT),
+				 .gain = floats(s.width),
+				 .inverse = positives(s.groups * s.width),
+				 .y = values(s.storage, COUNT),
+				 .silu = s.rows % 2};
 }
 
 CASE(rms_norm)
@@ -148,39 +182,39 @@ static float *scores(struct size s)
 	return floats(s.groups * s.groups * pairs(s).positions * HEADS);
 }
 
-static struct head_norm turning(struct size s)
+static struct head_norm norm_with_rope(struct size s)
 {
 	const struct frame_pairs p = pairs(s);
 	const long tokens = p.frames * p.positions, rows = 2 * tokens * HEADS;
-	return (struct head_norm){s.storage,
-				  tokens,
-				  HEADS,
-				  p.width,
-				  heads(s),
-				  p.width,
-				  values(s.storage, rows * p.width),
-				  floats(2 * p.width),
-				  floats(2 * p.width),
-				  floats(ROPE_TABLES * p.positions * p.width),
-				  p.positions,
-				  floats(2 * rows)};
+	return (struct head_norm){.storage = s.storage,
+				  .tokens = tokens,
+				  .heads = HEADS,
+				  .width = p.width,
+				  .x = heads(s),
+				  .key_offset = p.width,
+				  .y = values(s.storage, rows * p.width),
+				  .gain = floats(2 * p.width),
+				  .bias = floats(2 * p.width),
+				  .rope = floats(ROPE_TABLES * p.positions * p.width),
+				  .period = p.positions,
+				  .statistics = floats(2 * rows)};
 }
 
 CASE(head_norm)
 {
-	device->head_norm(turning(s));
+	device->head_norm(norm_with_rope(s));
 }
 
 CASE(head_norm_weights)
 {
 	const long count = 2 * pairs(s).width;
 	device->head_norm_weights((struct head_norm_weights){
-		turning(s), heads(s).data, floats(count), floats(count), floats(count)});
+		norm_with_rope(s), heads(s).data, floats(count), floats(count), floats(count)});
 }
 
 CASE(head_norm_backward)
 {
-	device->head_norm_backward((struct head_norm_backward){turning(s), heads(s).data});
+	device->head_norm_backward((struct head_norm_backward){norm_with_rope(s), heads(s).data});
 }
 
 CASE(axis_rope_tables)
@@ -211,13 +245,13 @@ CASE(frequency_gradients)
 static struct softmax rows_of_scores(struct size s)
 {
 	const long rows = MIN_OF(s.rows, 40), stride = ROUND_UP(s.width + 1, 8);
-	return (struct softmax){s.storage,
-				rows,
-				s.width,
-				stride,
-				floats(rows * stride),
-				values(s.storage, rows * stride),
-				9};
+	return (struct softmax){.storage = s.storage,
+				.rows = rows,
+				.width = s.width,
+				.stride = stride,
+				.scores = floats(rows * stride),
+				.weights = values(s.storage, rows * stride),
+				.scale = 9};
 }
 
 CASE(softmax)
@@ -270,13 +304,13 @@ static struct unfold patches(struct size s)
 	const struct patching p = {{4, 3, 2}, {4, 3, 2}, {3, 1, 2}}; /* on 13 x 5 x 4 points */
 	const long channels = MIN_OF(s.width, 40);
 	const enum storage image = s.groups % 2 ? F32 : s.storage;
-	return (struct unfold){s.storage,
-			       image,
-			       s.groups,
-			       channels,
-			       p,
-			       values(image, s.groups * 260 * channels),
-			       values(s.storage, s.groups * 24 * 24 * channels)};
+	return (struct unfold){.storage = s.storage,
+			       .image_storage = image,
+			       .images = s.groups,
+			       .channels = channels,
+			       .patching = p,
+			       .image = values(image, s.groups * 260 * channels),
+			       .patches = values(s.storage, s.groups * 24 * 24 * channels)};
 }
 
 CASE(unfold)
@@ -294,13 +328,13 @@ static struct stack_shifts shifts(struct size s)
 	const struct patching p = {{4, 3, 1}, {2, 4, 3}, {1, 1, 1}}; /* of 5 x 6 x 3 blocks */
 	const long channels = MIN_OF(s.width, 40);
 	const enum storage image = s.groups % 2 ? F32 : s.storage;
-	return (struct stack_shifts){s.storage,
-				     image,
-				     s.groups,
-				     channels,
-				     p,
-				     values(image, s.groups * 12 * channels),
-				     values(s.storage, s.groups * 90 * 24 * channels)};
+	return (struct stack_shifts){.storage = s.storage,
+				     .image_storage = image,
+				     .images = s.groups,
+				     .channels = channels,
+				     .shifts = p,
+				     .image = values(image, s.groups * 12 * channels),
+				     .stacked = values(s.storage, s.groups * 90 * 24 * channels)};
 }
 
 CASE(stack_shifts)
@@ -317,15 +351,15 @@ CASE(split_kernel)
 {
 	const long channels = MIN_OF(s.width, 40), count = s.groups * 144 * channels;
 	for (int way = 0; way < 3; way++)
-		device->split_kernel((struct split_kernel){s.storage,
-							   s.groups,
-							   channels,
-							   {2, 3, 2},
-							   {3, 2, 2},
-							   values(s.storage, count),
-							   values(s.storage, count),
-							   way > 0,
-							   way > 1});
+		device->split_kernel((struct split_kernel){.storage = s.storage,
+							   .rows = s.groups,
+							   .channels = channels,
+							   .shifts = {2, 3, 2},
+							   .block = {3, 2, 2},
+							   .kernel = values(s.storage, count),
+							   .split = values(s.storage, count),
+							   .backward = way > 0,
+							   .accumulate = way > 1});
 }
 
 CASE(wrap)
@@ -336,20 +370,20 @@ CASE(wrap)
 
 static struct gather_kernel selection(struct size s)
 {
-	return (struct gather_kernel){s.storage,
-				      s.width,
-				      6,
-				      4,
-				      5,
-				      2,
-				      INTS(0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11),
-				      INTS(0, 3, 0, 3, 1, 4, 1, 4, 2, 5, 2, 5),
-				      INTS(3, 0, -1, 4),
-				      floats(4),
-				      floats(1),
-				      1,
-				      floats(s.width * 60),
-				      values(s.storage, s.width * 24)};
+	return (struct gather_kernel){.storage = s.storage,
+				      .rows = s.width,
+				      .tap_count = 6,
+				      .channels = 4,
+				      .stored_channels = 5,
+				      .depth = 2,
+				      .stored_of = INTS(0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11),
+				      .tap_of = INTS(0, 3, 0, 3, 1, 4, 1, 4, 2, 5, 2, 5),
+				      .sources = INTS(3, 0, -1, 4),
+				      .factors = floats(4),
+				      .gain = floats(1),
+				      .gained = 1,
+				      .stored = floats(s.width * 60),
+				      .kernel = values(s.storage, s.width * 24)};
 }
 
 CASE(gather_kernel)
@@ -377,9 +411,15 @@ CASE(scatter_kernel)
 
 CASE(pad_fields)
 {
-	device->pad_fields((struct pad_fields){s.storage, 2 * s.groups, 2, 3, PADDED,
-					       INTS(-1, 2, 0), floats(3 * CELLS), positives(6),
-					       values(s.storage, 4 * PADDED_POINTS)});
+	device->pad_fields((struct pad_fields){.storage = s.storage,
+					       .images = 2 * s.groups,
+					       .samples = 2,
+					       .channels = 3,
+					       .axis = PADDED,
+					       .jitter = INTS(-1, 2, 0),
+					       .fields = floats(3 * CELLS),
+					       .scales = positives(6),
+					       .padded = values(s.storage, 4 * PADDED_POINTS)});
 }
 
 CASE(pad_sides)
@@ -391,9 +431,14 @@ CASE(pad_sides)
 CASE(crop_padding)
 {
 	for (int backward = 0; backward < 2; backward++)
-		device->crop_padding((struct crop_padding){2 * s.groups, 3, PADDED, INTS(1, -2, 0),
-							   floats(3), floats(3 * CELLS),
-							   floats(3 * PADDED_POINTS), backward});
+		device->crop_padding((struct crop_padding){.images = 2 * s.groups,
+							   .channels = 3,
+							   .axis = PADDED,
+							   .jitter = INTS(1, -2, 0),
+							   .bias = floats(3),
+							   .fields = floats(3 * CELLS),
+							   .padded = floats(3 * PADDED_POINTS),
+							   .backward = backward});
 }
 
 static struct field_size fields(struct size s)
@@ -401,7 +446,7 @@ static struct field_size fields(struct size s)
 	return (struct field_size){s.groups, 2, 3, MIN_OF(s.rows, 10), s.width};
 }
 
-/* Enough for any array of the fields' operations. */
+/* This many values are enough for any array of the fields' operations. */
 #define ROOM (s.groups * 6 * fields(s).levels * (s.width + 2))
 
 static struct increment increment(struct size s)
@@ -435,9 +480,14 @@ CASE(advance)
 CASE(add_noise)
 {
 	device->add_noise((struct add_noise){
-		fields(s), floats(ROOM), floats(2), floats(6), floats(3), floats(ROOM + 64),
-		INTS(0, 8, 16, 24, 32, 40, 48, 56, 64, 56, 48, 40, 32, 24, 16, 8, 0, 8),
-		floats(ROOM)});
+		.size = fields(s),
+		.clean = floats(ROOM),
+		.share = floats(2),
+		.change = floats(6),
+		.live = floats(3),
+		.normals = floats(ROOM + 64),
+		.starts = INTS(0, 8, 16, 24, 32, 40, 48, 56, 64, 56, 48, 40, 32, 24, 16, 8, 0, 8),
+		.noisy = floats(ROOM)});
 }
 
 CASE(level_errors)
@@ -465,9 +515,14 @@ CASE(profile_losses)
 
 CASE(spectrum_losses)
 {
-	device->spectrum_losses((struct spectrum_losses){increment(s), 1, positives(ROOM),
-							 positives(ROOM), 0.5F, 0.1F, floats(ROOM),
-							 floats(ROOM)});
+	device->spectrum_losses((struct spectrum_losses){.increment = increment(s),
+							 .shells = 1,
+							 .powers = positives(ROOM),
+							 .targets = positives(ROOM),
+							 .weight = 0.5F,
+							 .floor = 0.1F,
+							 .losses = floats(ROOM),
+							 .slopes = floats(ROOM)});
 }
 
 CASE(scale_modes)

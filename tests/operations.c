@@ -1,5 +1,5 @@
-/* Every back end against the portable CPU kernels, which the golden vectors vouch for; and products
- * and attention against their definitions in double precision. */
+/* Checks every back end against the portable CPU kernels, which the golden vectors vouch for, and
+ * matmul and attention against their definitions in double precision. */
 #include "tests/operations.h"
 
 #include <gsl/gsl_rng.h>
@@ -82,7 +82,7 @@ static double *fetch(int index)
 	return wide;
 }
 
-/* Each value within `tolerance` of the array's RMS, or of itself. Frees `wanted`. */
+/* Each value must be within `tolerance` times its own size plus the RMS. Frees `wanted`. */
 static void expect(int index, double *wanted, double tolerance, const char *what, long width)
 {
 	double *got = fetch(index), squares = 0;
@@ -169,11 +169,11 @@ static void check_matmul(struct matmul p, unsigned variant, long spare)
 	}
 	p.b.packed = !p.batch && !spare && device->pack_operand && device->pack_operand(p);
 	device->matmul(p);
-	expect(2, c, tolerance_of(p.result), "product", variant);
+	expect(2, c, tolerance_of(p.result), "matmul", variant);
 	free(a), free(b), free(added);
 }
 
-START_TEST(products_are_sums_of_products)
+START_TEST(matmul_is_a_sum_of_products)
 {
 	const struct backend *tested = test_device(_i);
 	const long sizes[][4] = {{1, 1, 1, 0},    {13, 7, 5, 3},   {40, 24, 72, 8},
@@ -192,7 +192,7 @@ END_TEST
 
 enum { Q, K, V, DOUT, OUT, DQ, DK, DV, HEAD_ARRAYS };
 
-/* One query's output, and its share of the gradients. x[array] points at the head's first token. */
+/* Adds one query's output and gradients. x[array] points at the head's first token. */
 static void attend_exactly(const struct attention *a, double *const x[], long query)
 {
 	const long stride = a->q.stride, at = query * stride;
@@ -251,8 +251,8 @@ static void check_attention(struct attention a)
 	struct attention_backward backward = {a, h[DOUT], h[DQ], h[DK], h[DV]};
 	backward.forward.workspace = floats((long)device->attention_workspace(backward) / 4);
 	device->attention_backward(backward);
-	for (int i = 0; i < HEAD_ARRAYS;
-	     i++) /* weights and outputs are rounded on the way, in bf16 */
+	/* In bf16, weights and outputs are rounded on the way. */
+	for (int i = 0; i < HEAD_ARRAYS; i++)
 		expect(i, wanted[i], (a.storage == BF16 ? 8 : 1) * tolerance_of(a.storage),
 		       "attention", a.width);
 }
@@ -275,7 +275,7 @@ Suite *test_suite(void)
 {
 	Suite *suite = suite_create("operations");
 	add_device_test(suite, kernels_agree, EVERY_DEVICE & ~(1U << ON_GENERIC));
-	add_device_test(suite, products_are_sums_of_products, MAIN_DEVICES);
+	add_device_test(suite, matmul_is_a_sum_of_products, MAIN_DEVICES);
 	add_device_test(suite, attention_is_a_softmax_of_scores, EVERY_DEVICE);
 	return suite;
 }

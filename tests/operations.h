@@ -14,7 +14,7 @@ struct size {
 
 extern const struct backend *device;
 
-/* On the device: random values from -1 to 1, or from 0.5 to 1.5; or a copy. */
+/* These return device arrays: random in [-1, 1], random in [0.5, 1.5] (positives), or a copy. */
 void *values(enum storage storage, long count);
 float *floats(long count);
 float *positives(long count);

@@ -75,15 +75,15 @@ START_TEST(moments_are_shared_evenly_or_by_whole_parameters)
 		long covered = 0, holders = 0, parameters = 0;
 		EACH_BUCKET (b, &buckets) {
 			for (int rank = 0; rank < ranks.count; rank++) {
-				const struct slice share = bucket_share(b, rank);
+				const struct slice share = bucket_shard(b, rank);
 				covered += share.end - share.first;
 				EACH_PARAMETER (p, all)
 					holders += share.end > share.first &&
-						   parameter_reaches(p, share.first, share.end);
+						   parameter_overlaps(p, share.first, share.end);
 			}
 		}
 		EACH_PARAMETER (p, all)
-			parameters += parameter_reaches(p, 0, all->learned_count);
+			parameters += parameter_overlaps(p, 0, all->learned_count);
 		ck_assert_int_eq(covered, all->learned_count);
 		ck_assert(!whole || holders == parameters);
 		ck_assert_int_le(buckets.own_count,

@@ -7,39 +7,40 @@
 #include "base/error.h"
 #include "kernels/storage.h"
 
-struct stretch {
+struct allocation {
 	size_t start, end;
 };
 
-size_t arena_take(struct arena *arena, size_t bytes)
+size_t arena_allocate(struct arena *arena, size_t bytes)
 {
 	if (arena->count == arena->capacity) {
 		arena->capacity = 2 * arena->capacity + 64;
-		arena->taken = reallocate(arena->taken, arena->capacity, sizeof *arena->taken);
+		arena->allocations =
+			reallocate(arena->allocations, arena->capacity, sizeof *arena->allocations);
 	}
 	bytes = ROUND_UP(MAX_OF(bytes, 1), 256);
 	size_t start = 0, i = 0;
-	for (; i < arena->count && arena->taken[i].start < start + bytes; i++)
-		start = arena->taken[i].end;
-	memmove(arena->taken + i + 1, arena->taken + i,
-		(arena->count++ - i) * sizeof *arena->taken);
-	arena->taken[i] = (struct stretch){start, start + bytes};
+	for (; i < arena->count && arena->allocations[i].start < start + bytes; i++)
+		start = arena->allocations[i].end;
+	memmove(arena->allocations + i + 1, arena->allocations + i,
+		(arena->count++ - i) * sizeof *arena->allocations);
+	arena->allocations[i] = (struct allocation){start, start + bytes};
 	arena->peak = MAX_OF(arena->peak, start + bytes);
 	return start;
 }
 
-void arena_give_back(struct arena *arena, size_t offset)
+void arena_release(struct arena *arena, size_t offset)
 {
 	size_t i = arena->count;
-	while (i > 0 && arena->taken[i - 1].start != offset)
+	while (i > 0 && arena->allocations[i - 1].start != offset)
 		i--;
 	assert(i > 0);
-	memmove(arena->taken + i - 1, arena->taken + i,
-		(arena->count-- - i) * sizeof *arena->taken);
+	memmove(arena->allocations + i - 1, arena->allocations + i,
+		(arena->count-- - i) * sizeof *arena->allocations);
 }
 
 void arena_free(struct arena *arena)
 {
-	free(arena->taken);
+	free(arena->allocations);
 	*arena = (struct arena){0};
 }

@@ -1,6 +1,6 @@
 #include "nn/attention.h"
 
-/* The same heads within the tensor's gradient. */
+/* Returns the view of the tensor's gradient that corresponds to `part` of its data. */
 static struct heads gradient_of(struct heads part, const struct tensor *whole)
 {
 	part.data = (char *)whole->gradient + ((char *)part.data - (char *)whole->data);
@@ -42,15 +42,15 @@ static struct normed normalise(struct tape *tape, const struct tensor *z, struct
 	tape->device->head_norm(op);
 	struct heads raw_k = raw_q;
 	raw_k.data = element(z->storage, raw_q.data, key_offset);
-	return (struct normed){norms,
-			       op,
-			       raw_q,
-			       raw_k,
-			       heads_within(y, 0, norms->width),
-			       heads_within(y, tokens * hidden, norms->width)};
+	return (struct normed){.norms = norms,
+			       .op = op,
+			       .raw_q = raw_q,
+			       .raw_k = raw_k,
+			       .q = heads_within(y, 0, norms->width),
+			       .k = heads_within(y, tokens * hidden, norms->width)};
 }
 
-/* z's gradient holds that of the normed queries and keys, and gets that of the raw ones. */
+/* In z's gradient, replaces that of the normed queries and keys by that of the raw ones. */
 static void normalise_backward(struct tape *tape, const struct tensor *z, const struct normed *n,
 			       float *dangles)
 {
@@ -151,7 +151,7 @@ static const float *rope_tables(struct tape *tape, struct token_grid grid,
 	tape->device->axis_rope_tables(axes);
 
 	const long tables =
-		tape->recording && !layer->frequencies[0]->constant ? ROPE_TABLES : LEVERS;
+		tape->recording && !layer->frequencies[0]->constant ? ROPE_TABLES : ANGLE_SLOPES;
 	float *rope = tape_floats(tape, tables * width * n[0] * n[1] * n[2]);
 	tape->device->token_rope_tables(
 		(struct token_rope_tables){{n[0], n[1], n[2]}, width, tables, axes.rope, rope});

@@ -6,11 +6,11 @@
 #include "parallel/ranks.h"
 
 enum {
-	LARGEST = 1 << 23, /* values: 32 MB is enough to fill a network, and is soon on its way */
-	FEWEST = 4, /* buckets in all or, if each has one owner, for each rank */
+	MAX_BUCKET_SIZE = 1 << 23, /* values; 32 MB saturates a network, yet can be sent early */
+	MIN_BUCKETS = 4, /* buckets in all, or for each rank if they are `whole` */
 };
 
-bool parameter_reaches(const struct parameter *p, long first, long end)
+bool parameter_overlaps(const struct parameter *p, long first, long end)
 {
 	return parameter_is_learned(p) && !p->beside && p->offset < end &&
 	       p->offset + p->rows * p->stride > first;
@@ -19,7 +19,7 @@ bool parameter_reaches(const struct parameter *p, long first, long end)
 static long start_of_parameter_at(const struct parameters *set, long offset)
 {
 	EACH_PARAMETER (p, set)
-		if (parameter_reaches(p, offset, offset + 1))
+		if (parameter_overlaps(p, offset, offset + 1))
 			return p->offset;
 	return offset;
 }
@@ -28,12 +28,13 @@ static long bucket_size(const struct parameters *set, bool whole)
 {
 	if (ranks.count == 1)
 		return set->learned_count;
-	const long size = DIVIDE_UP(set->learned_count, FEWEST * (whole ? ranks.count : 1L));
-	return ROUND_UP(MIN_OF(size, LARGEST), PARAMETER_ROW * (whole ? 1L : ranks.count));
+	const long size = DIVIDE_UP(set->learned_count, MIN_BUCKETS * (whole ? ranks.count : 1L));
+	return ROUND_UP(MIN_OF(size, MAX_BUCKET_SIZE), PARAMETER_ROW * (whole ? 1L : ranks.count));
 }
 
-/* From the end, since layers are declared in the order of the forward pass. */
-static void cut(struct buckets *all, const struct parameters *set, bool whole, struct bucket rest)
+/* Cuts from the end, since the backward pass finishes the last layers first. */
+static void cut_buckets(struct buckets *all, const struct parameters *set, bool whole,
+			struct bucket rest)
 {
 	while (rest.end > rest.first) {
 		struct bucket b = rest;
@@ -46,8 +47,8 @@ static void cut(struct buckets *all, const struct parameters *set, bool whole, s
 	}
 }
 
-/* In whole rows; or all to the rank that holds the least so far. */
-static void share_out(struct bucket *b, bool whole, long *held)
+/* Shards a bucket by rows or, if `whole`, gives it to the rank that holds the least so far. */
+static void shard_bucket(struct bucket *b, bool whole, long *held)
 {
 	const long size = b->end - b->first;
 	int owner = 0;
@@ -56,25 +57,25 @@ static void share_out(struct bucket *b, bool whole, long *held)
 	b->moments = held[ranks.rank];
 	b->edges = allocate(ranks.count + 1, sizeof *b->edges);
 	for (int rank = 0; rank < ranks.count; rank++) {
-		const long share =
+		const long shard =
 			whole ? (rank == owner) * size
 			      : (long)ranks_share(size / PARAMETER_ROW, rank).count * PARAMETER_ROW;
-		b->edges[rank + 1] = b->edges[rank] + share;
-		held[rank] += share;
+		b->edges[rank + 1] = b->edges[rank] + shard;
+		held[rank] += shard;
 	}
 }
 
 struct buckets buckets_plan(const struct parameters *set, bool whole)
 {
 	struct buckets all = {0};
-	cut(&all, set, whole, (struct bucket){.end = set->operand_count});
+	cut_buckets(&all, set, whole, (struct bucket){.end = set->operand_count});
 	for (int part = 0; part < PARAMETER_PARTS; part++)
-		cut(&all, set, whole,
-		    (struct bucket){part ? set->part_end[part - 1] : set->operand_count,
-				    set->part_end[part], .part = part});
+		cut_buckets(&all, set, whole,
+			    (struct bucket){part ? set->part_end[part - 1] : set->operand_count,
+					    set->part_end[part], .part = part});
 	long *held = allocate(ranks.count, sizeof *held);
 	for (int i = 0; i < all.count; i++)
-		share_out(&all.at[i], whole, held);
+		shard_bucket(&all.at[i], whole, held);
 	all.own_count = held[ranks.rank];
 	free(held);
 	return all;
@@ -88,12 +89,12 @@ void buckets_free(struct buckets *all)
 	*all = (struct buckets){0};
 }
 
-struct slice bucket_share(const struct bucket *b, int rank)
+struct slice bucket_shard(const struct bucket *b, int rank)
 {
 	return (struct slice){b->first + (long)b->edges[rank], b->first + (long)b->edges[rank + 1]};
 }
 
 long bucket_moment(const struct bucket *b, long offset)
 {
-	return b->moments + offset - bucket_share(b, ranks.rank).first;
+	return b->moments + offset - bucket_shard(b, ranks.rank).first;
 }

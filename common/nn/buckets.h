@@ -1,27 +1,25 @@
-/*
- * The array of learned weights, cut into buckets, of which each rank has a share. It receives the
- * sum of that share's gradients, keeps its moments, steps it, and sends the others its new weights.
- */
+/* Cuts the learned weights into buckets, and shards each over the ranks, as ZeRO does. A rank
+ * receives its shard's summed gradients, keeps its moments, updates it, and sends out the new
+ * weights. */
 #ifndef NN_BUCKETS_H
 #define NN_BUCKETS_H
 #include "nn/parameters.h"
 
 struct bucket {
-	long first, end; /* in the array */
-	size_t *edges; /* [rank + 1]: where the shares begin, counted from `first` */
+	long first, end; /* offsets in the array of weights */
+	size_t *edges; /* [ranks + 1]: where each shard begins, counted from `first` */
 	int part;
-	long moments; /* where this rank's share begins among all of its own */
+	long moments; /* where this rank's shard begins in its arrays of moments */
 };
 
-/* They are in the order in which a backward pass tends to finish them. */
+/* The buckets are in the order in which a backward pass tends to finish them. */
 struct buckets {
 	int count;
 	struct bucket *at;
-	long own_count; /* of values */
+	long own_count; /* the number of weights in this rank's shards */
 };
 
-/* After parameters_allocate(). With `whole`, no parameter is divided: a bucket has but one owner.
- */
+/* Call it after parameters_allocate(). With `whole`, each bucket goes undivided to one rank. */
 struct buckets buckets_plan(const struct parameters *set, bool whole);
 void buckets_free(struct buckets *all);
 
@@ -37,12 +35,12 @@ static inline bool bucket_is_used(const struct bucket *bucket, int part)
 struct slice {
 	long first, end;
 };
-struct slice bucket_share(const struct bucket *bucket, int rank);
+struct slice bucket_shard(const struct bucket *bucket, int rank);
 
-/* Where this rank keeps the moments of the weight at `offset`, which is in its share. */
+/* Returns the index in this rank's moments of the weight at `offset`, which is in its shard. */
 long bucket_moment(const struct bucket *bucket, long offset);
 
-/* Whether a learned parameter has values there. One that is beside another counts as that one's. */
-bool parameter_reaches(const struct parameter *parameter, long first, long end);
+/* Tells whether a learned parameter overlaps [first, end). One with `beside` counts as that one. */
+bool parameter_overlaps(const struct parameter *parameter, long first, long end);
 
 #endif

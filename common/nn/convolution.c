@@ -3,18 +3,16 @@
 #include "nn/layers.h"
 #include "nn/split_convolution.h"
 
-/*
- * A convolution and its transpose are the same three things: an image, a matrix with a row for each
- * of its patches, and a kernel [that matrix's width, a patch's values]. The patches themselves are
- * many times larger than the image, so they exist only a slab at a time.
- */
+/* Convolutions by im2col and matmul. A convolution and its transpose both relate an image, a matrix
+ * with a row for each patch, and a kernel [that matrix's width, a patch's values]. The unfolded
+ * patches are many times larger than the image, so they exist only a slab at a time. */
 struct convolution {
 	struct tensor *image, *rows, *kernel;
 	struct patching patching;
 	int periods[3]; /* of the image, or 0 */
 };
 
-/* Some layers of patches along the slowest axis of one image, or some whole images. */
+/* A slab is some layers of patches along the slowest axis of one image, or some whole images. */
 struct slab_of_patches {
 	long first_row, rows, first_point;
 	struct unfold op;
@@ -25,8 +23,8 @@ static int slowest_axis(struct patching p)
 	return POINTS(p, 2) > 1 ? 2 : 1;
 }
 
-/* Points along axis 0 that always move together count as one with more channels: longer runs. */
-static struct unfold in_runs(struct unfold op)
+/* Merges points along axis 0 that are always copied together into one with more channels. */
+static struct unfold merge_runs(struct unfold op)
 {
 	struct patching *p = &op.patching;
 	int run = p->stride[0];
@@ -38,7 +36,7 @@ static struct unfold in_runs(struct unfold op)
 	return op;
 }
 
-/* It has no rows once `first_row` is past the last. */
+/* The slab has no rows once `first_row` is past the last. */
 static struct slab_of_patches slab_from(const struct tape *tape, const struct convolution *c,
 					long first_row)
 {
@@ -55,36 +53,36 @@ static struct slab_of_patches slab_from(const struct tape *tape, const struct co
 	p.count[axis] = (int)MIN_OF(MAX_OF(fitting / in_layer, 1), p.count[axis] - layer);
 	return (struct slab_of_patches){
 		first_row, images * VOLUME(p.count), first_point,
-		in_runs((struct unfold){tape->operands, c->image->storage, images, c->image->width,
-					.patching = p})};
+		merge_runs((struct unfold){tape->operands, c->image->storage, images,
+					   c->image->width, .patching = p})};
 }
 
 #define EACH_SLAB(s, tape, c) \
 	for (struct slab_of_patches s = slab_from(tape, c, 0); s.rows; \
 	     s = slab_from(tape, c, s.first_row + s.rows))
 
-static void *room_for_patches(struct tape *tape, const struct convolution *c)
+static void *allocate_patches(struct tape *tape, const struct convolution *c)
 {
 	return tape_tensor(tape, tape->operands, 1, slab_from(tape, c, 0).rows, c->kernel->width)
 		->data;
 }
 
-static struct unfold between(const struct convolution *c, struct slab_of_patches s, void *image,
-			     void *patches)
+static struct unfold slab_unfold(const struct convolution *c, struct slab_of_patches s, void *image,
+				 void *patches)
 {
 	s.op.image = element(c->image->storage, image, s.first_point * c->image->width);
 	s.op.patches = patches;
 	return s.op;
 }
 
-/* What the patches of an image go into. Either may be left out. */
-struct patch_products {
+/* The results to compute from an image's patches. A NULL member is skipped. */
+struct patch_results {
 	void *rows; /* = patches kernel^T, in the storage of c->rows */
-	const void *weights; /* the kernel's gradient = weights^T patches */
+	const void *weights; /* if given, the kernel's gradient gets weights^T patches */
 };
 
 static void multiply_patches(struct tape *tape, const struct convolution *c, void *image,
-			     struct patch_products to)
+			     struct patch_results to)
 {
 	const long width = c->rows->width, depth = c->kernel->width;
 	const enum storage storage = tape->operands,
@@ -92,9 +90,9 @@ static void multiply_patches(struct tape *tape, const struct convolution *c, voi
 	const struct gradient dkernel =
 		to.weights ? tensor_gradient(tape, c->kernel) : (struct gradient){0};
 	const struct tensor *mark = tape->newest;
-	void *patches = room_for_patches(tape, c);
+	void *patches = allocate_patches(tape, c);
 	EACH_SLAB (s, tape, c) {
-		tape->device->unfold(between(c, s, image, patches));
+		tape->device->unfold(slab_unfold(c, s, image, patches));
 		if (to.rows)
 			tape->device->matmul(
 				(struct matmul){storage, result, s.rows, width, depth,
@@ -114,7 +112,7 @@ static void multiply_patches(struct tape *tape, const struct convolution *c, voi
 	tape_release(tape, mark, NULL);
 }
 
-/* image = the sum of the patches that rows x kernel gives. */
+/* Computes image = fold(rows x kernel), which sums overlapping patches. */
 static void sum_patches(struct tape *tape, const struct convolution *c, const void *rows,
 			void *image)
 {
@@ -122,7 +120,7 @@ static void sum_patches(struct tape *tape, const struct convolution *c, const vo
 	const enum storage storage = tape->operands;
 	const bool overlapping = slab_from(tape, c, 0).rows < c->rows->positions;
 	const struct tensor *mark = tape->newest;
-	void *patches = room_for_patches(tape, c);
+	void *patches = allocate_patches(tape, c);
 	if (overlapping)
 		tape_clear(tape, image,
 			   tensor_rows(c->image) * c->image->width *
@@ -132,7 +130,7 @@ static void sum_patches(struct tape *tape, const struct convolution *c, const vo
 			storage, storage, s.rows, depth, width,
 			.a = {element(storage, rows, s.first_row * width), .stride = width},
 			.b = {c->kernel->data, .stride = depth}, .c = patches, .c_stride = depth});
-		tape->device->fold((struct fold){between(c, s, image, patches), overlapping});
+		tape->device->fold((struct fold){slab_unfold(c, s, image, patches), overlapping});
 	}
 	tape_release(tape, mark, NULL);
 }
@@ -141,7 +139,7 @@ static void convolve_backward(struct tape *tape, const void *saved)
 {
 	const struct convolution *c = saved;
 	const void *dy = gradient_as_operand(tape, c->rows);
-	multiply_patches(tape, c, c->image->data, (struct patch_products){.weights = dy});
+	multiply_patches(tape, c, c->image->data, (struct patch_results){.weights = dy});
 	if (!c->image->constant)
 		sum_patches(tape, c, dy, tensor_gradient(tape, c->image).data);
 }
@@ -152,7 +150,7 @@ static struct tensor *convolve_to(struct tape *tape, enum storage result, struct
 	struct tensor *y =
 		tape_tensor(tape, result, x->images, VOLUME(patching.count), kernel->positions);
 	const struct convolution c = {x, y, kernel, .patching = patching};
-	multiply_patches(tape, &c, x->data, (struct patch_products){.rows = y->data});
+	multiply_patches(tape, &c, x->data, (struct patch_results){.rows = y->data});
 	TAPE_RECORD(tape, convolve_backward, c);
 	return y;
 }
@@ -186,7 +184,7 @@ static void convolve_transposed_backward(struct tape *tape, const void *saved)
 	wrap_ends(tape, c, c->image->gradient);
 	multiply_patches(
 		tape, c, c->image->gradient,
-		(struct patch_products){tensor_gradient(tape, c->rows).data, c->rows->data});
+		(struct patch_results){tensor_gradient(tape, c->rows).data, c->rows->data});
 }
 
 struct tensor *convolve_transposed(struct tape *tape, struct tensor *x, struct tensor *kernel,

@@ -10,7 +10,7 @@ static void start_next(struct reduction *r)
 		collective_sum_scatter(r->parameters->gradients + b->first, b->edges);
 }
 
-/* Always in the buckets' order, which is the same on every rank. */
+/* Buckets start in their own order, which is the same on every rank. */
 static void start_complete(void *reduction)
 {
 	struct reduction *r = reduction;
@@ -38,7 +38,7 @@ static void note_last_layers(struct reduction *r)
 	for (int i = 0; i < r->buckets->count; i++) {
 		r->last_layers[i] = 0;
 		EACH_PARAMETER (p, r->parameters)
-			if (parameter_reaches(p, r->buckets->at[i].first, r->buckets->at[i].end))
+			if (parameter_overlaps(p, r->buckets->at[i].first, r->buckets->at[i].end))
 				r->last_layers[i] = MAX_OF(r->last_layers[i], p->tensor.reached);
 	}
 }

@@ -1,5 +1,5 @@
-/* Sums the ranks' gradients, a bucket at a time, while the backward pass goes on. The rehearsal
- * tells after which layer each bucket is complete. */
+/* Sums the ranks' gradients, a bucket at a time, while the backward pass goes on. The dry run tells
+ * after which layer each bucket is complete. */
 #ifndef NN_GRADIENT_REDUCTION_H
 #define NN_GRADIENT_REDUCTION_H
 #include "nn/buckets.h"
@@ -7,14 +7,14 @@
 struct reduction {
 	const struct parameters *parameters;
 	const struct buckets *buckets;
-	int part; /* of the weights in use */
+	int part; /* the part of the weights that this step uses */
 
 	struct tape *tape;
-	long *last_layers; /* [bucket], counted backward; for free() */
-	int started; /* buckets */
+	long *last_layers; /* [bucket], in the order of the backward pass; the owner frees it */
+	int started; /* the number of buckets whose sums have started */
 };
 
-/* These enclose the last pass of a step. Afterwards only this rank's shares mean anything. */
+/* These enclose a step's last micro-batch. Afterwards only this rank's shards are valid. */
 void reduction_begin(struct reduction *reduction, struct tape *tape);
 void reduction_end(struct reduction *reduction);
 

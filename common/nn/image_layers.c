@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static struct tensor *like(struct tape *tape, const struct tensor *x, enum storage storage)
+static struct tensor *tensor_like(struct tape *tape, const struct tensor *x, enum storage storage)
 {
 	return tape_tensor(tape, storage, x->images, x->positions, x->width);
 }
@@ -18,7 +18,7 @@ static void sum_into_gradient(struct tape *tape, struct tensor *tensor, const fl
 						       .accumulate = gradient.accumulate});
 }
 
-/* Rows need not be cells here, and long ones have whole packs. */
+/* GELU is element-wise, so it may use long rows, which hold whole packs. */
 static struct gelu gelu_of(const struct tensor *x, void *y, bool backward)
 {
 	const long count = tensor_rows(x) * x->width, width = count % 256 ? x->width : 256;
@@ -33,12 +33,12 @@ static void gelu_backward(struct tape *tape, const void *saved)
 {
 	const struct pair_saved *s = saved;
 	tape->device->gelu(gelu_of(s->x, s->y->gradient, true));
-	hand_over_gradient(s->y, s->x);
+	move_gradient(s->y, s->x);
 }
 
 struct tensor *gelu(struct tape *tape, struct tensor *x)
 {
-	const struct pair_saved s = {x, tape->recording ? like(tape, x, x->storage) : x};
+	const struct pair_saved s = {x, tape->recording ? tensor_like(tape, x, x->storage) : x};
 	tape->device->gelu(gelu_of(x, s.y->data, false));
 	TAPE_RECORD(tape, gelu_backward, s);
 	return s.y;
@@ -60,12 +60,17 @@ struct tensor *add_bias(struct tape *tape, struct tensor *x, struct tensor *bias
 	return x;
 }
 
-/* Gives a float tensor the gradient that lies in rows `stride` apart. */
+/* Passes a float tensor its gradient from rows that lie `stride` apart. */
 static void pass_gradient(struct tape *tape, struct tensor *x, const float *from, long stride)
 {
 	const struct gradient dx = tensor_gradient(tape, x);
-	tape->device->add_rows((struct add_rows){tensor_rows(x), x->width, x->width, stride,
-						 dx.data, from, dx.accumulate});
+	tape->device->add_rows((struct add_rows){.rows = tensor_rows(x),
+						 .width = x->width,
+						 .to_stride = x->width,
+						 .from_stride = stride,
+						 .to = dx.data,
+						 .from = from,
+						 .accumulate = dx.accumulate});
 }
 
 struct scaled_saved {
@@ -82,42 +87,47 @@ static void add_scaled_backward(struct tape *tape, const void *saved)
 	if (s->x->has_gradient)
 		pass_gradient(tape, s->x, s->y->gradient, s->y->width);
 	else
-		hand_over_gradient(s->y, s->x);
+		move_gradient(s->y, s->x);
 }
 
 struct tensor *add_scaled(struct tape *tape, struct tensor *x, struct tensor *branch,
 			  struct tensor *gain)
 {
-	struct tensor *y = like(tape, x, F32);
+	struct tensor *y = tensor_like(tape, x, F32);
 	const struct scaled_saved s = {x, y, branch, gain,
-				       .op = {branch->storage, tensor_rows(x), x->width, x->data,
-					      gain->data, branch->data, y->data}};
+				       .op = {.storage = branch->storage,
+					      .rows = tensor_rows(x),
+					      .width = x->width,
+					      .x = x->data,
+					      .gain = gain->data,
+					      .branch = branch->data,
+					      .y = y->data}};
 	tape->device->add_scaled(s.op);
 	TAPE_RECORD(tape, add_scaled_backward, s);
 	return y;
 }
 
-struct sides_saved {
-	struct tensor *sides[2], *y;
+struct concat_saved {
+	struct tensor *inputs[2], *y;
 };
 
 static void concat_backward(struct tape *tape, const void *saved)
 {
-	const struct sides_saved *s = saved;
+	const struct concat_saved *s = saved;
 	for (int i = 0; i < 2; i++)
-		pass_gradient(tape, s->sides[i],
-			      element(F32, s->y->gradient, i * s->sides[0]->width), s->y->width);
+		pass_gradient(tape, s->inputs[i],
+			      element(F32, s->y->gradient, i * s->inputs[0]->width), s->y->width);
 }
 
 struct tensor *concat(struct tape *tape, struct tensor *left, struct tensor *right)
 {
 	const long width = left->width;
-	const struct sides_saved s = {
+	const struct concat_saved s = {
 		{left, right}, tape_tensor(tape, F32, left->images, left->positions, 2 * width)};
 	for (int i = 0; i < 2; i++)
 		tape->device->add_rows((struct add_rows){tensor_rows(left), width, 2 * width, width,
 							 element(F32, s.y->data, i * width),
-							 .from = s.sides[i]->data});
+							 .from = s.inputs[i]->data});
 	TAPE_RECORD(tape, concat_backward, s);
 	return s.y;
 }
@@ -173,11 +183,16 @@ static void layer_norm_backward(struct tape *tape, const void *saved)
 struct tensor *layer_norm(struct tape *tape, struct tensor *x, struct layer_norm_weights weights)
 {
 	struct row_scale *scales = tape_bytes(tape, tensor_rows(x) * sizeof *scales);
-	struct tensor *y = like(tape, x, tape->operands);
-	const struct norm_saved s = {
-		x, y, weights,
-		.op = {y->storage, tensor_rows(x), x->width, x->data, weights.gain->data,
-		       weights.bias ? weights.bias->data : NULL, scales, y->data}};
+	struct tensor *y = tensor_like(tape, x, tape->operands);
+	const struct norm_saved s = {x, y, weights,
+				     .op = {.storage = y->storage,
+					    .rows = tensor_rows(x),
+					    .width = x->width,
+					    .x = x->data,
+					    .gain = weights.gain->data,
+					    .bias = weights.bias ? weights.bias->data : NULL,
+					    .scales = scales,
+					    .y = y->data}};
 	tape->device->layer_norm(s.op);
 	TAPE_RECORD(tape, layer_norm_backward, s);
 	return y;
@@ -189,7 +204,7 @@ struct depthwise_saved {
 	struct filtering of;
 };
 
-/* A chunk has enough cells to outweigh its sums, and there are not too many of those to add. */
+/* Sums by chunks of lines: at most 512 chunks, of at least 256 cells each. */
 static void filter_gradient(struct tape *tape, const struct depthwise_saved *s)
 {
 	const long length = s->of.cells[0], all = tensor_rows(s->x) / length;
@@ -208,7 +223,7 @@ static void depthwise_backward(struct tape *tape, const void *saved)
 	filter_gradient(tape, s);
 	sum_into_gradient(tape, s->filters->bias, s->y->gradient, tensor_rows(s->y));
 	tape->device->depthwise((struct depthwise){s->of, s->y->gradient, s->filters->weight->data,
-						   .y = dx.data, .turned = true,
+						   .y = dx.data, .flipped = true,
 						   .accumulate = dx.accumulate});
 }
 
@@ -216,7 +231,7 @@ struct tensor *depthwise(struct tape *tape, struct tensor *x, const int cells[3]
 			 const struct filters *filters)
 {
 	struct depthwise_saved s = {
-		x, like(tape, x, F32), filters, {.images = x->images, .channels = x->width}};
+		x, tensor_like(tape, x, F32), filters, {.images = x->images, .channels = x->width}};
 	memcpy(s.of.cells, cells, sizeof s.of.cells);
 	memcpy(s.of.size, filters->size, sizeof s.of.size);
 	tape->device->depthwise((struct depthwise){s.of, x->data, filters->weight->data,

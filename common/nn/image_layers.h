@@ -6,25 +6,25 @@
 /* x must have no other reader. Unless the tape is recording, its values are replaced. */
 struct tensor *gelu(struct tape *tape, struct tensor *x);
 
-/* In place, on a float tensor whose values its own layer's backward pass does not read. */
+/* Adds in place. x is float, and the backward pass of the layer that made it must not read it. */
 struct tensor *add_bias(struct tape *tape, struct tensor *x, struct tensor *bias);
 
-/* x + gain[channel] branch, for float x. */
+/* Returns x + gain[channel] branch, a residual add with layer scale. x is float. */
 struct tensor *add_scaled(struct tape *tape, struct tensor *x, struct tensor *branch,
 			  struct tensor *gain);
 
-/* The channels of two float tensors of one shape. */
+/* Concatenates the channels of two float tensors of one shape. */
 struct tensor *concat(struct tape *tape, struct tensor *left, struct tensor *right);
 
-/* A float matrix's row, in the storage of operands. */
+/* Returns one row of a float matrix, converted to the operands' storage. */
 struct tensor *row_of(struct tape *tape, struct tensor *matrix, long row);
 
-/* The layer norm or, with no bias, each cell's channels over their length. */
+/* Without a bias, layer_norm() only scales each cell's channels to unit L2 norm before the gain. */
 struct layer_norm_weights {
 	struct tensor *gain, *bias;
 };
 
-/* From float to the storage of operands. x must have no other reader. */
+/* x is float, and must have no other reader. The result is in the operands' storage. */
 struct tensor *layer_norm(struct tape *tape, struct tensor *x, struct layer_norm_weights weights);
 
 struct filters {
@@ -33,7 +33,7 @@ struct filters {
 	int size[3];
 };
 
-/* Each channel of a float image through its own filter, with zeros beyond the edges. */
+/* A depthwise convolution of a float image, with zero padding. */
 struct tensor *depthwise(struct tape *tape, struct tensor *x, const int cells[3],
 			 const struct filters *filters);
 

@@ -6,7 +6,7 @@
 #include "nn/layers.h"
 
 /* Axis 2 runs fastest in a stored slice, and axis 0 among the taps. */
-static void place_taps(struct tape *tape, struct selection s, struct gather_kernel *op)
+static void index_taps(struct tape *tape, struct selection s, struct gather_kernel *op)
 {
 	const int *n = s.stored_size, count = (int)VOLUME(n);
 	op->tap_count = 1;
@@ -47,7 +47,7 @@ struct selector selector_allocate(struct tape *tape, struct tensor *stored, stru
 					   .stored = stored->data},
 				    .stored = stored,
 				    .gain = s.gain};
-	place_taps(tape, s, &selector.op);
+	index_taps(tape, s, &selector.op);
 	selector.op.sources = tape_constant(tape, sources, s.channels * sizeof *sources);
 	selector.op.factors = tape_constant(tape, factors, s.channels * sizeof *factors);
 	for (long c = s.gained; c < s.channels; c++)

@@ -1,4 +1,4 @@
-/* From a convolution kernel as checkpoints store it to the matrix that one task needs. */
+/* Turns a convolution kernel, as checkpoints store it, into the matrix that one task needs. */
 #ifndef NN_KERNEL_SELECTION_H
 #define NN_KERNEL_SELECTION_H
 #include "nn/tape.h"
@@ -22,11 +22,11 @@ struct selector {
 	const float *gained_factors; /* zero for the channels that the gain leaves alone */
 };
 
-/* Puts the selection's tables on the device. */
+/* Uploads the selection's index tables to the device. */
 struct selector selector_allocate(struct tape *tape, struct tensor *stored,
 				  struct selection selection);
 
-/* The selection as a matrix [rows, tap x channel], with taps in the order of positions. */
+/* Returns the selection as a matrix [rows, tap x channel], with axis 0 fastest among the taps. */
 struct tensor *select_kernel(struct tape *tape, const struct selector *selector,
 			     enum storage storage);
 

@@ -32,7 +32,7 @@ static void as_operand_backward(struct tape *tape, const void *saved)
 {
 	const struct pair_saved *s = saved;
 	(void)tape;
-	hand_over_gradient(s->y, s->x);
+	move_gradient(s->y, s->x);
 }
 
 struct tensor *as_operand(struct tape *tape, struct tensor *x)
@@ -45,7 +45,7 @@ struct tensor *as_operand(struct tape *tape, struct tensor *x)
 	return s.y;
 }
 
-/* Writes, or adds to, the gradient of a tensor that wants one. */
+/* Writes a x b to a tensor's gradient, or adds it. A constant tensor is skipped. */
 static void matmul_into_gradient(struct tape *tape, struct tensor *tensor, long depth,
 				 struct operand a, struct operand b)
 {
@@ -86,8 +86,8 @@ static void linear_backward(struct tape *tape, const void *saved)
 			     (struct operand){weight->data, .stride = weight->width});
 }
 
-static struct tensor *apply(struct tape *tape, struct tensor *x, struct linear map,
-			    struct tensor *y, bool accumulate)
+static struct tensor *apply_linear(struct tape *tape, struct tensor *x, struct linear map,
+				   struct tensor *y, bool accumulate)
 {
 	tape->device->matmul(
 		(struct matmul){.storage = tape->operands,
@@ -111,20 +111,20 @@ struct tensor *linear(struct tape *tape, struct tensor *x, struct linear map)
 {
 	struct tensor *y =
 		tape_tensor(tape, tape->operands, x->images, x->positions, map.weight->positions);
-	apply(tape, x, map, y, false);
+	apply_linear(tape, x, map, y, false);
 	if (!map.down)
 		return y;
 	struct tensor *narrow =
 		tape_tensor(tape, tape->operands, x->images, x->positions, map.up->width);
-	apply(tape, x, (struct linear){.weight = map.down}, narrow, false);
-	return apply(tape, narrow, (struct linear){.weight = map.up}, y, true);
+	apply_linear(tape, x, (struct linear){.weight = map.down}, narrow, false);
+	return apply_linear(tape, narrow, (struct linear){.weight = map.up}, y, true);
 }
 
 struct tensor *linear_to_float(struct tape *tape, struct tensor *x, struct linear map)
 {
 	struct tensor *y = tape_tensor(tape, F32, x->images, x->positions, map.weight->positions);
 	y->gradient_storage = tape->operands;
-	return apply(tape, x, map, y, false);
+	return apply_linear(tape, x, map, y, false);
 }
 
 struct norm_saved {
@@ -181,19 +181,19 @@ struct tensor *rms_norm(struct tape *tape, struct tensor *x, struct tensor *gain
 	return y;
 }
 
-struct branch_saved {
+struct residual_saved {
 	struct tensor *x, *y, *branch;
 	const float *scales;
 };
 
-/* How many of x's rows the branch has values for. */
+/* Returns the branch's size in rows of x's width. */
 static long rows_in(const struct tensor *branch, const struct tensor *x)
 {
 	return tensor_rows(branch) * branch->width / x->width;
 }
 
-/* y's gradient, summed over its images and then over `runs` equal runs of positions. */
-static void sum_sharers(struct tape *tape, const struct tensor *y, long runs, float *sums)
+/* Sums y's gradient over its images, and then over `runs` equal runs of positions. */
+static void sum_broadcast(struct tape *tape, const struct tensor *y, long runs, float *sums)
 {
 	const long image = y->positions * y->width;
 	float *over_images = runs < y->positions ? tape_floats(tape, image) : sums;
@@ -209,11 +209,11 @@ static void sum_sharers(struct tape *tape, const struct tensor *y, long runs, fl
 
 static void residual_add_backward(struct tape *tape, const void *saved)
 {
-	const struct branch_saved *s = saved;
+	const struct residual_saved *s = saved;
 	struct tensor *x = s->x, *y = s->y;
 	void *dbranch = tensor_gradient(tape, s->branch).data;
 	if (rows_in(s->branch, y) < tensor_rows(y))
-		sum_sharers(tape, y, rows_in(s->branch, y), dbranch);
+		sum_broadcast(tape, y, rows_in(s->branch, y), dbranch);
 	else
 		tape->device->convert((struct convert){.storage = s->branch->gradient_storage,
 						       .groups = y->images,
@@ -223,7 +223,7 @@ static void residual_add_backward(struct tape *tape, const void *saved)
 						       .to = dbranch,
 						       .from = y->gradient,
 						       .scale = s->scales});
-	hand_over_gradient(y, x); /* x's other reader is the branch, whose turn is yet to come */
+	move_gradient(y, x); /* the branch's backward pass adds to it later */
 }
 
 struct tensor *residual_add(struct tape *tape, struct tensor *x, struct tensor *branch,
@@ -243,7 +243,7 @@ struct tensor *residual_add(struct tape *tape, struct tensor *x, struct tensor *
 				      .scale = scales,
 				      .run = rows < tensor_rows(x) ? x->positions / rows : 0});
 	tensor_drop(tape, branch);
-	const struct branch_saved s = {x, y, branch, scales};
+	const struct residual_saved s = {x, y, branch, scales};
 	TAPE_RECORD(tape, residual_add_backward, s);
 	return y;
 }

@@ -13,7 +13,7 @@
 #define BETA2 0.999F
 
 #define MUON_BETA 0.95F
-#define MUON_GAIN 10 /* its rate over AdamW's */
+#define MUON_RATE_FACTOR 10 /* Muon's learning rate divided by AdamW's */
 enum { LEAST_MATRIX_SIDE = 16 };
 
 static struct clipped clipped_from(const struct optimiser *o, long first)
@@ -50,34 +50,39 @@ static void step_by_muon(const struct optimiser *o, const struct bucket *b, long
 {
 	struct tape *tape = o->tape;
 	const struct tensor *mark = tape->newest;
-	float *ahead = tape_floats(tape, rows * width);
+	float *lookahead = tape_floats(tape, rows * width);
 	tape->device->nesterov((struct nesterov){rows, width, o->first + bucket_moment(b, first),
-						 ahead, clipped_from(o, first), MUON_BETA});
+						 lookahead, clipped_from(o, first), MUON_BETA});
 	tape->device->descend((struct descend){
-		tape->operands, rows, width, o->parameters->values + first,
-		rounded_from(o->parameters, first), orthogonalised(tape, ahead, rows, width),
-		o->step, MUON_GAIN * sqrtf(fmaxf(1, (float)rows / (float)width))});
+		.storage = tape->operands,
+		.rows = rows,
+		.width = width,
+		.weights = o->parameters->values + first,
+		.rounded = rounded_from(o->parameters, first),
+		.direction = orthogonalised(tape, lookahead, rows, width),
+		.step = o->step,
+		.factor = MUON_RATE_FACTOR * sqrtf(fmaxf(1, (float)rows / (float)width))});
 	tape_release(tape, mark, NULL);
 }
 
-static void step_share(const struct optimiser *o, const struct bucket *b)
+static void update_shard(const struct optimiser *o, const struct bucket *b)
 {
-	const struct slice share = bucket_share(b, ranks.rank);
+	const struct slice shard = bucket_shard(b, ranks.rank);
 	if (o->method == ADAMW) {
-		step_by_adamw(o, b, share.first, (share.end - share.first) / PARAMETER_ROW,
+		step_by_adamw(o, b, shard.first, (shard.end - shard.first) / PARAMETER_ROW,
 			      PARAMETER_ROW);
 		return;
 	}
 	EACH_PARAMETER (p, o->parameters) {
 		const bool matrix = MIN_OF(p->rows, p->stride) >= LEAST_MATRIX_SIDE;
-		if (parameter_reaches(p, share.first, share.end))
+		if (parameter_overlaps(p, shard.first, shard.end))
 			(matrix ? step_by_muon : step_by_adamw)(o, b, p->offset, p->rows,
 								p->stride);
 	}
 }
 
-/* The others need only the form of the weights that the layers read. */
-static void send_share(const struct optimiser *o, const struct bucket *b)
+/* The other ranks need only the copy of the weights that the layers read, which may be bf16. */
+static void send_shard(const struct optimiser *o, const struct bucket *b)
 {
 	void *rounded = rounded_from(o->parameters, b->first);
 	if (!tape_is_dry_run(o->tape))
@@ -95,16 +100,16 @@ static void add_squares(struct tape *tape, const float *x, long count, float *to
 		dot(tape, last, last, 1, rest, (struct gradient){total, true});
 }
 
-/* Every rank adds the same terms in the same order, and so trajectories alike. */
-static void measure_gradient(const struct optimiser *o)
+/* Every rank adds the same terms in the same order, so all clip by the same factor. */
+static void compute_gradient_norm(const struct optimiser *o)
 {
 	float *own = o->norm_terms + ranks.rank;
 	tape_clear(o->tape, own, sizeof *own);
 	EACH_BUCKET (b, &o->buckets) {
-		const struct slice share = bucket_share(b, ranks.rank);
+		const struct slice shard = bucket_shard(b, ranks.rank);
 		if (bucket_is_used(b, o->part))
-			add_squares(o->tape, o->parameters->gradients + share.first,
-				    share.end - share.first, own);
+			add_squares(o->tape, o->parameters->gradients + shard.first,
+				    shard.end - shard.first, own);
 	}
 	if (!tape_is_dry_run(o->tape)) {
 		size_t *edges = allocate(ranks.count + 1, sizeof *edges);
@@ -121,13 +126,13 @@ static void measure_gradient(const struct optimiser *o)
 static void issue_step(void *context)
 {
 	const struct optimiser *o = context;
-	measure_gradient(o);
+	compute_gradient_norm(o);
 	EACH_BUCKET (b, &o->buckets) {
 		if (!bucket_is_used(b, o->part))
 			continue;
 		if (b->edges[ranks.rank] < b->edges[ranks.rank + 1])
-			step_share(o, b);
-		send_share(o, b);
+			update_shard(o, b);
+		send_shard(o, b);
 	}
 	collectives_finish();
 }

@@ -1,4 +1,4 @@
-/* AdamW or Muon with the gradient's norm clipped, and schedules for the rate. */
+/* AdamW and Muon with gradient clipping, and learning-rate schedules. */
 #ifndef NN_OPTIMISER_H
 #define NN_OPTIMISER_H
 #include "nn/buckets.h"
@@ -14,9 +14,9 @@ struct optimiser {
 	struct tape *tape;
 	const struct parameters *parameters;
 	struct buckets buckets;
-	float *first, *second; /* the moments of this rank's shares */
-	float *norm_terms, *norm_squared; /* a term for each rank */
-	struct step_sizes *step; /* of the common weights, and of the part in use */
+	float *first, *second; /* the moments of this rank's shards */
+	float *norm_terms, *norm_squared; /* norm_terms has a sum of squares for each rank */
+	struct step_sizes *step; /* [2], for part 0 of the weights and for the part in use */
 	int part;
 	long steps[PARAMETER_PARTS];
 	struct routine routines[PARAMETER_PARTS];
@@ -27,10 +27,9 @@ void optimiser_allocate(struct optimiser *optimiser, struct tape *tape,
 
 void optimiser_forget(struct optimiser *optimiser);
 
-/*
- * Sets the next step's rate, and the part of the weights that it uses beside part 0. The others
- * rest: they neither decay nor age. It waits for the device, so call it before the gradient's work.
- */
+/* Sets the next step's learning rate, and which part of the weights it updates besides part 0. The
+ * other parts neither decay nor count the step. It waits for the device, so call it before the
+ * forward pass. */
 void optimiser_prepare(struct optimiser *optimiser, double rate, int part);
 
 /* With several ranks, the gradients must have been through a reduction. */
@@ -39,15 +38,15 @@ void optimiser_step(struct optimiser *optimiser);
 /* Waits for the step, and gives its gradient's norm before clipping. */
 double optimiser_norm(const struct optimiser *optimiser);
 
-/* Walrus's schedule, as a share of the base rate: a linear warm-up from `start`, an inverse square
- * root, and a cool-down. All are counted in epochs, from 0. */
+/* Walrus's schedule, as a fraction of the base learning rate: a linear warm-up from `start`, an
+ * inverse square root, and a cool-down. All are counted in epochs, from 0. */
 struct epochs {
 	int count, warm_up, cool_down;
 	double start;
 };
 double inverse_root_schedule(struct epochs epochs, int epoch);
 
-/* A warm-up over the first 2% of the way, then half a cosine down to nothing. */
+/* A linear warm-up over the first 2% of the steps, and a cosine decay to zero. */
 double cosine_schedule(long step, long steps);
 
 #endif

@@ -5,11 +5,11 @@
 #include "base/error.h"
 #include "parallel/ranks.h"
 
-/* A rank's part of a bucket and of the slice; its end may lie before its start. */
+/* Intersects a rank's shard with the slice. If they are disjoint, end <= first. */
 static struct slice overlap(const struct bucket *b, int rank, struct slice slice)
 {
-	const struct slice share = bucket_share(b, rank);
-	return (struct slice){MAX_OF(share.first, slice.first), MIN_OF(share.end, slice.end)};
+	const struct slice shard = bucket_shard(b, rank);
+	return (struct slice){MAX_OF(shard.first, slice.first), MIN_OF(shard.end, slice.end)};
 }
 
 static float *own_value(const struct optimiser *o, enum sharded array, const struct bucket *b,

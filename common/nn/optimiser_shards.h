@@ -1,15 +1,15 @@
-/* The optimiser's arrays as if one rank held them whole, for saving and restoring them. */
+/* Gathers and scatters the optimiser's sharded arrays, to save and restore them. */
 #ifndef NN_OPTIMISER_SHARDS_H
 #define NN_OPTIMISER_SHARDS_H
 #include "nn/optimiser.h"
 
 enum sharded { MASTER_WEIGHTS, FIRST_MOMENTS, SECOND_MOMENTS, SHARDED_ARRAYS };
 
-/* All ranks call it together, and the first gets the values. The others' `host` is not used. */
+/* All ranks call it together. Rank 0 gets the values, and the others' `host` is not used. */
 void shards_collect(const struct optimiser *optimiser, enum sharded array, struct slice slice,
 		    float *host);
 
-/* Each rank takes what it needs from its own `host`. The slice is of whole rows. */
+/* Each rank takes its shards from its own `host`. The slice must hold whole rows. */
 void shards_restore(const struct optimiser *optimiser, enum sharded array, struct slice slice,
 		    const float *host);
 

@@ -17,8 +17,14 @@ static void *normalised(struct tape *tape, const float *matrix, long rows, long 
 	float *squares = tape_floats(tape, 1), *inverse = tape_floats(tape, 1);
 	dot(tape, matrix, matrix, rows, columns, (struct gradient){.data = squares});
 	tape->device->inverse_rms((struct inverse_rms){1, 1, 1, squares, inverse});
-	tape->device->convert(
-		(struct convert){tape->operands, 1, rows, columns, columns, x, matrix, inverse});
+	tape->device->convert((struct convert){.storage = tape->operands,
+					       .groups = 1,
+					       .rows = rows,
+					       .width = columns,
+					       .to_stride = columns,
+					       .to = x,
+					       .from = matrix,
+					       .scale = inverse});
 	return x;
 }
 
@@ -42,10 +48,22 @@ const void *orthogonalised(struct tape *tape, const float *matrix, long rows, lo
 		multiply(tape, side, side, length, (struct operand){x, columns, .transposed = tall},
 			 (struct operand){x, columns, .transposed = !tall}, gram);
 		multiply(tape, side, side, side, square, square, terms);
-		tape->device->blend((struct blend){tape->operands, side, side, gram, terms, b, c});
+		tape->device->blend((struct blend){.storage = tape->operands,
+						   .rows = side,
+						   .width = side,
+						   .x = gram,
+						   .y = terms,
+						   .alpha = b,
+						   .beta = c});
 		multiply(tape, rows, columns, side, tall ? whole : polynomial,
 			 tall ? polynomial : whole, next);
-		tape->device->blend((struct blend){tape->operands, rows, columns, next, x, 1, a});
+		tape->device->blend((struct blend){.storage = tape->operands,
+						   .rows = rows,
+						   .width = columns,
+						   .x = next,
+						   .y = x,
+						   .alpha = 1,
+						   .beta = a});
 	}
 	return x;
 }

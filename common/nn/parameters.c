@@ -61,7 +61,7 @@ static long assign_offsets(const struct parameters *set, enum parameter_use use,
 	return ROUND_UP(offset, PARAMETER_ROW);
 }
 
-static void *cleared(struct tape *tape, enum storage storage, long count)
+static void *zeros(struct tape *tape, enum storage storage, long count)
 {
 	void *memory = tape_tensor(tape, storage, 1, 1, count)->data;
 	tape_clear(tape, memory, count * storage_size(storage));
@@ -75,10 +75,10 @@ void parameters_allocate(struct parameters *set, struct tape *tape, bool learnin
 		set->learned_count = set->part_end[part] =
 			assign_offsets(set, EXACT, part, set->learned_count);
 	if (learning) {
-		set->values = cleared(tape, F32, set->learned_count);
-		set->gradients = cleared(tape, F32, set->learned_count);
+		set->values = zeros(tape, F32, set->learned_count);
+		set->gradients = zeros(tape, F32, set->learned_count);
 		set->rounded =
-			tape->operands == BF16 ? cleared(tape, BF16, set->operand_count) : NULL;
+			tape->operands == BF16 ? zeros(tape, BF16, set->operand_count) : NULL;
 	}
 	EACH_PARAMETER (p, set) {
 		struct tensor *t = &p->tensor;
@@ -122,14 +122,14 @@ void parameters_load(const struct parameters *set, struct tape *tape, struct wei
 	const struct backend *device = tape->device;
 	const long largest = parameters_largest(set);
 	const struct tensor *mark = tape->newest;
-	float *arrived = tape_floats(tape, largest);
+	float *uploaded = tape_floats(tape, largest);
 	if (tape_is_dry_run(tape)) {
 		tape_release(tape, mark, NULL);
 		return;
 	}
 
 	float *staged =
-		device->is_host ? arrived : staging_allocate(device, largest * sizeof(float));
+		device->is_host ? uploaded : staging_allocate(device, largest * sizeof(float));
 	EACH_PARAMETER (p, set) {
 		if (p->use == UNUSED)
 			continue;
@@ -138,13 +138,13 @@ void parameters_load(const struct parameters *set, struct tape *tape, struct wei
 		else
 			source.read(source.context, p, staged);
 		if (!device->is_host)
-			device->upload(arrived, staged, p->rows * p->columns * sizeof(float));
+			device->upload(uploaded, staged, p->rows * p->columns * sizeof(float));
 		struct convert op = {.storage = p->tensor.storage,
 				     .rows = p->rows,
 				     .width = p->columns,
 				     .to_stride = p->stride,
 				     .to = p->tensor.data,
-				     .from = arrived};
+				     .from = uploaded};
 		device->convert(op);
 		if (op.storage == BF16 && !p->tensor.constant) {
 			op.storage = F32;
@@ -169,7 +169,7 @@ void parameters_pack(const struct parameters *set, const struct tape *tape)
 	}
 }
 
-/* A product overwrites a matrix's gradient, which spares a pass over most of the array. */
+/* A matmul overwrites a matrix's gradient, so most of the array needs no clearing. */
 void parameters_clear_gradients(const struct parameters *set, struct tape *tape)
 {
 	EACH_PARAMETER (p, set)
@@ -190,13 +190,13 @@ void parameter_merge(const struct parameter *p, const float *array, float *value
 	const struct parameter *whole = p->beside ? p->beside : p;
 	if (!whole->up)
 		return;
-	const long rank = whole->up->columns;
+	const long lora_rank = whole->up->columns;
 	const float *up = array + whole->up->offset;
 	const float *down = array + whole->down->offset + (p->beside ? whole->columns : 0);
 #pragma omp parallel for schedule(static)
 	for (long row = 0; row < p->rows; row++)
-		for (long r = 0; r < rank; r++)
+		for (long r = 0; r < lora_rank; r++)
 			for (long i = 0; i < p->columns; i++)
 				values[row * p->columns + i] +=
-					up[row * rank + r] * down[r * whole->down->stride + i];
+					up[row * lora_rank + r] * down[r * whole->down->stride + i];
 }

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "nn/layers.h"
 
-/* y[outer, m, inner] (+)= matrix[m, k] x[outer, k, inner]. */
+/* Computes y[outer, m, inner] = matrix[m, k] x[outer, k, inner], or adds it to y. */
 struct axis_matmul {
 	struct tensor *matrix, *x, *y;
 	long inner;
@@ -24,7 +24,7 @@ static long outer_count(const struct axis_matmul *p)
 	return values_in(p->x) / (p->matrix->width * p->inner);
 }
 
-/* The shape of the product, or of its adjoint, which takes `from` to c. */
+/* Describes the matmul, or its adjoint, applied to `from`. The caller sets the result, c. */
 static struct matmul along_axis(const struct axis_matmul *p, const void *from, bool adjoint)
 {
 	const struct tensor *matrix = p->matrix;
@@ -72,7 +72,7 @@ static void axis_backward(struct tape *tape, const void *saved)
 		matrix_gradient(tape, p);
 }
 
-/* Without a y, it makes one whose rows are `width` long. */
+/* If p.y is NULL, the result is a new tensor with rows of `width` values. */
 static struct tensor *multiply_axis(struct tape *tape, struct axis_matmul p, long width)
 {
 	const long values = outer_count(&p) * p.matrix->positions * p.inner, images = p.x->images;
@@ -86,30 +86,31 @@ static struct tensor *multiply_axis(struct tape *tape, struct axis_matmul p, lon
 	return p.y;
 }
 
-/* The factor that takes a cell's value into a mode, and the one that brings it back. */
-struct wave {
-	double complex there, back;
+/* One entry of the forward DFT matrix, and the matching entry of the inverse. */
+struct dft_entry {
+	double complex forward, inverse;
 };
 
-/* Modes that the grid lacks are idle. */
-static struct wave wave_at(const struct fourier_basis *basis, int axis, int mode, int cell)
+/* Modes that the grid lacks get zeros. */
+static struct dft_entry dft_entry_at(const struct fourier_basis *basis, int axis, int mode,
+				     int cell)
 {
 	const int n = basis->cells[axis], modes = basis->modes[axis], kept = MIN_OF(modes, n);
 	const double complex turn = 2 * M_PI * I * cell / n;
 	if (axis == basis->ndim - 1) {
-		const double twins = mode == 0 || 2 * mode == n ? 1 : 2;
-		return 2 * mode > n
-			       ? (struct wave){0, 0}
-			       : (struct wave){cexp(-turn * mode) / n, twins * cexp(turn * mode)};
+		const double multiplicity = mode == 0 || 2 * mode == n ? 1 : 2;
+		return 2 * mode > n ? (struct dft_entry){0, 0}
+				    : (struct dft_entry){cexp(-turn * mode) / n,
+							 multiplicity * cexp(turn * mode)};
 	}
-	const int index = mode - (modes - kept) / 2, waves = index + (n - kept) / 2 - n / 2;
+	const int index = mode - (modes - kept) / 2, wavenumber = index + (n - kept) / 2 - n / 2;
 	if (index < 0 || index >= kept)
-		return (struct wave){0, 0};
-	/* The package undoes fftshift by another: on an odd axis, each mode moves down one. */
-	return (struct wave){cexp(-turn * waves) / n, cexp(turn * (waves - n % 2))};
+		return (struct dft_entry){0, 0};
+	/* neuraloperator inverts fftshift by fftshift, which moves an odd axis's modes down one. */
+	return (struct dft_entry){cexp(-turn * wavenumber) / n, cexp(turn * (wavenumber - n % 2))};
 }
 
-/* Frees the values. */
+/* Uploads `values` as a matrix, and frees them. */
 static struct tensor *constant_operand(struct tape *tape, long rows, long width, float *values)
 {
 	struct tensor *matrix = tape_tensor(tape, tape->operands, 1, rows, width);
@@ -130,22 +131,22 @@ void fourier_allocate(struct fourier_basis *basis, struct tape *tape)
 	for (int axis = 0; axis < basis->ndim; axis++) {
 		const long n = basis->cells[axis], parts = axis == basis->ndim - 1 ? 1 : 2;
 		const long rows = 2L * basis->modes[axis], width = parts * n;
-		float *there = allocate(rows * width, sizeof *there),
-		      *back = allocate(rows * width, sizeof *back);
+		float *forward = allocate(rows * width, sizeof *forward),
+		      *inverse = allocate(rows * width, sizeof *inverse);
 		for (long row = 0; row < rows; row++) {
 			for (long column = 0; column < width; column++) {
-				const struct wave w =
-					wave_at(basis, axis, (int)row / 2, (int)(column % n));
+				const struct dft_entry w =
+					dft_entry_at(basis, axis, (int)row / 2, (int)(column % n));
 				const double complex of_mode = row % 2 ? I : 1,
 						     of_cell = column < n ? 1 : I;
-				there[row * width + column] =
-					(float)creal(w.there * of_cell * conj(of_mode));
-				back[column * rows + row] =
-					(float)creal(w.back * of_mode * conj(of_cell));
+				forward[row * width + column] =
+					(float)creal(w.forward * of_cell * conj(of_mode));
+				inverse[column * rows + row] =
+					(float)creal(w.inverse * of_mode * conj(of_cell));
 			}
 		}
-		basis->analysis[axis] = constant_operand(tape, rows, width, there);
-		basis->synthesis[axis] = constant_operand(tape, width, rows, back);
+		basis->analysis[axis] = constant_operand(tape, rows, width, forward);
+		basis->synthesis[axis] = constant_operand(tape, width, rows, inverse);
 	}
 }
 
@@ -225,7 +226,7 @@ static void real_form_backward(struct tape *tape, const void *saved)
 	tape->device->real_form(op);
 }
 
-/* What a factor's real matrix takes to what. Its own indices are [whole, core]. */
+/* The layouts between which a Tucker factor [whole, core] maps, as a real matrix. */
 enum factor_use {
 	INTO_CORE, /* [part, whole] to [part, core] */
 	OUT_OF_CORE, /* [part, core] to [part, whole] */

@@ -2,7 +2,7 @@
  * The Fourier layer of Li et al. (arXiv:2010.08895), as neuraloperator 0.3.0 has it: each of the
  * lowest modes of an image is multiplied by its own complex matrix, and the others are dropped.
  *
- * So few are kept that each axis is transformed by a product with a small matrix. The slowest goes
+ * So few are kept that each axis is transformed by a matmul with a small matrix. The slowest goes
  * first, and the index `part`, real or imaginary, moves inward just ahead of the next axis:
  *
  *   [z, y, x, c] -> [kz, part, y, x, c] -> [kz, ky, part, x, c] -> [kz, ky, kx, part, c]
@@ -17,10 +17,10 @@ struct fourier_basis {
 	struct tensor *analysis[3], *synthesis[3];
 };
 
-/* Makes the matrices for the sizes that it has. */
+/* Allocates and fills the DFT matrices. Set ndim, cells and modes first. */
 void fourier_allocate(struct fourier_basis *basis, struct tape *tape);
 
-/* An image's spectrum, [image, mode, part x channel]. Both are in the storage of operands. */
+/* Returns an image's spectrum, [image, mode, part x channel]. Both are stored as operands. */
 struct tensor *fourier_analyse(struct tape *tape, const struct fourier_basis *basis,
 			       struct tensor *x);
 
@@ -39,7 +39,7 @@ struct mode_matrices {
 struct tensor *mix_modes(struct tape *tape, struct tensor *spectrum,
 			 const struct mode_matrices *matrices);
 
-/* Those matrices as a Tucker product. Each factor is float [its dimension, the core's, part]. */
+/* The modes' matrices as a Tucker decomposition. Each factor is float [size, core's size, part]. */
 struct tucker {
 	struct tensor *core; /* [part, axis 2, axis 1, axis 0, in, out] */
 	struct tensor *in, *out, *axes[3];

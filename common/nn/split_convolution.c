@@ -1,16 +1,16 @@
 /*
  * Patches of 8 points at a stride of 4 hold each point twice, and in 3D eight times. Cut into
- *blocks of 4 they hold it once. A block then meets each part of the kernel, in one product, and a
- *patch's result is the sum of its blocks':
+ * blocks of 4 they hold it once. One matmul then applies each part of the kernel to each block,
+ * and a patch's result is the sum of its blocks' results:
  *
  *	y[patch] = sum over shifts s of (kernel's part s) . block[patch + s]
  *
- * The arithmetic is nearly the same. Far less is copied if the kernel has few rows, and the product
- * is squarer.
+ * The arithmetic is nearly the same. Far less is copied if the kernel has few rows, and the
+ * matmul's operands are closer to square.
  */
 #include "nn/split_convolution.h"
 
-/* Multiplications in the time that it takes to copy a value, on a CPU. On a GPU there are more. */
+/* Copying a value takes as long as this many multiplications on a CPU, and more on a GPU. */
 enum { COPY_COST = 100 };
 
 /* `axes` has a bit for each axis to split, if its stride divides the patch. */
@@ -32,7 +32,7 @@ bool is_split(struct splitting splitting)
 	return VOLUME(splitting.shifts.size) > 1;
 }
 
-/* For one image. Blocks are copied within the cache, but what is stacked goes through memory. */
+/* Estimates the time for one image. Blocks are copied in cache, but stacked ones through memory. */
 static long cost(struct splitting s, const struct tensor *kernel)
 {
 	const long shifts = VOLUME(s.shifts.size), weights = kernel->positions * kernel->width;
@@ -44,7 +44,7 @@ static long cost(struct splitting s, const struct tensor *kernel)
 struct splitting choose_splitting(struct patching patching, const struct tensor *kernel)
 {
 	struct splitting best = split_along(patching, 0);
-	for (unsigned axes = 7; axes > 0; axes--) /* of equals, that with the longest runs */
+	for (unsigned axes = 7; axes > 0; axes--) /* ties go to the longest runs */
 		if (cost(split_along(patching, axes), kernel) < cost(best, kernel))
 			best = split_along(patching, axes);
 	return best;
@@ -96,9 +96,13 @@ struct shifts_saved {
 
 static struct stack_shifts of_values(const struct shifts_saved *s)
 {
-	return (struct stack_shifts){s->stacked->storage, s->image->storage, s->image->images,
-				     s->image->width,     s->shifts,         s->image->data,
-				     s->stacked->data};
+	return (struct stack_shifts){.storage = s->stacked->storage,
+				     .image_storage = s->image->storage,
+				     .images = s->image->images,
+				     .channels = s->image->width,
+				     .shifts = s->shifts,
+				     .image = s->image->data,
+				     .stacked = s->stacked->data};
 }
 
 static struct stack_shifts of_gradients(struct tape *tape, const struct shifts_saved *s)

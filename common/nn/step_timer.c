@@ -5,19 +5,19 @@
 
 enum { WARM_UP = 2 }; /* steps: the first makes plans, and the second may record a graph */
 
-void step_timer_mark(struct step_timer *step_timer, bool typical)
+void step_timer_mark(struct step_timer *timer, bool typical)
 {
 	const double now = seconds_now();
-	if (++step_timer->steps > WARM_UP && typical) {
-		step_timer->timed++;
-		step_timer->seconds += now - step_timer->last;
+	if (++timer->steps > WARM_UP && typical) {
+		timer->timed++;
+		timer->seconds += now - timer->last;
 	}
-	step_timer->last = now;
+	timer->last = now;
 }
 
-void step_timer_report(const struct step_timer *step_timer)
+void step_timer_report(const struct step_timer *timer)
 {
-	if (step_timer->timed)
-		note("%ld steps, at %.5g ms a step", step_timer->steps,
-		     1e3 * step_timer->seconds / (double)step_timer->timed);
+	if (timer->timed)
+		note("%ld steps, at %.5g ms a step", timer->steps,
+		     1e3 * timer->seconds / (double)timer->timed);
 }

@@ -37,20 +37,19 @@ static void issue_once(struct routine *routine)
 struct tape *tape_create(const struct backend *device, enum storage operands)
 {
 	struct tape *tape = allocate(1, sizeof *tape);
-	*tape = (struct tape){
-		.device = &tape->idle_device,
-		.operands = operands,
-		/* A CPU's should stay in its last cache, and a GPU's fill it with work. */
-		.slab_bytes = device->is_host ? 2 << 20 : 1 << 30,
-		.real_device = device,
-		.idle_device = *device,
-		.memory = (char *)tape, /* any address will do: none is touched */
-		.bytes = SIZE_MAX};
-#define X(op) tape->idle_device.op = skip_##op;
+	*tape = (struct tape){.device = &tape->dry_run_device,
+			      .operands = operands,
+			      /* Slabs should fit a CPU's last cache, but keep a GPU busy. */
+			      .slab_bytes = device->is_host ? 2 << 20 : 1 << 30,
+			      .real_device = device,
+			      .dry_run_device = *device,
+			      .memory = (char *)tape, /* any address will do: none is touched */
+			      .bytes = SIZE_MAX};
+#define X(op) tape->dry_run_device.op = skip_##op;
 	ALL_OPS(X)
-	tape->idle_device.upload = tape->idle_device.download = skip_transfer;
-	tape->idle_device.run = issue_once;
-	tape->idle_device.pack_operand = NULL;
+	tape->dry_run_device.upload = tape->dry_run_device.download = skip_transfer;
+	tape->dry_run_device.run = issue_once;
+	tape->dry_run_device.pack_operand = NULL;
 	return tape;
 }
 
@@ -83,17 +82,17 @@ void tape_destroy(struct tape *tape)
 	free(tape);
 }
 
-static void *take(struct tape *tape, size_t bytes)
+static void *allocate_bytes(struct tape *tape, size_t bytes)
 {
-	const size_t offset = arena_take(&tape->arena, bytes);
-	assert(tape->arena.peak <= tape->bytes); /* or the rehearsal left something out */
+	const size_t offset = arena_allocate(&tape->arena, bytes);
+	assert(tape->arena.peak <= tape->bytes); /* or the dry run left something out */
 	return tape->memory + offset;
 }
 
-static void give_back(struct tape *tape, void *memory)
+static void release_bytes(struct tape *tape, void *memory)
 {
 	if (memory)
-		arena_give_back(&tape->arena, (char *)memory - tape->memory);
+		arena_release(&tape->arena, (char *)memory - tape->memory);
 }
 
 long tensor_rows(const struct tensor *tensor)
@@ -123,7 +122,7 @@ struct tensor *tape_tensor(struct tape *tape, enum storage storage, long images,
 		tape_view(tape, (struct tensor){storage, .images = images, .positions = positions,
 						.width = width});
 	tensor->is_view = false;
-	tensor->data = take(tape, bytes_as(tensor, storage));
+	tensor->data = allocate_bytes(tape, bytes_as(tensor, storage));
 	return tensor;
 }
 
@@ -152,14 +151,15 @@ void tape_clear(struct tape *tape, void *memory, size_t bytes)
 float *tensor_squares(struct tape *tape, struct tensor *tensor)
 {
 	assert(!tensor->is_view && !tensor->squares);
-	return tensor->squares = take(tape, tensor->images * tensor->width * sizeof(float));
+	return tensor->squares =
+		       allocate_bytes(tape, tensor->images * tensor->width * sizeof(float));
 }
 
 void tensor_drop(struct tape *tape, struct tensor *tensor)
 {
 	if (!tensor->is_view) {
-		give_back(tape, tensor->data);
-		give_back(tape, tensor->squares);
+		release_bytes(tape, tensor->data);
+		release_bytes(tape, tensor->squares);
 	}
 	tensor->data = tensor->squares = NULL;
 }
@@ -171,7 +171,7 @@ void tape_release(struct tape *tape, const struct tensor *mark, struct tensor *k
 		tape->newest = tensor->older;
 		if (tensor != keep) {
 			tensor_drop(tape, tensor);
-			give_back(tape, tensor->gradient);
+			release_bytes(tape, tensor->gradient);
 			free(tensor);
 		}
 	}
@@ -192,14 +192,14 @@ struct gradient tensor_gradient(struct tape *tape, struct tensor *tensor)
 	if (tensor->constant)
 		return (struct gradient){0};
 	if (!tensor->gradient)
-		tensor->gradient = take(tape, bytes_as(tensor, tensor->gradient_storage));
+		tensor->gradient = allocate_bytes(tape, bytes_as(tensor, tensor->gradient_storage));
 	const struct gradient gradient = {tensor->gradient, tensor->has_gradient};
 	tensor->has_gradient = true;
 	tensor->reached = tape->played;
 	return gradient;
 }
 
-void hand_over_gradient(struct tensor *y, struct tensor *x)
+void move_gradient(struct tensor *y, struct tensor *x)
 {
 	assert(!x->gradient);
 	x->gradient = y->gradient;
@@ -256,7 +256,7 @@ static void stage_backward(struct tape *tape, const void *saved)
 	const struct node *end = tape->last_node;
 	tensor_drop(tape, s->y);
 	tape_start(tape);
-	hand_over_gradient(s->y, s->stage.run(s->stage.context, s->stage.number, s->x));
+	move_gradient(s->y, s->stage.run(s->stage.context, s->stage.number, s->x));
 	play_back_to(tape, end);
 }
 

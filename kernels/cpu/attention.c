@@ -23,7 +23,7 @@ struct scratch {
 	tile_row *weights, *dscores, *weight_rows, *dscore_rows;
 };
 
-/* Deals out `memory`, and returns the packs used. With NULL it only counts. */
+/* Partitions `memory`, and returns the number of packs used. With NULL it only counts. */
 static long lay_out(struct scratch *s, pack *memory, struct head h, bool backward)
 {
 	long used = 0;
@@ -68,20 +68,20 @@ struct keys {
 /* Each PACK keys have their own columns, one after another, of this many packs. */
 #define KEY_COLUMNS(h) ROUND_UP((h).width / PER_WORD, PACK)
 
-INLINE void take_keys(bool paired, struct head h, struct heads array, pack *columns)
+INLINE void load_keys(bool paired, struct head h, struct heads array, pack *columns)
 {
 	for (long key = 0; key < h.keys; key += PACK, columns += KEY_COLUMNS(h))
 		to_columns(paired, h, array, key, columns, 1);
 }
 
-INLINE void take_queries(bool paired, struct head h, struct heads array, long first,
+INLINE void load_queries(bool paired, struct head h, struct heads array, long first,
 			 tile_row *columns)
 {
 	for (long j = 0; j < TILE_PACKS; j++)
 		to_columns(paired, h, array, first + j * PACK, &columns[0][j], TILE_PACKS);
 }
 
-/* The three kinds of product. scores[key, query] is `padding` for keys that do not exist. */
+/* Computes scores[key, query], which is `padding` for keys past the end. */
 INLINE void score(bool paired, struct head h, unsigned long key, const pack *keys,
 		  tile_row *queries, float padding, tile scores)
 {
@@ -126,7 +126,7 @@ INLINE pack weight_of(bool paired, pack exponent)
 	return paired ? rough_power_of_two(exponent) : power_of_two(exponent);
 }
 
-/* Keys k and k + 1 of a block, as sum_keys wants them. */
+/* Stores the values of keys k and k + 1 of a block in the layout that sum_keys() reads. */
 INLINE void stack_two(bool paired, tile_row *stacked, long k, int j, const pack two[2])
 {
 	stacked[k / PER_WORD][j] = paired ? pair_up(two[0], two[1]) : two[0];
@@ -168,7 +168,7 @@ INLINE void raise_level(bool paired, struct head h, const struct scratch *s, str
 	}
 }
 
-/* Makes a block's weights. Unless `regardless`, it declines those that are too large to add up. */
+/* Computes a block's weights. Unless `regardless`, it returns false if their sum is too large. */
 INLINE bool weigh(bool paired, struct head h, const struct scratch *s, struct keys keys,
 		  struct running *run, bool regardless)
 {
@@ -201,7 +201,7 @@ INLINE void attend_tile(bool paired, struct head h, const struct scratch *s, lon
 	struct running run = {.scale = LOG2_E / sqrtf((float)h.a->width)};
 	UNROLLED (j, TILE_PACKS)
 		run.level[j] = splat(-FLT_MAX);
-	take_queries(paired, h, h.a->q, query, s->query_columns);
+	load_queries(paired, h, h.a->q, query, s->query_columns);
 	memset(s->result, 0, h.packs * PACK * sizeof *s->result);
 
 	raise_level(paired, h, s, (struct keys){0, TILE_ROWS}, &run);
@@ -222,29 +222,29 @@ INLINE void attend_tile(bool paired, struct head h, const struct scratch *s, lon
 					    logf(run.total[t / PACK][t % PACK]);
 }
 
-/* For each query of a tile: the level at which its weights add up to 1, and out . dout. */
-struct known {
+/* For each query of a tile: its log-sum-exp in base 2, and FlashAttention's delta, out . dout. */
+struct query_statistics {
 	float scale;
-	tile_row level, common;
+	tile_row level, delta;
 };
 
-INLINE struct known known_of(struct head h, struct heads dout, long query)
+INLINE struct query_statistics statistics_of(struct head h, struct heads dout, long query)
 {
-	struct known known = {.scale = 1 / sqrtf((float)h.a->width)};
+	struct query_statistics stats = {.scale = 1 / sqrtf((float)h.a->width)};
 	for (long t = 0; t < MIN_OF(TILE_WIDTH, h.a->tokens - query); t++) {
 		pack sum = splat(0);
 		for (long col = 0; col < h.width; col += PACK)
 			sum += fetch(h, h.a->out, query + t, col) * fetch(h, dout, query + t, col);
-		((word *)known.level)[t] = log_sums_of(h)[query + t] * LOG2_E;
-		((word *)known.common)[t] = pack_sum(sum) * known.scale;
+		((word *)stats.level)[t] = log_sums_of(h)[query + t] * LOG2_E;
+		((word *)stats.delta)[t] = pack_sum(sum) * stats.scale;
 	}
-	return known;
+	return stats;
 }
 
-/* The weights and the scores' gradient for keys k onward of a block. When paired, the products over
- * queries need their own copies, as rows of bf16. */
+/* Computes the weights and the scores' gradient for keys k onward of a block. When paired, the
+ * matmuls over queries need their own copies, as rows of bf16. */
 INLINE void differentiate(bool paired, struct head h, const struct scratch *s, long first, long k,
-			  const struct known *known)
+			  const struct query_statistics *stats)
 {
 	tile_row *const weights = s->weights + (paired ? 0 : k), *const dscores =
 									 s->dscores + k / PER_WORD;
@@ -254,8 +254,8 @@ INLINE void differentiate(bool paired, struct head h, const struct scratch *s, l
 	score(paired, h, first + k, s->key_columns, s->query_columns, -INFINITY, x);
 	UNROLLED (r, TILE_ROWS) {
 		UNROLLED (j, TILE_PACKS) {
-			const pack weight = weight_of(paired, x[r][j] * (known->scale * LOG2_E) -
-								      known->level[j]);
+			const pack weight = weight_of(paired, x[r][j] * (stats->scale * LOG2_E) -
+								      stats->level[j]);
 			weights[r][j] = weight;
 			if (paired)
 				store(BF16, true, weight_rows, r * TILE_WIDTH + j * PACK, PACK,
@@ -268,8 +268,7 @@ INLINE void differentiate(bool paired, struct head h, const struct scratch *s, l
 			pack two[2];
 			UNROLLED (i, 2) {
 				const int r = 2 * pair + i;
-				two[i] =
-					weights[r][j] * (x[r][j] * known->scale - known->common[j]);
+				two[i] = weights[r][j] * (x[r][j] * stats->scale - stats->delta[j]);
 				if (paired)
 					store(BF16, true, dscore_rows, r * TILE_WIDTH + j * PACK,
 					      PACK, two[i]);
@@ -282,16 +281,16 @@ INLINE void differentiate(bool paired, struct head h, const struct scratch *s, l
 INLINE void attend_tile_backward(bool paired, struct head h, const struct attention_backward *a,
 				 const struct scratch *s, long query)
 {
-	const struct known known = known_of(h, a->dout, query);
-	take_queries(paired, h, h.a->q, query, s->query_columns);
-	take_queries(paired, h, a->dout, query, s->dout_columns);
+	const struct query_statistics stats = statistics_of(h, a->dout, query);
+	load_queries(paired, h, h.a->q, query, s->query_columns);
+	load_queries(paired, h, a->dout, query, s->dout_columns);
 	to_stacked(paired, h, h.a->q, query, TILE_WIDTH, s->query_stacked);
 	to_stacked(paired, h, a->dout, query, TILE_WIDTH, s->dout_stacked);
 	memset(s->result, 0, h.packs * PACK * sizeof *s->result);
 
 	EACH_BLOCK (keys, h) {
 		for (long k = 0; k < keys.count; k += TILE_ROWS)
-			differentiate(paired, h, s, keys.first, k, &known);
+			differentiate(paired, h, s, keys.first, k, &stats);
 		sum_queries(paired, h, keys, paired ? s->weight_rows : s->weights, s->dout_stacked,
 			    s->dvalues);
 		sum_queries(paired, h, keys, paired ? s->dscore_rows : s->dscores, s->query_stacked,
@@ -308,7 +307,7 @@ INLINE void attend_tiles(bool paired, const struct attention *a, long first, lon
 	for (long number = first; number < end; number++) {
 		const struct head h = head_of(a, number / tiles);
 		if (number == first || number % tiles == 0) {
-			take_keys(paired, h, a->k, s.key_columns);
+			load_keys(paired, h, a->k, s.key_columns);
 			to_stacked(paired, h, a->v, 0, h.keys, s.stacked);
 		}
 		attend_tile(paired, h, &s, number % tiles * TILE_WIDTH);
@@ -318,8 +317,8 @@ INLINE void attend_tiles(bool paired, const struct attention *a, long first, lon
 INLINE void attend_head_backward(bool paired, const struct attention_backward *a, struct head h)
 {
 	const struct scratch s = own_scratch(h, true);
-	take_keys(paired, h, h.a->k, s.key_columns);
-	take_keys(paired, h, h.a->v, s.value_columns);
+	load_keys(paired, h, h.a->k, s.key_columns);
+	load_keys(paired, h, h.a->v, s.value_columns);
 	to_stacked(paired, h, h.a->k, 0, h.keys, s.stacked);
 	memset(s.dkeys, 0, h.keys * h.packs * sizeof(pack));
 	memset(s.dvalues, 0, h.keys * h.packs * sizeof(pack));

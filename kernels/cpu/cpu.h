@@ -5,14 +5,14 @@
 
 extern failure_handler cpu_fail;
 
-/* Aligned memory that belongs to the calling operation until it returns. */
+/* Returns aligned memory that belongs to the calling operation until it returns. */
 void *cpu_scratch(size_t bytes);
 
 void cpu_matmul(struct matmul p);
 bool cpu_pack_operand(struct matmul p);
 void cpu_fourier_planes(struct fourier_planes a);
 
-/* table.c, once for each instruction set: enters that variant's operations. */
+/* Each enters one instruction set's operations in the table; see table.c. */
 void generic_fill(struct backend *backend);
 void avx2_fill(struct backend *backend);
 void avx512_fill(struct backend *backend);

@@ -1,4 +1,4 @@
-/*
+* Copies one attention head between its arrays and the layouts that its matmuls read:
  * Between one head of attention's arrays and the layouts that its products want:
  *
  *	columns  [words along the width, token], for PACK tokens at a time
@@ -16,7 +16,7 @@ struct head {
 	const struct attention *a;
 	long image, number;
 	long keys, width; /* rounded up to whole tiles */
-	long packs; /* that hold the width */
+	long packs; /* the number of packs that hold the width */
 };
 
 static inline struct head head_of(const struct attention *a, long index)
@@ -74,7 +74,7 @@ INLINE void to_stacked(bool paired, struct head h, struct heads array, long firs
 	}
 }
 
-/* From floats [token, `step` packs] to the array, from `col` on. */
+/* Stores float rows [token, `step` packs] in the array, from column `col` on. */
 static inline void from_rows(struct head h, const pack *rows, long step, long first, long count,
 			     long col, struct heads array)
 {
@@ -87,7 +87,7 @@ static inline void from_rows(struct head h, const pack *rows, long step, long fi
 	}
 }
 
-/* From float columns of a whole tile of queries. */
+/* Stores the float columns of a whole tile of queries in the array. */
 static inline void from_columns(struct head h, tile_row *columns, long first, struct heads array)
 {
 	for (long j = 0; j < TILE_PACKS; j++) {

@@ -1,4 +1,4 @@
-/* kernel.h's vocabulary on a CPU, where a row's team is one thread. */
+/* The loops of kernel.h on a CPU, where a row's team is one thread. */
 #include "columns.h"
 
 #define EACH(col) EACH_PACK (col, 0, PACK, width)

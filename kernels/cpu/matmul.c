@@ -1,4 +1,4 @@
-/* Matrix products on a CPU, by oneDNN 2 or 3, with one primitive kept for each shape. */
+/* Matmul on a CPU, by oneDNN 2 or 3, with one primitive cached for each shape. */
 #include <dnnl.h>
 #include <dnnl_debug.h>
 #include <stdlib.h>
@@ -44,7 +44,7 @@ static void start(void)
 	}
 }
 
-/* A packed factor has the blocks that oneDNN's AVX-512 kernels would otherwise copy it into. */
+/* A packed operand has the blocks that oneDNN's AVX-512 kernels would otherwise copy it into. */
 static layout layout_of(enum storage storage, long rows, long columns, struct operand f)
 {
 	layout result;
@@ -60,11 +60,11 @@ static layout layout_of(enum storage storage, long rows, long columns, struct op
 	return result;
 }
 
-/* A primitive, with the memory objects that it is given its arrays through. */
+/* A primitive, with the memory objects through which it gets its arrays. */
 struct call {
 	dnnl_primitive_t primitive;
 	dnnl_exec_arg_t arguments[ARGUMENTS];
-	size_t bytes; /* that it needs besides the caller's arrays */
+	size_t bytes; /* scratch that it needs besides the caller's arrays */
 };
 
 static void add_argument(struct call *call, int i, int role, const_layout of)
@@ -93,8 +93,8 @@ static bool has_blocks(void)
 	return (best & avx512) == avx512 && best < dnnl_cpu_isa_avx512_core_amx;
 }
 
-/* From b as it is, argument A, to b in blocks, argument B. */
-static struct call packing(const struct matmul *p)
+/* Plans the reorder of b from its plain layout (argument A) into blocks (argument B). */
+static struct call plan_packing(const struct matmul *p)
 {
 	layout from = layout_of(p->storage, p->k, p->n, p->b);
 	layout to = layout_of(p->storage, p->k, p->n, (struct operand){.packed = true});
@@ -114,18 +114,18 @@ static struct call packing(const struct matmul *p)
 static dnnl_primitive_desc_t choose_kernel(const struct matmul *p, layout layouts[])
 {
 	dnnl_primitive_attr_t attributes;
-	dnnl_post_ops_t afterwards;
+	dnnl_post_ops_t post_ops;
 	CHECKED(dnnl_primitive_attr_create(&attributes));
 	CHECKED(dnnl_primitive_attr_set_scratchpad_mode(attributes, dnnl_scratchpad_mode_user));
-	CHECKED(dnnl_post_ops_create(&afterwards));
+	CHECKED(dnnl_post_ops_create(&post_ops));
 #if DNNL_VERSION_MAJOR >= 3
 	if (p->accumulate)
-		CHECKED(dnnl_post_ops_append_sum(afterwards, 1, 0, dnnl_data_type_undef));
+		CHECKED(dnnl_post_ops_append_sum(post_ops, 1, 0, dnnl_data_type_undef));
 #else
 	if (p->accumulate)
-		CHECKED(dnnl_post_ops_append_sum(afterwards, 1));
+		CHECKED(dnnl_post_ops_append_sum(post_ops, 1));
 #endif
-	CHECKED(dnnl_primitive_attr_set_post_ops(attributes, afterwards));
+	CHECKED(dnnl_primitive_attr_set_post_ops(attributes, post_ops));
 
 	dnnl_primitive_desc_t kernel;
 #if DNNL_VERSION_MAJOR >= 3
@@ -138,12 +138,12 @@ static dnnl_primitive_desc_t choose_kernel(const struct matmul *p, layout layout
 				      p->bias ? &layouts[BIAS] : NULL, &layouts[C]));
 	CHECKED(dnnl_primitive_desc_create(&kernel, &matmul, attributes, engine, NULL));
 #endif
-	CHECKED(dnnl_post_ops_destroy(afterwards));
+	CHECKED(dnnl_post_ops_destroy(post_ops));
 	CHECKED(dnnl_primitive_attr_destroy(attributes));
 	return kernel;
 }
 
-static struct call multiplying(const struct matmul *p)
+static struct call plan_multiply(const struct matmul *p)
 {
 	static const int roles[] = {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_BIAS, DNNL_ARG_DST};
 	layout layouts[] = {
@@ -171,7 +171,7 @@ struct plan {
 	struct call pack, multiply; /* either may be absent */
 };
 
-/* With no rows, the plan only packs b, which oneDNN would else pack again for each few rows. */
+/* If p.m is 0, the plan only packs b, which oneDNN would otherwise repack every few rows. */
 static const struct plan *plan_for(struct matmul p)
 {
 	static struct plan *plans;
@@ -186,11 +186,11 @@ static const struct plan *plan_for(struct matmul p)
 	start();
 	const bool pays = p.m >= 1024 && p.n >= 64;
 	if (has_blocks() && !p.b.packed && (p.m == 0 || pays)) {
-		plan->pack = packing(&p);
+		plan->pack = plan_packing(&p);
 		p.b.packed = true;
 	}
 	if (p.m)
-		plan->multiply = multiplying(&p);
+		plan->multiply = plan_multiply(&p);
 	return plans = plan;
 }
 

@@ -79,7 +79,7 @@ INLINE pack square_root(pack x)
 	return x;
 }
 
-/* To nearest, ties to even. A NaN made by arithmetic stays one. */
+/* Rounds to nearest, with ties to even. A NaN made by arithmetic stays one. */
 #define BF16_BITS(float_bits) (((float_bits) + 0x7fff + ((float_bits) >> 16 & 1)) >> 16)
 
 INLINE pack_bf16 to_bf16(pack x)
@@ -114,7 +114,7 @@ INLINE void store_one(enum storage storage, void *array, long at, float value)
 		((uint16_t *)array)[at] = BF16_BITS(wide.bits);
 }
 
-/* A number as a rest from 0 to 1, and an exponent that times_power_of_two() takes. */
+/* A number as a fraction `rest` from 0 to 1, and an exponent that times_power_of_two() takes. */
 struct split {
 	pack whole, rest;
 };
@@ -134,7 +134,7 @@ INLINE pack power_of_two(pack x)
 	return times_power_of_two((p * s.rest + 6.93153072e-1F) * s.rest + 0.99999993F, s.whole);
 }
 
-/* The same to 1e-4, for results that are rounded to bf16 at once. */
+/* 2^x with a relative error of 1e-4, for results that are rounded to bf16 at once. */
 INLINE pack rough_power_of_two(pack x)
 {
 	const struct split s = split(x);

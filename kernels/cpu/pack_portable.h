@@ -1,6 +1,6 @@
 /* The rest of pack.h in the compiler's generic vectors, for every processor without AVX-512. */
 
-/* A GPU faults on a misaligned 16-byte access, so the back end that plays one does too. */
+/* A GPU faults on a misaligned 16-byte access, so the warp emulator does too. */
 #ifdef EMULATE_WARP
 #define CHECK_ALIGNED(whole, address) assert(!(whole) || (uintptr_t)(address) % 16 == 0)
 #else

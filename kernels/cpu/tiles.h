@@ -1,5 +1,5 @@
 /*
- * Small products in registers, for attention. An operand is an array of 32-bit words. A word is a
+ * Small matmuls in registers, for attention. An operand is an array of 32-bit words. A word is a
  * float or, when `paired`, two bf16 values that are neighbours along the summed index.
  */
 #include "pack.h"
@@ -33,7 +33,7 @@ INLINE pack pair_up(pack first, pack second)
 #define pair_up(first, second) (first)
 #endif
 
-/* As bits, since a pair may look like a NaN or a subnormal. */
+/* Broadcasts the word as bits, since a bf16 pair may look like a NaN or a subnormal. */
 INLINE pack splat_word(const word *from)
 {
 	uint32_t bits;
@@ -82,7 +82,7 @@ INLINE void add_strip(bool paired, int packs, struct tile_matmul p, long rows, p
 	}
 }
 
-/* The same for whole rows. Four packs go as 2 + 2, which keeps the pipelines fuller than 3 + 1. */
+/* Adds the product to whole rows of c. Four packs go as 2 + 2, which is faster than 3 + 1. */
 INLINE void add_matmul(bool paired, struct tile_matmul p, long rows, pack *c)
 {
 	for (long left = p.b_step, packs; left > 0; left -= packs, p.b += packs, c += packs) {
@@ -96,7 +96,7 @@ INLINE void add_matmul(bool paired, struct tile_matmul p, long rows, pack *c)
 	}
 }
 
-/* A square of PACK packs. Interleaving its two halves log2(PACK) times transposes it. */
+/* Transposes a square of PACK packs, by interleaving its two halves log2(PACK) times. */
 INLINE void transpose(const pack *from, long from_step, pack *to, long to_step)
 {
 	pack x[PACK], y[PACK];

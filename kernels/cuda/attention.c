@@ -1,4 +1,4 @@
-/* Attention on a GPU, by the fastest of three ways that applies. */
+/* Attention on a GPU: by our Hopper kernel if it applies, else by cuDNN, else by matmuls. */
 #include "fused_attention.h"
 #include "hopper_attention.h"
 #include "kernels/nn/attention_by_matmul.h"
@@ -7,7 +7,7 @@ size_t cuda_attention_workspace(struct attention_backward a)
 {
 	if (!a.dq.data && hopper_can_attend(&a.forward))
 		return 0;
-	return can_fuse(&a.forward) ? fused_workspace(&a) : products_workspace(a);
+	return can_fuse(&a.forward) ? fused_workspace(&a) : matmul_attention_workspace(a);
 }
 
 void cuda_attention(struct attention a)

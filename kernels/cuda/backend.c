@@ -115,7 +115,7 @@ static void forget(struct routine *routine)
 	routine->runs = 0;
 }
 
-/* Takes one of the visible devices, or says why not. */
+/* Selects one of the visible devices and returns NULL, or returns why it cannot. */
 static const char *take_device(struct cudaDeviceProp *device, int turn)
 {
 	static char reason[400];

@@ -1,14 +1,14 @@
-/* Our row-major product in cuBLAS's column-major terms: c^T = b^T a^T. */
+/* Restates a row-major matmul in cuBLAS's column-major terms: c^T = b^T a^T. */
 #ifndef KERNELS_CUDA_BLAS_CALL_H
 #define KERNELS_CUDA_BLAS_CALL_H
 #include "kernels/nn/matrix_ops.h"
 
-/* As stored: element (i, j) of member b is at data[b batch_stride + j leading + i]. */
+/* Element (i, j) of batch member b is stored at data[b batch_stride + j leading + i]. */
 struct blas_matrix {
 	const void *data;
 	enum storage storage;
 	long rows, columns, leading, batch_stride;
-	bool transposed; /* on use */
+	bool transposed; /* op() transposes it */
 };
 
 /* d = op(a) op(b) + beta d + bias, with one value of the bias for each row of d. */
@@ -19,7 +19,7 @@ struct blas_call {
 	const void *bias;
 };
 
-/* A row-major factor that is used as [rows, columns]. */
+/* Describes a row-major operand that is used as [rows, columns]. */
 static inline struct blas_matrix blas_matrix(enum storage storage, struct operand f, long rows,
 					     long columns)
 {

@@ -1,4 +1,4 @@
-/* Runs cuDNN's plans, keeping one for each shape. */
+/* Runs cuDNN's fused attention, with one plan cached for each shape. */
 #include "fused_attention.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /*
- * cuDNN takes the forward pass as one operation, but the backward pass only as a graph of products
+ * cuDNN takes the forward pass as one operation, but the backward pass only as a graph of matmuls
  * and pointwise steps, which it recognises and replaces by its fused kernel.
  */
 #include "fused_plans.h"
@@ -47,7 +47,7 @@ static descriptor finished(descriptor object)
 	return object;
 }
 
-/* [image, head, rows, columns] */
+/* Sizes and strides are in the order [image, head, rows, columns]. */
 struct layout {
 	cudnnDataType_t type;
 	int64_t size[4], stride[4];
@@ -92,15 +92,15 @@ static descriptor array(struct graph *g, int64_t identifier, struct layout l)
 	return finished(tensor);
 }
 
-/* A value that passes between operations and is never stored. */
-static descriptor interim(struct graph *g, struct layout l)
+/* A virtual tensor passes between operations and is never stored. */
+static descriptor virtual_tensor(struct graph *g, struct layout l)
 {
 	return array(g, FUSED_ARRAYS + g->virtual_count++, l);
 }
 
-static descriptor interim_scores(struct graph *g)
+static descriptor virtual_scores(struct graph *g)
 {
-	return interim(g, per_token(g, g->a->tokens));
+	return virtual_tensor(g, per_token(g, g->a->tokens));
 }
 
 static descriptor append(struct graph *g, descriptor operation, descriptor result)
@@ -125,7 +125,7 @@ static descriptor pointwise(struct graph *g, cudnnPointwiseMode_t mode, descript
 	return append(g, operation, y);
 }
 
-#define ON_SCORES(mode, x, other) pointwise(g, CUDNN_POINTWISE_##mode, x, other, interim_scores(g))
+#define ON_SCORES(mode, x, other) pointwise(g, CUDNN_POINTWISE_##mode, x, other, virtual_scores(g))
 
 static descriptor multiply(struct graph *g, descriptor left, descriptor right, descriptor y)
 {
@@ -140,7 +140,7 @@ static descriptor multiply(struct graph *g, descriptor left, descriptor right, d
 
 static descriptor reshape(struct graph *g, descriptor x, struct layout l)
 {
-	descriptor operation = NEW(OPERATION_RESHAPE), y = interim(g, l);
+	descriptor operation = NEW(OPERATION_RESHAPE), y = virtual_tensor(g, l);
 	LINK(operation, OPERATION_RESHAPE_XDESC, x);
 	LINK(operation, OPERATION_RESHAPE_YDESC, y);
 	return append(g, operation, y);
@@ -149,7 +149,7 @@ static descriptor reshape(struct graph *g, descriptor x, struct layout l)
 static descriptor sum_rows(struct graph *g, descriptor x)
 {
 	descriptor kind = NEW(REDUCTION), operation = NEW(OPERATION_REDUCTION);
-	descriptor y = interim(g, per_token(g, 1));
+	descriptor y = virtual_tensor(g, per_token(g, 1));
 	CUDNN_SET(kind, REDUCTION_OPERATOR, REDUCTION_OPERATOR_TYPE, 1,
 		  &(cudnnReduceTensorOp_t){CUDNN_REDUCE_TENSOR_ADD});
 	CUDNN_SET(kind, REDUCTION_COMP_TYPE, DATA_TYPE, 1, &arithmetic);
@@ -184,17 +184,17 @@ static void describe_backward(struct graph *g, const struct attention_backward *
 	descriptor scale = array(g, FUSED_SCALE, scalar);
 
 	descriptor x = array(g, FUSED_OUT, of_heads(g, f->out));
-	x = sum_rows(
-		g, pointwise(g, CUDNN_POINTWISE_MUL, dout, x, interim(g, per_token(g, f->width))));
+	x = sum_rows(g, pointwise(g, CUDNN_POINTWISE_MUL, dout, x,
+				  virtual_tensor(g, per_token(g, f->width))));
 	descriptor common = pointwise(g, CUDNN_POINTWISE_MUL, x, array(g, FUSED_ONE, scalar),
 				      array(g, FUSED_ROW_SUMS, per_token(g, 1)));
 
-	x = ON_SCORES(MUL, multiply(g, q, k_transposed, interim_scores(g)), scale);
+	x = ON_SCORES(MUL, multiply(g, q, k_transposed, virtual_scores(g)), scale);
 	x = ON_SCORES(SUB, x, array(g, FUSED_LOG_SUMS, per_token(g, 1)));
 	descriptor weights = ON_SCORES(EXP, x, NULL);
 	multiply(g, reshape(g, weights, by_key), dout, array(g, FUSED_DV, of_heads(g, a->dv)));
 
-	x = ON_SCORES(SUB, multiply(g, dout, v_transposed, interim_scores(g)), common);
+	x = ON_SCORES(SUB, multiply(g, dout, v_transposed, virtual_scores(g)), common);
 	descriptor dscores = ON_SCORES(MUL, ON_SCORES(MUL, x, weights), scale);
 	multiply(g, reshape(g, dscores, by_key), q, array(g, FUSED_DK, of_heads(g, a->dk)));
 
@@ -203,7 +203,7 @@ static void describe_backward(struct graph *g, const struct attention_backward *
 	pointwise(g, CUDNN_POINTWISE_IDENTITY, x, NULL, array(g, FUSED_DQ, of_heads(g, a->dq)));
 }
 
-/* The first of the engines that cuDNN ranks for the graph which also compiles. */
+/* Takes the first engine that compiles, in the order of cuDNN's heuristics. */
 static cudnnStatus_t best_plan(struct graph *g, struct fused_target target, descriptor *best)
 {
 	descriptor graph = NEW(OPERATIONGRAPH), ranking = NEW(ENGINEHEUR), engines[CANDIDATES];

@@ -26,7 +26,7 @@ DEVICE void arrive_expecting(struct barrier *b, int bytes)
 		     : "memory");
 }
 
-/* At the same barrier in one of the cluster's blocks. */
+/* Arrives at the same barrier in one of the cluster's blocks. */
 DEVICE void arrive_in(struct barrier *b, int block)
 {
 	asm volatile("{ .reg .b32 there; mapa.shared::cluster.u32 there, %0, %1;"
@@ -43,7 +43,7 @@ DEVICE void await(struct barrier *b, unsigned phase)
 		     : "memory");
 }
 
-DEVICE void meet_cluster(void)
+DEVICE void sync_cluster(void)
 {
 	asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 }
@@ -68,7 +68,7 @@ DEVICE uint64_t swizzled_matrix(const void *start, unsigned slab_bytes)
 	       eight_rows >> 4 << 32 | swizzle_64 << 62;
 }
 
-/* A warp group's products lie between these two, which also keep the compiler off the sums. */
+/* Keeps the compiler from moving uses of the sums across an asynchronous matmul. */
 template <int count> DEVICE void pin(float (&sums)[count])
 {
 #pragma unroll
@@ -76,12 +76,12 @@ template <int count> DEVICE void pin(float (&sums)[count])
 		asm volatile("" : "+f"(sums[i])::"memory");
 }
 
-DEVICE void begin_products(void)
+DEVICE void begin_matmuls(void)
 {
 	asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
 }
 
-template <int count> DEVICE void finish_products(float (&sums)[count])
+template <int count> DEVICE void finish_matmuls(float (&sums)[count])
 {
 	asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" ::
 			     : "memory");

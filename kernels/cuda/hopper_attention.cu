@@ -2,7 +2,7 @@
  * cuDNN rounds a head of 88 values up to 128, and so wastes a third of its work on the released
  * model. This kernel does not. It follows Shah et al., "FlashAttention-3" (2024): one warp group
  * streams keys and values into shared memory, and three others each take 64 queries through the
- * products and a running softmax, so that one's exponentials overlap another's products.
+ * matmuls and a running softmax, so that one's exponentials overlap another's matmuls.
  */
 #include "hopper_attention.h"
 
@@ -18,11 +18,11 @@ enum {
 	WIDTH = 88,
 	SLAB = 32, /* values of a head that fill a swizzled row */
 	SLABS = DIVIDE_UP(WIDTH, SLAB),
-	KEYS = 128, /* at a time */
+	KEYS = 128, /* keys in one stage of the pipeline */
 	STAGES = 4,
-	GROUP = 128, /* threads */
+	GROUP = 128, /* threads in a warp group */
 	GROUP_QUERIES = 64,
-	GROUPS = 3, /* that compute */
+	GROUPS = 3, /* warp groups that compute */
 	CLUSTER = 2, /* blocks that share each fetch */
 	CLUSTER_QUERIES = CLUSTER * GROUPS * GROUP_QUERIES,
 };
@@ -124,8 +124,8 @@ struct running {
 	float top[2], total[2];
 };
 
-DEVICE void soften(float (&scores)[KEYS / 2], float scale, struct running &r,
-		   float (&out)[WIDTH / 2], unsigned (&weights)[KEYS / 4])
+DEVICE void online_softmax(float (&scores)[KEYS / 2], float scale, struct running &r,
+			   float (&out)[WIDTH / 2], unsigned (&weights)[KEYS / 4])
 {
 	UNROLLED (row, 2) {
 		float top = r.top[row];
@@ -185,27 +185,27 @@ DEVICE void attend_tile(const struct attention &a, struct tile tile, struct pipe
 		await(&p.filled[s], round / STAGES);
 		const uint64_t keys = swizzled_matrix(p.stage[s].keys, sizeof p.stage[s].keys[0]);
 		take_turn();
-		begin_products();
+		begin_matmuls();
 		multiply_by_rows<false>(scores, queries, keys);
 		UNROLLED (k, SLABS * 2)
 			if (k > 0)
 				multiply_by_rows<true>(scores, queries + 4 * k,
 						       keys + (k / 2 * KEYS * SLAB + k % 2 * 16) /
 								       8);
-		finish_products(scores);
+		finish_matmuls(scores);
 		pass_turn();
 		if (key + KEYS > tokens)
 			UNROLLED (i, KEYS / 2)
 				scores[i] = key + column_of(i) < tokens ? scores[i] : -INFINITY;
 
 		unsigned weights[KEYS / 4];
-		soften(scores, scale, r, out, weights);
+		online_softmax(scores, scale, r, out, weights);
 		const uint64_t values = keys + sizeof p.stage[s].keys / 16;
 		pin(out);
-		begin_products();
+		begin_matmuls();
 		UNROLLED (k, KEYS / 16)
 			multiply_by_columns(out, weights + 4 * k, values + k * 16 * SLAB / 8);
-		finish_products(out);
+		finish_matmuls(out);
 		if (threadIdx.x % 32 < CLUSTER)
 			arrive_in(&p.emptied[s], threadIdx.x % 32);
 	}
@@ -223,13 +223,13 @@ static __global__ __launch_bounds__((GROUPS + 1) * GROUP, 1)
 		initialise(&p->emptied[threadIdx.x], CLUSTER * GROUPS * GROUP / 32);
 		asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
 	}
-	meet_cluster();
+	sync_cluster();
 	if (threadIdx.x >= GROUPS * GROUP) {
 		asm volatile("setmaxnreg.dec.sync.aligned.u32 32;");
 		if (threadIdx.x == GROUPS * GROUP)
 			stream_keys(a, &keys, &values, *p);
 		__syncwarp();
-		meet_cluster(); /* a block's memory must outlast what the others send to it */
+		sync_cluster(); /* a block's memory must outlast what the others send to it */
 	} else {
 		asm volatile("setmaxnreg.inc.sync.aligned.u32 160;");
 		if (threadIdx.x / GROUP == GROUPS - 1)
@@ -241,7 +241,7 @@ static __global__ __launch_bounds__((GROUPS + 1) * GROUP, 1)
 				      threadIdx.x / 32 * 16 + threadIdx.x % 32 / 4;
 			attend_tile(a, tile, *p, round);
 		}
-		meet_cluster();
+		sync_cluster();
 	}
 }
 

@@ -1,4 +1,4 @@
-/* kernel.h's vocabulary on a GPU. Threads along x take neighbouring packs, and along y rows. */
+/* The loops of kernel.h on a GPU. Threads along x take neighbouring packs, and along y rows. */
 #include "pack.h"
 #include "runtime.h"
 #include "team.h"
@@ -13,7 +13,7 @@ enum { BLOCK = 256 };
 
 #define PREFETCH_AS(storage, array, at) (void)0 /* other warps hide the wait */
 
-/* Rows: a team is blockDim.x neighbouring lanes of one warp. */
+/* In a ROW_KERNEL, a team is blockDim.x neighbouring lanes of one warp. */
 
 #define EACH(col) \
 	for (int col = PACK * threadIdx.x, span; span = width - col, span > 0; \
@@ -58,7 +58,7 @@ template <class Join> INLINE float across_team(pack x, Join join)
 	} \
 	ROW_BODY(op)
 
-/* Packs: a block takes a strip of columns in one chunk of a group's rows. */
+/* In the other kernels, a block takes a strip of columns in one chunk of a group's rows. */
 
 struct tiling {
 	dim3 grid, block; /* the grid is (chunk, strip, group) */

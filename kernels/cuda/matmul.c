@@ -1,4 +1,4 @@
-/* Matrix products on a GPU, by cuBLASLt, with one plan kept for each shape. */
+/* Matmul on a GPU, by cuBLASLt, with one plan cached for each shape. */
 #include <cublasLt.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -32,7 +32,7 @@ static cublasLtHandle_t handle;
 static void *workspace;
 static const uint64_t workspace_bytes = 32 << 20; /* NVIDIA's advice for Hopper */
 
-/* In bytes, that of the worst matrix of the batch. */
+/* Returns the alignment in bytes that every matrix of the batch has. */
 static uint32_t alignment_of(const struct blas_call *call)
 {
 	uintptr_t bits = 256 | (uintptr_t)call->bias;
@@ -58,23 +58,23 @@ static void choose_algorithm(struct plan *plan)
 {
 	/* Sums split along k must stay float, and be added in a fixed order. */
 	const uint32_t reductions = CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE;
-	cublasLtMatmulPreference_t wish;
-	CHECKED(cublasLtMatmulPreferenceCreate(&wish));
-	SET(MatmulPreference, wish, MATMUL_PREF_MAX_WORKSPACE_BYTES, workspace_bytes);
-	SET(MatmulPreference, wish, MATMUL_PREF_REDUCTION_SCHEME_MASK, reductions);
-	SET(MatmulPreference, wish, MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, plan->alignment);
-	SET(MatmulPreference, wish, MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, plan->alignment);
-	SET(MatmulPreference, wish, MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, plan->alignment);
-	SET(MatmulPreference, wish, MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, plan->alignment);
+	cublasLtMatmulPreference_t preference;
+	CHECKED(cublasLtMatmulPreferenceCreate(&preference));
+	SET(MatmulPreference, preference, MATMUL_PREF_MAX_WORKSPACE_BYTES, workspace_bytes);
+	SET(MatmulPreference, preference, MATMUL_PREF_REDUCTION_SCHEME_MASK, reductions);
+	SET(MatmulPreference, preference, MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, plan->alignment);
+	SET(MatmulPreference, preference, MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, plan->alignment);
+	SET(MatmulPreference, preference, MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, plan->alignment);
+	SET(MatmulPreference, preference, MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, plan->alignment);
 
 	cublasLtMatmulHeuristicResult_t best;
 	int found = 0;
 	CHECKED(cublasLtMatmulAlgoGetHeuristic(handle, plan->operation, plan->a, plan->b, plan->d,
-					       plan->d, wish, 1, &best, &found));
+					       plan->d, preference, 1, &best, &found));
 	if (!found)
-		cuda_fail("cuBLASLt has no kernel for a product of this shape");
+		cuda_fail("cuBLASLt has no kernel for a matmul of this shape");
 	plan->algorithm = best.algo;
-	CHECKED(cublasLtMatmulPreferenceDestroy(wish));
+	CHECKED(cublasLtMatmulPreferenceDestroy(preference));
 }
 
 static void make_plan(struct plan *plan, const struct blas_call *call)

@@ -25,7 +25,7 @@ extern failure_handler cuda_fail;
 
 void cuda_check(cudaError_t status, const char *what);
 
-/* open_cuda_in_turn() with the module loaded. */
+/* Does the work of open_cuda_in_turn(), once the module is loaded. */
 const char *cuda_module_open(struct backend *backend, failure_handler fail, int turn);
 
 #ifdef __cplusplus

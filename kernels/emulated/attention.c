@@ -1,9 +1,9 @@
-/* Attention as on a GPU in float, or without cuDNN. */
+/* The warp emulator's attention, unfused, as a GPU runs it in float or without cuDNN. */
 #include "kernels/nn/attention_by_matmul.h"
 
 size_t emulated_attention_workspace(struct attention_backward a)
 {
-	return products_workspace(a);
+	return matmul_attention_workspace(a);
 }
 
 void emulated_attention(struct attention a)

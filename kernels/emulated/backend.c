@@ -1,7 +1,5 @@
-/*
- * What a GPU would punish, punished here: device memory starts as NaNs and is unreadable outside
- * operations, and a routine is recorded once and then replayed with the same arguments.
- */
+/* The warp emulator's back end. As on a GPU, device memory is unreadable outside operations, and a
+ * routine is recorded once and then replayed with the same arguments. New memory holds NaNs. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -18,7 +16,7 @@ static size_t used, live;
 static void protect(int access)
 {
 	if (mprotect(memory, used, access))
-		cpu_fail("lanes: cannot protect the device's memory");
+		cpu_fail("emulated: cannot protect the device's memory");
 }
 
 void emulated_unlock(void)
@@ -71,7 +69,7 @@ static struct call **recording_end; /* where the next call goes, while recording
 static void transfer(void *to, const void *from, size_t bytes)
 {
 	if (recording_end)
-		cpu_fail("lanes: a transfer inside a routine");
+		cpu_fail("emulated: a transfer inside a routine");
 	emulated_unlock();
 	memcpy(to, from, bytes);
 	emulated_lock();
@@ -144,7 +142,7 @@ const char *open_emulated(struct backend *backend, failure_handler fail)
 	if (memory == MAP_FAILED)
 		return "no address space for the device's memory";
 	*backend = (struct backend){
-		.name = "lanes",
+		.name = "emulated",
 		.fast_bf16 = true,
 		.free_bytes = free_bytes,
 		.allocate = allocate,

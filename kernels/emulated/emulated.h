@@ -1,4 +1,4 @@
-/* A back end for tests that behaves as a GPU does, on any machine. */
+/* The warp emulator: a back end for tests that behaves as a GPU does, on any machine. */
 #ifndef KERNELS_EMULATED_EMULATED_H
 #define KERNELS_EMULATED_EMULATED_H
 #include "kernels/backend.h"

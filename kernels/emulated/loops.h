@@ -1,4 +1,4 @@
-/* kernel.h's vocabulary for tests: threads play a GPU's lanes, so that mistakes show. */
+/* The loops of kernel.h in the warp emulator, where OpenMP threads act as a GPU's lanes. */
 #include "kernels/cpu/columns.h"
 #include "kernels/cuda/team.h"
 

@@ -1,9 +1,9 @@
-/* The call that cuBLASLt would get, carried out as its manual defines it. */
+/* The warp emulator's matmul: the call that cuBLASLt would get, computed as its manual defines. */
 #include "kernels/cpu/pack.h"
 #include "kernels/cuda/blas_call.h"
 #include "kernels/entry.h"
 
-/* Element (i, j) of op(x). */
+/* Returns the offset of element (i, j) of op(x). */
 static long position(const struct blas_matrix *x, long member, long i, long j)
 {
 	const long row = x->transposed ? j : i, column = x->transposed ? i : j;

@@ -6,10 +6,10 @@
 #define MOST_SCORES (1L << 26)
 #endif
 
-/* Some queries of some heads of one image, against all its keys. */
+/* A block is some queries of some heads of one image, scored against all its keys. */
 struct block {
 	long image, head, heads, query, queries;
-	long stride; /* of its scores' rows */
+	long stride; /* between the rows of its scores */
 };
 
 static struct block first_block(const struct attention *a)
@@ -39,7 +39,7 @@ static long block_size(const struct attention *a)
 	return ROUND_UP(b.heads * b.queries * b.stride, 64);
 }
 
-size_t products_workspace(struct attention_backward a)
+size_t matmul_attention_workspace(struct attention_backward a)
 {
 	return block_size(&a.forward) * (sizeof(float) + storage_size(a.forward.storage));
 }

@@ -1,4 +1,4 @@
-/* Operations on attention heads: norms and rotation, and attention in space and in time. */
+/* Operations on attention heads: layer norm and RoPE, and attention in space and in time. */
 #ifndef KERNELS_NN_ATTENTION_OPS_H
 #define KERNELS_NN_ATTENTION_OPS_H
 #include <stdbool.h>
@@ -26,8 +26,8 @@ struct attention {
 	enum storage storage;
 	long images, tokens, heads, width;
 	struct heads q, k, v, out;
-	float *log_sums; /* [image, head, token], left for the backward pass; or NULL */
-	void *workspace; /* of attention_workspace() bytes */
+	float *log_sums; /* log-sum-exp [image, head, token] for the backward pass, or NULL */
+	void *workspace; /* attention_workspace() gives its size */
 };
 
 struct attention_backward {
@@ -35,20 +35,20 @@ struct attention_backward {
 	struct heads dout, dq, dk, dv;
 };
 
-/* A rotation is three tables [position, width]. With s = -1 for the first of a pair and 1 for the
+/* RoPE uses three tables [position, width]. With s = -1 for the first of a pair and 1 for the
  * second, they hold cos(angle), s sin(angle) and s d(angle)/d(frequency). */
-enum { COSINES, SINES, LEVERS, ROPE_TABLES };
+enum { COSINES, SINES, ANGLE_SLOPES, ROPE_TABLES };
 
-/* y[part, token, head] = the layer norm of each head of the queries (part 0) and of the keys (1),
- * with its pairs then turned. */
+/* y[part, token, head] = the layer norm of each head of the queries (part 0) and of the keys (part
+ * 1), followed by RoPE. */
 struct head_norm {
 	enum storage storage;
 	long tokens, heads, width;
 	struct heads x; /* the queries */
-	long key_offset; /* from them */
+	long key_offset; /* from the queries to the keys, in values */
 	void *y;
 	const float *gain, *bias; /* [part, width] */
-	const float *rope; /* of the `period` tokens of an image; or NULL */
+	const float *rope; /* the tables for the `period` tokens of an image, or NULL */
 	long period;
 	float *statistics; /* [part, token, head]: mean and 1 / deviation; or NULL */
 };
@@ -60,25 +60,25 @@ struct head_norm_weights {
 	float *dgain, *dbias, *dangles; /* the last is for frequency_gradients */
 };
 
-/* Replaces that dy by x's gradient. */
+/* Replaces y's gradient, laid out as x is, by x's gradient. */
 struct head_norm_backward {
 	struct head_norm forward;
 	void *gradient;
 };
 
-/* The rotation for each index along each axis in turn; zero in the pairs of the other axes. */
+/* Fills RoPE's tables for each index of each axis. The pairs of the other axes get zeros. */
 struct axis_rope_tables {
 	int tokens[3];
-	long width, count; /* frequencies an axis */
+	long width, count; /* `count` is the number of frequencies for each axis */
 	const float *frequencies[3];
 	const int *rolls; /* [axis] */
 	float *rope;
 };
 
-/* Adds those up for each token. Axis 0 runs fastest. */
+/* Sums the three axes' tables for each token. Axis 0 runs fastest. */
 struct token_rope_tables {
 	int tokens[3];
-	long width, tables; /* the first so many */
+	long width, tables; /* only the first `tables` of the ROPE_TABLES are filled */
 	const float *axes;
 	float *rope;
 };

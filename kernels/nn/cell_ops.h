@@ -1,5 +1,4 @@
-/* Operations on images with a row of channels for each cell: [image, axis 2, axis 1, axis 0,
- * channel]. */
+/* Operations on channels-last images, [image, axis 2, axis 1, axis 0, channel]. */
 #ifndef KERNELS_NN_CELL_OPS_H
 #define KERNELS_NN_CELL_OPS_H
 #include <stdbool.h>
@@ -12,7 +11,7 @@
 	X(layer_norm_backward) X(depthwise) X(depthwise_sums) X(stack_frames) X(unstack_frame)
 /* clang-format on */
 
-/* to (+)= from. With a stride of 0, one row of `from` serves all. */
+/* Copies `from` to `to`, or adds it. A from_stride of 0 broadcasts one row. */
 struct add_rows {
 	long rows, width, to_stride, from_stride;
 	float *to;
@@ -20,7 +19,7 @@ struct add_rows {
 	bool accumulate;
 };
 
-/* y = x Phi(x), with Phi the normal distribution; or, backward, y is multiplied by its slope. */
+/* y = x Phi(x), where Phi is the normal CDF. Backward, y is multiplied by the derivative. */
 struct gelu {
 	enum storage storage;
 	long rows, width;
@@ -51,7 +50,7 @@ struct row_scale {
 };
 
 /* y = gain[col] (x - mean) inverse + bias[col]. With a bias this is the layer norm. Without, the
- * mean is taken as 0, and `inverse` is 1 over the row's length. */
+ * mean is taken as 0, and `inverse` is 1 over the row's L2 norm. */
 struct layer_norm {
 	enum storage storage;
 	long rows, width;
@@ -73,20 +72,20 @@ struct layer_norm_backward {
 	float *dx;
 };
 
-/* Each channel has its own filter, [axis 2, axis 1, axis 0, channel], centred on a cell. Its sizes
- * are odd. Beyond the edges of an image lie zeros. */
+/* The shape of a depthwise convolution with zero padding. The filter is [axis 2, axis 1, axis 0,
+ * channel], and its sizes are odd. */
 struct filtering {
 	long images, channels;
 	int cells[3], size[3];
 };
 
-/* y (+)= the filtered x + bias[channel]. The filter turned end for end gives the adjoint. */
+/* y = the filtered x + bias[channel]. `flipped` reverses the filter, which gives the adjoint. */
 struct depthwise {
 	struct filtering of;
 	const float *x, *filter;
 	const float *bias; /* or NULL */
 	float *y;
-	bool turned, accumulate;
+	bool flipped, accumulate;
 };
 
 /* sums[chunk] = the filter's gradient from `lines` consecutive lines along axis 0. */
@@ -97,8 +96,8 @@ struct depthwise_sums {
 	float *sums;
 };
 
-/* Between a model's fields (field_ops.h) and an image of their first `used` channels, each as
- * (field - means[channel]) / sizes[series]. The image has margin[axis] more cells on each side. */
+/* Relates a model's fields (field_ops.h) to an image of their first `used` channels, each as (field
+ * - means[channel]) / sizes[series]. The image has margin[axis] more cells on each side. */
 struct stacking {
 	enum storage storage;
 	long samples, channels, used;
@@ -114,7 +113,7 @@ struct stack_frames {
 	const float *fields;
 };
 
-/* One frame of fields from an image, less `last` in the image's terms; unused channels are zero.
+/* Writes one frame of fields: the image minus the normalised `last`, and zero in unused channels.
  * Backward, the fields are just copied to the image. */
 struct unstack_frame {
 	struct stacking of;

@@ -1,4 +1,4 @@
-/* Work on each cell's row of channels. */
+/* GELU, layer scale and layer norm, which act on each cell's row of channels. */
 #include "../kernel.h"
 
 MAP_KERNEL(add_rows, .storage = F32, .rows = a.rows, .width = a.width,
@@ -9,7 +9,7 @@ MAP_KERNEL(add_rows, .storage = F32, .rows = a.rows, .width = a.width,
 	STORE(a.to, at, a.accumulate ? LOAD(a.to, at) + from : from);
 }
 
-/* 1 - Phi(|x|), to 1e-7, by Abramowitz and Stegun's 26.2.17. */
+/* `tail` is 1 - Phi(|x|) to 1e-7, by Abramowitz and Stegun's 26.2.17. */
 MAP_KERNEL(gelu, .storage = a.storage, .rows = a.rows, .width = a.width)
 {
 	const long at = row * a.width + col;
@@ -47,7 +47,7 @@ ROW_KERNEL(layer_norm, .storage = a.storage, .rows = a.rows, .width = a.width)
 	const float *x = a.x + row * width;
 	const float origin = a.bias ? x[0] : 0, share = 1 / (float)width;
 	pack sum = splat(0), squares = splat(0);
-	EACH (col) { /* about one of the values, so that the variance does not cancel */
+	EACH (col) { /* shifting by x[0] avoids cancellation in the variance */
 		const pack deviation = EXISTING(LOAD_FLOATS(x, col) - origin, 0);
 		sum += deviation;
 		squares += deviation * deviation;

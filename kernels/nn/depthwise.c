@@ -1,5 +1,5 @@
-/* Filters for each channel. A window of RUN cells slides along axis 0 in registers, so that each
- * load serves RUN products. */
+/* Depthwise convolution. A window of RUN cells slides along axis 0 in registers, so that each load
+ * serves RUN multiplications. */
 #include "../kernel.h"
 
 enum { RUN = 8, TAPS = 8 };
@@ -7,7 +7,7 @@ enum { RUN = 8, TAPS = 8 };
 #define EACH_IN_RUN(j) UNROLL for (int j = 0; j < RUN; j++)
 #define LINES(f) ((f).images * (f).cells[2] * (f).cells[1])
 
-/* A line's value at a cell that may lie beyond it. */
+/* Loads a line's value at a cell, or zero beyond its ends. */
 #define PADDED(line, cell) \
 	((unsigned)(cell) < (unsigned)f.cells[0] ? LOAD(line, (cell)*f.channels + col) : splat(0))
 
@@ -41,7 +41,7 @@ MAP_KERNEL(depthwise, .storage = F32, .rows = LINES(a.of) * DIVIDE_UP(a.of.cells
 	const int first = (int)((unsigned)row % runs * RUN);
 	const int i1 = (int)(line % f.cells[1]), i2 = (int)(line / f.cells[1] % f.cells[2]);
 	const int reach1 = f.size[1] / 2, reach2 = f.size[2] / 2;
-	const long length = f.cells[0] * f.channels, step = a.turned ? -f.channels : f.channels;
+	const long length = f.cells[0] * f.channels, step = a.flipped ? -f.channels : f.channels;
 	const float *centre = a.filter + (long)f.size[2] * f.size[1] * f.size[0] / 2 * f.channels;
 	pack sums[RUN];
 	EACH_IN_RUN (j)

@@ -17,15 +17,15 @@
 	X(spectrum_losses) X(scale_modes)
 /* clang-format on */
 
-/* An axis of `cells` lies on a canvas of `length`, after `margin` points of padding. */
+/* An axis of `cells` lies on a padded grid of `length` points, after `margin` points of padding. */
 struct padded_axis {
 	int cells, length, margin;
 	enum flow_boundary low, high;
 };
 
-enum { CHANNEL_GROUP = 4 }; /* a canvas has a multiple of this many, and the spare ones are zero */
+enum { CHANNEL_GROUP = 4 }; /* a padded grid's channels are zero-filled to a multiple of this */
 
-/* The fields over their scales, padded and shifted. */
+/* Divides the fields by their scales, pads them, and shifts them by the jitter. */
 struct pad_fields {
 	enum storage storage;
 	long images, samples, channels;
@@ -35,7 +35,7 @@ struct pad_fields {
 	void *padded;
 };
 
-/* One image, whose channels count the walls and the openings at a point, and mark the interior. */
+/* Writes one image, whose channels count a point's walls and open sides, and mark the interior. */
 struct pad_sides {
 	enum storage storage;
 	struct padded_axis axis[3];
@@ -43,7 +43,7 @@ struct pad_sides {
 	void *padded;
 };
 
-/* Takes fields back from a canvas and adds a bias; or, backward, puts their gradient onto one. */
+/* Crops fields from a padded grid and adds a bias. Backward, it copies their gradient to one. */
 struct crop_padding {
 	long images, channels;
 	struct padded_axis axis[3];
@@ -62,7 +62,7 @@ struct moments {
 	float mean, mean_square;
 };
 
-/* The moments of each level of x - minus. */
+/* Computes the mean and mean square of each level of x, after subtracting `minus` if given. */
 struct level_moments {
 	struct field_size size;
 	const float *x;
@@ -70,14 +70,14 @@ struct level_moments {
 	struct moments *moments;
 };
 
-/* rms[series] over all frames and levels, at least `floor`; 1 if there are no frames. */
+/* rms[series] = the RMS over all frames and levels, at least `floor`; 1 if there are no frames. */
 struct series_rms {
 	struct field_size size;
 	const struct moments *moments;
 	float floor, *rms;
 };
 
-/* A model's output, in which next = last + live[channel] scales[series] output. */
+/* A model's output is an increment: next = last + live[channel] scales[series] output. */
 struct increment {
 	struct field_size size;
 	const float *last, *output, *scales, *live;
@@ -88,15 +88,15 @@ struct advance {
 	float *next;
 };
 
-/* Each frame adds share[sample] change[series] times a stretch of `normals` to the noise so far. */
+/* Adds a random walk: each frame's step is share[sample] change[series] times some `normals`. */
 struct add_noise {
 	struct field_size size;
 	const float *clean, *share, *change, *live, *normals;
-	const int *starts; /* [frame, series]: where each stretch starts, a multiple of 8 */
+	const int *starts; /* [frame, series]: offsets into `normals`, multiples of 8 */
 	float *noisy;
 };
 
-/* Over the cells of one field. */
+/* Each measure is taken over the cells of one field. */
 enum error_measure { MEAN_ABSOLUTE_ERROR, RMS_ERROR, MEAN_SQUARE_ERROR };
 
 /* The error of an output against the one that leads to `target`. */
@@ -106,7 +106,7 @@ struct error {
 	enum error_measure measure;
 };
 
-/* sums[frame, series, level] of the errors or their squares. */
+/* sums[frame, series, level] = the sum of the absolute errors, or of their squares. */
 struct level_errors {
 	struct error error;
 	float *sums;
@@ -130,7 +130,7 @@ struct profile_term {
 	float weights[2], centring;
 };
 
-enum { PROFILE_BAND = 4 }; /* levels that are averaged before comparing */
+enum { PROFILE_BAND = 4 }; /* the number of levels that are averaged before comparing */
 
 /* losses[series, band] = weights . |profiles - targets|. Their gradient at a cell of value x is
  * slopes[0] + slopes[1] x. Targets and slopes are [series, level, 2]. */
@@ -142,7 +142,7 @@ struct profile_losses {
 	float *losses, *slopes;
 };
 
-/* Adds that gradient to the output's. */
+/* Adds the gradient of profile_losses to the output's gradient. */
 struct profile_gradient {
 	struct increment increment;
 	const float *slopes;

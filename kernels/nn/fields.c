@@ -1,4 +1,4 @@
-/* The scales of a model's fields, and stepping them on. */
+/* The moments and scales of a model's fields, their increments, and training noise. */
 #include "fields.h"
 
 ROW_KERNEL(level_moments, LEVEL_SHAPE(a.size))

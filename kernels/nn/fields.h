@@ -8,7 +8,7 @@
 #define LEVEL_SHAPE(size) \
 	.storage = F32, .rows = GROUPS(size) * (size).levels, .width = (size).width
 
-/* The change in a field for an output of 1. */
+/* Returns the change in a field for an output of 1. */
 INLINE float unit_change(const struct increment i, long group)
 {
 	const int series = (int)group % (int)SERIES(i.size);

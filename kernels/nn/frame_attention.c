@@ -1,4 +1,4 @@
-/* Causal attention between the few frames at one position: too small to be worth a product. */
+/* Causal attention between the few frames at one position, which is too small for a matmul. */
 #include "heads.h"
 
 #define HEADS_SHAPE(a) \
@@ -8,7 +8,7 @@
 	.storage = F32, .groups = (a).size.frames, .rows = (a).size.positions, \
 	.width = (a).size.heads
 
-/* Where the scores of frame t against frame s start. */
+/* Returns the offset of the scores of frame t against frame s. */
 INLINE long pair_offset(struct frame_pairs size, long t, long s)
 {
 	return (t * size.frames + s) * size.positions * size.heads;

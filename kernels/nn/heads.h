@@ -1,11 +1,11 @@
-/* For kernels whose rows are the heads of tokens. There are fewer than 2^32, and a 32-bit division
- * is several times cheaper on a GPU. */
+/* Indexing for kernels whose rows are the heads of tokens. There are fewer than 2^32 rows, and a
+ * 32-bit division is several times cheaper on a GPU. */
 #include "../kernel.h"
 
 #define STRIDES(heads) ((heads).stride | (heads).head_stride)
 
-/* Heads lie in pieces of a wide row, which defeats a CPU's own prefetching. This is a token that is
- * some sixteen rows on. */
+/* The distance to prefetch, about sixteen rows. Heads lie in pieces of a wide row, which defeats a
+ * CPU's own prefetching. */
 #define AHEAD(array, heads) ((array).stride * ((heads) < 16 ? 4 : 1))
 
 struct head_index {

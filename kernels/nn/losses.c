@@ -1,7 +1,7 @@
 /* The training losses and their gradients: pointwise errors, and those of profiles and spectra. */
 #include "fields.h"
 
-/* In units of the output; zero in channels that are not predicted. */
+/* The error is in units of the output, and zero in channels that are not predicted. */
 #define ERROR(e, at) \
 	((LOAD((e).increment.output, at) - \
 	  (LOAD((e).target, at) - LOAD((e).increment.last, at)) / \
@@ -54,16 +54,16 @@ ROW_KERNEL(profile_losses, .storage = F32, .rows = SERIES(a.size) * BANDS(a.size
 	const long count = MIN_OF(PROFILE_BAND, a.size.levels - lowest);
 	const struct profile_term term = a.terms[series % a.size.channels];
 
-	float misses[2] = {0, 0}, slopes[2], loss = 0;
+	float errors[2] = {0, 0}, slopes[2], loss = 0;
 	for (long level = first; level < first + count; level++) {
 		const struct moments m = a.moments[level];
-		misses[0] += m.mean - a.targets[2 * level];
-		misses[1] +=
+		errors[0] += m.mean - a.targets[2 * level];
+		errors[1] +=
 			m.mean_square - term.centring * m.mean * m.mean - a.targets[2 * level + 1];
 	}
 	for (int i = 0; i < 2; i++) {
-		loss += term.weights[i] * fabsf(misses[i]) / (float)count;
-		slopes[i] = copysignf(term.weights[i], misses[i]) / (float)(count * a.size.width);
+		loss += term.weights[i] * fabsf(errors[i]) / (float)count;
+		slopes[i] = copysignf(term.weights[i], errors[i]) / (float)(count * a.size.width);
 	}
 	a.losses[row] = loss;
 	for (long level = first; level < first + count; level++) {
@@ -84,9 +84,9 @@ ROW_KERNEL(spectrum_losses, .storage = F32, .rows = SERIES(a.increment.size) * a
 {
 	const float change = unit_change(a.increment, row / a.shells);
 	const float floor = a.floor * change * change + 1e-30F, power = a.powers[row] + floor;
-	const float miss = change > 0 ? logf(power / (a.targets[row] + floor)) : 0;
-	a.losses[row] = a.weight * fabsf(miss);
-	a.slopes[row] = copysignf(2 * a.weight * change, miss) / power;
+	const float log_ratio = change > 0 ? logf(power / (a.targets[row] + floor)) : 0;
+	a.losses[row] = a.weight * fabsf(log_ratio);
+	a.slopes[row] = copysignf(2 * a.weight * change, log_ratio) / power;
 }
 
 MAP_KERNEL(scale_modes, CELL_SHAPE(a.size))

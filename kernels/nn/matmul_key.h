@@ -1,4 +1,4 @@
-/* All that a library's plan for a product depends on, to be compared with memcmp. */
+/* The key under which a library's matmul plan is cached, to be compared with memcmp. */
 #ifndef KERNELS_NN_MATMUL_KEY_H
 #define KERNELS_NN_MATMUL_KEY_H
 #include "matrix_ops.h"

@@ -16,15 +16,15 @@ struct operand {
 	long stride; /* between the rows as stored */
 	bool transposed;
 	long batch_stride;
-	bool packed; /* by the back end's pack_operand(), into a layout of its own */
+	bool packed; /* repacked by the back end's pack_operand() */
 };
 
 /* c[m, n] = a[m, k] b[k, n] + bias[n], summed in float, for each member of a batch. */
 struct matmul {
-	enum storage storage; /* of a and b */
-	enum storage result; /* of c and the bias: that, or F32 */
+	enum storage storage; /* the storage of a and b */
+	enum storage result; /* the storage of c and the bias: the same, or F32 */
 	long m, n, k;
-	long batch; /* if 0, one */
+	long batch; /* 0 counts as 1 */
 	struct operand a, b;
 	void *c;
 	long c_stride, c_batch_stride;

@@ -1,5 +1,4 @@
-/* Operations on complex numbers, whose real and imaginary parts are the two values of an index
- * `part`. */
+/* Operations on complex Fourier modes. The index `part` is 0 for real and 1 for imaginary. */
 #ifndef KERNELS_NN_MODE_OPS_H
 #define KERNELS_NN_MODE_OPS_H
 #include <stdbool.h>
@@ -12,7 +11,7 @@
 struct mix_modes {
 	enum storage storage;
 	long samples, modes, in, out;
-	long mode_stride, part_stride; /* of the matrices, and multiples of in x out */
+	long mode_stride, part_stride; /* the matrices' strides, multiples of in x out */
 	const void *x, *matrices;
 	void *y;
 };
@@ -23,7 +22,7 @@ struct mix_modes_backward {
 	void *dx;
 };
 
-/* The matrices' gradient. */
+/* Computes the matrices' gradient. */
 struct mix_modes_sums {
 	struct mix_modes forward;
 	const void *dy;
@@ -37,8 +36,8 @@ struct real_strides {
 	long row, column, result_part, operand_part;
 };
 
-/* The real matrix that acts as the complex one, [rows, columns, part], does. Backward, its gradient
- * is added to the complex one's. */
+/* Writes a complex matrix [rows, columns, part] as the equivalent real one. Backward, the real
+ * one's gradient is added to the complex one's. */
 struct real_form {
 	enum storage storage; /* of the real matrix */
 	long rows, columns;

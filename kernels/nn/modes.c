@@ -1,5 +1,5 @@
-/* A complex matrix for each Fourier mode. Samples take turns within a mode, whose matrix is thus
- * read from memory once. */
+/* Multiplies each Fourier mode by its complex matrix. Samples are the inner loop, so that each
+ * matrix is read from memory once. */
 #include "../kernel.h"
 
 MAP_KERNEL(mix_modes, .storage = a.storage, .rows = a.modes * a.samples, .width = a.out)

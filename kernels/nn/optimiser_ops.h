@@ -9,7 +9,7 @@
 struct step_sizes {
 	float rate;
 	float decay; /* 1 - rate x weight decay */
-	float first_correction; /* AdamW's: 1 / (1 - beta1^step) */
+	float first_correction; /* AdamW's bias correction, 1 / (1 - beta1^step) */
 	float second_correction; /* 1 / sqrt(1 - beta2^step) */
 };
 
@@ -28,21 +28,21 @@ struct adamw {
 	float beta1, beta2, epsilon;
 };
 
-/* momentum = beta momentum + gradient, and then ahead = beta momentum + gradient. */
+/* momentum = beta momentum + gradient, and then lookahead = beta momentum + gradient. */
 struct nesterov {
 	long rows, width;
-	float *momentum, *ahead;
+	float *momentum, *lookahead;
 	struct clipped clipped;
 	float beta;
 };
 
-/* y = of_x x + of_y y. */
+/* y = alpha x + beta y. */
 struct blend {
 	enum storage storage;
 	long rows, width;
 	const void *x;
 	void *y;
-	float of_x, of_y;
+	float alpha, beta;
 };
 
 /* weights = decay weights - rate factor direction. */
@@ -50,7 +50,7 @@ struct descend {
 	enum storage storage;
 	long rows, width;
 	float *weights;
-	void *rounded; /* in that storage, or NULL */
+	void *rounded; /* a copy of the weights in `storage` to keep up to date, or NULL */
 	const void *direction;
 	const struct step_sizes *step;
 	float factor;

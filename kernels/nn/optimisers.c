@@ -29,13 +29,13 @@ MAP_KERNEL(nesterov, .rows = a.rows, .width = a.width)
 	const pack gradient = CLIPPED(a.clipped, at);
 	const pack momentum = LOAD_FLOATS(a.momentum, at) * a.beta + gradient;
 	STORE_FLOATS(a.momentum, at, momentum);
-	STORE_FLOATS(a.ahead, at, momentum * a.beta + gradient);
+	STORE_FLOATS(a.lookahead, at, momentum * a.beta + gradient);
 }
 
 MAP_KERNEL(blend, .storage = a.storage, .rows = a.rows, .width = a.width)
 {
 	const long at = row * a.width + col;
-	STORE(a.y, at, LOAD(a.x, at) * a.of_x + LOAD(a.y, at) * a.of_y);
+	STORE(a.y, at, LOAD(a.x, at) * a.alpha + LOAD(a.y, at) * a.beta);
 }
 
 MAP_KERNEL(descend, .storage = a.storage, .rows = a.rows, .width = a.width)

@@ -1,4 +1,4 @@
-/* Walrus's padding and jitter, as gathers between the fields and a larger canvas. */
+/* Walrus's padding and jitter, as gathers between the fields and a larger, padded grid. */
 #include "../kernel.h"
 
 /* Nearly every argument is within one period of the answer, so this beats a division. */
@@ -11,7 +11,7 @@ INLINE int modulo(int i, int n)
 	return i;
 }
 
-/* What a canvas point holds along one axis. */
+/* What a point of the padded grid holds, along one axis. */
 struct content {
 	int cell; /* -1 in the padding */
 	int walls, openings; /* 0 or 1 */
@@ -41,7 +41,7 @@ INLINE int point_of(const struct padded_axis axis, int cell, int jitter)
 					 : modulo(cell + axis.margin + jitter, axis.length);
 }
 
-/* The line that comes two after this one. */
+/* Prefetches the line that comes two after this one. */
 INLINE void prefetch_line(UNUSED const float *line, long length)
 {
 	for (long at = 0; at < length; at += PACK)
@@ -50,7 +50,7 @@ INLINE void prefetch_line(UNUSED const float *line, long length)
 
 #define CELLS(a) ((long)(a).axis[0].cells * (a).axis[1].cells * (a).axis[2].cells)
 
-/* A row is a line of the canvas along axis 0. */
+/* A row is a line of the padded grid along axis 0. */
 ROW_KERNEL(pad_fields, .storage = a.storage, .rows = a.images * a.axis[2].length * a.axis[1].length,
 	   .width = a.axis[0].length, .unpacked = true)
 {

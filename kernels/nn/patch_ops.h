@@ -1,4 +1,4 @@
-/* What turns convolutions into products. Images are [image, axis 2, axis 1, axis 0, channel]. */
+/* What turns convolutions into matmuls. Images are [image, axis 2, axis 1, axis 0, channel]. */
 #ifndef KERNELS_NN_PATCH_OPS_H
 #define KERNELS_NN_PATCH_OPS_H
 #include <stdbool.h>
@@ -19,7 +19,7 @@ struct patching {
 #define POINTS(p, axis) (((p).count[axis] - 1) * (p).stride[axis] + (p).size[axis])
 #define VOLUME(sizes) ((long)(sizes)[0] * (sizes)[1] * (sizes)[2])
 
-/* Copies the images' patches to rows [image, patch], each laid out as a small image. */
+/* Copies the images' patches to rows [image, patch], each laid out as a small image (im2col). */
 struct unfold {
 	enum storage storage, image_storage;
 	long images, channels;
@@ -27,7 +27,7 @@ struct unfold {
 	void *image, *patches;
 };
 
-/* Its adjoint: each point of the images becomes the sum of the patches' values there. */
+/* The adjoint of unfold: each point of the images becomes the sum of the patches' values there. */
 struct fold {
 	struct unfold adjoint;
 	bool accumulate; /* add to the images */
@@ -42,12 +42,12 @@ struct stack_shifts {
 	void *image, *stacked;
 };
 
-/* Its adjoint. */
+/* The adjoint of stack_shifts. */
 struct sum_shifts {
 	struct stack_shifts adjoint;
 };
 
-/* split[shift, row, tap, channel] = kernel[row, shift x block + tap, channel]; or the other way. */
+/* split[shift, row, tap, channel] = kernel[row, shift x block + tap, channel], or the reverse. */
 struct split_kernel {
 	enum storage storage;
 	long rows, channels;
@@ -78,7 +78,7 @@ struct gather_kernel {
 	void *kernel;
 };
 
-/* Its adjoint, added to `stored`. */
+/* Adds the adjoint of gather_kernel to `stored`. */
 struct scatter_kernel {
 	struct gather_kernel adjoint;
 };

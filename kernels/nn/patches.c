@@ -1,7 +1,7 @@
-/* Between images and their patches, and between stored convolution kernels and matrices. */
+/* Unfolds images into patches and back, and gathers stored convolution kernels into matrices. */
 #include "../kernel.h"
 
-enum { AHEAD = 1024 }; /* values of an image: a CPU does not prefetch so many short runs */
+enum { AHEAD = 1024 }; /* values to prefetch ahead; a CPU misses such short runs */
 
 /* A row is a patch, which is copied in runs along axis 0. */
 ROW_KERNEL(unfold, .storage = a.storage, .rows = a.images * VOLUME(a.patching.count),

@@ -1,4 +1,4 @@
-/* Tables of the rotary embedding. Rolling the tokens only shifts their coordinates here. */
+/* Fills RoPE's tables. Rolling the tokens only shifts their coordinates here. */
 #include "../kernel.h"
 
 #define AXIS_ROWS(a) ((long)(a).tokens[0] + (a).tokens[1] + (a).tokens[2])
@@ -15,11 +15,11 @@ ROW_KERNEL(axis_rope_tables, .storage = F32, .rows = AXIS_ROWS(a), .width = a.wi
 
 	EACH_ONE (pair, width) {
 		const long frequency = pair - axis * a.count;
-		const bool turns = frequency >= 0 && frequency < a.count;
-		const float angle = turns ? coordinate * a.frequencies[axis][frequency] : 0;
-		const bool has_cosine = turns || (axis == 0 && pair >= 3 * a.count);
+		const bool rotates = frequency >= 0 && frequency < a.count;
+		const float angle = rotates ? coordinate * a.frequencies[axis][frequency] : 0;
+		const bool has_cosine = rotates || (axis == 0 && pair >= 3 * a.count);
 		const float values[] = {has_cosine ? cosf(angle) : 0, sinf(angle),
-					turns ? coordinate : 0};
+					rotates ? coordinate : 0};
 		for (int table = 0; table < ROPE_TABLES; table++) {
 			float *to = a.rope + (table * AXIS_ROWS(a) + row) * a.width + 2L * pair;
 			to[0] = table == COSINES ? values[table] : -values[table];

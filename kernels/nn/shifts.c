@@ -1,18 +1,18 @@
-/* The steps of a split convolution that are not products; see common/nn/split_convolution.c. */
+/* The steps of a split convolution other than its matmul; see common/nn/split_convolution.c. */
 #include "../kernel.h"
 
-/* A row's place in images of n[0] x n[1] x n[2] points. */
-struct spot {
+/* A row's coordinates in images of n0 x n1 x n2 points. */
+struct coordinates {
 	int along[3];
 	long image;
 };
 
-INLINE struct spot spot_of(long row, int n0, int n1, int n2)
+INLINE struct coordinates coordinates_of(long row, int n0, int n1, int n2)
 {
 	const unsigned line = (unsigned)row / n0, plane = line / n1;
-	const struct spot spot = {{(int)((unsigned)row % n0), (int)(line % n1), (int)(plane % n2)},
-				  plane / n2};
-	return spot;
+	const struct coordinates coordinates = {
+		{(int)((unsigned)row % n0), (int)(line % n1), (int)(plane % n2)}, plane / n2};
+	return coordinates;
 }
 
 INLINE long row_of(long image, int u0, int u1, int u2, int n0, int n1, int n2)
@@ -20,7 +20,7 @@ INLINE long row_of(long image, int u0, int u1, int u2, int n0, int n1, int n2)
 	return ((image * n2 + u2) * n1 + u1) * n0 + u0;
 }
 
-enum { AHEAD = 8 }; /* rows: these patterns defeat a CPU's own prefetching */
+enum { AHEAD = 8 }; /* rows to prefetch ahead; a CPU misses these patterns */
 
 #define ALL_OF(n) (n)[0], (n)[1], (n)[2]
 #define BLOCKS(p) POINTS(p, 0), POINTS(p, 1), POINTS(p, 2)
@@ -35,7 +35,7 @@ ROW_KERNEL(stack_shifts, .storage = a.storage,
 	   .width = a.channels)
 {
 	const struct patching p = a.shifts;
-	const struct spot block = spot_of(row, BLOCKS(p));
+	const struct coordinates block = coordinates_of(row, BLOCKS(p));
 	EACH_SHIFT(p)
 	{
 		const int u0 = block.along[0] - s0, u1 = block.along[1] - s1,
@@ -59,7 +59,7 @@ ROW_KERNEL(sum_shifts, .storage = a.adjoint.storage,
 {
 	const struct stack_shifts s = a.adjoint;
 	const struct patching p = s.shifts;
-	const struct spot point = spot_of(row, ALL_OF(p.count));
+	const struct coordinates point = coordinates_of(row, ALL_OF(p.count));
 	EACH (col) {
 		pack sum = splat(0);
 		EACH_SHIFT(p)
@@ -82,7 +82,8 @@ MAP_KERNEL(split_kernel, .storage = a.storage,
 {
 	const int *n = a.block;
 	const long width = n[0] * a.channels;
-	const struct spot tap = spot_of(row, a.shifts[0], a.shifts[1] * n[1], a.shifts[2] * n[2]);
+	const struct coordinates tap =
+		coordinates_of(row, a.shifts[0], a.shifts[1] * n[1], a.shifts[2] * n[2]);
 	const long shift =
 		row_of(0, tap.along[0], tap.along[1] / n[1], tap.along[2] / n[2], ALL_OF(a.shifts));
 	const long line = row_of(shift * a.rows + tap.image, 0, tap.along[1] % n[1],

@@ -1,4 +1,4 @@
-/* The softmax between the products of attention, where a back end has no fused kernel. */
+/* The softmax between the matmuls of attention, where a back end has no fused kernel. */
 #include "../kernel.h"
 
 #define SOFTMAX_SHAPE(s) \

@@ -1,4 +1,4 @@
-/* Between a model's fields and an image that has them as channels. A row is a line along axis 0. */
+/* Stacks a model's fields as an image's channels, and back. A row is a line along axis 0. */
 #include "../kernel.h"
 
 #define LINE_SHAPE(s) \
