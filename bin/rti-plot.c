@@ -73,9 +73,9 @@ static const struct tool tool = {
 	.flags = flags,
 };
 
-static enum wish wish_for(const bool *toggle)
+static enum tristate tristate_of(const bool *toggle)
 {
-	return !option_given(toggle) ? WISH_NONE : *toggle ? WISH_YES : WISH_NO;
+	return !option_given(toggle) ? TRISTATE_AUTO : *toggle ? TRISTATE_ON : TRISTATE_OFF;
 }
 
 static void parse_times(void)
@@ -162,10 +162,10 @@ int main(int argc, char **argv)
 		usage_error("--shade needs both ends");
 	if (times)
 		parse_times();
-	figure.tables.log = wish_for(&log_y);
-	figure.tables.log_x = wish_for(&log_x);
-	figure.tables.points = wish_for(&points);
-	figure.tables.bands = wish_for(&bands);
+	figure.tables.log = tristate_of(&log_y);
+	figure.tables.log_x = tristate_of(&log_x);
+	figure.tables.points = tristate_of(&points);
+	figure.tables.bands = tristate_of(&bands);
 	plot_files(&figure, vet);
 	return 0;
 }

@@ -28,7 +28,7 @@ static struct trial trial_of(const char *name)
 	const char *results = format_text("%s/%s-results.safetensors", folder, name);
 	const struct state_dict *dict =
 		state_dict_open(format_text("%s/%s.safetensors", folder, name));
-	struct trial t = {baseline_described(dict), .vectors = safetensors_open(results),
+	struct trial t = {baseline_from_shapes(dict), .vectors = safetensors_open(results),
 			  .gradients = state_dict_source(state_dict_open(results))};
 	const int ndim = t.model->config.ndim;
 	well_stats_read(t.model, format_text("%s/stats-%dd.yaml", folder, ndim));

@@ -52,7 +52,7 @@ START_TEST(spline_follows_a_cubic)
 
 START_TEST(median_test_takes_wild_vectors_and_leaves_shear)
 {
-	struct displacements field = vectors_create(9, 7, 0, 0, 1);
+	struct displacements field = displacements_create(9, 7, 0, 0, 1);
 	for (int i = 0; i < 63; i++)
 		field.d[0][i] = 0.8F * (float)(i % 9);
 	ck_assert_int_eq(reject_outliers(&field, 2), 0);
@@ -67,7 +67,7 @@ START_TEST(median_test_takes_wild_vectors_and_leaves_shear)
 		if (i != 10 && i % 9 < 3)
 			field.d[0][i] = field.d[1][i] = NAN;
 	ck_assert_int_eq(reject_outliers(&field, 100), 21);
-	vectors_free(&field);
+	displacements_free(&field);
 }
 
 /* The light's source, in pixels, and the dye's absorption in one. */

@@ -83,8 +83,8 @@ START_TEST(products_are_exact_at_awkward_sizes)
 	for (int i = 0; i < COUNT; i++)
 		for (int at = 0; at < LENGTH; at++)
 			vectors[i][at] = (float)((i * 7919 + at * at) % 10007);
-	add_products(*vectors, COUNT, LENGTH, *products);
-	add_products(*vectors, COUNT, LENGTH, *products);
+	gram_matrix_add(*vectors, COUNT, LENGTH, *products);
+	gram_matrix_add(*vectors, COUNT, LENGTH, *products);
 	for (int i = 0; i < COUNT; i++)
 		for (int j = 0; j < COUNT; j++) {
 			for (int at = 0; at < LENGTH; at++)

@@ -11,6 +11,7 @@ libcommon_a_SOURCES += \
 	common/base/process.c common/base/process.h \
 	common/base/progress.c common/base/progress.h \
 	common/base/random.c common/base/random.h \
+	common/base/simd.h \
 	common/base/temporary.c common/base/temporary.h \
 	common/base/texts.h \
 	common/base/vectorised.h

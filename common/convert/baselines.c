@@ -1,3 +1,4 @@
+/* Infers a baseline's architecture and sizes from the shapes of its tensors. */
 #include "convert/baselines.h"
 
 #include <stdlib.h>
@@ -21,7 +22,7 @@ static int size_of(const struct state_dict *dict, const char *name, int dimensio
 	return (int)size;
 }
 
-/* How many tensors there are whose names differ only in a number, from 0. */
+/* Counts the tensors named before.N.after, for N from 0. */
 static int count_of(const struct state_dict *dict, const char *before, const char *after, int most)
 {
 	int count = 1;
@@ -63,7 +64,7 @@ static void read_unet(const struct state_dict *dict, struct config *c)
 	c->neck_blocks = count_of(dict, "neck.blocks", "gamma", MAX_BLOCKS);
 }
 
-struct model *baseline_described(const struct state_dict *dict)
+struct model *baseline_from_shapes(const struct state_dict *dict)
 {
 	const bool unet = has(dict, "in_proj.weight");
 	if (!unet && !has(dict, LIFTING))

@@ -1,4 +1,4 @@
-/* Between our checkpoints and the files of the PyTorch Walrus, or from those of a baseline. */
+/* Converts between checkpoints and the files of the PyTorch Walrus, and imports baselines. */
 #ifndef CONVERT_CONVERT_H
 #define CONVERT_CONVERT_H
 
@@ -21,7 +21,7 @@ struct conversion {
 /* `scalar` is the model's field that c stands for. */
 void import_model(const struct conversion *files, const char *scalar, struct data_units units);
 
-/* A usage error unless `scalar` is NULL or the model's own. */
+/* It is a usage error unless `scalar` is NULL or the model's own. */
 void export_model(const struct conversion *files, const char *scalar);
 
 /* Prints a summary on standard output. */

@@ -1,4 +1,4 @@
-/* A checkpoint in words: its model, its training data and how it was trained. */
+/* Prints a checkpoint's model, its training data and how it was trained. */
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>

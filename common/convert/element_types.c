@@ -1,3 +1,4 @@
+/* Converts the elements of foreign tensors to float. */
 #include "convert/element_types.h"
 
 #include <endian.h>
@@ -20,7 +21,7 @@ static float from_bits(uint32_t bits)
 	return value;
 }
 
-/* With its bits in a float's places, a half is short by the difference of the exponents' biases. */
+/* A half's bits, shifted into a float's fields, are too small by 2^112, the change in bias. */
 static float from_half(uint32_t half)
 {
 	uint32_t bits = (half & 0x8000) << 16 | (half & 0x7fff) << 13;

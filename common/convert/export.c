@@ -1,3 +1,4 @@
+/* Writes a checkpoint as safetensors, with its Hydra configuration and statistics. */
 #include <stdlib.h>
 #include <string.h>
 

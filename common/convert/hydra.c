@@ -1,3 +1,4 @@
+/* Reads and writes a Walrus's sizes, fields and normalisation as Hydra's YAML. */
 #include "convert/hydra.h"
 
 #include <float.h>
@@ -25,20 +26,20 @@
 #define GLOBAL_NORMALISER "walrus.trainer.normalization_strat.GlobalRevNormalization"
 #define SAMPLE_NORMALISER "walrus.trainer.normalization_strat.SamplewiseRevNormalization"
 
-/* Their code fixes these: tokens along an axis, on a plane and in a volume. */
-static const int their_tokens[2] = {32, 16};
+/* The PyTorch code fixes the number of tokens along an axis, in 2D and in 3D. */
+static const int pytorch_tokens[2] = {32, 16};
 
-struct source {
+struct yaml_source {
 	json_t *tree;
 	const char *file;
 };
 
-static bool is_set(struct source s, const char *path)
+static bool is_set(struct yaml_source s, const char *path)
 {
 	return tree_get(s.tree, path) && !json_is_null(tree_get(s.tree, path));
 }
 
-static _Noreturn void refuse(struct source s, const char *name, const json_t *found,
+static _Noreturn void refuse(struct yaml_source s, const char *name, const json_t *found,
 			     const char *wanted)
 {
 	fail("%s: %s is %s, but must be %s", s.file, name,
@@ -46,7 +47,8 @@ static _Noreturn void refuse(struct source s, const char *name, const json_t *fo
 	     wanted);
 }
 
-static int whole_number(struct source s, const char *name, const json_t *found, int min, int max)
+static int whole_number(struct yaml_source s, const char *name, const json_t *found, int min,
+			int max)
 {
 	if (!json_is_integer(found) || json_integer_value(found) < min ||
 	    json_integer_value(found) > max)
@@ -54,12 +56,12 @@ static int whole_number(struct source s, const char *name, const json_t *found, 
 	return (int)json_integer_value(found);
 }
 
-static int size_at(struct source s, const char *path, int max)
+static int size_at(struct yaml_source s, const char *path, int max)
 {
 	return whole_number(s, path, tree_get(s.tree, path), 1, max);
 }
 
-static bool flag_at(struct source s, const char *path, bool otherwise)
+static bool flag_at(struct yaml_source s, const char *path, bool otherwise)
 {
 	const json_t *found = tree_get(s.tree, path);
 	if (found && !json_is_boolean(found))
@@ -68,7 +70,7 @@ static bool flag_at(struct source s, const char *path, bool otherwise)
 }
 
 /* An index that has no name gets one, since it still has weights. */
-static void read_fields(struct source s, struct config *config)
+static void read_fields(struct yaml_source s, struct config *config)
 {
 	json_t *map = tree_get(s.tree, FIELDS);
 	if (!json_object_size(map))
@@ -94,7 +96,7 @@ static void read_fields(struct source s, struct config *config)
 	}
 }
 
-static void read_finetuning(struct source s, struct config *config)
+static void read_finetuning(struct yaml_source s, struct config *config)
 {
 	json_t *mods = tree_get(s.tree, MODS);
 	for (void *at = json_object_iter(mods); at; at = json_object_iter_next(mods, at))
@@ -116,13 +118,13 @@ static void read_finetuning(struct source s, struct config *config)
 				     1, MAX_TOKENS + 1);
 }
 
-static struct config read_config(struct source s)
+static struct config read_config(struct yaml_source s)
 {
 	struct config config = {.hidden = size_at(s, HIDDEN, MAX_HIDDEN),
 				.inner = size_at(s, INNER, MAX_HIDDEN),
 				.blocks = size_at(s, BLOCKS, MAX_BLOCKS),
 				.heads = size_at(s, SPACE_HEADS, MAX_HIDDEN),
-				.tokens = {their_tokens[0], their_tokens[1]},
+				.tokens = {pytorch_tokens[0], pytorch_tokens[1]},
 				.jitter = flag_at(s, JITTER, true)};
 	config.mlp = is_set(s, MLP) ? size_at(s, MLP, 8 * MAX_HIDDEN) : 4 * config.hidden;
 	if (size_at(s, TIME_HEADS, MAX_HIDDEN) != config.heads)
@@ -134,7 +136,7 @@ static struct config read_config(struct source s)
 	return config;
 }
 
-static struct normalisation read_normalisation(struct source s)
+static struct normalisation read_normalisation(struct yaml_source s)
 {
 	const json_t *kind = tree_get(s.tree, NORMALISER), *epsilon = tree_get(s.tree, EPSILON);
 	const bool global = names_class(kind, GLOBAL_NORMALISER);
@@ -148,7 +150,7 @@ static struct normalisation read_normalisation(struct source s)
 
 struct model *hydra_read(const char *text, const char *file)
 {
-	const struct source s = {yaml_tree(text, file), file};
+	const struct yaml_source s = {yaml_tree(text, file), file};
 	if (!json_is_object(tree_get(s.tree, "model")))
 		fail("%s: is not a Walrus configuration: it has no section 'model'", file);
 	switches_require(s.tree, file);
@@ -172,7 +174,7 @@ static json_t *field_map(const struct config *config)
 	return map;
 }
 
-/* The entries that describe a model, by path; null for one that it does without. */
+/* Returns the entries that describe a model, by path. One that does not apply is null. */
 static json_t *entries_of(const struct model *model)
 {
 	const struct config *c = &model->config;
@@ -204,21 +206,21 @@ static json_t *entries_of(const struct model *model)
 	return by_path;
 }
 
-static void require_their_tokens(const struct model *model)
+static void require_pytorch_tokens(const struct model *model)
 {
 	for (int ndim = 2; ndim <= 3; ndim++) {
 		const bool used = !model->metadata.ndim || model->metadata.ndim == ndim;
-		if (used && model->config.tokens[ndim - 2] != their_tokens[ndim - 2])
+		if (used && model->config.tokens[ndim - 2] != pytorch_tokens[ndim - 2])
 			fail("%s: has %d tokens along an axis in %dD, but the PyTorch code can "
 			     "have only %d",
 			     model->name, model->config.tokens[ndim - 2], ndim,
-			     their_tokens[ndim - 2]);
+			     pytorch_tokens[ndim - 2]);
 	}
 }
 
 char *hydra_write(const struct model *model, const char *original)
 {
-	require_their_tokens(model);
+	require_pytorch_tokens(model);
 	json_t *tree = original ? yaml_tree(original, model->name) : switches_new();
 	json_t *now = entries_of(model), *before = NULL;
 	if (original) {

@@ -3,13 +3,11 @@
 #define CONVERT_HYDRA_H
 #include "models/model.h"
 
-/* A model with sizes, context length and kind of normalisation, but no weights or statistics. */
+/* Returns a model with its sizes, context and kind of normalisation, but no weights or scales. */
 struct model *hydra_read(const char *text, const char *file);
 
-/*
- * YAML for free(): `original`, updated where the model differs from it, or if that is NULL a new
- * configuration. Fails if the PyTorch code cannot run this model.
- */
+/* Returns `original` updated where the model differs from it or, if that is NULL, a new
+ * configuration. The caller frees the YAML. Fails if the PyTorch code cannot run this model. */
 char *hydra_write(const struct model *model, const char *original);
 
 #endif

@@ -1,3 +1,4 @@
+/* Writes PyTorch's weights and their configuration as a checkpoint. */
 #include <stdlib.h>
 
 #include "base/error.h"
@@ -29,7 +30,7 @@ static struct model *described_walrus(const struct conversion *files, const char
 static struct model *described_model(const struct conversion *files, const struct state_dict *dict,
 				     const char *scalar)
 {
-	struct model *model = baseline_described(dict);
+	struct model *model = baseline_from_shapes(dict);
 	if (!model) {
 		model = described_walrus(files, scalar);
 	} else {

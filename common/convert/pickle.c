@@ -112,9 +112,9 @@ static void require(const struct machine *m, bool condition, const char *otherwi
 
 static void append(struct pickled_list *list, struct pickled *object)
 {
-	if (list->count == list->room) {
-		list->room = 2 * list->room + 2;
-		list->item = reallocate(list->item, list->room, sizeof *list->item);
+	if (list->count == list->capacity) {
+		list->capacity = 2 * list->capacity + 2;
+		list->item = reallocate(list->item, list->capacity, sizeof *list->item);
 	}
 	list->item[list->count++] = object;
 }
@@ -201,7 +201,7 @@ static void push_call(struct machine *m, struct pickled_list call)
 		push(m, PICKLED_CALL, call);
 }
 
-static void remember(struct machine *m, uint64_t slot)
+static void memo_put(struct machine *m, uint64_t slot)
 {
 	require(m, slot < MAX_OPERATIONS, "a memo index is out of range");
 	while (m->memo.count <= slot)
@@ -209,7 +209,7 @@ static void remember(struct machine *m, uint64_t slot)
 	m->memo.item[slot] = top(m);
 }
 
-static void recall(struct machine *m, uint64_t slot)
+static void memo_get(struct machine *m, uint64_t slot)
 {
 	require(m, slot < m->memo.count && m->memo.item[slot], "it refers to an unknown object");
 	append(&m->stack, m->memo.item[slot]);
@@ -277,13 +277,13 @@ static void step(struct machine *m)
 		push(m, PICKLED_PERSISTENT, taken);
 		break;
 	case PUT:
-		remember(m, number);
+		memo_put(m, number);
 		break;
 	case PUT_NEXT:
-		remember(m, m->memo.count);
+		memo_put(m, m->memo.count);
 		break;
 	case GET:
-		recall(m, number);
+		memo_get(m, number);
 		break;
 	}
 }
@@ -291,7 +291,7 @@ static void step(struct machine *m)
 struct pickle pickle_read(const void *data, size_t size, const char *file)
 {
 	struct machine m = {.file = file, .program = {data, size}};
-	m.stack = (struct pickled_list){.room = 1, .item = allocate(1, sizeof *m.stack.item)};
+	m.stack = (struct pickled_list){.capacity = 1, .item = allocate(1, sizeof *m.stack.item)};
 	for (int done = 0; !m.result.root; done++) {
 		if (done == MAX_OPERATIONS)
 			fail("%s: its pickle has more than %d operations", file, MAX_OPERATIONS);

@@ -19,7 +19,7 @@ enum pickled_kind {
 };
 
 struct pickled_list {
-	size_t count, room;
+	size_t count, capacity;
 	struct pickled **item;
 };
 
@@ -40,7 +40,7 @@ struct pickle {
 struct pickle pickle_read(const void *data, size_t size, const char *file);
 void pickle_free(struct pickle *pickle);
 
-/* NULL unless the object, which may be NULL, has such an item and it is of this kind. */
+/* Returns the item, or NULL if the object is NULL or has no such item of this kind. */
 const struct pickled *pickled_item(const struct pickled *object, size_t index,
 				   enum pickled_kind kind);
 

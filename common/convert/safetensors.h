@@ -11,7 +11,7 @@
 struct safetensors;
 
 /* Checks every entry of the header against the file's size. */
-struct safetensors *safetensors_from(struct input input); /* a file, which it takes over */
+struct safetensors *safetensors_from(struct input input); /* takes ownership of the input */
 
 /* The tensors, in the header's order. */
 size_t safetensors_count(const struct safetensors *file);

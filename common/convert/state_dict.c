@@ -1,3 +1,4 @@
+/* Finds a PyTorch file's tensors by their plain names, and rearranges them into our layouts. */
 #include "convert/state_dict.h"
 
 #include <float.h>
@@ -18,7 +19,7 @@ struct state_dict {
 	const char *name;
 	struct torch_file *torch; /* one of these two */
 	struct safetensors *safetensors;
-	json_t *positions; /* in the file, by plain name */
+	json_t *positions; /* each tensor's index in the file, by plain name */
 };
 
 static bool starts_with(const char *text, const char *start)
@@ -55,7 +56,7 @@ static const char *stored_name(const struct state_dict *dict, size_t position)
 			   : safetensors_name(dict->safetensors, position);
 }
 
-/* For free(). */
+/* The caller frees the result. */
 static char *without_wrappers(const char *name)
 {
 	char *parts = format_text("%s", name), *plain = allocate(strlen(name) + 2, 1), *end = plain;
@@ -104,7 +105,7 @@ struct extents state_dict_shape(const struct state_dict *dict, const char *tenso
 			   : safetensors_shape(dict->safetensors, stored_name(dict, at));
 }
 
-static struct extents their_shape(const struct parameter *p)
+static struct extents pytorch_shape(const struct parameter *p)
 {
 	struct extents shape = p->shape;
 	for (int i = 0; p->order && i < shape.ndim; i++)
@@ -112,9 +113,9 @@ static struct extents their_shape(const struct parameter *p)
 	return shape;
 }
 
-static void rearrange(const struct parameter *p, const float *theirs, float *ours)
+static void rearrange(const struct parameter *p, const float *stored, float *ours)
 {
-	const struct extents shape = their_shape(p);
+	const struct extents shape = pytorch_shape(p);
 	const int last = shape.ndim - 1;
 	size_t strides[EXTENTS_MAX_RANK] = {0}, count = 1;
 	for (int i = last; i >= 0; count *= shape.size[i--])
@@ -128,7 +129,7 @@ static void rearrange(const struct parameter *p, const float *theirs, float *our
 				 strides[p->order[i] - '0'];
 		}
 		for (size_t i = 0; i < width; i++)
-			*ours++ = theirs[first + i * step];
+			*ours++ = stored[first + i * step];
 	}
 }
 
@@ -140,7 +141,7 @@ void state_dict_require(const struct state_dict *dict, const struct parameters *
 		if (json_object_del(unclaimed, p->name))
 			fail("%s: has no tensor %s, which %s calls for", dict->name, p->name,
 			     config);
-		extents_require(state_dict_shape(dict, p->name), their_shape(p), dict->name,
+		extents_require(state_dict_shape(dict, p->name), pytorch_shape(p), dict->name,
 				p->name);
 	}
 	if (json_object_size(unclaimed))
@@ -154,15 +155,15 @@ static void read_weights(const void *context, const struct parameter *p, float *
 {
 	const struct state_dict *dict = context;
 	const size_t at = position_of(dict, p->name);
-	const struct extents shape = their_shape(p);
-	float *theirs = p->order ? allocate(extents_count(shape), sizeof *theirs) : values;
+	const struct extents shape = pytorch_shape(p);
+	float *stored = p->order ? allocate(extents_count(shape), sizeof *stored) : values;
 	if (dict->torch)
-		torch_read(dict->torch, at, theirs);
+		torch_read(dict->torch, at, stored);
 	else
-		safetensors_read(dict->safetensors, stored_name(dict, at), shape, theirs);
+		safetensors_read(dict->safetensors, stored_name(dict, at), shape, stored);
 	if (p->order) {
-		rearrange(p, theirs, values);
-		free(theirs);
+		rearrange(p, stored, values);
+		free(stored);
 	}
 
 	int finite = true;

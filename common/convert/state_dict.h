@@ -9,15 +9,14 @@ struct state_dict;
 struct state_dict *state_dict_open(const char *name);
 
 const char *state_dict_name(const struct state_dict *dict);
-struct extents state_dict_shape(const struct state_dict *dict,
-				const char *tensor); /* rank 0 if absent */
+/* The result has ndim 0 if there is no such tensor. */
+struct extents state_dict_shape(const struct state_dict *dict, const char *tensor);
 
-/* Fails unless the names and shapes are exactly these, in PyTorch's order; `config` is what
- * describes them. */
+/* Fails unless the tensors are exactly those `wanted`. `config` names their source in messages. */
 void state_dict_require(const struct state_dict *dict, const struct parameters *wanted,
 			const char *config);
 
-/* For the parameters that were required. A value that is not finite is an error. */
+/* Reads the parameters that state_dict_require() checked. A non-finite value is an error. */
 struct weight_source state_dict_source(const struct state_dict *dict);
 
 void state_dict_close(struct state_dict *dict);

@@ -1,3 +1,4 @@
+/* The table of the PyTorch Walrus's options that must have the released model's values. */
 #include "convert/switches.h"
 
 #include <string.h>
@@ -6,7 +7,7 @@
 #include "convert/yaml_tree.h"
 
 enum need {
-	STATED, /* their default is another value, or there is none */
+	STATED, /* it must be given, since PyTorch's default differs or is absent */
 	DEFAULT, /* it may be left out, or null */
 	NO_EFFECT, /* any value will do */
 };

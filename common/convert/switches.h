@@ -7,10 +7,10 @@
 /* Fails, naming the option, unless the configuration has all those values. */
 void switches_require(json_t *configuration, const char *file);
 
-/* A configuration with those values, and whatever else their model needs apart from its sizes. */
+/* Returns a configuration with those values, and all else that the model needs but its sizes. */
 json_t *switches_new(void);
 
-/* Whether a _target_ names this class, in whatever module. */
+/* Tells whether a _target_ names this class, in whatever module. */
 bool names_class(const json_t *target, const char *class);
 
 #endif

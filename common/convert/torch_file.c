@@ -45,7 +45,7 @@ struct view {
 	struct extents shape, strides;
 };
 
-/* Its name is NULL if the folder has no such entry. */
+/* The result's name is NULL if the folder has no such entry. */
 static zip_stat_t find_entry(const struct torch_file *file, const char *kind, const char *key)
 {
 	zip_stat_t entry;
@@ -176,7 +176,7 @@ static bool sizes_at(const struct pickled *tuple, size_t index, struct extents *
 	return valid;
 }
 
-/* From the first element to just past the last. Doubles cannot overflow here. */
+/* Counts the elements from the first to the last, as a double, which cannot overflow here. */
 static double span_of(const struct view *view)
 {
 	double span = 1;
@@ -240,7 +240,7 @@ static bool is_contiguous(const struct view *view)
 }
 
 /* Fills `values` from dimension `d` inwards, and returns their end. */
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as the rank */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as ndim */
 static float *gather(const struct view *view, const void *data, int d, size_t at, float *values)
 {
 	if (d == view->shape.ndim)

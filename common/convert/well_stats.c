@@ -1,3 +1,4 @@
+/* Reads and writes stats.yaml, and converts its scales to the units that models see. */
 /* In Walrus the velocities share one scale, sqrt(sum of their squared RMS / 3), even on a plane. */
 #include "convert/well_stats.h"
 
@@ -29,7 +30,7 @@ static float scale_within_range(double scale, const char *file, const char *sect
 	return (float)scale;
 }
 
-/* NAN unless this is a list of two or three numbers. */
+/* Returns NAN unless this is a list of two or three numbers. */
 static double shared_scale(const json_t *components)
 {
 	const size_t count = json_array_size(components);

@@ -7,15 +7,15 @@
 #include "convert/convert.h"
 #include "models/model.h"
 
-/* A usage error unless a file is named just when the normalisation is global. */
+/* It is a usage error to omit the file with global normalisation, or to name it without. */
 void well_stats_require(const struct model *model, const char *file);
 
 /* Returns whether the file has only the sections that well_stats_text() writes. */
 bool well_stats_read(struct model *model, const char *file);
 
-/* The same, and converts the scales from the training set's units to those that models see here. */
+/* Reads the file, and converts the scales from the training set's units to the models'. */
 void well_stats_import(struct model *model, const char *file, struct data_units units);
 
-char *well_stats_text(const struct model *model); /* for free() */
+char *well_stats_text(const struct model *model); /* the caller frees it */
 
 #endif

@@ -1,3 +1,4 @@
+/* Parses and emits YAML with libyaml. */
 /* NOLINTBEGIN(misc-no-recursion): no deeper than MAX_DEPTH */
 #include "convert/yaml_tree.h"
 

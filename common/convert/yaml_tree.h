@@ -3,13 +3,13 @@
 #define CONVERT_YAML_TREE_H
 #include <jansson.h>
 
-/* A small text file, for free(). */
+/* Reads a small text file. The caller frees the text. */
 char *yaml_file_text(const char *name);
 
-/* For json_decref(). `file` is for messages. Aliases and repeated keys are refused. */
+/* Parses YAML into a tree, for json_decref(). Aliases and repeated keys are refused. */
 json_t *yaml_tree(const char *text, const char *file);
 
-char *yaml_text(json_t *tree); /* for free() */
+char *yaml_text(json_t *tree); /* the caller frees it */
 
 /* A path is keys joined by dots: "model.encoder.groups". NULL if there is no such entry. */
 json_t *tree_get(json_t *tree, const char *path);

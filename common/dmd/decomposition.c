@@ -1,3 +1,4 @@
+/* Runs a dynamic mode decomposition over a flow, slab by slab, and writes or compares its modes. */
 #include "dmd/decomposition.h"
 
 #include <math.h>
@@ -22,16 +23,16 @@ struct decomposition decompose(const char *name, struct observation what,
 		fail("%s has %zu frames, but a decomposition takes at most %d; --frames picks some",
 		     o->flow.name, frames, DMD_MAX_FRAMES);
 
-	double *products = allocate(frames * frames, sizeof *products);
+	double *gram = allocate(frames * frames, sizeof *gram);
 	struct progress progress = progress_begin("levels", (double)levels);
 	for (size_t z = 0; z < levels; z += o->depth) {
 		const struct slab_extent slab = observable_read(o, z);
-		add_products(o->values, frames, o->components * slab.cells, products);
+		gram_matrix_add(o->values, frames, o->components * slab.cells, gram);
 		progress_update(&progress, (double)(z + slab.levels), NULL);
 	}
 	progress_end(&progress);
-	modes.dmd = dmd_fit(o->flow.name, products, frames, settings);
-	free(products);
+	modes.dmd = dmd_fit(o->flow.name, gram, frames, settings);
+	free(gram);
 	if (modes.dmd.error > poor_fit)
 		note("%s: the modes explain little: their error is %.2g of the field. A standing "
 		     "wave "
@@ -56,10 +57,10 @@ double complex mode_rate(const struct decomposition *modes, size_t mode)
 VECTORISED static void combine(const float *values, size_t frames, size_t length,
 			       const double complex *weights, float *restrict shape)
 {
-	enum { STRETCH = 1024 };
-	for (size_t start = 0; start < length; start += STRETCH) {
-		const size_t count = length - start < STRETCH ? length - start : STRETCH;
-		double re[STRETCH] = {0}, im[STRETCH] = {0};
+	enum { BLOCK = 1024 };
+	for (size_t start = 0; start < length; start += BLOCK) {
+		const size_t count = length - start < BLOCK ? length - start : BLOCK;
+		double re[BLOCK] = {0}, im[BLOCK] = {0};
 		for (size_t k = 0; k < frames; k++)
 			for (size_t i = 0; i < count; i++) {
 				re[i] += creal(weights[k]) * values[k * length + start + i];
@@ -70,7 +71,7 @@ VECTORISED static void combine(const float *values, size_t frames, size_t length
 	}
 }
 
-/* b phi in the slab last read, as [real, imaginary][component][z][y][x]; for free(). */
+/* Allocates and returns b phi in the slab last read, as [real, imaginary][component][z][y][x]. */
 static float *shape_in(const struct decomposition *modes, size_t mode, struct slab_extent slab)
 {
 	const struct observable *o = &modes->observable;

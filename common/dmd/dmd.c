@@ -1,3 +1,4 @@
+/* Exact DMD by the method of snapshots, in the notation of dmd.h. */
 #include "dmd/dmd.h"
 
 #include <gsl/gsl_blas.h>
@@ -8,18 +9,18 @@
 
 #include "base/error.h"
 
-/* Below this share of the largest S^2 lies only the rounding of frames and products. */
+/* Below this fraction of the largest S^2 lies only rounding error. */
 static const double rounding = 1e-13;
 static const double no_eigenvalue = 1e-8;
 
-/* The record, after any frames of zeros and with its delays. X and Y have n frames each. */
+/* The snapshots, after any frames of zeros and with their delays. X and Y have n frames each. */
 struct problem {
 	const char *name;
-	const double *products;
+	const double *gram;
 	size_t frames, first, n;
-	gsl_matrix *stacked; /* the products of its n + 1 frames */
+	gsl_matrix *stacked; /* the Gram matrix of the n + 1 stacked frames */
 	gsl_matrix *basis; /* V S^-1: [n][rank] */
-	gsl_matrix *images; /* the products of Y basis, whose span holds the modes */
+	gsl_matrix *images; /* the Gram matrix of Y basis, whose span holds the modes */
 	gsl_matrix *axes; /* the combinations of Y basis that are orthonormal */
 };
 
@@ -30,7 +31,7 @@ static gsl_matrix *times(CBLAS_TRANSPOSE_t left, const gsl_matrix *a, const gsl_
 	return product;
 }
 
-/* basis* (the n by n products from this row and column on) basis */
+/* Returns basis^T G basis, where G is the n x n block of `stacked` at this row and column. */
 static gsl_matrix *projected(const struct problem *p, size_t row, size_t column)
 {
 	const gsl_matrix_view block = gsl_matrix_submatrix(p->stacked, row, column, p->n, p->n);
@@ -40,17 +41,15 @@ static gsl_matrix *projected(const struct problem *p, size_t row, size_t column)
 	return whole;
 }
 
-/*
- * Given the products of some vectors: the combinations of them, as columns, that are orthonormal
- * and span as much of them as the settings ask for.
- */
-static gsl_matrix *orthonormalise(const gsl_matrix *products, struct dmd_settings settings)
+/* Given the Gram matrix of some vectors, returns as columns the combinations of them that are
+ * orthonormal, truncated to the rank or energy in the settings. */
+static gsl_matrix *orthonormalise(const gsl_matrix *gram, struct dmd_settings settings)
 {
-	const size_t n = products->size1;
+	const size_t n = gram->size1;
 	gsl_matrix *copy = gsl_matrix_alloc(n, n), *axes = gsl_matrix_alloc(n, n);
 	gsl_vector *squares = gsl_vector_alloc(n);
 	gsl_eigen_symmv_workspace *work = gsl_eigen_symmv_alloc(n);
-	gsl_matrix_memcpy(copy, products);
+	gsl_matrix_memcpy(copy, gram);
 	gsl_eigen_symmv(copy, squares, axes, work);
 	gsl_eigen_symmv_sort(squares, axes, GSL_EIGEN_SORT_VAL_DESC);
 
@@ -71,11 +70,11 @@ static gsl_matrix *orthonormalise(const gsl_matrix *products, struct dmd_setting
 	return basis;
 }
 
-static struct problem pose(const char *name, const double *products, size_t frames,
-			   struct dmd_settings settings)
+static struct problem set_up_problem(const char *name, const double *gram, size_t frames,
+				     struct dmd_settings settings)
 {
-	struct problem p = {name, products, frames, .first = 0};
-	while (p.first < frames && products[p.first * (frames + 1)] == 0)
+	struct problem p = {name, gram, frames, .first = 0};
+	while (p.first < frames && gram[p.first * (frames + 1)] == 0)
 		p.first++;
 	const size_t delays = (size_t)settings.delays;
 	if (frames - p.first < delays + 2)
@@ -87,7 +86,7 @@ static struct problem pose(const char *name, const double *products, size_t fram
 	p.n = frames - p.first - delays - 1;
 
 	p.stacked = gsl_matrix_calloc(p.n + 1, p.n + 1);
-	const gsl_matrix_const_view all = gsl_matrix_const_view_array(products, frames, frames);
+	const gsl_matrix_const_view all = gsl_matrix_const_view_array(gram, frames, frames);
 	for (size_t at = p.first; at <= p.first + delays; at++) {
 		const gsl_matrix_const_view later =
 			gsl_matrix_const_submatrix(&all.matrix, at, at, p.n + 1, p.n + 1);
@@ -110,7 +109,7 @@ static double complex *element(gsl_matrix_complex *matrix, size_t row, size_t co
 	return (double complex *)gsl_matrix_complex_ptr(matrix, row, column);
 }
 
-/* Each mode as a column of coefficients of Y basis, w / lambda, and its eigenvalue. */
+/* Returns each mode as a column w / lambda of coefficients of Y basis, and gives its eigenvalue. */
 static gsl_matrix_complex *find_modes(const struct problem *p, double complex *eigenvalues)
 {
 	const size_t rank = p->basis->size2;
@@ -156,16 +155,16 @@ struct coordinates {
 static struct coordinates find_coordinates(const struct problem *p, gsl_matrix_complex *modes)
 {
 	const gsl_matrix_view of_y = gsl_matrix_submatrix(p->stacked, 1, 0, p->n, p->n + 1);
-	gsl_matrix *shadows = times(CblasTrans, p->basis, &of_y.matrix);
+	gsl_matrix *projections = times(CblasTrans, p->basis, &of_y.matrix);
 	gsl_matrix *onto_axes = times(CblasTrans, p->axes, p->images);
 	const struct coordinates coordinates = {real_times(onto_axes, modes),
-						times(CblasTrans, p->axes, shadows)};
+						times(CblasTrans, p->axes, projections)};
 	gsl_matrix_free(onto_axes);
-	gsl_matrix_free(shadows);
+	gsl_matrix_free(projections);
 	return coordinates;
 }
 
-/* b, by least squares; for free(). */
+/* Allocates and returns the amplitudes b, fitted to the first frame by least squares. */
 static double complex *fit_amplitudes(struct coordinates in)
 {
 	const size_t axes = in.modes->size1, count = in.modes->size2;
@@ -223,8 +222,7 @@ static double norm_of(const struct problem *p, const double complex *weights)
 	double sum = 0;
 	for (size_t i = 0; i < p->frames; i++)
 		for (size_t j = 0; j < p->frames; j++)
-			sum += p->products[i * p->frames + j] *
-			       creal(conj(weights[i]) * weights[j]);
+			sum += p->gram[i * p->frames + j] * creal(conj(weights[i]) * weights[j]);
 	return sqrt(fmax(sum, 0));
 }
 
@@ -235,11 +233,11 @@ static int by_energy(const void *a, const void *b)
 	return (x < y) - (x > y);
 }
 
-struct dmd dmd_fit(const char *name, const double *products, size_t frames,
+struct dmd dmd_fit(const char *name, const double *gram, size_t frames,
 		   struct dmd_settings settings)
 {
 	gsl_error_handler_t *handler = gsl_set_error_handler_off();
-	const struct problem p = pose(name, products, frames, settings);
+	const struct problem p = set_up_problem(name, gram, frames, settings);
 	struct dmd dmd = {.rank = p.basis->size2,
 			  .mode = allocate(p.basis->size2, sizeof *dmd.mode)};
 	double complex *eigenvalues = allocate(dmd.rank, sizeof *eigenvalues);

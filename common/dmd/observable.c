@@ -1,3 +1,4 @@
+/* Reads the quantity to decompose from a flow, through a temporary file if need be. */
 #include "dmd/observable.h"
 
 #include <math.h>
@@ -66,7 +67,7 @@ static const float *row_of(const struct observable *o, const struct flow *rows, 
 	return spare;
 }
 
-/* Some levels of one frame, as [component][z][y][x]. */
+/* Reads some levels of one frame, as [component][z][y][x]. */
 static void observe(struct observable *o, size_t frame, size_t first, size_t levels, float *to)
 {
 	const size_t *n = o->region.n, from = o->region.first[AXIS_Z] + first;

@@ -18,7 +18,7 @@ struct observable {
 	struct flow flow; /* within the crop */
 	double dt; /* s */
 	int components;
-	int part[AXIS_COUNT]; /* each one's field, or for vorticity its axis */
+	int part[AXIS_COUNT]; /* each component's field or, for vorticity, its axis */
 	size_t depth; /* levels in a slab; it may be lowered between passes */
 	float *values; /* [frame][component][z][y][x] */
 	struct frame rows; /* the levels that a slab is made from */
@@ -42,7 +42,7 @@ struct slab_extent observable_read(struct observable *observable, size_t first);
 /* Returns the units as UDUNITS spells them. */
 const char *quantity_units(unsigned quantity);
 
-/* Such as "vorticity_x". */
+/* Returns a name such as "vorticity_x". */
 const char *component_name(const struct observable *observable, int component);
 
 #endif

@@ -1,3 +1,4 @@
+/* Reads a camera's frames, with their crop, background and scale. */
 #include "lab/camera.h"
 
 #include <float.h>
@@ -11,34 +12,34 @@
 #include "base/memory.h"
 #include "base/vectorised.h"
 
-/* A rendered stack's description is a JSON object; see scene.c. Any other is ignored. */
-static struct attributes statements_of(const struct images *images)
+/* Reads the JSON description that simulated_camera.c writes in a stack. Any other is ignored. */
+static struct attributes metadata_of(const struct images *images)
 {
-	struct attributes stated = {0};
+	struct attributes metadata = {0};
 	char *description = images_description(images);
 	json_t *root = description ? json_loads(description, 0, NULL) : NULL, *value = NULL;
 	const char *name = NULL;
 	json_object_foreach(json_object_get(root, "simulated"), name, value)
 	{
 		if (json_is_string(value))
-			attribute_set_text(&stated, name, json_string_value(value));
+			attribute_set_text(&metadata, name, json_string_value(value));
 		else
-			attribute_set_number(&stated, name, json_number_value(value));
+			attribute_set_number(&metadata, name, json_number_value(value));
 	}
 	json_decref(root);
 	free(description);
-	return stated;
+	return metadata;
 }
 
-static double stated_or(const struct camera *camera, const char *name, double otherwise)
+static double metadata_or(const struct camera *camera, const char *name, double otherwise)
 {
-	const double stated = attribute_number(&camera->stated, name);
-	return isnan(stated) ? otherwise : stated;
+	const double metadata = attribute_number(&camera->metadata, name);
+	return isnan(metadata) ? otherwise : metadata;
 }
 
 double camera_setting(struct camera *camera, double given, const char *name, const char *flag)
 {
-	const double value = given > 0 ? given : stated_or(camera, name, 0);
+	const double value = given > 0 ? given : metadata_or(camera, name, 0);
 	if (value <= 0)
 		missing_flag(&camera->missing, camera->frames.name, "%s", flag);
 	return value;
@@ -55,7 +56,7 @@ double camera_interval(struct camera *camera, bool needed)
 double camera_time(const struct camera *camera, size_t index, double interval)
 {
 	const double *ticks = camera->frames.ticks;
-	return stated_or(camera, "start", 0) + interval * (ticks ? ticks[index] : (double)index);
+	return metadata_or(camera, "start", 0) + interval * (ticks ? ticks[index] : (double)index);
 }
 
 bool describes_frames(const struct camera_options *options)
@@ -82,7 +83,7 @@ struct camera camera_open(struct texts names, const struct camera_options *optio
 	camera.bottom = (size_t)z.first;
 	camera.width = range_count(x);
 	camera.height = range_count(z);
-	camera.stated = statements_of(frames);
+	camera.metadata = metadata_of(frames);
 	const double pixel =
 		input->cell_size ? parse_real("--cell-size", input->cell_size, SI_MIN, SI_MAX) : 0;
 	camera.pixel = camera_setting(&camera, pixel, "pixel", "--cell-size, a pixel's side in m");
@@ -106,7 +107,7 @@ void camera_close(struct camera *camera)
 {
 	images_note_repeats(&camera->frames);
 	images_close(&camera->frames);
-	attributes_free(&camera->stated);
+	attributes_free(&camera->metadata);
 	free(camera->background);
 }
 
@@ -116,14 +117,14 @@ float *camera_buffer(const struct camera *camera)
 }
 
 /* Subtracts the background, if any. Returns whether every pixel is finite. */
-VECTORISED static bool clean_row(float *row, const float *background, size_t width)
+VECTORISED static bool subtract_background(float *row, const float *background, size_t width)
 {
-	int strange = 0;
+	int not_finite = 0;
 	for (size_t i = 0; i < width; i++) {
 		row[i] -= background ? background[i] : 0;
-		strange |= !(fabsf(row[i]) <= FLT_MAX);
+		not_finite |= !(fabsf(row[i]) <= FLT_MAX);
 	}
-	return !strange;
+	return !not_finite;
 }
 
 static void read_cropped(const struct camera *camera, const struct images *images, size_t index,
@@ -135,8 +136,8 @@ static void read_cropped(const struct camera *camera, const struct images *image
 		float *row = buffer + j * width;
 		memmove(row, buffer + (camera->bottom + j) * images->width + camera->left,
 			width * sizeof *row);
-		if (!clean_row(row, camera->background ? camera->background + j * width : NULL,
-			       width))
+		if (!subtract_background(
+			    row, camera->background ? camera->background + j * width : NULL, width))
 			fail("%s: row %zu from the bottom has pixels that are not numbers",
 			     images_file(images, index), camera->bottom + j);
 	}
@@ -147,7 +148,8 @@ void camera_read(const struct camera *camera, size_t index, float *buffer)
 	read_cropped(camera, &camera->frames, index, buffer);
 }
 
-VECTORISED static void blend(float *restrict mean, const float *frame, float share, size_t pixels)
+VECTORISED static void update_mean(float *restrict mean, const float *frame, float share,
+				   size_t pixels)
 {
 	for (size_t i = 0; i < pixels; i++)
 		mean[i] += (frame[i] - mean[i]) * share;
@@ -169,7 +171,7 @@ float *camera_mean(const struct camera *camera, struct texts names)
 	float *frame = camera_buffer(camera), *mean = allocate(pixels, sizeof *mean);
 	for (size_t n = 0; n < images.count; n++) {
 		read_cropped(camera, &images, n, frame);
-		blend(mean, frame, 1 / (float)(n + 1), pixels);
+		update_mean(mean, frame, 1 / (float)(n + 1), pixels);
 	}
 	free(frame);
 	images_close(&images);
@@ -186,18 +188,19 @@ struct flow camera_flow(const struct camera *camera)
 	flow.n[AXIS_Y] = 1;
 	flow.n[AXIS_Z] = camera->height;
 	flow.cell[AXIS_X] = flow.cell[AXIS_Y] = flow.cell[AXIS_Z] = pixel;
-	flow.origin[AXIS_X] = stated_or(camera, "left", 0) + pixel * (double)camera->left;
-	flow.origin[AXIS_Z] = stated_or(camera, "bottom", 0) + pixel * (double)camera->bottom;
+	flow.origin[AXIS_X] = metadata_or(camera, "left", 0) + pixel * (double)camera->left;
+	flow.origin[AXIS_Z] = metadata_or(camera, "bottom", 0) + pixel * (double)camera->bottom;
 	flow.boundary[AXIS_X] = flow.boundary[AXIS_Z] = FLOW_OPEN;
-	flow.atwood = given->atwood > 0 ? given->atwood : stated_or(camera, "atwood", NAN);
-	flow.gravity = given->gravity > 0 ? given->gravity : stated_or(camera, "gravity", NAN);
-	flow.height = given->height > 0 ? given->height : stated_or(camera, "height", frame_height);
+	flow.atwood = given->atwood > 0 ? given->atwood : metadata_or(camera, "atwood", NAN);
+	flow.gravity = given->gravity > 0 ? given->gravity : metadata_or(camera, "gravity", NAN);
+	flow.height =
+		given->height > 0 ? given->height : metadata_or(camera, "height", frame_height);
 	attribute_set_number(&flow.attributes, "midplane",
-			     stated_or(camera, "midplane", frame_height / 2));
+			     metadata_or(camera, "midplane", frame_height / 2));
 	const char *const carried[] = {"source", "history"};
 	for (size_t i = 0; i < COUNT_OF(carried); i++)
-		if (attribute_text(&camera->stated, carried[i]))
+		if (attribute_text(&camera->metadata, carried[i]))
 			attribute_set_text(&flow.attributes, carried[i],
-					   attribute_text(&camera->stated, carried[i]));
+					   attribute_text(&camera->metadata, carried[i]));
 	return flow;
 }

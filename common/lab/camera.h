@@ -1,4 +1,4 @@
-/* A camera's view of the tank: its frames, cropped and less their background, and their scale. */
+/* A camera's view of the tank: its frames, cropped and with the background subtracted. */
 #ifndef LAB_CAMERA_H
 #define LAB_CAMERA_H
 #include "io/flow/flow.h"
@@ -14,15 +14,15 @@ struct camera_options {
 struct camera {
 	struct io_options io;
 	struct images frames;
-	struct image_options choice; /* of a channel and a slice */
-	size_t left, bottom, width, height; /* of the crop, in pixels */
+	struct image_options choice; /* the channel and the slice to read */
+	size_t left, bottom, width, height; /* the crop, in pixels */
 	float *background; /* cropped, or NULL */
-	double pixel; /* m */
-	struct attributes stated; /* by rendered frames, about themselves */
+	double pixel; /* a pixel's side, in m */
+	struct attributes metadata; /* the scales and times that simulated frames carry */
 	struct missing_flags missing;
 };
 
-/* Whether any option is given that only measured frames can follow. */
+/* Tells whether any option is given that applies only to measured frames. */
 bool describes_frames(const struct camera_options *options);
 
 /* Between the two calls, the caller adds the flags that it lacks to camera->missing. */
@@ -30,25 +30,25 @@ struct camera camera_open(struct texts names, const struct camera_options *optio
 void camera_prepare(struct camera *camera, const struct camera_options *options);
 void camera_close(struct camera *camera);
 
-/* Room for an uncropped frame, which camera_read needs; for free(). */
+/* Allocates an uncropped frame, which camera_read() needs. The caller frees it. */
 float *camera_buffer(const struct camera *camera);
 
-/* Leaves [height][width] at the start of the buffer. Any thread may call it. */
+/* Reads a frame as [height][width] into the start of the buffer. Any thread may call it. */
 void camera_read(const struct camera *camera, size_t index, float *buffer);
 
-/* The mean of other frames from this camera, cropped and less the background; for free(). */
+/* Allocates and returns the mean of other frames, cropped and minus the background. */
 float *camera_mean(const struct camera *camera, struct texts names);
 
-/* `given` if it is above 0, else what the frames state as `name`, else the flag is missing. */
+/* Returns `given` if it is above 0, or else the metadata's `name`, or else notes a missing flag. */
 double camera_setting(struct camera *camera, double given, const char *name, const char *flag);
 
-/* The time between frames. A lone frame needs none. */
+/* Returns the time between frames in s, or 0 if it is not `needed`. */
 double camera_interval(struct camera *camera, bool needed);
 
-/* The time of a frame, in s. */
+/* Returns the time of a frame, in s. */
 double camera_time(const struct camera *camera, size_t index, double interval);
 
-/* A plane with open sides, a cell a pixel, and as yet no fields or frames. */
+/* Describes a plane with open sides and a cell for each pixel, as yet without fields or frames. */
 struct flow camera_flow(const struct camera *camera);
 
 #endif

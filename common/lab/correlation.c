@@ -1,7 +1,7 @@
 /*
- * Both windows lose their mean and are tapered alike, so that equal windows give a symmetric peak.
- * Small lags are summed directly; the whole plane comes from FFTs. A Gaussian through the peak and
- * its neighbours, freed of the taper's own correlation, gives the fraction of a pixel.
+ * Cross-correlates two windows, each with its mean removed and the same taper, so that equal
+ * windows give a symmetric peak. Small lags are summed directly; the whole plane comes from FFTs.
+ * A three-point Gaussian fit, corrected for the taper, gives the fraction of a pixel.
  */
 #include "lab/correlation.h"
 
@@ -12,17 +12,16 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/simd.h"
 #include "base/vectorised.h"
-#include "lab/simd.h"
 
 enum { NEAR = 2, NEAR_LAGS = 2 * NEAR + 1 };
 
-#define SURE_CORRELATION 0.6F /* a near peak this high needs no look at the others */
-#define LEAST_PEAK_RATIO 1.3F /* of the highest peak to the next */
+#define SURE_CORRELATION 0.6F /* a peak this high at a small lag needs no FFT */
+#define LEAST_PEAK_RATIO 1.3F /* the highest peak divided by the next */
 
 struct correlator {
-	int side,
-		stride; /* rows have zeros after them, and there are rows of zeros on both sides */
+	int side, stride; /* a window has a border of zeros, so its rows are longer than its side */
 	float *taper; /* [side][stride] */
 	float taper_sum;
 	float *overlap; /* [side]: the taper's correlation along one axis, by lag */
@@ -32,7 +31,7 @@ struct correlator {
 	fftwf_plan forward, backward;
 };
 
-/* Flat in the middle, and falling as a sine over the outer eighths. */
+/* The taper is flat in the middle, and falls as a sine over the outer eighths. */
 static double taper_at(int i, int side)
 {
 	const double from_edge = fmin(i + 0.5, side - i - 0.5) / side;
@@ -41,7 +40,7 @@ static double taper_at(int i, int side)
 
 struct correlator *correlator_create(size_t side)
 {
-	const int n = (int)side, stride = (n + NEAR + LANES - 1) / LANES * LANES;
+	const int n = (int)side, stride = (n + NEAR + FLOAT_LANES - 1) / FLOAT_LANES * FLOAT_LANES;
 	const size_t margin = (size_t)(NEAR + 1) * stride, window = side * stride + margin;
 	struct correlator *c = allocate(1, sizeof *c);
 	*c = (struct correlator){.side = n,
@@ -80,25 +79,25 @@ void correlator_free(struct correlator *c)
 	free(c);
 }
 
-/* Returns the window's sum of squares. */
-VECTORISED static float gather(const struct correlator *c, const float *image, size_t stride,
-			       float *window)
+/* Copies a window, minus its mean and tapered, and returns its sum of squares. */
+VECTORISED static float load_window(const struct correlator *c, const float *image, size_t stride,
+				    float *window)
 {
-	lanes sum = {0}, squares = {0};
+	float8 sum = {0}, squares = {0};
 	for (int j = 0; j < c->side; j++)
-		for (int i = 0; i < c->side; i += LANES)
-			sum += LOAD(image + j * stride + i) * LOAD(c->taper + j * c->stride + i);
-	const float mean = TOTAL(sum) / c->taper_sum;
+		for (int i = 0; i < c->side; i += FLOAT_LANES)
+			sum += LOAD8(image + j * stride + i) * LOAD8(c->taper + j * c->stride + i);
+	const float mean = SUM8(sum) / c->taper_sum;
 	for (int j = 0; j < c->side; j++)
-		for (int i = 0; i < c->side; i += LANES) {
-			const lanes value = (LOAD(image + j * stride + i) - mean) *
-					    LOAD(c->taper + j * c->stride + i);
-			*(lanes *)(window + j * c->stride + i) = value;
+		for (int i = 0; i < c->side; i += FLOAT_LANES) {
+			const float8 value = (LOAD8(image + j * stride + i) - mean) *
+					     LOAD8(c->taper + j * c->stride + i);
+			*(float8 *)(window + j * c->stride + i) = value;
 			squares += value * value;
 		}
-	const float total = TOTAL(squares);
-	return total > 1e-8F * mean * mean * c->taper_sum ? total
-							  : 0; /* else blank, but for rounding */
+	const float total = SUM8(squares);
+	/* Below this threshold, the window is blank but for rounding. */
+	return total > 1e-8F * mean * mean * c->taper_sum ? total : 0;
 }
 
 static float *at_lag(const struct correlator *c, int x, int z)
@@ -110,13 +109,13 @@ VECTORISED static void correlate_near(struct correlator *c)
 {
 	for (int z = -NEAR; z <= NEAR; z++) {
 		const float *a = c->window[0], *b = c->window[1] + z * c->stride - NEAR;
-		lanes sum[NEAR_LAGS] = {0};
+		float8 sum[NEAR_LAGS] = {0};
 		for (int row = 0; row < c->side * c->stride; row += c->stride)
-			for (int i = row; i < row + c->side; i += LANES)
+			for (int i = row; i < row + c->side; i += FLOAT_LANES)
 				for (int x = 0; x < NEAR_LAGS; x++)
-					sum[x] += LOAD(a + i) * LOAD(b + i + x);
+					sum[x] += LOAD8(a + i) * LOAD8(b + i + x);
 		for (int x = 0; x < NEAR_LAGS; x++)
-			*at_lag(c, x - NEAR, z) = TOTAL(sum[x]);
+			*at_lag(c, x - NEAR, z) = SUM8(sum[x]);
 	}
 }
 
@@ -139,8 +138,8 @@ struct peak {
 	float height;
 };
 
-/* The highest value within `reach` of no shift, leaving out the 5 x 5 lags around `other`. */
-static struct peak highest(const struct correlator *c, int reach, const struct peak *other)
+/* Finds the highest value within `reach` of no shift, outside the 5 x 5 lags around `other`. */
+static struct peak highest_peak(const struct correlator *c, int reach, const struct peak *other)
 {
 	struct peak peak = {0};
 	for (int z = -reach; z <= reach; z++)
@@ -153,8 +152,9 @@ static struct peak highest(const struct correlator *c, int reach, const struct p
 	return peak;
 }
 
-/* The summit along one axis: of a Gaussian through three values, or else of a parabola. */
-static float summit(const struct correlator *c, int lag, float before, float top, float after)
+/* Locates the peak along one axis by a Gaussian through three values, or else by a parabola. */
+static float subpixel_peak(const struct correlator *c, int lag, float before, float top,
+			   float after)
 {
 	before *= c->overlap[abs(lag)] / (c->overlap[abs(lag - 1)] * top);
 	after *= c->overlap[abs(lag)] / (c->overlap[abs(lag + 1)] * top);
@@ -173,25 +173,25 @@ static bool inside(struct peak peak, int reach)
 bool correlate(struct correlator *c, const float *a, const float *b, size_t stride, bool small,
 	       float shift[2])
 {
-	const float perfect = sqrtf(gather(c, a, stride, c->window[0])) *
-			      sqrtf(gather(c, b, stride, c->window[1]));
+	const float perfect = sqrtf(load_window(c, a, stride, c->window[0])) *
+			      sqrtf(load_window(c, b, stride, c->window[1]));
 	if (perfect == 0)
 		return false;
 	struct peak peak = {0};
 	if (small) {
 		correlate_near(c);
-		peak = highest(c, NEAR, NULL);
+		peak = highest_peak(c, NEAR, NULL);
 	}
 	if (!inside(peak, NEAR) || peak.height < SURE_CORRELATION * perfect) {
 		const int reach = (c->side - 1) / 2;
 		correlate_all(c);
-		peak = highest(c, reach, NULL);
+		peak = highest_peak(c, reach, NULL);
 		if (!inside(peak, reach) ||
-		    peak.height < LEAST_PEAK_RATIO * highest(c, reach, &peak).height)
+		    peak.height < LEAST_PEAK_RATIO * highest_peak(c, reach, &peak).height)
 			return false;
 	}
 	const int x = peak.x, z = peak.z;
-	shift[0] = summit(c, x, *at_lag(c, x - 1, z), peak.height, *at_lag(c, x + 1, z));
-	shift[1] = summit(c, z, *at_lag(c, x, z - 1), peak.height, *at_lag(c, x, z + 1));
+	shift[0] = subpixel_peak(c, x, *at_lag(c, x - 1, z), peak.height, *at_lag(c, x + 1, z));
+	shift[1] = subpixel_peak(c, z, *at_lag(c, x, z - 1), peak.height, *at_lag(c, x, z + 1));
 	return true;
 }

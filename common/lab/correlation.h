@@ -8,12 +8,9 @@
 struct correlator *correlator_create(size_t side);
 void correlator_free(struct correlator *correlator);
 
-/*
- * How far the pattern at `a` has moved in `b`, along x and z; both are corners within images whose
- * rows are `stride` apart. False if no peak stands out. `small` says that the shift is probably
- * under a pixel or two, so that those lags are tried first. LANES finite floats must follow an
- * image.
- */
+/* Measures how far the pattern at `a` has moved in `b`, in pixels along x and z. Both are corners
+ * within images whose rows are `stride` apart. Returns false if no peak stands out. With `small`,
+ * lags of up to two pixels are tried first. FLOAT_LANES finite floats must follow each image. */
 bool correlate(struct correlator *correlator, const float *a, const float *b, size_t stride,
 	       bool small, float shift[2]);
 

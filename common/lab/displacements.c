@@ -1,3 +1,4 @@
+/* Validates, fills, smooths and interpolates a field of PIV vectors. */
 #include "lab/displacements.h"
 
 #include <math.h>
@@ -10,13 +11,13 @@
 enum { AROUND = 8 };
 #define USUAL_NOISE 0.1F /* pixels */
 
-struct displacements vectors_create(size_t nx, size_t nz, double x, double z, double step)
+struct displacements displacements_create(size_t nx, size_t nz, double x, double z, double step)
 {
 	float *d = allocate(2 * nx * nz, sizeof *d);
 	return (struct displacements){{nx, nz}, {x, z}, step, {d, d + nx * nz}};
 }
 
-void vectors_free(struct displacements *field)
+void displacements_free(struct displacements *field)
 {
 	free(field->d[0]);
 }
@@ -46,7 +47,7 @@ static inline float median(float value[AROUND])
 	return (value[3] + value[4]) / 2;
 }
 
-static float oddness(const float *d, float own, const size_t at[AROUND])
+static float normalised_residual(const float *d, float own, const size_t at[AROUND])
 {
 	float value[AROUND];
 	for (int k = 0; k < AROUND; k++)
@@ -60,7 +61,7 @@ static float oddness(const float *d, float own, const size_t at[AROUND])
 size_t reject_outliers(struct displacements *field, double threshold)
 {
 	const size_t nx = field->n[0], nz = field->n[1];
-	struct displacements whole = vectors_create(nx, nz, 0, 0, 1);
+	struct displacements whole = displacements_create(nx, nz, 0, 0, 1);
 	memcpy(whole.d[0], field->d[0], 2 * nx * nz * sizeof(float));
 	replace_missing(&whole);
 	bool *absent = allocate(nx * nz, sizeof *absent);
@@ -71,8 +72,8 @@ size_t reject_outliers(struct displacements *field, double threshold)
 		for (size_t i = 0; i < nx; i++, own++) {
 			size_t at[AROUND];
 			neighbours(field, i, j, at);
-			const float x = oddness(whole.d[0], field->d[0][own], at),
-				    z = oddness(whole.d[1], field->d[1][own], at);
+			const float x = normalised_residual(whole.d[0], field->d[0][own], at),
+				    z = normalised_residual(whole.d[1], field->d[1][own], at);
 			int support = 0;
 			for (int k = 0; k < AROUND; k++)
 				support += at[k] == own ? 0 : absent[at[k]] ? -1 : 1;
@@ -82,7 +83,7 @@ size_t reject_outliers(struct displacements *field, double threshold)
 			missing++;
 		}
 	free(absent);
-	vectors_free(&whole);
+	displacements_free(&whole);
 	return missing;
 }
 
@@ -90,8 +91,8 @@ void replace_missing(struct displacements *field)
 {
 	const size_t nx = field->n[0], count = nx * field->n[1];
 	size_t *queue = allocate(count, sizeof *queue), end = 0;
-	size_t *layer =
-		allocate(count, sizeof *layer); /* 1 if measured, and 0 until it is queued */
+	/* A vector's layer is 1 if it was measured, and 0 until it is queued. */
+	size_t *layer = allocate(count, sizeof *layer);
 	for (size_t own = 0; own < count; own++)
 		if (!isnan(field->d[0][own]))
 			layer[queue[end++] = own] = 1;
@@ -118,27 +119,28 @@ void replace_missing(struct displacements *field)
 	free(queue);
 }
 
-/* (-1 4 10 4 -1) / 16 along one line. Its ends stay, and it is taken to go on straight. */
-static void smooth_line(float *line, size_t stride, size_t count, float *bend)
+/* Filters one line by (-1 4 10 4 -1) / 16, extrapolating linearly. Its two ends stay. */
+static void smooth_line(float *line, size_t stride, size_t count, float *curvature)
 {
-	bend[0] = bend[count - 1] = 0;
+	curvature[0] = curvature[count - 1] = 0;
 	for (size_t i = 1; i + 1 < count; i++)
-		bend[i] = line[(i - 1) * stride] - 2 * line[i * stride] + line[(i + 1) * stride];
+		curvature[i] =
+			line[(i - 1) * stride] - 2 * line[i * stride] + line[(i + 1) * stride];
 	for (size_t i = 1; i + 1 < count; i++)
-		line[i * stride] -= (bend[i - 1] - 2 * bend[i] + bend[i + 1]) / 16;
+		line[i * stride] -= (curvature[i - 1] - 2 * curvature[i] + curvature[i + 1]) / 16;
 }
 
-void smooth_vectors(struct displacements *field)
+void smooth_displacements(struct displacements *field)
 {
 	const size_t nx = field->n[0], nz = field->n[1];
-	float *bend = allocate(nx + nz, sizeof *bend);
+	float *curvature = allocate(nx + nz, sizeof *curvature);
 	for (int axis = 0; axis < 2; axis++) {
 		for (size_t j = 0; j < nz; j++)
-			smooth_line(field->d[axis] + j * nx, 1, nx, bend);
+			smooth_line(field->d[axis] + j * nx, 1, nx, curvature);
 		for (size_t i = 0; i < nx; i++)
-			smooth_line(field->d[axis] + i, nx, nz, bend);
+			smooth_line(field->d[axis] + i, nx, nz, curvature);
 	}
-	free(bend);
+	free(curvature);
 }
 
 VECTORISED static void interpolate_row(const struct displacements *field, int axis, double z,
@@ -149,7 +151,7 @@ VECTORISED static void interpolate_row(const struct displacements *field, int ax
 	const double row = (z - field->first[1]) / field->step;
 	const double lower = fmin(fmax(floor(row), 0), (double)field->n[1] - 2);
 	const float *below = field->d[axis] + (size_t)lower * nx, *above = below + nx;
-	const float up = (float)(row - lower), pace = (float)(step / field->step);
+	const float up = (float)(row - lower), spacing = (float)(step / field->step);
 	const double start = (first - field->first[0]) / field->step, each = field->step / step;
 	for (int k = 0, i = 0; k + 1 < (int)nx; k++) {
 		const float left = below[k] + up * (above[k] - below[k]);
@@ -158,12 +160,12 @@ VECTORISED static void interpolate_row(const struct displacements *field, int ax
 		const int past = (int)ceil((k + 1 - start) * each);
 		const int end = k + 2 < (int)nx && past < (int)count ? past : (int)count;
 		for (; i < end; i++)
-			values[i] = left + rise * (offset + pace * (float)i);
+			values[i] = left + rise * (offset + spacing * (float)i);
 	}
 }
 
-void vectors_along(const struct displacements *field, int axis, double z, double first, double step,
-		   size_t count, float *restrict values)
+void displacements_along(const struct displacements *field, int axis, double z, double first,
+			 double step, size_t count, float *restrict values)
 {
 	interpolate_row(field, axis, z, first, step, count, values);
 }

@@ -5,12 +5,12 @@
 
 struct displacements {
 	size_t n[2]; /* along x and z */
-	double first[2], step; /* the first vector's place and the spacing, in pixels */
+	double first[2], step; /* the first vector's position and the spacing, in pixels */
 	float *d[2]; /* [z][x] */
 };
 
-struct displacements vectors_create(size_t nx, size_t nz, double x, double z, double step);
-void vectors_free(struct displacements *field);
+struct displacements displacements_create(size_t nx, size_t nz, double x, double z, double step);
+void displacements_free(struct displacements *field);
 
 /*
  * The normalised median test of Westerweel and Scarano (2005): removes a vector that is further
@@ -24,13 +24,11 @@ size_t reject_outliers(struct displacements *field, double threshold);
 void replace_missing(struct displacements *field);
 
 /* Removes waves two vectors long, which further passes would amplify, and keeps long ones. */
-void smooth_vectors(struct displacements *field);
+void smooth_displacements(struct displacements *field);
 
-/*
- * One component at x = first, first + step, ... along a line of constant z: bilinear between
- * vectors, and continued straight beyond them. There must be no gaps.
- */
-void vectors_along(const struct displacements *field, int axis, double z, double first, double step,
-		   size_t count, float *values);
+/* Interpolates one component at x = first, first + step, ... along a line of constant z: bilinearly
+ * between vectors, and linearly beyond them. There must be no gaps. */
+void displacements_along(const struct displacements *field, int axis, double z, double first,
+			 double step, size_t count, float *values);
 
 #endif

@@ -14,7 +14,7 @@ struct shadow {
 struct shadow_image {
 	const float *light;
 	size_t width, height;
-	double *level; /* [height]: midway between a row's mean and its darkest pixel */
+	double *level; /* [height]: the threshold, midway between a row's mean and minimum */
 };
 
 static double *levels_of(const float *light, size_t width, size_t height)
@@ -50,7 +50,7 @@ static size_t find_shadows(const struct shadow_image *image, struct shadow *shad
 	return count;
 }
 
-/* The centroid of the dark stretch at or beside x: NAN if there is none, or if a side cuts it. */
+/* Returns the centroid of the dark run near x, or NAN if there is none or a side cuts it. */
 static double centre_near(const struct shadow_image *image, size_t row, double x)
 {
 	const float *light = image->light + row * image->width;
@@ -71,7 +71,7 @@ static double centre_near(const struct shadow_image *image, size_t row, double x
 	return moment / sum;
 }
 
-/* Whether the shadow is a line through a quarter of the rows or more. z and x are scratch. */
+/* Fits the shadow, and tells whether it is straight for a quarter of the rows. z, x are scratch. */
 static bool follow(const struct shadow_image *image, struct shadow *shadow, double *z, double *x)
 {
 	size_t count = 0;

@@ -1,3 +1,4 @@
+/* The passes of PIV with window deformation. */
 #include "lab/interrogation.h"
 
 #include <math.h>
@@ -5,14 +6,14 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/simd.h"
 #include "base/vectorised.h"
 #include "lab/correlation.h"
-#include "lab/simd.h"
 
 struct pass {
 	size_t window;
 	struct displacements field;
-	struct correlator **correlator; /* one a thread */
+	struct correlator **correlator; /* one for each thread */
 };
 
 struct interrogation {
@@ -34,8 +35,8 @@ static struct displacements window_grid(size_t width, size_t height, size_t wind
 		     name, width, height, window);
 	const size_t left = (width - window) % step / 2, bottom = (height - window) % step / 2;
 	const double half = ((double)window - 1) / 2;
-	return vectors_create((width - window) / step + 1, (height - window) / step + 1,
-			      (double)left + half, (double)bottom + half, (double)step);
+	return displacements_create((width - window) / step + 1, (height - window) / step + 1,
+				    (double)left + half, (double)bottom + half, (double)step);
 }
 
 struct interrogation *interrogation_create(size_t width, size_t height, const struct passes *passes,
@@ -53,7 +54,7 @@ struct interrogation *interrogation_create(size_t width, size_t height, const st
 			pass->correlator[t] = correlator_create(pass->window);
 	}
 	for (int k = 0; k < 2; k++)
-		work->deformed[k] = allocate(width * height + LANES, sizeof(float));
+		work->deformed[k] = allocate(width * height + FLOAT_LANES, sizeof(float));
 	return work;
 }
 
@@ -63,7 +64,7 @@ void interrogation_free(struct interrogation *work)
 		for (int t = 0; t < work->threads; t++)
 			correlator_free(pass->correlator[t]);
 		free(pass->correlator);
-		vectors_free(&pass->field);
+		displacements_free(&pass->field);
 	}
 	free(work->deformed[0]);
 	free(work->deformed[1]);
@@ -95,8 +96,8 @@ static void deform(struct interrogation *work, const struct displacements *guess
 #pragma omp for
 		for (size_t j = 0; j < work->height; j++) {
 			if (guess) {
-				vectors_along(guess, 0, (double)j, 0, 1, width, dx);
-				vectors_along(guess, 1, (double)j, 0, 1, width, dz);
+				displacements_along(guess, 0, (double)j, 0, 1, width, dx);
+				displacements_along(guess, 1, (double)j, 0, 1, width, dz);
 			}
 			for (int k = 0; k < 2; k++) {
 				displace(dx, dz, (float)k - 0.5F, (int)width, (float)j, x, z);
@@ -118,7 +119,8 @@ static void measure(const struct interrogation *work, struct pass *pass,
 		const double z = field->first[1] + (double)(j * step);
 		float *d[2] = {field->d[0] + j * nx, field->d[1] + j * nx};
 		for (int axis = 0; axis < 2 && guess; axis++)
-			vectors_along(guess, axis, z, field->first[0], field->step, nx, d[axis]);
+			displacements_along(guess, axis, z, field->first[0], field->step, nx,
+					    d[axis]);
 		size_t corner = (size_t)(z - half) * work->width + (size_t)(field->first[0] - half);
 		for (size_t i = 0; i < nx; i++, corner += step) {
 			float shift[2];
@@ -138,7 +140,7 @@ size_t interrogate(struct interrogation *work, const struct spline *a, const str
 	for (struct pass *pass = work->pass; pass < work->pass + work->passes; pass++) {
 		if (guess) {
 			replace_missing(guess);
-			smooth_vectors(guess);
+			smooth_displacements(guess);
 		}
 		deform(work, guess, (const struct spline *[]){a, b});
 		measure(work, pass, guess);

@@ -1,7 +1,5 @@
-/*
- * Displacements between two particle images, in passes. Each pass deforms both images halfway by
- * the field so far, correlates their windows, and adds what is left over.
- */
+/* Measures displacements between two particle images, in passes. Each pass deforms both images
+ * halfway by the field so far, correlates their windows, and adds the residual shift. */
 #ifndef LAB_INTERROGATION_H
 #define LAB_INTERROGATION_H
 #include "lab/displacements.h"
@@ -13,7 +11,7 @@ struct passes {
 	int count;
 	size_t window[MAX_PASSES]; /* sides, in pixels */
 	double overlap; /* the share of a window's side that its neighbour covers */
-	double threshold; /* of the median test */
+	double threshold; /* the threshold of the normalised median test */
 };
 
 /* Fails, naming `name`, unless every pass has two windows each way. */
@@ -21,7 +19,7 @@ struct interrogation *interrogation_create(size_t width, size_t height, const st
 					   const char *name);
 void interrogation_free(struct interrogation *work);
 
-/* The last pass's vectors, which interrogate() overwrites. */
+/* Returns the last pass's vectors, which interrogate() overwrites. */
 struct displacements *interrogation_result(struct interrogation *work);
 
 /* Returns how many vectors are rejected, and left as NAN. */

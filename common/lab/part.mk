@@ -10,7 +10,6 @@ libcommon_a_SOURCES += \
 	common/lab/plif_render.c \
 	common/lab/pulse_energy.c common/lab/pulse_energy.h \
 	common/lab/rays.c common/lab/rays.h \
-	common/lab/simd.h \
 	common/lab/simulated_camera.c common/lab/simulated_camera.h \
 	common/lab/spline.c common/lab/spline.h \
 	common/lab/streak_filter.c common/lab/streak_filter.h

@@ -1,3 +1,4 @@
+/* Pairs a camera's frames, measures each pair, and writes the velocities. */
 #include "lab/piv.h"
 
 #include <math.h>
@@ -33,7 +34,7 @@ void piv_note_rejected(size_t rejected, const struct flow *flow, enum outliers o
 struct timing {
 	size_t stride;
 	struct range fields;
-	double interval, delay; /* s: from field to field, and within one */
+	double interval, delay; /* in s: from one field to the next, and within a pair */
 };
 
 /* A video has no names to show that it has dropped a frame, but its times do. */
@@ -50,7 +51,7 @@ static struct timing timing_of(struct camera *camera, double delay)
 {
 	const struct images *frames = &camera->frames;
 	if (isnan(delay))
-		delay = attribute_number(&camera->stated, "delay");
+		delay = attribute_number(&camera->metadata, "delay");
 	const bool pairs = !isnan(delay) || (frames->paired && frames->count > 2);
 	if (frames->count < 2)
 		fail("%s: has one frame, but PIV needs two", frames->name);
@@ -115,20 +116,21 @@ static struct flow velocity_flow(const struct camera *camera, const struct displ
 }
 
 /* The last two frames read. Frame n is in slot n % 2, so a sequence reads each frame once. */
-struct film {
+struct frame_cache {
 	float *pixels;
 	struct spline slot[2];
 	size_t held[2];
 };
 
-static const struct spline *load_frame(struct film *film, const struct camera *camera, size_t index)
+static const struct spline *load_frame(struct frame_cache *cache, const struct camera *camera,
+				       size_t index)
 {
-	if (film->held[index % 2] != index) {
-		camera_read(camera, index, film->pixels);
-		spline_fit(&film->slot[index % 2], film->pixels);
-		film->held[index % 2] = index;
+	if (cache->held[index % 2] != index) {
+		camera_read(camera, index, cache->pixels);
+		spline_fit(&cache->slot[index % 2], cache->pixels);
+		cache->held[index % 2] = index;
 	}
-	return &film->slot[index % 2];
+	return &cache->slot[index % 2];
 }
 
 void piv_measure(struct texts names, const struct piv_options *options)
@@ -145,17 +147,17 @@ void piv_measure(struct texts names, const struct piv_options *options)
 	struct displacements *field = interrogation_result(work);
 	struct flow flow = velocity_flow(&camera, field, range_count(timing.fields));
 	struct flow_writer *writer = flow_create(camera.io.output, &flow, camera.io.compress);
-	struct film film = {camera_buffer(&camera),
-			    {spline_create(width, height), spline_create(width, height)},
-			    {SIZE_MAX, SIZE_MAX}};
+	struct frame_cache cache = {camera_buffer(&camera),
+				    {spline_create(width, height), spline_create(width, height)},
+				    {SIZE_MAX, SIZE_MAX}};
 
 	size_t all_rejected = 0;
 	struct progress progress = progress_begin("pairs", (double)flow.frames);
 	for (size_t done = 0; done < flow.frames; done++) {
 		const size_t n = (size_t)timing.fields.first + done * (size_t)timing.fields.step;
 		const size_t first = n * timing.stride;
-		const struct spline *before = load_frame(&film, &camera, first);
-		const struct spline *after = load_frame(&film, &camera, first + 1);
+		const struct spline *before = load_frame(&cache, &camera, first);
+		const struct spline *after = load_frame(&cache, &camera, first + 1);
 		if (images_identical(&camera.frames, first, first + 1))
 			fail("%s: frame %zu is identical to frame %zu, which would give no "
 			     "velocity; take the pairs before them or after them with --frames",
@@ -176,9 +178,9 @@ void piv_measure(struct texts names, const struct piv_options *options)
 	flow_finish(writer);
 	piv_note_rejected(all_rejected, &flow, options->outliers);
 
-	spline_free(&film.slot[0]);
-	spline_free(&film.slot[1]);
-	free(film.pixels);
+	spline_free(&cache.slot[0]);
+	spline_free(&cache.slot[1]);
+	free(cache.pixels);
 	flow_free(&flow);
 	interrogation_free(work);
 	camera_close(&camera);

@@ -1,3 +1,4 @@
+/* Calibrates a camera, and recovers c from its frames by inverting the model in plif.h. */
 #include "lab/plif.h"
 
 #include <gsl/gsl_fit.h>
@@ -18,7 +19,7 @@
 struct calibration {
 	struct rays rays;
 	float *inverse; /* [height][width]: 1 / fill, or 0 where the sheet does not reach */
-	double absorption; /* in a pixel's length of pure dye */
+	double absorption; /* the optical depth of one pixel of pure dye */
 	float *decay, *weight; /* [rays]: see undo_absorption */
 	struct streak_filter filter;
 	struct pulse_meter meter; /* all zero if pulses are taken as steady */
@@ -99,60 +100,61 @@ static double find_absorption(const struct camera *camera, const struct rays *ra
 	return fmax(slope, 0) / (1 - options->dilution);
 }
 
-/* A frame over the fill, with the filter's streaks gone. An unlit pixel copies the one below. */
-VECTORISED static void read_light(const struct camera *camera, const struct calibration *known,
-				  size_t index, float *light)
+/* Reads a frame, divides it by the fill, and removes streaks. Unlit pixels copy those below. */
+VECTORISED static void read_light(const struct camera *camera,
+				  const struct calibration *calibration, size_t index, float *light)
 {
 	const size_t width = camera->width;
 	camera_read(camera, index, light);
 	for (size_t i = 0; i < width; i++)
-		light[i] = known->inverse[i] > 0 ? light[i] * known->inverse[i] : 1;
+		light[i] = calibration->inverse[i] > 0 ? light[i] * calibration->inverse[i] : 1;
 	for (size_t j = 1; j < camera->height; j++) {
-		const float *inverse = known->inverse + j * width, *below = light + (j - 1) * width;
+		const float *inverse = calibration->inverse + j * width,
+			    *below = light + (j - 1) * width;
 		float *restrict row = light + j * width;
 		for (size_t i = 0; i < width; i++)
 			row[i] = row[i] * inverse[i] + below[i] * (float)(inverse[i] == 0);
 	}
-	remove_streaks(&known->rays, known->filter, light);
+	remove_streaks(&calibration->rays, calibration->filter, light);
 }
 
-static void calibrate(struct calibration *known, const struct camera *camera,
+static void calibrate(struct calibration *calibration, const struct camera *camera,
 		      const struct plif_options *options)
 {
 	float *fill = camera_mean(camera, options->fill);
 	refuse_saturated(camera, fill, options->fill.item[0]);
-	known->filter = options->filter;
-	known->inverse = inverse_of(camera, fill, options->fill.item[0]);
-	known->rays =
-		rays_create(options->parallel ? (struct fan){0}
-					      : find_fan(camera, options->grid, known->inverse),
-			    camera->width, camera->height);
-	const struct rays *rays = &known->rays;
-	known->absorption = isnan(options->absorption)
-				    ? find_absorption(camera, rays, fill, options)
-				    : options->absorption * camera->pixel;
+	calibration->filter = options->filter;
+	calibration->inverse = inverse_of(camera, fill, options->fill.item[0]);
+	calibration->rays = rays_create(
+		options->parallel ? (struct fan){0}
+				  : find_fan(camera, options->grid, calibration->inverse),
+		camera->width, camera->height);
+	const struct rays *rays = &calibration->rays;
+	calibration->absorption = isnan(options->absorption)
+					  ? find_absorption(camera, rays, fill, options)
+					  : options->absorption * camera->pixel;
 	free(fill);
-	known->decay = allocate(rays->count, sizeof(float));
-	known->weight = allocate(rays->count, sizeof(float));
+	calibration->decay = allocate(rays->count, sizeof(float));
+	calibration->weight = allocate(rays->count, sizeof(float));
 	for (size_t r = 0; r < rays->count; r++) {
-		known->decay[r] = (float)exp(-known->absorption * rays->step[r]);
-		known->weight[r] = (float)tanh(known->absorption * rays->step[r] / 2);
+		calibration->decay[r] = (float)exp(-calibration->absorption * rays->step[r]);
+		calibration->weight[r] = (float)tanh(calibration->absorption * rays->step[r] / 2);
 	}
 	if (options->base) {
 		float *first = camera_buffer(camera);
-		read_light(camera, known, 0, first);
-		known->meter = pulse_meter_create(rays, known->inverse, first,
-						  images_file(&camera->frames, 0));
+		read_light(camera, calibration, 0, first);
+		calibration->meter = pulse_meter_create(rays, calibration->inverse, first,
+							images_file(&camera->frames, 0));
 		free(first);
 	}
 }
 
-/* Takes the rays through one row, and replaces its light by what turns that light into d. */
-VECTORISED static void climb_row(const struct calibration *known, float *restrict scale,
-				 float *restrict left, float *restrict along, bool first)
+/* Advances the rays by one row, and replaces the light in `along` by the factor that gives d. */
+VECTORISED static void advance_rays(const struct calibration *calibration, float *restrict scale,
+				    float *restrict left, float *restrict along, bool first)
 {
-	const float *weight = known->weight, *decay = known->decay;
-	for (size_t r = 0, count = known->rays.count; r < count; r++) {
+	const float *weight = calibration->weight, *decay = calibration->decay;
+	for (size_t r = 0, count = calibration->rays.count; r < count; r++) {
 		const float half_step = weight[r] * scale[r] * along[r];
 		const float here = left[r] - (float)!first * half_step;
 		const float kept = here + (here > LEAST_LIGHT ? 0 : NAN); /* a hole from here on */
@@ -174,34 +176,35 @@ VECTORISED static void light_to_c(float *restrict row, const float *factor, cons
  * tanh(mu ds / 2), which makes it exact in pure dye. The factor that turns light into d is formed
  * along the rays and mapped back; the pixels themselves are not resampled, and so not blurred.
  */
-static enum pulse_source undo_absorption(const struct calibration *known, float *light)
+static enum pulse_source undo_absorption(const struct calibration *calibration, float *light)
 {
-	const struct rays *rays = &known->rays;
+	const struct rays *rays = &calibration->rays;
 	const size_t count = rays->count, width = rays->width;
 	float *scale = allocate(3 * count + width, sizeof *scale); /* exp(-mu s) / gamma */
 	float *left = scale + count; /* the share of the pulse that is not yet absorbed */
 	float *along = left + count, *factor = along + count;
-	const enum pulse_source source =
-		known->meter.rays ? measure_pulse(&known->meter, light, scale) : PULSE_EACH_RAY;
+	const enum pulse_source source = calibration->meter.rays
+						 ? measure_pulse(&calibration->meter, light, scale)
+						 : PULSE_EACH_RAY;
 	for (size_t r = 0; r < count; r++) {
-		const float energy = known->meter.rays ? scale[r] : 1;
+		const float energy = calibration->meter.rays ? scale[r] : 1;
 		scale[r] = energy > LEAST_LIGHT ? 1 / energy : NAN;
 		left[r] = 1;
 	}
 	for (size_t j = 0; j < rays->height; j++) {
 		row_to_rays(rays, j, light + j * width, along);
-		climb_row(known, scale, left, along, j == 0);
+		advance_rays(calibration, scale, left, along, j == 0);
 		row_to_pixels(rays, j, along, NAN, factor);
-		light_to_c(light + j * width, factor, known->inverse + j * width, width);
+		light_to_c(light + j * width, factor, calibration->inverse + j * width, width);
 	}
 	free(scale);
 	return source;
 }
 
-static void record_calibration(const struct calibration *known, struct flow *flow)
+static void record_calibration(const struct calibration *calibration, struct flow *flow)
 {
-	const double pixel = flow->cell[AXIS_X], absorption = known->absorption / pixel;
-	const struct fan fan = known->rays.fan;
+	const double pixel = flow->cell[AXIS_X], absorption = calibration->absorption / pixel;
+	const struct fan fan = calibration->rays.fan;
 	attribute_set_number(&flow->attributes, "absorption", absorption);
 	note("pure dye absorbs %.4g per m, and lets %.0f%% of the light cross the frame",
 	     absorption, 100 * exp(-absorption * flow_length(flow, AXIS_Z)));
@@ -213,7 +216,7 @@ static void record_calibration(const struct calibration *known, struct flow *flo
 	note("the rays come from x = %.4g m, z = %.4g m", source[0], source[1]);
 }
 
-static void recover_frames(const struct camera *camera, const struct calibration *known,
+static void recover_frames(const struct camera *camera, const struct calibration *calibration,
 			   struct range frames, double interval, struct flow_writer *writer)
 {
 	const size_t count = range_count(frames);
@@ -226,9 +229,9 @@ static void recover_frames(const struct camera *camera, const struct calibration
 		for (size_t n = 0; n < count; n++) {
 			const size_t index = (size_t)frames.first + n * (size_t)frames.step;
 			frame.time = camera_time(camera, index, interval);
-			read_light(camera, known, index, frame.field[FIELD_C]);
+			read_light(camera, calibration, index, frame.field[FIELD_C]);
 			const enum pulse_source source =
-				undo_absorption(known, frame.field[FIELD_C]);
+				undo_absorption(calibration, frame.field[FIELD_C]);
 #pragma omp ordered
 			{
 				sources[source]++;
@@ -245,7 +248,7 @@ static void recover_frames(const struct camera *camera, const struct calibration
 		     count - sources[PULSE_EACH_RAY], sources[PULSE_ASSUMED]);
 }
 
-static void ask_for_calibration(struct camera *camera, struct plif_options *options)
+static void require_calibration(struct camera *camera, struct plif_options *options)
 {
 	if (options->grid.count && options->parallel)
 		usage_error("give either --grid or --parallel, not both");
@@ -285,29 +288,29 @@ void plif_recover(struct texts names, const struct plif_options *given)
 						 "--frames", name, "frames");
 	images_refuse_gaps(&camera.frames, 0, 1, frames);
 	const double interval = camera_interval(&camera, camera.frames.count > 1);
-	ask_for_calibration(&camera, &options);
+	require_calibration(&camera, &options);
 	camera_prepare(&camera, &options.camera);
 	images_note_gamma(&camera.frames);
-	struct calibration known = {0};
-	calibrate(&known, &camera, &options);
-	if (known.filter.levels)
-		require_memory(3.0 * omp_get_max_threads() * sizeof(float) * known.rays.count *
-				       camera.height,
+	struct calibration calibration = {0};
+	calibrate(&calibration, &camera, &options);
+	if (calibration.filter.levels)
+		require_memory(3.0 * omp_get_max_threads() * sizeof(float) *
+				       calibration.rays.count * camera.height,
 			       "the streak filter");
 
 	struct flow flow = camera_flow(&camera);
 	flow.has[FIELD_C] = true;
 	flow.frames = range_count(frames);
-	record_calibration(&known, &flow);
+	record_calibration(&calibration, &flow);
 	struct flow_writer *writer = flow_create(camera.io.output, &flow, camera.io.compress);
-	recover_frames(&camera, &known, frames, interval, writer);
+	recover_frames(&camera, &calibration, frames, interval, writer);
 	flow_finish(writer);
 
 	flow_free(&flow);
-	pulse_meter_free(&known.meter);
-	rays_free(&known.rays);
-	free(known.inverse);
-	free(known.decay);
-	free(known.weight);
+	pulse_meter_free(&calibration.meter);
+	rays_free(&calibration.rays);
+	free(calibration.inverse);
+	free(calibration.decay);
+	free(calibration.weight);
 	camera_close(&camera);
 }

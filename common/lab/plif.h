@@ -1,7 +1,7 @@
 /*
  * Planar laser-induced fluorescence. The lower fluid is dyed, so c = 1 - d for a share d of dye.
- *With s the distance along a ray, R the fixed lighting, gamma the pulse's energy and mu the
- *absorption,
+ * With s the distance along a ray, R the fixed lighting, gamma the pulse's energy and mu the
+ * absorption,
  *
  *	I = I_background + gamma R d exp(-mu int d ds)
  *
@@ -19,7 +19,7 @@ struct plif_options {
 	double dilution; /* d in the weak fill, or NAN */
 	double absorption; /* mu in 1/m, or NAN to find it from the fills */
 	bool parallel; /* the rays are vertical, and there is no grid */
-	bool base; /* measure pulses and streaks there */
+	bool base; /* measure pulses and streaks in the pure fluid at the base */
 	struct streak_filter filter;
 };
 
@@ -28,9 +28,9 @@ void plif_recover(struct texts names, const struct plif_options *given);
 struct sheet_options {
 	double absorption; /* 1/m, or NAN for an optical depth of 0.8 */
 	double dilution;
-	double distance; /* of the source below the frame, in frame heights */
-	double streaks; /* the share of light that the darkest takes */
-	double jitter; /* RMS of the pulses' energy */
+	double distance; /* from the source up to the frame, in frame heights */
+	double streaks; /* the fraction of light that the darkest streak takes */
+	double jitter; /* the RMS relative variation of the pulses' energy */
 };
 
 /* Writes frames.tif, background.tif, fill.tif, weak-fill.tif and grid.tif in the folder. */

@@ -20,7 +20,7 @@ struct streak {
 };
 
 struct tank {
-	struct simulated_camera scene;
+	struct simulated_camera camera;
 	struct sheet_options sheet;
 	const char *folder;
 	struct rays rays;
@@ -30,14 +30,14 @@ struct tank {
 	float *image; /* d, and then the light that it gives */
 };
 
-static void scratch_base(struct tank *tank)
+static void add_streaks(struct tank *tank)
 {
-	gsl_rng *random = tank->scene.random;
-	tank->streaks = tank->scene.width / PIXELS_A_STREAK;
+	gsl_rng *random = tank->camera.random;
+	tank->streaks = tank->camera.width / PIXELS_A_STREAK;
 	tank->streak = allocate(tank->streaks + 1, sizeof *tank->streak);
 	for (size_t k = 0; k < tank->streaks; k++) {
 		struct streak *streak = &tank->streak[k];
-		streak->entry = gsl_ran_flat(random, 0, (double)tank->scene.width);
+		streak->entry = gsl_ran_flat(random, 0, (double)tank->camera.width);
 		streak->width = gsl_ran_flat(random, 1, 3);
 		streak->depth = gsl_ran_flat(random, 0.25, 1) * tank->sheet.streaks;
 		streak->late = k % 3 == 0;
@@ -46,11 +46,11 @@ static void scratch_base(struct tank *tank)
 
 enum shot { SHOT_FILL, SHOT_GRID, SHOT_RUN };
 
-/* One pulse of a Gaussian beam, through the streaks and perhaps the grid. */
-static void fire(struct tank *tank, enum shot shot)
+/* Fills tank->beam with one pulse of a Gaussian beam, through the streaks and perhaps the grid. */
+static void emit_pulse(struct tank *tank, enum shot shot)
 {
 	const struct rays *rays = &tank->rays;
-	gsl_rng *random = tank->scene.random;
+	gsl_rng *random = tank->camera.random;
 	const double energy = exp(gsl_ran_gaussian(random, tank->sheet.jitter));
 	const double width = (double)rays->width, pitch = width / GRID_BARS;
 	for (size_t r = 0; r < rays->count; r++) {
@@ -72,13 +72,13 @@ static void fire(struct tank *tank, enum shot shot)
 }
 
 /* Turns the dye in tank->image into light, and records it. The sheet dims as it widens. */
-static void photograph(struct tank *tank, enum shot shot, struct stack_writer *stack)
+static void render_frame(struct tank *tank, enum shot shot, struct stack_writer *stack)
 {
 	const struct rays *rays = &tank->rays;
-	const float half = (float)(tank->sheet.absorption * tank->scene.pixel / 2);
+	const float half = (float)(tank->sheet.absorption * tank->camera.pixel / 2);
 	float *depth = allocate(2 * rays->count + rays->width, sizeof *depth);
 	float *along = depth + rays->count, *light = along + rays->count;
-	fire(tank, shot);
+	emit_pulse(tank, shot);
 	for (size_t j = 0; j < rays->height; j++) {
 		float *row = tank->image + j * rays->width;
 		const float widening = (float)(1 + rays->fan.spread * (double)j);
@@ -93,13 +93,13 @@ static void photograph(struct tank *tank, enum shot shot, struct stack_writer *s
 			row[i] *= light[i];
 	}
 	free(depth);
-	simulated_camera_expose(&tank->scene, tank->image, stack);
+	simulated_camera_expose(&tank->camera, tank->image, stack);
 }
 
 static struct stack_writer *begin_stack(const struct tank *tank, const char *name, size_t count)
 {
 	char *path = format_text("%s/%s", tank->folder, name);
-	struct stack_writer *stack = simulated_camera_stack(&tank->scene, path, count);
+	struct stack_writer *stack = simulated_camera_stack(&tank->camera, path, count);
 	free(path);
 	return stack;
 }
@@ -110,31 +110,31 @@ static struct stack_writer *render_uniform(struct tank *tank, const char *name, 
 	const size_t count = shot == SHOT_GRID ? 1 : CALIBRATION_FRAMES;
 	struct stack_writer *stack = begin_stack(tank, name, count);
 	for (size_t n = 0; n < count; n++) {
-		for (size_t i = 0; i < tank->scene.width * tank->scene.height; i++)
+		for (size_t i = 0; i < tank->camera.width * tank->camera.height; i++)
 			tank->image[i] = (float)dye;
-		photograph(tank, shot, stack);
+		render_frame(tank, shot, stack);
 	}
 	return stack;
 }
 
-static void pour_dye(struct tank *tank, struct spline *spline)
+static void sample_dye(struct tank *tank, struct spline *spline)
 {
-	const struct simulated_camera *scene = &tank->scene;
-	const float *c = scene->frame.field[FIELD_C], magnify = (float)scene->options.magnify;
-	for (size_t i = 0; i < flow_cells(scene->flow); i++)
+	const struct simulated_camera *camera = &tank->camera;
+	const float *c = camera->frame.field[FIELD_C], magnify = (float)camera->options.magnify;
+	for (size_t i = 0; i < flow_cells(camera->flow); i++)
 		if (fabsf(c[i] - 0.5F) > 0.6F)
 			fail("%s: c reaches %g in frame %zu, but dye can show only 0 to 1",
-			     scene->flow->name, c[i], scene->frame.index);
+			     camera->flow->name, c[i], camera->frame.index);
 	spline_fit(spline, c);
-	float *x = allocate(2 * scene->width, sizeof *x), *z = x + scene->width;
-	for (size_t j = 0; j < scene->height; j++) {
-		float *row = tank->image + j * scene->width;
-		for (size_t i = 0; i < scene->width; i++) {
+	float *x = allocate(2 * camera->width, sizeof *x), *z = x + camera->width;
+	for (size_t j = 0; j < camera->height; j++) {
+		float *row = tank->image + j * camera->width;
+		for (size_t i = 0; i < camera->width; i++) {
 			x[i] = ((float)i + 0.5F) / magnify - 0.5F;
 			z[i] = ((float)j + 0.5F) / magnify - 0.5F;
 		}
-		spline_sample(spline, x, z, scene->width, row);
-		for (size_t i = 0; i < scene->width; i++)
+		spline_sample(spline, x, z, camera->width, row);
+		for (size_t i = 0; i < camera->width; i++)
 			row[i] = row[i] < 0 ? 1 : row[i] < 1 ? 1 - row[i] : 0;
 	}
 	free(x);
@@ -142,14 +142,14 @@ static void pour_dye(struct tank *tank, struct spline *spline)
 
 static struct stack_writer *render_run(struct tank *tank)
 {
-	const struct flow *flow = tank->scene.flow;
+	const struct flow *flow = tank->camera.flow;
 	struct stack_writer *stack = begin_stack(tank, "frames.tif", flow->frames);
 	struct spline spline = spline_create(flow->n[AXIS_X], flow->n[AXIS_Z]);
 	struct progress progress = progress_begin("frames", (double)flow->frames);
 	for (size_t n = 0; n < flow->frames; n++) {
-		flow_read_at(tank->scene.reader, n, &tank->scene.frame);
-		pour_dye(tank, &spline);
-		photograph(tank, SHOT_RUN, stack);
+		flow_read_at(tank->camera.reader, n, &tank->camera.frame);
+		sample_dye(tank, &spline);
+		render_frame(tank, SHOT_RUN, stack);
 		progress_update(&progress, (double)n + 1, NULL);
 	}
 	progress_end(&progress);
@@ -157,23 +157,23 @@ static struct stack_writer *render_run(struct tank *tank)
 	return stack;
 }
 
-void plif_render(struct texts flow, const char *folder, struct simulated_camera_options camera,
+void plif_render(struct texts flow, const char *folder, struct simulated_camera_options options,
 		 struct sheet_options sheet)
 {
-	struct tank tank = {simulated_camera_open(flow, READ_C_ONLY, camera), sheet,
+	struct tank tank = {simulated_camera_open(flow, READ_C_ONLY, options), sheet,
 			    .folder = folder};
-	const size_t width = tank.scene.width, height = tank.scene.height;
+	const size_t width = tank.camera.width, height = tank.camera.height;
 	if (mkdir(folder, 0777) && errno != EEXIST)
 		fail("%s: %s", folder, strerror(errno));
 	if (isnan(sheet.absorption))
-		tank.sheet.absorption = 0.8 / flow_length(tank.scene.flow, AXIS_Z);
-	attribute_set_number(&tank.scene.statements, "dilution", sheet.dilution);
+		tank.sheet.absorption = 0.8 / flow_length(tank.camera.flow, AXIS_Z);
+	attribute_set_number(&tank.camera.metadata, "dilution", sheet.dilution);
 	const double spread = 1 / (sheet.distance * (double)height);
-	const double source_x = gsl_ran_flat(tank.scene.random, 0.3, 0.7) * (double)(width - 1);
+	const double source_x = gsl_ran_flat(tank.camera.random, 0.3, 0.7) * (double)(width - 1);
 	tank.rays = rays_create((struct fan){-source_x * spread, spread}, width, height);
 	tank.beam = allocate(tank.rays.count, sizeof(float));
 	tank.image = allocate(width * height, sizeof(float));
-	scratch_base(&tank);
+	add_streaks(&tank);
 
 	/* None takes its name until all are whole, and frames.tif is the last, for Make. */
 	struct stack_writer *stack[5];
@@ -189,5 +189,5 @@ void plif_render(struct texts flow, const char *folder, struct simulated_camera_
 	free(tank.beam);
 	free(tank.streak);
 	rays_free(&tank.rays);
-	simulated_camera_close(&tank.scene);
+	simulated_camera_close(&tank.camera);
 }

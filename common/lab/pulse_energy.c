@@ -1,3 +1,4 @@
+/* Measures each laser pulse's energy along each ray, from the pure fluid at the frame's base. */
 #include "lab/pulse_energy.h"
 
 #include <gsl/gsl_sort_float.h>
@@ -15,21 +16,21 @@ enum { BLOCKS = 32, LEAST_PURE_BLOCKS = 4 };
 #define PLATEAU 0.015F /* how far below the brightest rays the pure ones may lie */
 #define PURE_DEVIATIONS 5.0F
 
-/* The frame's lower half, along the rays. */
-struct survey {
+/* Sums along the rays over the frame's lower half, in blocks of rows. */
+struct base_sums {
 	float *sum; /* [blocks][rays]: from the base through that block, while the ray is in view */
-	int *depth; /* [rays]: pure blocks */
+	int *depth; /* [rays]: the number of pure blocks above the base */
 };
 
-static float mean_through(const struct pulse_meter *meter, struct survey survey, size_t blocks,
+static float mean_through(const struct pulse_meter *meter, struct base_sums base, size_t blocks,
 			  size_t ray)
 {
 	const int rows = (int)(blocks * meter->block_rows), in_view = meter->rays->rows[ray];
-	return survey.sum[(blocks - 1) * meter->rays->count + ray] /
+	return base.sum[(blocks - 1) * meter->rays->count + ray] /
 	       (float)(rows < in_view ? rows : in_view);
 }
 
-/* The factor for meter->noise, from the median change between neighbouring rows. */
+/* Estimates the factor for meter->noise from the median change between neighbouring rows. */
 static float noise_factor(const struct pulse_meter *meter, const float *light)
 {
 	const struct rays *rays = meter->rays;
@@ -56,11 +57,8 @@ VECTORISED static void add_in_view(const struct rays *rays, int row, const float
 		sum[r] += along[r] * (float)(row < rays->rows[r]);
 }
 
-/*
- * Whether a ray's mean in block k is that of the blocks below, but for noise and a small share.
- * Where the energy changes from ray to ray, as in a streak, a ray may also have strayed by half a
- * ray.
- */
+/* Tells whether a ray's mean in block k equals that of the blocks below, within noise and a small
+ * tolerance. In a streak, the ray's position may also be off by half a ray. */
 static bool stays_pure(const struct pulse_meter *meter, const float *below, size_t k, size_t ray,
 		       float mean, float noise)
 {
@@ -72,55 +70,55 @@ static bool stays_pure(const struct pulse_meter *meter, const float *below, size
 	       PURE_TOLERANCE * below[ray] + PURE_DEVIATIONS * spread + stray / 2;
 }
 
-static struct survey examine_base(const struct pulse_meter *meter, const float *light)
+static struct base_sums examine_base(const struct pulse_meter *meter, const float *light)
 {
 	const struct rays *rays = meter->rays;
 	const size_t count = rays->count, rows = meter->block_rows;
-	const struct survey survey = {allocate(meter->blocks * count, sizeof(float)),
-				      allocate(count, sizeof(int))};
+	const struct base_sums base = {allocate(meter->blocks * count, sizeof(float)),
+				       allocate(count, sizeof(int))};
 	const float noise = noise_factor(meter, light) / sqrtf((float)rows);
 	float *along = allocate(2 * count, sizeof *along), *below = along + count;
 	for (size_t k = 0; k < meter->blocks; k++) {
-		float *sum = survey.sum + k * count;
+		float *sum = base.sum + k * count;
 		for (size_t j = k * rows; j < (k + 1) * rows; j++) {
 			row_to_rays(rays, j, light + j * rays->width, along);
 			add_in_view(rays, (int)j, along, sum);
 		}
 		for (size_t r = 0; r < count && k; r++)
-			below[r] = mean_through(meter, survey, k, r);
+			below[r] = mean_through(meter, base, k, r);
 		for (size_t r = 0; r < count; r++) {
 			const bool tested = k && (size_t)rays->rows[r] >= (k + 1) * rows;
-			survey.depth[r] += survey.depth[r] == (int)k &&
-					   (!tested || stays_pure(meter, below, k, r,
-								  sum[r] / (float)rows, noise));
+			base.depth[r] += base.depth[r] == (int)k &&
+					 (!tested || stays_pure(meter, below, k, r,
+								sum[r] / (float)rows, noise));
 			sum[r] += k ? sum[r - count] : 0;
 		}
 	}
 	free(along);
-	return survey;
+	return base;
 }
 
-/* The depth that all rays have, but for the one in a hundred that dust or a bad pixel may spoil. */
-static size_t common_depth(const struct pulse_meter *meter, struct survey survey)
+/* Returns the pure depth of 99% of the rays, in blocks. Dust or bad pixels may spoil the rest. */
+static size_t common_depth(const struct pulse_meter *meter, struct base_sums base)
 {
 	size_t ending[BLOCKS + 1] = {0}, depth = 0;
 	for (size_t r = 0; r < meter->rays->count; r++)
-		ending[survey.depth[r]]++;
+		ending[base.depth[r]]++;
 	for (size_t ended = 0; (ended += ending[depth]) <= meter->rays->count / 100;)
 		depth++;
 	return depth;
 }
 
 /* Evenly mixed fluid is constant along a ray too, but dimmer: so only the brightest rays count. */
-static enum pulse_source scale_pattern(const struct pulse_meter *meter, struct survey survey,
+static enum pulse_source scale_pattern(const struct pulse_meter *meter, struct base_sums base,
 				       float *energy)
 {
 	const size_t count = meter->rays->count;
 	size_t even = 0;
 	for (size_t r = 0; r < count; r++)
-		if (survey.depth[r] >= LEAST_PURE_BLOCKS && meter->pattern[r] > 0 &&
+		if (base.depth[r] >= LEAST_PURE_BLOCKS && meter->pattern[r] > 0 &&
 		    (size_t)meter->rays->rows[r] >= LEAST_PURE_BLOCKS * meter->block_rows)
-			energy[even++] = mean_through(meter, survey, LEAST_PURE_BLOCKS / 2, r) /
+			energy[even++] = mean_through(meter, base, LEAST_PURE_BLOCKS / 2, r) /
 					 meter->pattern[r];
 	gsl_sort_float(energy, 1, even);
 	size_t dim = 0;
@@ -135,16 +133,16 @@ static enum pulse_source scale_pattern(const struct pulse_meter *meter, struct s
 
 enum pulse_source measure_pulse(const struct pulse_meter *meter, const float *light, float *energy)
 {
-	const struct survey survey = examine_base(meter, light);
-	const size_t depth = common_depth(meter, survey);
+	const struct base_sums base = examine_base(meter, light);
+	const size_t depth = common_depth(meter, base);
 	enum pulse_source source = PULSE_EACH_RAY;
 	if (depth < LEAST_PURE_BLOCKS)
-		source = scale_pattern(meter, survey, energy);
+		source = scale_pattern(meter, base, energy);
 	else /* the top two blocks may hold the layer's faint edge */
 		for (size_t r = 0; r < meter->rays->count; r++)
-			energy[r] = mean_through(meter, survey, depth - 2, r);
-	free(survey.sum);
-	free(survey.depth);
+			energy[r] = mean_through(meter, base, depth - 2, r);
+	free(base.sum);
+	free(base.depth);
 	return source;
 }
 
@@ -159,8 +157,8 @@ struct pulse_meter pulse_meter_create(const struct rays *rays, const float *inve
 	for (size_t k = 0; k < meter.blocks; k++) {
 		float *noise = meter.noise + k * count;
 		row_to_rays(rays, k * rows, inverse + k * rows * rays->width, noise);
-		for (size_t r = 0; r < count;
-		     r++) /* shot noise; any change is allowed in the dark */
+		/* This is shot noise. In the dark, any change is allowed. */
+		for (size_t r = 0; r < count; r++)
 			noise[r] = noise[r] > 0 ? sqrtf(noise[r]) : 1e9F;
 	}
 

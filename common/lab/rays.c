@@ -1,3 +1,4 @@
+/* Resamples rows between pixels and the rays of a light sheet. */
 #include "lab/rays.h"
 
 #include <math.h>
@@ -43,7 +44,7 @@ VECTORISED static void resample(const float *restrict from, int from_count, floa
 }
 
 /* In this row, ray r is at x = first + r apart. */
-static void place_rays(const struct rays *rays, size_t row, double *first, double *apart)
+static void locate_rays(const struct rays *rays, size_t row, double *first, double *apart)
 {
 	*first = rays->fan.tilt * (double)row;
 	*apart = rays->spacing * (1 + rays->fan.spread * (double)row);
@@ -52,7 +53,7 @@ static void place_rays(const struct rays *rays, size_t row, double *first, doubl
 void row_to_rays(const struct rays *rays, size_t row, const float *pixels, float *along)
 {
 	double first = 0, apart = 0;
-	place_rays(rays, row, &first, &apart);
+	locate_rays(rays, row, &first, &apart);
 	resample(pixels, (int)rays->width, (float)first, (float)apart, along, (int)rays->count);
 }
 
@@ -60,7 +61,7 @@ void row_to_pixels(const struct rays *rays, size_t row, const float *along, floa
 		   float *pixels)
 {
 	double first = 0, apart = 0;
-	place_rays(rays, row, &first, &apart);
+	locate_rays(rays, row, &first, &apart);
 	resample(along, (int)rays->count, (float)(-first / apart), (float)(1 / apart), pixels,
 		 (int)rays->width);
 	const double last = first + apart * (double)(rays->count - 1);

@@ -1,4 +1,4 @@
-/* A plane of a flow before a simulated camera. All that is made from it says "simulated". */
+/* A simulated camera that views one plane of a flow. All of its output says "simulated". */
 #ifndef LAB_SIMULATED_CAMERA_H
 #define LAB_SIMULATED_CAMERA_H
 #include <gsl/gsl_rng.h>
@@ -9,8 +9,8 @@
 struct simulated_camera_options {
 	struct io_options io;
 	long seed;
-	int magnify; /* pixels along a cell */
-	double noise; /* RMS, over the signal, in the brightest light */
+	int magnify; /* pixels along a cell's side */
+	double noise; /* RMS noise divided by the signal, in the brightest light */
 };
 
 struct simulated_camera {
@@ -19,22 +19,22 @@ struct simulated_camera {
 	const struct flow *flow;
 	struct frame frame;
 	size_t width, height; /* pixels */
-	double pixel; /* m */
+	double pixel; /* a pixel's side, in m */
 	gsl_rng *random;
-	struct attributes statements; /* for struct camera */
+	struct attributes metadata; /* written to each stack, for camera_open() to read */
 };
 
 /* `request` is for flow_open. The flow must be one plane of square cells. */
 struct simulated_camera simulated_camera_open(struct texts names, unsigned request,
 					      struct simulated_camera_options options);
-void simulated_camera_close(struct simulated_camera *scene);
+void simulated_camera_close(struct simulated_camera *camera);
 
-/* A stack of `count` frames, whose description holds the statements. */
-struct stack_writer *simulated_camera_stack(const struct simulated_camera *scene, const char *name,
+/* Begins a stack of `count` frames, whose description holds the metadata. */
+struct stack_writer *simulated_camera_stack(const struct simulated_camera *camera, const char *name,
 					    size_t count);
 
-/* Records light, from 0 to about 1, with a dark level, shot noise and read noise. Overwrites it. */
-void simulated_camera_expose(struct simulated_camera *scene, float *light,
+/* Adds a dark level, shot noise and read noise to light from 0 to 1, in place, and writes it. */
+void simulated_camera_expose(struct simulated_camera *camera, float *light,
 			     struct stack_writer *stack);
 
 #endif

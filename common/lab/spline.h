@@ -13,7 +13,7 @@ void spline_free(struct spline *spline);
 
 void spline_fit(struct spline *spline, const float *pixels);
 
-/* The values at `count` points. One that lies beyond the image is taken at its edge. */
+/* Interpolates at `count` points. One that lies beyond the image is taken at its edge. */
 void spline_sample(const struct spline *spline, const float *x, const float *z, size_t count,
 		   float *values);
 

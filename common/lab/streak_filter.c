@@ -1,3 +1,4 @@
+/* The wavelet-Fourier streak filter that streak_filter.h describes. */
 #include "lab/streak_filter.h"
 
 #include <gsl/gsl_wavelet.h>
@@ -10,19 +11,19 @@
 enum { TAPS = 8 };
 
 /* Every filter here runs down the columns, so that it works on whole rows at a time. */
-struct sheet {
+struct matrix {
 	size_t rows, columns;
 	float *value;
 };
 
-static struct sheet blank(size_t rows, size_t columns)
+static struct matrix zeros(size_t rows, size_t columns)
 {
-	return (struct sheet){rows, columns, allocate(rows * columns, sizeof(float))};
+	return (struct matrix){rows, columns, allocate(rows * columns, sizeof(float))};
 }
 
-static float *row_of(struct sheet sheet, size_t row)
+static float *row_of(struct matrix matrix, size_t row)
 {
-	return sheet.value + row * sheet.columns;
+	return matrix.value + row * matrix.columns;
 }
 
 VECTORISED static void add_row(float *restrict to, double weight, const float *from, size_t count)
@@ -32,10 +33,10 @@ VECTORISED static void add_row(float *restrict to, double weight, const float *f
 }
 
 /* Frees the original. */
-static struct sheet transposed(struct sheet from)
+static struct matrix transposed(struct matrix from)
 {
 	const size_t tile = 16;
-	const struct sheet to = blank(from.columns, from.rows);
+	const struct matrix to = zeros(from.columns, from.rows);
 	for (size_t first = 0; first < from.rows; first += tile)
 		for (size_t i = 0; i < from.columns; i++)
 			for (size_t j = first; j < first + tile && j < from.rows; j++)
@@ -51,10 +52,10 @@ static size_t mirrored(long index, size_t count)
 	return (size_t)index;
 }
 
-/* Keeps every coefficient that touches the sheet, so that synthesise() is the exact inverse. */
-static struct sheet analyse(struct sheet fine, const double *tap)
+/* Keeps every coefficient that touches the matrix, so that synthesise() is the exact inverse. */
+static struct matrix analyse(struct matrix fine, const double *tap)
 {
-	const struct sheet band = blank((fine.rows + TAPS - 1) / 2, fine.columns);
+	const struct matrix band = zeros((fine.rows + TAPS - 1) / 2, fine.columns);
 	for (size_t m = 0; m < band.rows; m++)
 		for (long k = 0; k < TAPS; k++)
 			add_row(row_of(band, m), tap[k],
@@ -64,7 +65,7 @@ static struct sheet analyse(struct sheet fine, const double *tap)
 }
 
 /* Adds the band's share to `fine`, and frees the band. */
-static void synthesise(struct sheet band, const double *tap, struct sheet fine)
+static void synthesise(struct matrix band, const double *tap, struct matrix fine)
 {
 	for (size_t j = 0; j < fine.rows; j++)
 		for (size_t k = j % 2; k < TAPS; k += 2)
@@ -73,10 +74,10 @@ static void synthesise(struct sheet band, const double *tap, struct sheet fine)
 	free(band.value);
 }
 
-/* What the filter takes from a band, which it frees. Mirrored, its cosine m is mode m / 2. */
-static struct sheet slow_part(struct sheet band, double sigma)
+/* Returns what the filter removes from a band, and frees it. Cosine m is Fourier mode m / 2. */
+static struct matrix slow_part(struct matrix band, double sigma)
 {
-	const struct sheet slow = blank(band.rows, band.columns);
+	const struct matrix slow = zeros(band.rows, band.columns);
 	for (size_t m = 0; m < band.rows && (double)m <= 8 * sigma; m++) {
 		const double mode = (double)m / 2, phase = M_PI * (double)m / (double)band.rows;
 		const double share =
@@ -94,25 +95,23 @@ static struct sheet slow_part(struct sheet band, double sigma)
 	return slow;
 }
 
-/*
- * The streaks in a sheet whose columns are rays; frees the sheet. The transform is linear, so the
- * bands that the filter leaves alone are never formed.
- */
+/* Returns the streaks in a matrix whose columns are rays, and frees it. The transform is linear, so
+ * the bands that the filter leaves alone are never formed. */
 // NOLINTNEXTLINE(misc-no-recursion): once a level
-static struct sheet streaks_in(struct sheet sheet, const gsl_wavelet *wavelet, int levels,
-			       double sigma)
+static struct matrix streaks_in(struct matrix matrix, const gsl_wavelet *wavelet, int levels,
+				double sigma)
 {
 	const double *low = wavelet->h1, *high = wavelet->g1;
-	const struct sheet across = transposed(analyse(sheet, low));
-	free(sheet.value);
-	const struct sheet found = blank(across.rows, across.columns);
+	const struct matrix across = transposed(analyse(matrix, low));
+	free(matrix.value);
+	const struct matrix found = zeros(across.rows, across.columns);
 	synthesise(transposed(slow_part(transposed(analyse(across, high)), sigma)), high, found);
 	if (levels > 1)
 		synthesise(transposed(streaks_in(transposed(analyse(across, low)), wavelet,
 						 levels - 1, sigma)),
 			   low, found);
 	free(across.value);
-	const struct sheet streaks = blank(sheet.rows, sheet.columns);
+	const struct matrix streaks = zeros(matrix.rows, matrix.columns);
 	synthesise(transposed(found), low, streaks);
 	return streaks;
 }
@@ -122,23 +121,23 @@ void remove_streaks(const struct rays *rays, struct streak_filter filter, float 
 	if (!filter.levels)
 		return;
 	const float floor = (float)filter.floor;
-	struct sheet sheet = blank(rays->height, rays->count);
-	for (size_t j = 0; j < sheet.rows; j++) {
-		float *row = row_of(sheet, j);
+	struct matrix matrix = zeros(rays->height, rays->count);
+	for (size_t j = 0; j < matrix.rows; j++) {
+		float *row = row_of(matrix, j);
 		row_to_rays(rays, j, light + j * rays->width, row);
-		for (size_t r = 0; r < sheet.columns; r++)
+		for (size_t r = 0; r < matrix.columns; r++)
 			row[r] = logf(floor + (row[r] > -floor / 2 ? row[r] : -floor / 2));
 	}
 	gsl_wavelet *wavelet = gsl_wavelet_alloc(gsl_wavelet_daubechies, TAPS);
-	sheet = streaks_in(sheet, wavelet, filter.levels, filter.sigma);
+	matrix = streaks_in(matrix, wavelet, filter.levels, filter.sigma);
 	gsl_wavelet_free(wavelet);
 
 	float *streak = allocate(rays->width, sizeof *streak);
-	for (size_t j = 0; j < sheet.rows; j++, light += rays->width) {
-		row_to_pixels(rays, j, row_of(sheet, j), 0, streak);
+	for (size_t j = 0; j < matrix.rows; j++, light += rays->width) {
+		row_to_pixels(rays, j, row_of(matrix, j), 0, streak);
 		for (size_t i = 0; i < rays->width; i++)
 			light[i] = (light[i] + floor) * expf(-streak[i]) - floor;
 	}
 	free(streak);
-	free(sheet.value);
+	free(matrix.value);
 }

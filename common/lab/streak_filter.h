@@ -8,11 +8,11 @@
 #include "lab/rays.h"
 
 struct streak_filter {
-	int levels; /* 0 for none; streaks up to about 2^levels pixels wide go */
+	int levels; /* 0 turns it off; streaks up to about 2^levels pixels wide are removed */
 	double sigma, floor;
 };
 
-/* In place, on [height][width] pixels. Only the correction is resampled, so nothing is blurred. */
+/* Filters [height][width] pixels in place. Only the correction is resampled, so nothing blurs. */
 void remove_streaks(const struct rays *rays, struct streak_filter filter, float *light);
 
 #endif

@@ -1,3 +1,4 @@
+/* Keeps an arena's allocations sorted by offset, and gives out the first gap that fits. */
 #include "nn/arena.h"
 
 #include <assert.h>

@@ -1,3 +1,4 @@
+/* The forward and backward passes of attention in time and in space. */
 #include "nn/attention.h"
 
 /* Returns the view of the tensor's gradient that corresponds to `part` of its data. */

@@ -1,3 +1,4 @@
+/* Plans the buckets of the learned weights, and each rank's shard of them. */
 #include "nn/buckets.h"
 
 #include <stdlib.h>

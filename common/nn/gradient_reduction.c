@@ -1,3 +1,4 @@
+/* Starts each bucket's reduce-scatter from a hook in the backward pass. */
 #include "nn/gradient_reduction.h"
 
 #include "base/error.h"

@@ -1,3 +1,4 @@
+/* The forward and backward passes of GELU, layer norm and the baselines' other layers. */
 #include "nn/image_layers.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Gathers a task's convolution kernel from the stored one, and scatters its gradient back. */
 #include "nn/kernel_selection.h"
 
 #include <stdlib.h>

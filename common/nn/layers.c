@@ -1,3 +1,4 @@
+/* The forward and backward passes of linear layers with LoRA, RMS norm and residual adds. */
 #include "nn/layers.h"
 
 struct linear_saved {

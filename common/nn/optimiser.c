@@ -1,3 +1,4 @@
+/* An optimiser step: clip the gradient, update this rank's shards, and gather the weights. */
 #include "nn/optimiser.h"
 
 #include <math.h>

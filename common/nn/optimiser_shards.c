@@ -1,3 +1,4 @@
+/* Moves slices of the master weights and the moments between the host and the ranks' shards. */
 #include "nn/optimiser_shards.h"
 
 #include <stdlib.h>

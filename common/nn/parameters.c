@@ -1,3 +1,4 @@
+/* Lays out, allocates, initialises and loads a model's parameters. */
 #include "nn/parameters.h"
 
 #include <gsl/gsl_randist.h>

@@ -1,3 +1,4 @@
+/* The FNO's truncated DFTs, its mixing of modes, and the TFNO's Tucker factors. */
 #include "nn/spectral.h"
 
 #include <complex.h>

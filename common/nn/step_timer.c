@@ -1,3 +1,4 @@
+/* Times steps by the wall clock, leaving out the first few. */
 #include "nn/step_timer.h"
 
 #include "base/error.h"

@@ -1,3 +1,4 @@
+/* The dry run, tensors' memory, the backward pass and activation checkpointing. */
 #include "nn/tape.h"
 
 #include <assert.h>

@@ -1,3 +1,4 @@
+/* Chooses an axis's range and ticks, and places its label. */
 #include "plot/axis.h"
 
 #include <stdlib.h>
@@ -98,7 +99,7 @@ static double room_for(const struct ticks *ticks, bool horizontal)
 	return horizontal ? fmax(ticks->widest + 14, 38) : 34;
 }
 
-/* Steps of 1, 2 or 5 times a power of ten: the least that leaves room. */
+/* Uses the smallest step of 1, 2 or 5 times a power of ten that leaves room for the numbers. */
 static struct ticks even_ticks(const struct axis *axis, double length, bool horizontal)
 {
 	double span = axis->high - axis->low, decade = pow(10, floor(log10(span / 10)));
@@ -115,7 +116,7 @@ static struct ticks even_ticks(const struct axis *axis, double length, bool hori
 	return ticks;
 }
 
-/* Powers of ten; over a short span, also 2 and 5 times each. */
+/* Ticks mark powers of ten and, over a short span, also 2 and 5 times each. */
 static struct ticks log_ticks(const struct axis *axis, double length, bool horizontal)
 {
 	double decades = log10(axis->high / axis->low), pitch = length / decades;
@@ -171,18 +172,18 @@ double further_room(const char *label, double length)
 
 void label_below(const struct gnuplot *gnuplot, struct page_box panel, const char *label)
 {
-	struct spot spot = {panel.left + panel.width / 2,
-			    panel.top + panel.height + ROOM_BELOW - LINE / 2};
-	gnuplot_paragraph(gnuplot, spot, label_length(panel.width), "center", label);
+	struct page_point position = {panel.left + panel.width / 2,
+				      panel.top + panel.height + ROOM_BELOW - LINE / 2};
+	gnuplot_paragraph(gnuplot, position, label_length(panel.width), "center", label);
 }
 
 void label_beside(const struct gnuplot *gnuplot, struct page_box panel, double room,
 		  const char *label)
 {
-	struct spot spot = {panel.left - room + LINE / 2, panel.top + panel.height / 2};
+	struct page_point position = {panel.left - room + LINE / 2, panel.top + panel.height / 2};
 	for (char *line = NULL; (line = take_line(&label, label_length(panel.height)));
-	     spot.x += LINE) {
-		gnuplot_label(gnuplot, spot, "center rotate by 90", line);
+	     position.x += LINE) {
+		gnuplot_label(gnuplot, position, "center rotate by 90", line);
 		free(line);
 	}
 }

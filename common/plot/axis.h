@@ -15,9 +15,9 @@ struct axis {
 #define EMPTY_AXIS(label_) ((struct axis){.label = (label_), .low = INFINITY, .high = -INFINITY})
 
 bool axis_can_show(const struct axis *axis, double value);
-void axis_include(struct axis *axis, double value); /* if it can */
+void axis_include(struct axis *axis, double value); /* ignores a value that it cannot show */
 
-/* Widens it by this share at each end, but not across 0; and gives a single value some room. */
+/* Widens the axis by this share at each end, but not across 0. A single value gets some room. */
 void axis_pad(struct axis *axis, double share);
 
 /* Takes the finite ends of what `option` asked for. */
@@ -32,10 +32,10 @@ struct ticks {
 		double value;
 		char text[32]; /* empty for a minor one */
 	} tick[64];
-	double widest; /* text, in points */
+	double widest; /* the width of the longest text, in points */
 };
 
-/* Round values whose texts have room along an axis of this length. */
+/* Chooses round values whose texts have room along an axis of this length, in points. */
 struct ticks axis_ticks(const struct axis *axis, double length, bool horizontal);
 
 /* Sets gnuplot's axis "x", "y" or "cb". */
@@ -46,7 +46,7 @@ void axis_send(const struct gnuplot *gnuplot, const char *name, const struct axi
 #define ROOM_BELOW 50.0
 double room_beside(const struct ticks *ticks);
 
-/* A label may overhang its axis a little, and then takes further lines. */
+/* Returns the room for a label's further lines, if it is much longer than its axis. */
 double further_room(const char *label, double length);
 void label_below(const struct gnuplot *gnuplot, struct page_box panel, const char *label);
 void label_beside(const struct gnuplot *gnuplot, struct page_box panel, double room,

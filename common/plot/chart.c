@@ -1,3 +1,4 @@
+/* Lays out a chart's panels and key, and sends its curves to gnuplot. */
 #include "plot/chart.h"
 
 #include <stdlib.h>
@@ -7,10 +8,10 @@
 #include "plot/reference_lines.h"
 #include "plot/text_size.h"
 
-/* Points. */
+/* These lengths are in points. */
 #define PANEL 360.0
 #define GUTTER 24.0
-#define SAMPLE 34.0 /* of a line, in the key */
+#define SAMPLE 34.0 /* the length of a sample line in the key */
 #define WIDEST_CATEGORY 260.0
 
 void panel_add_trace(struct panel *panel, struct trace trace)
@@ -38,10 +39,10 @@ void chart_add_entry(struct chart *chart, struct key_entry entry)
 			return;
 		}
 	chart->key = reallocate(chart->key, chart->entries + 1, sizeof *chart->key);
-	size_t place = chart->entries++;
-	for (; place && chart->key[place - 1].rank > entry.rank; place--)
-		chart->key[place] = chart->key[place - 1];
-	chart->key[place] = entry;
+	size_t position = chart->entries++;
+	for (; position && chart->key[position - 1].group > entry.group; position--)
+		chart->key[position] = chart->key[position - 1];
+	chart->key[position] = entry;
 }
 
 struct style {
@@ -58,7 +59,7 @@ static struct style line_style(struct pen pen)
 	return style;
 }
 
-/* Discs, squares, triangles and diamonds. */
+/* The markers are discs, squares, triangles and diamonds. */
 static struct style marker_style(const struct gnuplot *gnuplot, struct pen pen)
 {
 	static const int types[] = {7, 5, 9, 13, 11};
@@ -70,32 +71,32 @@ static struct style marker_style(const struct gnuplot *gnuplot, struct pen pen)
 	return style;
 }
 
-/* The key has a band of its own, where it can hide no curve. Returns its height; draws it if it
- * can. */
+/* Returns the key's height, and draws it unless `gnuplot` is NULL. It has a band of its own. */
 static double set_key(const struct chart *chart, const struct gnuplot *gnuplot,
 		      struct page_box band)
 {
-	struct spot at = {0, LINE / 2};
+	struct page_point at = {0, LINE / 2};
 	double lines = 0;
 	for (struct key_entry *entry = chart->key; entry < chart->key + chart->entries; entry++) {
 		double room = band.width - SAMPLE - 6, width = SAMPLE + 6 + text_width(entry->text);
 		if (at.x > 0 && at.x + width > band.width)
-			at = (struct spot){0, at.y + lines * LINE};
+			at = (struct page_point){0, at.y + lines * LINE};
 		lines = fmax(count_lines(entry->text, room), 1);
 		double x = band.left + at.x, y = band.top + at.y;
 		at.x += width + 18;
 		if (!gnuplot)
 			continue;
 		if (entry->pen.dash)
-			gnuplot_line(gnuplot, (struct spot){x, y}, (struct spot){x + SAMPLE, y},
+			gnuplot_line(gnuplot, (struct page_point){x, y},
+				     (struct page_point){x + SAMPLE, y},
 				     line_style(entry->pen).text);
 		if (entry->pen.marker) {
 			char *style =
 				format_text("point %s", marker_style(gnuplot, entry->pen).text);
-			gnuplot_label(gnuplot, (struct spot){x + SAMPLE / 2, y}, style, "");
+			gnuplot_label(gnuplot, (struct page_point){x + SAMPLE / 2, y}, style, "");
 			free(style);
 		}
-		gnuplot_paragraph(gnuplot, (struct spot){x + SAMPLE + 6, y}, room, "left",
+		gnuplot_paragraph(gnuplot, (struct page_point){x + SAMPLE + 6, y}, room, "left",
 				  entry->text);
 	}
 	return chart->entries ? at.y + (lines - 0.5) * LINE + 6 : 0;
@@ -115,7 +116,7 @@ static void send_spread(FILE *script, const struct panel *panel, const struct po
 		within(&panel->axis[1], at[1]));
 }
 
-/* An outline for each line: out along one side, and back along the other. */
+/* Sends an outline for each line's error band: out along one side, and back along the other. */
 static void send_band(FILE *script, const struct panel *panel, const struct trace *trace)
 {
 	for (size_t first = 0, end = 0; first < trace->count; first = end) {
@@ -219,9 +220,11 @@ static void name_categories(const struct chart *chart, const struct gnuplot *gnu
 	for (size_t i = 0; i < chart->categories; i++) {
 		double y = box.top + box.height * (1 - axis_fraction(axis, -(double)i));
 		double lines = count_lines(chart->category[i], WIDEST_CATEGORY);
-		gnuplot_line(gnuplot, (struct spot){box.left - 4, y},
-			     (struct spot){box.left + box.width, y}, "back linecolor '#dddddd'");
-		gnuplot_paragraph(gnuplot, (struct spot){box.left - 10, y - (lines - 1) * LINE / 2},
+		gnuplot_line(gnuplot, (struct page_point){box.left - 4, y},
+			     (struct page_point){box.left + box.width, y},
+			     "back linecolor '#dddddd'");
+		gnuplot_paragraph(gnuplot,
+				  (struct page_point){box.left - 10, y - (lines - 1) * LINE / 2},
 				  WIDEST_CATEGORY, "right", chart->category[i]);
 	}
 }
@@ -243,7 +246,7 @@ static void draw_panel(const struct chart *chart, const struct gnuplot *gnuplot,
 			     panel->axis[1].label);
 	if (panel->heading)
 		gnuplot_label(gnuplot,
-			      (struct spot){box.left + box.width / 2, box.top - LINE / 2 - 2},
+			      (struct page_point){box.left + box.width / 2, box.top - LINE / 2 - 2},
 			      "center", panel->heading);
 	if (isfinite(chart->figure->tables.shade[0]))
 		draw_stripe(gnuplot, panel, !panel->values, chart->figure->tables.shade, 0xf0f0f0);
@@ -270,7 +273,7 @@ static void free_chart(struct chart *chart)
 	free(chart->category);
 }
 
-/* A panel's size, and as its left and top the room that any panel needs there. */
+/* Returns a panel's size, with the room that any panel needs there as `left` and `top`. */
 static struct page_box measure_panels(const struct chart *chart, size_t across)
 {
 	double width = chart->figure->panel_size ? chart->figure->panel_size

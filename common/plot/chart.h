@@ -9,7 +9,7 @@
 
 struct point {
 	double at[2], spread[2]; /* across and up the page; a spread is 0 if unknown */
-	bool starts; /* a new line */
+	bool starts; /* a new line starts here */
 };
 
 struct pen {
@@ -27,8 +27,8 @@ struct trace {
 
 struct panel {
 	struct axis axis[2];
-	int values; /* the axis that holds them: 1, or 0 if the panel is upright */
-	char *label; /* of that axis */
+	int values; /* the index of the axis with the values: 1, or 0 if the panel is upright */
+	char *label; /* the label of that axis */
 	char *heading; /* may be NULL */
 	enum guide guide;
 	size_t traces;
@@ -38,12 +38,12 @@ struct panel {
 struct key_entry {
 	char *text;
 	struct pen pen;
-	enum { KEY_SERIES, KEY_COLUMN, KEY_GUIDE } rank; /* their order in the key */
+	enum { KEY_SERIES, KEY_COLUMN, KEY_GUIDE } group; /* their order in the key */
 };
 
 struct chart {
 	const struct figure *figure;
-	size_t panels, across; /* 0 across for a pleasing number */
+	size_t panels, across; /* panels in all, and in a row; 0 across chooses a number */
 	struct panel *panel;
 	size_t entries;
 	struct key_entry *key;

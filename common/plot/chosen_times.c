@@ -1,3 +1,4 @@
+/* Lists, thins and searches the times of a flow's frames or a table's rows. */
 #include "plot/chosen_times.h"
 
 #include <gsl/gsl_sort_double.h>
@@ -5,7 +6,7 @@
 
 #include "base/error.h"
 
-struct chosen_times moments_among(const double *column, size_t rows)
+struct chosen_times distinct_times(const double *column, size_t rows)
 {
 	struct chosen_times all = {.time = allocate(rows, sizeof *all.time)};
 	size_t count = 0;
@@ -19,7 +20,7 @@ struct chosen_times moments_among(const double *column, size_t rows)
 	return all;
 }
 
-struct chosen_times moments_spread(struct chosen_times all, size_t count)
+struct chosen_times spread_times(struct chosen_times all, size_t count)
 {
 	struct chosen_times some = {.count = all.count < count ? all.count : count};
 	some.time = allocate(some.count, sizeof *some.time);
@@ -29,7 +30,7 @@ struct chosen_times moments_spread(struct chosen_times all, size_t count)
 	return some;
 }
 
-bool moments_find(struct chosen_times all, double time, size_t *position)
+bool find_nearest_time(struct chosen_times all, double time, size_t *position)
 {
 	if (!all.count)
 		return false;
@@ -47,7 +48,7 @@ bool moments_find(struct chosen_times all, double time, size_t *position)
 	return time >= times[0] - reach && time <= times[last] + reach;
 }
 
-int moments_decimals(struct chosen_times all)
+int time_decimals(struct chosen_times all)
 {
 	double step = all.count > 1 ? all.time[1] - all.time[0] : 0.1;
 	return (int)fmin(fmax(ceil(-log10(step) + 0.5), 0), 12);

@@ -1,4 +1,4 @@
-/* Which moments of a record to show, and which frame of another record belongs with each. */
+/* Which times a figure shows, and which frame of each file belongs with each. */
 #ifndef PLOT_CHOSEN_TIMES_H
 #define PLOT_CHOSEN_TIMES_H
 #include <stdbool.h>
@@ -9,16 +9,16 @@ struct chosen_times {
 	double *time; /* ascending, except as the user lists them */
 };
 
-/* The distinct finite values of a column, in order; for free(). */
-struct chosen_times moments_among(const double *column, size_t rows);
+/* Returns the distinct finite values of a column, in order. The caller frees `time`. */
+struct chosen_times distinct_times(const double *column, size_t rows);
 
-/* At most `count` of them, evenly spread and ending with the last; for free(). */
-struct chosen_times moments_spread(struct chosen_times all, size_t count);
+/* Returns at most `count` times, evenly spread and ending with the last. The caller frees them. */
+struct chosen_times spread_times(struct chosen_times all, size_t count);
 
-/* The position of the nearest. False if the record misses that time by over half a step. */
-bool moments_find(struct chosen_times all, double time, size_t *position);
+/* Finds the nearest time's position. Returns false if `time` is over half a step out of range. */
+bool find_nearest_time(struct chosen_times all, double time, size_t *position);
 
-/* Enough to tell frames apart, and the same for each, so an animation's heading holds still. */
-int moments_decimals(struct chosen_times all);
+/* Returns enough decimals to tell frames apart. All get as many, so a heading holds still. */
+int time_decimals(struct chosen_times all);
 
 #endif

@@ -1,3 +1,4 @@
+/* Chooses a table's columns, and groups and labels them for panels. */
 #include "plot/columns.h"
 
 #include <fnmatch.h>
@@ -20,7 +21,7 @@ struct group split_group(const struct table *table, char *joined)
 	return group;
 }
 
-/* Tells equal columns from one column alone, or one with companions such as its reference. */
+/* Peers share a panel as equals, unlike a column with companions such as its reference. */
 static bool are_peers(const struct group *group)
 {
 	return group->count > 1 && !companion_name(group->column[1]);
@@ -56,7 +57,7 @@ const char *group_role(const struct kind *kind, const struct group *group, size_
 	return group->count == 1 ? NULL : role ? role : group->column[i];
 }
 
-/* One with some numbers is not: its texts are faults, to be reported. */
+/* A column with any numbers is not text: its texts are faults, to be reported. */
 static bool is_text(const struct table *table, const struct stored_column *column)
 {
 	for (size_t row = 0; row < table->rows; row++)

@@ -6,14 +6,14 @@
 
 enum { MOST_COLUMNS = 12, MOST_JOINED = 5 };
 
-/* The user's choice, or else the kind's, or else the table's first column and the rest of its
- * numbers. */
+/* These return the user's choice, or else the kind's, or else the table's first column and the rest
+ * of its numbers. */
 const char *choose_against(const struct table_choices *choices, const struct kind *kind,
 			   const struct table *table);
 char *choose_columns(const struct table_choices *choices, const struct kind *kind,
-		     const struct table *table, const char *against); /* for free() */
+		     const struct table *table, const char *against); /* the caller frees it */
 
-/* Whether `against` holds names to be listed, and no scale. */
+/* Tells whether the column `against` holds names to be listed, rather than numbers. */
 bool is_categorical(const struct table_choices *choices, const struct kind *kind,
 		    const struct table *table, const char *against);
 
@@ -26,9 +26,9 @@ struct group {
 /* Splits in place at each +, unless that is part of a column's name. */
 struct group split_group(const struct table *table, char *joined);
 
-char *group_label(const struct kind *kind, const struct group *group); /* for free() */
+char *group_label(const struct kind *kind, const struct group *group); /* the caller frees it */
 
-/* A column's name in the key; NULL if it is alone. */
+/* Returns a column's name in the key, or NULL if it is alone in its panel. */
 const char *group_role(const struct kind *kind, const struct group *group, size_t i);
 
 #endif

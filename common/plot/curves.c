@@ -14,7 +14,7 @@
 #include "plot/series.h"
 #include "plot/space_time_maps.h"
 
-enum { USUAL_MOMENTS = 5, SPARSE = 12 };
+enum { USUAL_TIMES = 5, SPARSE = 12 };
 
 /* Okabe and Ito's colours, for colour-blind readers; dashes and markers serve in grey too. */
 static const unsigned colours[] = {0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7,
@@ -26,31 +26,31 @@ struct plan {
 	const struct kind *kind;
 	const char *against;
 	struct row_sets sets;
-	struct chosen_times moments; /* none if each set shows its own last, or every row */
+	struct chosen_times times; /* empty if each set shows its last frame or all rows */
 	bool joined; /* some panel has several columns, which dashes then tell apart */
-	size_t roles; /* the names of those columns in the key */
+	size_t roles; /* the number of those columns' names in the key */
 	char *role[MOST_COLUMNS * MOST_JOINED];
 	struct chart chart;
 };
 
-static bool granted(enum wish wish, bool usual)
+static bool is_on(enum tristate choice, bool usual)
 {
-	return wish == WISH_NONE ? usual : wish == WISH_YES;
+	return choice == TRISTATE_AUTO ? usual : choice == TRISTATE_ON;
 }
 
-static char *moment_name(const struct row_set *set, double moment)
+static char *time_label(const struct row_set *set, double time)
 {
-	return set->in_seconds ? format_text("t = %.*f s", moments_decimals(set->moments), moment)
-			       : format_text("frame %.0f", moment);
+	return set->in_seconds ? format_text("t = %.*f s", time_decimals(set->times), time)
+			       : format_text("frame %.0f", time);
 }
 
-static double last_moment(const struct row_set *set)
+static double last_time(const struct row_set *set)
 {
-	return set->moments.count ? set->moments.time[set->moments.count - 1] : (double)NAN;
+	return set->times.count ? set->times.time[set->times.count - 1] : (double)NAN;
 }
 
 /* Frames are numbered within each file, so only times can pair them unasked. */
-static void choose_moments(struct plan *plan)
+static void choose_times(struct plan *plan)
 {
 	const struct figure *figure = plan->figure;
 	const struct row_set *first = plan->sets.set;
@@ -58,49 +58,49 @@ static void choose_moments(struct plan *plan)
 		fail("%s: --times needs a table with a curve for each time; --frames or --x-range "
 		     "may serve",
 		     first->table->name);
-	if (figure->count && !first->moments.count)
+	if (figure->count && !first->times.count)
 		usage_error("--count does not apply to %s, which has no curve for each frame",
 			    first->table->name);
 	for (size_t i = 0; i < figure->times; i++) {
 		bool found = false;
 		for (size_t k = 0, position = 0; k < plan->sets.count; k++)
-			found |= moments_find(first[k].moments, figure->time[i], &position);
+			found |= find_nearest_time(first[k].times, figure->time[i], &position);
 		if (!found)
 			fail("--times: no table has a frame at %g; %s ends at %g", figure->time[i],
-			     first->table->name, last_moment(first));
+			     first->table->name, last_time(first));
 	}
 	struct chosen_times all =
-		figure->times ? (struct chosen_times){figure->times, figure->time} : first->moments;
+		figure->times ? (struct chosen_times){figure->times, figure->time} : first->times;
 	bool several = plan->sets.count > 1;
 	if (!figure->times && !figure->count && several && (!first->in_seconds || all.count < 2))
 		return;
 	for (size_t i = 1, position = 0; !figure->times && i < plan->sets.count; i++)
-		if (moments_find(first->moments, last_moment(first + i), &position) &&
+		if (find_nearest_time(first->times, last_time(first + i), &position) &&
 		    position < all.count)
 			all.count = position + 1;
 	size_t usual = figure->times ? all.count
-		       : several     ? (size_t)plan->kind->moments
-				     : USUAL_MOMENTS;
-	plan->moments = moments_spread(all, figure->count ? (size_t)figure->count : usual);
+		       : several     ? (size_t)plan->kind->compared_times
+				     : USUAL_TIMES;
+	plan->times = spread_times(all, figure->count ? (size_t)figure->count : usual);
 }
 
-/* Where each set shows its own last frame, that is said once if they agree, or else in the key. */
-static char *name_last_moments(struct plan *plan)
+/* Returns one heading if all sets end at the same time, or else adds each time to the key. */
+static char *label_last_times(struct plan *plan)
 {
 	struct row_set *first = plan->sets.set, *end = first + plan->sets.count;
 	bool agree = true;
 	for (struct row_set *set = first; set < end; set++)
-		agree &= last_moment(set) == last_moment(first);
+		agree &= last_time(set) == last_time(first);
 	for (struct row_set *set = first; !agree && set < end; set++) {
-		if (set->moments.count < 2)
+		if (set->times.count < 2)
 			continue;
-		char *when = moment_name(set, last_moment(set)),
+		char *when = time_label(set, last_time(set)),
 		     *label = format_text("%s, %s", set->label, when);
 		free(when);
 		free(set->label);
 		set->label = label;
 	}
-	return agree ? moment_name(first, last_moment(first)) : NULL;
+	return agree ? time_label(first, last_time(first)) : NULL;
 }
 
 static size_t role_number(struct plan *plan, const char *name)
@@ -113,7 +113,7 @@ static size_t role_number(struct plan *plan, const char *name)
 	return role;
 }
 
-/* Points are joined by a thin line only where they are one function of their place. */
+/* Points are joined by a thin line only if they ascend along the horizontal axis. */
 static struct pen choose_pen(const struct plan *plan, const struct trace *trace, size_t set,
 			     size_t role)
 {
@@ -146,12 +146,12 @@ static void turn_upright(const struct plan *plan, struct trace *trace, size_t se
 
 struct curve {
 	size_t set;
-	const char *column, *role; /* the latter is its name in the key, if it shares a panel */
-	double moment; /* NAN for the set's last, or for all its rows */
-	double age; /* from 0 to 1 where a panel shows several moments, or else NAN */
+	const char *column, *role; /* `role` is its name in the key, if it shares a panel */
+	double time; /* NAN for the set's last, or for all its rows */
+	double age; /* from 0 to 1 where a panel shows several times, or else NAN */
 };
 
-static void enter_in_key(struct plan *plan, struct curve curve, struct pen pen, double moment)
+static void enter_in_key(struct plan *plan, struct curve curve, struct pen pen, double time)
 {
 	const struct row_set *set = &plan->sets.set[curve.set];
 	bool several = plan->sets.count > 1;
@@ -161,7 +161,7 @@ static void enter_in_key(struct plan *plan, struct curve curve, struct pen pen, 
 			    plan->joined && pen.marker ? 1 : pen.marker, pen.width};
 	if (!isnan(curve.age))
 		chart_add_entry(&plan->chart,
-				(struct key_entry){moment_name(set, moment), plain, KEY_SERIES});
+				(struct key_entry){time_label(set, time), plain, KEY_SERIES});
 	else if ((several || (plan->figure->labels.count && !plan->joined)) && !is_category)
 		chart_add_entry(&plan->chart, (struct key_entry){format_text("%s", set->label),
 								 plain, KEY_SERIES});
@@ -174,13 +174,13 @@ static void enter_in_key(struct plan *plan, struct curve curve, struct pen pen, 
 static bool add_curve(struct plan *plan, struct panel *panel, struct curve curve)
 {
 	const struct row_set *set = &plan->sets.set[curve.set];
-	struct request request = {plan->kind, plan->against, curve.column, last_moment(set),
+	struct request request = {plan->kind, plan->against, curve.column, last_time(set),
 				  plan->choices->mean};
 	size_t position = 0;
-	if (!isnan(curve.moment) && set->moments.count) {
-		if (!moments_find(set->moments, curve.moment, &position))
+	if (!isnan(curve.time) && set->times.count) {
+		if (!find_nearest_time(set->times, curve.time, &position))
 			return false;
-		request.moment = set->moments.time[position];
+		request.time = set->times.time[position];
 	}
 	if (!plan->choices->columns && !table_find(set->table, curve.column))
 		return false;
@@ -189,7 +189,7 @@ static bool add_curve(struct plan *plan, struct panel *panel, struct curve curve
 		free(trace.point);
 		return false;
 	}
-	trace.bars = plan->chart.categories || granted(plan->choices->points, plan->kind->points);
+	trace.bars = plan->chart.categories || is_on(plan->choices->points, plan->kind->points);
 	trace.pen =
 		choose_pen(plan, &trace, curve.set, curve.role ? role_number(plan, curve.role) : 0);
 	if (!isnan(curve.age))
@@ -197,45 +197,45 @@ static bool add_curve(struct plan *plan, struct panel *panel, struct curve curve
 				   palette_shade(PALETTE_SEQUENTIAL, 0.85 * (1 - curve.age));
 	if (!panel->values)
 		turn_upright(plan, &trace, curve.set);
-	enter_in_key(plan, curve, trace.pen, request.moment);
+	enter_in_key(plan, curve, trace.pen, request.time);
 	panel_add_trace(panel, trace);
 	plan->sets.set[curve.set].drawn = true;
 	return true;
 }
 
-/* A lone set shows all the moments; otherwise, only `moment`. */
+/* A lone set shows all the chosen times. Several sets each show only curve.time. */
 static void add_column(struct plan *plan, struct panel *panel, struct curve curve)
 {
-	bool all_moments = plan->sets.count == 1 && plan->moments.count;
-	size_t curves = all_moments ? plan->moments.count : plan->sets.count, drawn = 0;
+	bool all_times = plan->sets.count == 1 && plan->times.count;
+	size_t curves = all_times ? plan->times.count : plan->sets.count, drawn = 0;
 	for (size_t i = 0; i < curves; i++) {
-		curve.set = all_moments ? 0 : i;
-		curve.moment = all_moments ? plan->moments.time[i] : curve.moment;
-		curve.age = !all_moments ? (double)NAN
+		curve.set = all_times ? 0 : i;
+		curve.time = all_times ? plan->times.time[i] : curve.time;
+		curve.age = !all_times   ? (double)NAN
 			    : curves > 1 ? (double)i / (double)(curves - 1)
 					 : 0.6;
 		drawn += add_curve(plan, panel, curve);
 	}
-	if (!drawn && plan->choices->columns && (all_moments || plan->moments.count < 2))
+	if (!drawn && plan->choices->columns && (all_times || plan->times.count < 2))
 		fail("%s: column %s has no %svalues to draw", plan->sets.set->table->name,
 		     curve.column, panel->axis[0].log || panel->axis[1].log ? "positive " : "");
 }
 
 static void finish_axes(struct plan *plan, struct panel *panel)
 {
-	struct axis *values = &panel->axis[panel->values], *places = &panel->axis[!panel->values];
+	struct axis *values = &panel->axis[panel->values], *abscissa = &panel->axis[!panel->values];
 	bool points = panel->trace->bars;
 	guide_make_room(&plan->chart, panel);
 	axis_include(values, 0);
 	axis_pad(values, 0.05);
-	axis_pad(places, points ? 0.05 : 0);
-	if (points && places->low == 0)
-		places->low = -places->high / 21;
+	axis_pad(abscissa, points ? 0.05 : 0);
+	if (points && abscissa->low == 0)
+		abscissa->low = -abscissa->high / 21;
 	if (plan->chart.categories)
-		*places = (struct axis){
+		*abscissa = (struct axis){
 			.label = "", .low = 0.3 - (double)plan->chart.categories, .high = 0.7};
 	else
-		axis_override(places, plan->figure->x_range, "--x-range");
+		axis_override(abscissa, plan->figure->x_range, "--x-range");
 	axis_override(values, plan->figure->range, "--range");
 }
 
@@ -250,21 +250,21 @@ static struct panel empty_panel(const struct plan *plan, const struct group *gro
 						       (own_axis && !choices->columns)
 					       ? kind->guide
 					       : GUIDE_NONE};
-	if (is_growth_coefficient(*group->column) && granted(choices->bands, true))
+	if (is_growth_coefficient(*group->column) && is_on(choices->bands, true))
 		panel.guide = GUIDE_ALPHA;
 	panel.label =
 		choices->y_label ? format_text("%s", choices->y_label) : group_label(kind, group);
-	struct axis *values = &panel.axis[panel.values], *places = &panel.axis[!panel.values];
+	struct axis *values = &panel.axis[panel.values], *abscissa = &panel.axis[!panel.values];
 	*values = EMPTY_AXIS(panel.label);
-	*places =
+	*abscissa =
 		EMPTY_AXIS(choices->x_label ? choices->x_label : column_label(kind, plan->against));
-	values->log = granted(choices->log, kind->log);
-	places->log = !plan->chart.categories && granted(choices->log_x, kind->log_x);
+	values->log = is_on(choices->log, kind->log);
+	abscissa->log = !plan->chart.categories && is_on(choices->log_x, kind->log_x);
 	return panel;
 }
 
-/* Unless it would be empty. */
-static void add_panel(struct plan *plan, const struct group *group, double moment,
+/* Adds a panel, unless it would be empty. */
+static void add_panel(struct plan *plan, const struct group *group, double time,
 		      const char *heading)
 {
 	struct panel panel = empty_panel(plan, group);
@@ -272,7 +272,7 @@ static void add_panel(struct plan *plan, const struct group *group, double momen
 		add_column(plan, &panel,
 			   (struct curve){.column = group->column[i],
 					  .role = group_role(plan->kind, group, i),
-					  .moment = moment});
+					  .time = time});
 	if (!panel.traces) {
 		free(panel.label);
 		return;
@@ -282,7 +282,7 @@ static void add_panel(struct plan *plan, const struct group *group, double momen
 	chart_add_panel(&plan->chart, panel);
 }
 
-/* Gives the panels from `first` on one scale for their values, or else for their places. */
+/* Gives the panels from `first` on one scale for their values, or else for the other axis. */
 static void share_scale(struct chart *chart, size_t first, bool values)
 {
 	for (size_t i = first; i < chart->panels; i++)
@@ -296,7 +296,7 @@ static void share_scale(struct chart *chart, size_t first, bool values)
 static void add_panels(struct plan *plan, const char *columns, const char *heading)
 {
 	char *list = format_text("%s", columns), *rest = list;
-	bool by_moment = plan->sets.count > 1 && plan->moments.count;
+	bool by_time = plan->sets.count > 1 && plan->times.count;
 	size_t before = plan->chart.panels;
 	for (size_t given = 0; rest; given++) {
 		if (given == MOST_COLUMNS)
@@ -305,19 +305,19 @@ static void add_panels(struct plan *plan, const char *columns, const char *headi
 		size_t first = plan->chart.panels;
 		if (!plan->choices->columns && !strcasecmp(*group.column, plan->against))
 			continue;
-		for (size_t i = 0; i < (by_moment ? plan->moments.count : 1); i++) {
-			char *when = by_moment ? moment_name(plan->sets.set, plan->moments.time[i])
-					       : NULL;
-			add_panel(plan, &group, when ? plan->moments.time[i] : (double)NAN,
+		for (size_t i = 0; i < (by_time ? plan->times.count : 1); i++) {
+			char *when =
+				by_time ? time_label(plan->sets.set, plan->times.time[i]) : NULL;
+			add_panel(plan, &group, when ? plan->times.time[i] : (double)NAN,
 				  when ? when : heading);
 			free(when);
 		}
 		share_scale(&plan->chart, first, true);
 	}
 	share_scale(&plan->chart, before, false);
-	if (by_moment && plan->moments.count > 1 && plan->moments.count <= USUAL_MOMENTS)
-		plan->chart.across = plan->moments.count < plan->chart.panels ? plan->moments.count
-									      : plan->chart.panels;
+	if (by_time && plan->times.count > 1 && plan->times.count <= USUAL_TIMES)
+		plan->chart.across = plan->times.count < plan->chart.panels ? plan->times.count
+									    : plan->chart.panels;
 	free(list);
 }
 
@@ -342,8 +342,8 @@ static void plan_chart(struct plan *plan, const struct table *tables)
 	plan->sets = sort_rows(plan->figure, kind, tables);
 	if (is_categorical(choices, kind, tables, plan->against))
 		list_categories(&plan->chart, plan->sets, plan->against);
-	choose_moments(plan);
-	char *heading = kind->moments && !plan->moments.count ? name_last_moments(plan) : NULL;
+	choose_times(plan);
+	char *heading = kind->compared_times && !plan->times.count ? label_last_times(plan) : NULL;
 	char *columns = choose_columns(choices, kind, tables, plan->against);
 	plan->joined = strchr(columns, '+');
 	add_panels(plan, columns, heading);
@@ -377,6 +377,6 @@ void plot_tables(const struct figure *figure, const struct table *tables)
 	chart_draw(&plan.chart, output);
 	for (size_t i = 0; i < plan.roles; i++)
 		free(plan.role[i]);
-	free(plan.moments.time);
+	free(plan.times.time);
 	row_sets_free(plan.sets);
 }

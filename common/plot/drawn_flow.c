@@ -1,3 +1,4 @@
+/* Reads one field of a flow, and scales it and its coordinates for drawing. */
 #include "plot/drawn_flow.h"
 
 #include <stdlib.h>
@@ -44,12 +45,12 @@ static void set_coordinates(struct drawn_flow *run, bool nondimensional)
 		for (size_t i = 0; i < flow->n[a]; i++)
 			run->centre[a][i] = (flow_centre(flow, a, i) - zero) / length;
 	}
-	run->moments = (struct chosen_times){flow->frames, allocate(flow->frames, sizeof(double))};
+	run->times = (struct chosen_times){flow->frames, allocate(flow->frames, sizeof(double))};
 	for (size_t i = 0; i < flow->frames; i++)
-		run->moments.time[i] = flow_times(run->reader)[i] / time;
+		run->times.time[i] = flow_times(run->reader)[i] / time;
 }
 
-struct drawn_flow run_open(const char *name, const struct figure *figure)
+struct drawn_flow drawn_flow_open(const char *name, const struct figure *figure)
 {
 	int field = figure->flows.field;
 	unsigned request = READ_SEEKABLE | READ_HOLES | (field == FIELD_C ? 0 : READ_C_IF_ANY) |
@@ -69,14 +70,14 @@ struct drawn_flow run_open(const char *name, const struct figure *figure)
 	return run;
 }
 
-void run_take_all(struct drawn_flow *run)
+void drawn_flow_select_all(struct drawn_flow *run)
 {
 	run->frame = frame_allocate(&run->flow);
 	run->value = run->field == FIELD_VORTICITY ? allocate(flow_cells(&run->flow), sizeof(float))
 						   : run->frame.field[run->field];
 }
 
-void run_take_plane(struct drawn_flow *run, int y)
+void drawn_flow_select_plane(struct drawn_flow *run, int y)
 {
 	struct flow *flow = &run->flow;
 	long plane = y < 0 || flow_is_plane(flow) ? (long)flow->n[AXIS_Y] / 2 : y;
@@ -84,10 +85,10 @@ void run_take_plane(struct drawn_flow *run, int y)
 	flow_narrow(run->reader, AXIS_Y, (size_t)plane, 1);
 	flow->n[AXIS_Y] = 1;
 	flow->uneven[AXIS_Y] = NULL;
-	run_take_all(run);
+	drawn_flow_select_all(run);
 }
 
-/* That of the x-z planes: du/dz - dw/dx. */
+/* Computes the vorticity in the x-z planes, du/dz - dw/dx. */
 static void find_vorticity(const struct flow *flow, const struct frame *frame, float *vorticity)
 {
 	size_t nx = flow->n[AXIS_X];
@@ -97,7 +98,7 @@ static void find_vorticity(const struct flow *flow, const struct frame *frame, f
 	free(spare);
 }
 
-void run_load(struct drawn_flow *run, size_t position)
+void drawn_flow_load(struct drawn_flow *run, size_t position)
 {
 	flow_read_at(run->reader, position, &run->frame);
 	if (run->field == FIELD_VORTICITY)
@@ -106,13 +107,13 @@ void run_load(struct drawn_flow *run, size_t position)
 		run->value[i] /= (float)run->unit;
 }
 
-void run_close(struct drawn_flow *run)
+void drawn_flow_close(struct drawn_flow *run)
 {
 	flow_close(run->reader);
 	if (run->field == FIELD_VORTICITY)
 		free(run->value);
 	frame_free(&run->frame);
-	free(run->moments.time);
+	free(run->times.time);
 	for (int a = 0; a < AXIS_COUNT; a++)
 		free(run->centre[a]);
 }

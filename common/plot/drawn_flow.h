@@ -8,24 +8,24 @@ struct drawn_flow {
 	struct flow_reader *reader;
 	struct flow flow; /* as its frames are read; it owns nothing */
 	int field;
-	double unit; /* of the field */
-	struct chosen_times moments;
+	double unit; /* the field's values are divided by it */
+	struct chosen_times times;
 	double *centre[AXIS_COUNT];
 	struct axis box[AXIS_COUNT];
 	struct frame frame;
 	float *value; /* the field last loaded, as [z][y][x] */
 };
 
-struct drawn_flow run_open(const char *name, const struct figure *figure);
+struct drawn_flow drawn_flow_open(const char *name, const struct figure *figure);
 
-/* Call one before loading. */
-void run_take_plane(struct drawn_flow *run, int y);
-void run_take_all(struct drawn_flow *run);
+/* Call one of these two before loading a frame. */
+void drawn_flow_select_plane(struct drawn_flow *run, int y);
+void drawn_flow_select_all(struct drawn_flow *run);
 
-void run_load(struct drawn_flow *run, size_t position);
-void run_close(struct drawn_flow *run);
+void drawn_flow_load(struct drawn_flow *run, size_t position);
+void drawn_flow_close(struct drawn_flow *run);
 
-/* Such as "w (m/s)". */
+/* Returns a label such as "w (m/s)". */
 const char *field_label(int field, bool nondimensional);
 
 #endif

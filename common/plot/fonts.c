@@ -1,3 +1,4 @@
+/* Asks Fontconfig which letters the installed fonts have. */
 #include "plot/fonts.h"
 
 #include <spawn.h>
@@ -7,10 +8,10 @@
 
 #include "base/error.h"
 
-enum verdict { UNASKED, PRESENT, LACKING };
+enum coverage { UNASKED, PRESENT, LACKING };
 
 /* Fontconfig, which gnuplot's own text relies on, exits with 1 if no font matches. */
-static enum verdict ask_fontconfig(unsigned code)
+static enum coverage ask_fontconfig(unsigned code)
 {
 	char *pattern = format_text(":charset=%x", code);
 	char *arguments[] = {"fc-list", "--quiet", pattern, NULL};
@@ -27,8 +28,8 @@ static enum verdict ask_fontconfig(unsigned code)
 
 bool fonts_have(wchar_t code)
 {
-	static unsigned char verdict[LAST_LETTER + 1];
-	if (verdict[code] == UNASKED)
-		verdict[code] = ask_fontconfig((unsigned)code);
-	return verdict[code] == PRESENT;
+	static unsigned char coverage[LAST_LETTER + 1];
+	if (coverage[code] == UNASKED)
+		coverage[code] = ask_fontconfig((unsigned)code);
+	return coverage[code] == PRESENT;
 }

@@ -1,4 +1,4 @@
-/* Which letters can be drawn. Gnuplot paints one that no font has as a page-sized blot. */
+/* Which letters can be drawn. Gnuplot draws one that no font has as a page-sized blot. */
 #ifndef PLOT_FONTS_H
 #define PLOT_FONTS_H
 #include <stdbool.h>
@@ -6,7 +6,7 @@
 
 enum { LAST_LETTER = 0x10ffff };
 
-/* Notes a letter that they lack, the first time that it is asked about. */
+/* Tells whether any font has the letter. If none does, it prints a note the first time. */
 bool fonts_have(wchar_t code);
 
 #endif

@@ -1,3 +1,4 @@
+/* Lays out a grid of pictures with a colour bar, and sends their pixels to gnuplot. */
 #include "plot/gallery.h"
 
 #include <stdlib.h>
@@ -22,12 +23,12 @@ static const unsigned palettes[][STOPS] = {
 
 void palette_colour(enum palette palette, double fraction, double rgb[3])
 {
-	double place = fmin(fmax(fraction, 0), 1) * (STOPS - 1),
-	       below = fmin(floor(place), STOPS - 2);
+	double position = fmin(fmax(fraction, 0), 1) * (STOPS - 1),
+	       below = fmin(floor(position), STOPS - 2);
 	const unsigned *stop = &palettes[palette][(int)below];
 	for (int i = 0; i < 3; i++) {
 		double from = (stop[0] >> (16 - 8 * i)) & 255, to = (stop[1] >> (16 - 8 * i)) & 255;
-		rgb[i] = from + (place - below) * (to - from);
+		rgb[i] = from + (position - below) * (to - from);
 	}
 }
 
@@ -89,9 +90,9 @@ static void choose_ticks(struct gallery *gallery)
 
 struct page_box gallery_box(const struct gallery *gallery, size_t file, size_t which)
 {
-	size_t place = file * gallery->each + which, row = place / gallery->columns;
+	size_t position = file * gallery->each + which, row = position / gallery->columns;
 	struct page_box box = gallery->first;
-	box.left += (double)(place % gallery->columns) * gallery->pitch_x;
+	box.left += (double)(position % gallery->columns) * gallery->pitch_x;
 	box.top += (double)row * gallery->pitch_y;
 	return box;
 }
@@ -222,7 +223,7 @@ static void send_picture(const struct gnuplot *gnuplot, const struct picture *pi
 	free(z.nearest);
 }
 
-/* A picture like the others, since gnuplot's own bar comes only with a panel that uses it. */
+/* Draws the colour bar as a picture, since gnuplot's own comes only with a panel that uses it. */
 static void draw_bar(const struct gallery *gallery)
 {
 	enum { SHADES = 128 };
@@ -240,8 +241,9 @@ static void draw_bar(const struct gallery *gallery)
 	gnuplot_begin_panel(gnuplot, bar);
 	for (struct tick *tick = ticks.tick; tick < ticks.tick + ticks.count; tick++) {
 		double y = bar.top + bar.height * (1 - axis_fraction(colour, tick->value));
-		gnuplot_line(gnuplot, (struct spot){right, y}, (struct spot){right + 4, y}, INK);
-		gnuplot_label(gnuplot, (struct spot){right + 8, y}, "left", tick->text);
+		gnuplot_line(gnuplot, (struct page_point){right, y},
+			     (struct page_point){right + 4, y}, INK);
+		gnuplot_label(gnuplot, (struct page_point){right + 8, y}, "left", tick->text);
 	}
 	label_beside(gnuplot, bar, LINE - bar.width - room_beside(&ticks), colour->label);
 	axis_send(gnuplot, "x", &(struct axis){.low = -0.5, .high = 0.5}, &(struct ticks){0});
@@ -258,12 +260,12 @@ static struct ticks unnumbered_unless(bool numbered, struct ticks ticks)
 	return ticks;
 }
 
-static void draw_axes(const struct gallery *gallery, size_t place, struct page_box box)
+static void draw_axes(const struct gallery *gallery, size_t position, struct page_box box)
 {
 	const struct gnuplot *gnuplot = &gallery->gnuplot;
 	size_t panels = gallery->figure->files.count * gallery->each;
-	bool lowest = place / gallery->columns == (panels - 1) / gallery->columns;
-	bool leftmost = place % gallery->columns == 0;
+	bool lowest = position / gallery->columns == (panels - 1) / gallery->columns;
+	bool leftmost = position % gallery->columns == 0;
 	struct ticks x = unnumbered_unless(lowest, gallery->x_ticks),
 		     z = unnumbered_unless(leftmost, gallery->z_ticks);
 	axis_send(gnuplot, "x", &gallery->x, &x);
@@ -283,21 +285,21 @@ void gallery_draw(const struct gallery *gallery, size_t file, size_t which, cons
 	gnuplot_begin_panel(gnuplot, box);
 	draw_axes(gallery, file * gallery->each + which, box);
 
-	struct spot above = {box.left + box.width / 2,
-			     box.top - gallery->heading_height + LINE / 2};
+	struct page_point above = {box.left + box.width / 2,
+				   box.top - gallery->heading_height + LINE / 2};
 	gnuplot_paragraph(gnuplot, above, gallery->pitch_x, "center", heading);
 	bool row = gallery->each > 1;
 	if (!which && figure_has_labels(gallery->figure))
-		gnuplot_paragraph(
-			gnuplot,
-			(struct spot){row ? box.left : above.x, above.y - gallery->label_height},
-			label_width(gallery), row ? "left" : "center",
-			figure_label(gallery->figure, file));
+		gnuplot_paragraph(gnuplot,
+				  (struct page_point){row ? box.left : above.x,
+						      above.y - gallery->label_height},
+				  label_width(gallery), row ? "left" : "center",
+				  figure_label(gallery->figure, file));
 	if (picture) {
 		send_picture(gnuplot, picture);
 	} else {
 		gnuplot_paragraph(gnuplot,
-				  (struct spot){above.x, box.top + (box.height - LINE) / 2},
+				  (struct page_point){above.x, box.top + (box.height - LINE) / 2},
 				  box.width, "center textcolor '#666666'", absence);
 		fputs("plot 1e300\n", gnuplot->script); /* the axes alone */
 	}

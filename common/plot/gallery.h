@@ -6,7 +6,7 @@
 
 enum palette { PALETTE_DIVERGING, PALETTE_SEQUENTIAL };
 
-/* Red, green and blue from 0 to 255, at a fraction of the way along. */
+/* Gives red, green and blue from 0 to 255, at a fraction of the way along the palette. */
 void palette_colour(enum palette palette, double fraction, double rgb[3]);
 
 unsigned palette_shade(enum palette palette, double fraction); /* as 0xRRGGBB */
@@ -15,13 +15,13 @@ struct picture {
 	size_t nx, nz;
 	const double *x, *z; /* the cells' centres, which ascend but may be unevenly spaced */
 	const float *value; /* [z][x]; NAN is a hole */
-	const unsigned char *rgba; /* or these in its place, four to a cell, evenly spaced */
+	const unsigned char *rgba; /* or else RGBA bytes, on evenly spaced cells */
 };
 
 /* Widens an axis to take in the cells around these centres. */
 void include_cells(struct axis *axis, const double *centre, size_t count);
 
-/* The greatest |value - middle|, passing over holes. */
+/* Returns the greatest |value - middle|, passing over holes. */
 double greatest_distance(const float *value, size_t count, double middle);
 
 struct gallery {
@@ -30,10 +30,10 @@ struct gallery {
 	struct axis x, z, colour;
 	enum palette palette;
 	double size; /* the usual length of a panel's longer side */
-	double aspect; /* of a panel, as height over width; 0 for that of the axes */
+	double aspect; /* a panel's height over its width; 0 takes that of the axes */
 	bool bare; /* no axes are drawn, but each file's first panel has room for its own */
 	const char *widest_heading;
-	double rate; /* 0 unless it is animated */
+	double rate; /* frames a second; 0 unless it is animated */
 
 	/* Set by gallery_begin. */
 	struct gnuplot gnuplot;
@@ -46,7 +46,7 @@ struct gallery {
 void gallery_begin(struct gallery *gallery, struct output *output);
 struct page_box gallery_box(const struct gallery *gallery, size_t file, size_t which);
 
-/* Between gnuplot_begin_page and gnuplot_end_page. Without a picture, it says `absence`. */
+/* Draws one panel of the current page. If `picture` is NULL, the panel shows the text `absence`. */
 void gallery_draw(const struct gallery *gallery, size_t file, size_t which, const char *heading,
 		  const struct picture *picture, const char *absence);
 

@@ -1,3 +1,4 @@
+/* Runs gnuplot as a child process, and writes the commands for text, lines and pages. */
 #include "plot/gnuplot.h"
 
 #include <ctype.h>
@@ -60,7 +61,7 @@ static void set_terminal(FILE *script, enum figure_format format, struct canvas 
 	fputs(" noenhanced\nset tics nomirror out scale 0.6,0.3\nunset key\n", script);
 }
 
-/* It reads the script from a pipe and writes to its standard output, so it sees no file's name. */
+/* gnuplot reads the script from a pipe and writes to standard output, so it sees no file name. */
 static pid_t spawn(int script, int figure, int log)
 {
 	posix_spawn_file_actions_t files;
@@ -137,7 +138,7 @@ struct gnuplot gnuplot_start(struct output *output, struct canvas canvas)
 /* Octal escapes are undone after gnuplot has looked for quotes, macros and shell commands. */
 void gnuplot_text(const struct gnuplot *gnuplot, const char *text)
 {
-	const bool painted = gnuplot->format == FIGURE_PNG || gnuplot->format == FIGURE_PDF;
+	const bool needs_fonts = gnuplot->format == FIGURE_PNG || gnuplot->format == FIGURE_PDF;
 	const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", 0), previous = uselocale(utf8);
 	fputc('"', gnuplot->script);
 	for (size_t size = 0; *text; text += size ? size : 1) {
@@ -145,7 +146,7 @@ void gnuplot_text(const struct gnuplot *gnuplot, const char *text)
 		size = mbrtowc(&code, text, strnlen(text, MB_LEN_MAX), &(mbstate_t){0});
 		size = size > MB_LEN_MAX || code > LAST_LETTER ? 0 : size;
 		unsigned char byte = (unsigned char)*text;
-		if (size > 1 && painted && !fonts_have(code))
+		if (size > 1 && needs_fonts && !fonts_have(code))
 			fputc('?', gnuplot->script);
 		else if (size > 1 || isalnum(byte) || strchr(" ()+,-./:=_", byte))
 			fwrite(text, 1, size, gnuplot->script);
@@ -161,23 +162,23 @@ void gnuplot_text(const struct gnuplot *gnuplot, const char *text)
 		freelocale(utf8);
 }
 
-void gnuplot_spot(const struct gnuplot *gnuplot, struct spot spot)
+void gnuplot_position(const struct gnuplot *gnuplot, struct page_point position)
 {
-	fprintf(gnuplot->script, " screen %.5f, screen %.5f ", spot.x / gnuplot->canvas.width,
-		1 - spot.y / gnuplot->canvas.height);
+	fprintf(gnuplot->script, " screen %.5f, screen %.5f ", position.x / gnuplot->canvas.width,
+		1 - position.y / gnuplot->canvas.height);
 }
 
-void gnuplot_label(const struct gnuplot *gnuplot, struct spot spot, const char *style,
+void gnuplot_label(const struct gnuplot *gnuplot, struct page_point position, const char *style,
 		   const char *text)
 {
 	fputs("set label ", gnuplot->script);
 	gnuplot_text(gnuplot, text);
 	fputs(" at", gnuplot->script);
-	gnuplot_spot(gnuplot, spot);
+	gnuplot_position(gnuplot, position);
 	fprintf(gnuplot->script, "front %s\n", style);
 }
 
-void gnuplot_paragraph(const struct gnuplot *gnuplot, struct spot first, double width,
+void gnuplot_paragraph(const struct gnuplot *gnuplot, struct page_point first, double width,
 		       const char *style, const char *text)
 {
 	for (char *line = NULL; (line = take_line(&text, width)); first.y += LINE) {
@@ -186,13 +187,13 @@ void gnuplot_paragraph(const struct gnuplot *gnuplot, struct spot first, double 
 	}
 }
 
-void gnuplot_line(const struct gnuplot *gnuplot, struct spot from, struct spot to,
+void gnuplot_line(const struct gnuplot *gnuplot, struct page_point from, struct page_point to,
 		  const char *style)
 {
 	fputs("set arrow from", gnuplot->script);
-	gnuplot_spot(gnuplot, from);
+	gnuplot_position(gnuplot, from);
 	fputs("to", gnuplot->script);
-	gnuplot_spot(gnuplot, to);
+	gnuplot_position(gnuplot, to);
 	fprintf(gnuplot->script, "nohead %s\n", style);
 }
 
@@ -212,10 +213,11 @@ void gnuplot_begin_page(const struct gnuplot *gnuplot, const char *title)
 	double width = gnuplot->canvas.width;
 	fputs("set multiplot\n", gnuplot->script);
 	if (title)
-		gnuplot_paragraph(
-			gnuplot, (struct spot){width / 2, MARGIN + LINE / 2}, title_width(width),
-			gnuplot->format == FIGURE_GIF ? "center" : "center font 'sans Bold'",
-			title);
+		gnuplot_paragraph(gnuplot, (struct page_point){width / 2, MARGIN + LINE / 2},
+				  title_width(width),
+				  gnuplot->format == FIGURE_GIF ? "center"
+								: "center font 'sans Bold'",
+				  title);
 }
 
 void gnuplot_begin_panel(const struct gnuplot *gnuplot, struct page_box box)
@@ -243,10 +245,10 @@ void gnuplot_finish(struct gnuplot *gnuplot)
 	if (!gnuplot->process && unsent)
 		fail("%s: cannot write: %s", output_name(gnuplot->output), strerror(errno));
 	if (gnuplot->process && (waitpid(gnuplot->process, &status, 0) < 0 || status || unsent)) {
-		char said[2048] = "";
-		bool spoke = pread(gnuplot->log, said, sizeof said - 1, 0) > 0;
+		char messages[2048] = "";
+		bool has_messages = pread(gnuplot->log, messages, sizeof messages - 1, 0) > 0;
 		fail("%s: gnuplot could not draw it%s%s", output_name(gnuplot->output),
-		     spoke ? ":\n" : "", said);
+		     has_messages ? ":\n" : "", messages);
 	}
 	if (gnuplot->process) {
 		finish_drawing(gnuplot->drawing);

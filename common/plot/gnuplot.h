@@ -21,7 +21,7 @@ enum figure_format figure_format(const struct output *output);
 
 struct canvas {
 	double width, height;
-	double zoom; /* a PNG's pixels to the point */
+	double zoom; /* a PNG's pixels per point */
 	double rate; /* frames a second; 0 for a still figure */
 	bool shaded; /* it has more colours than a GIF holds, so the best are chosen */
 };
@@ -36,7 +36,7 @@ struct gnuplot {
 	struct canvas canvas;
 };
 
-struct spot {
+struct page_point {
 	double x, y;
 };
 
@@ -48,14 +48,14 @@ struct gnuplot gnuplot_start(struct output *output, struct canvas canvas);
 
 /* Send parts of a command: a string that can only be taken as text, and a position. */
 void gnuplot_text(const struct gnuplot *gnuplot, const char *text);
-void gnuplot_spot(const struct gnuplot *gnuplot, struct spot spot);
+void gnuplot_position(const struct gnuplot *gnuplot, struct page_point position);
 
 /* These go out with the next panel. A style is in gnuplot's words, such as "center rotate". */
-void gnuplot_label(const struct gnuplot *gnuplot, struct spot spot, const char *style,
+void gnuplot_label(const struct gnuplot *gnuplot, struct page_point position, const char *style,
 		   const char *text);
-void gnuplot_paragraph(const struct gnuplot *gnuplot, struct spot first, double width,
+void gnuplot_paragraph(const struct gnuplot *gnuplot, struct page_point first, double width,
 		       const char *style, const char *text);
-void gnuplot_line(const struct gnuplot *gnuplot, struct spot from, struct spot to,
+void gnuplot_line(const struct gnuplot *gnuplot, struct page_point from, struct page_point to,
 		  const char *style);
 
 /* A page has a title, which may be NULL, and panels. Each panel takes one plot command. */

@@ -1,3 +1,4 @@
+/* Renders the surface c = 1/2 by ray casting, and draws the box around it. */
 #include "plot/isosurface.h"
 
 #include <stdlib.h>
@@ -16,30 +17,32 @@ static double dot(const double a[3], const double b[3])
 }
 
 /* Bit a of a corner's number is set at the high end of axis a. */
-static void find_corner(const struct axis box[AXIS_COUNT], int corner, double place[3])
+static void find_corner(const struct axis box[AXIS_COUNT], int corner, double position[3])
 {
 	for (int a = 0; a < AXIS_COUNT; a++)
-		place[a] = corner >> a & 1 ? box[a].high : box[a].low;
+		position[a] = corner >> a & 1 ? box[a].high : box[a].low;
 }
 
-void interface_include(struct gallery *gallery, const struct axis box[AXIS_COUNT])
+void isosurface_include(struct gallery *gallery, const struct axis box[AXIS_COUNT])
 {
 	for (int corner = 0; corner < 8; corner++) {
-		double place[3];
-		find_corner(box, corner, place);
-		axis_include(&gallery->x, dot(place, right));
-		axis_include(&gallery->z, dot(place, up));
+		double position[3];
+		find_corner(box, corner, position);
+		axis_include(&gallery->x, dot(position, right));
+		axis_include(&gallery->z, dot(position, up));
 	}
 }
 
-/* Trilinear c - 1/2 at a place counted in cells from the first centre. */
-static double excess(const struct volume *volume, const double place[3])
+/* Returns c - 1/2, interpolated trilinearly at a position counted in cells from the first. */
+static double excess(const struct volume *volume, const double position[3])
 {
 	size_t cell = 0, stride[] = {1, volume->n[0], volume->n[0] * volume->n[1]};
 	double part[3];
 	for (int a = 0; a < AXIS_COUNT; a++) {
 		double last = (double)volume->n[a] - 1;
-		double within = place[a] < 0 ? 0 : place[a] < last ? place[a] : last - 1e-6;
+		double within = position[a] < 0      ? 0
+				: position[a] < last ? position[a]
+						     : last - 1e-6;
 		long below = (long)within;
 		part[a] = within - (double)below;
 		cell += (size_t)below * stride[a];
@@ -58,7 +61,7 @@ static double excess(const struct volume *volume, const double place[3])
 struct target {
 	const struct volume *volume;
 	double cell[3], low[3], high[3];
-	double step[3]; /* of a ray: under a cell along each axis */
+	double step[3]; /* a ray's step, which is under a cell along each axis */
 };
 
 static size_t count_heavy(const struct volume *volume, size_t level)
@@ -98,7 +101,7 @@ static void advance(const double from[3], const double step[3], double steps, do
 		to[a] = from[a] + steps * step[a];
 }
 
-/* Where the ray through `start` first meets the surface. */
+/* Finds where the ray through `start` first meets the surface. Returns false if it misses. */
 static bool cast(const struct target *target, const double start[3], double hit[3])
 {
 	double enter = -INFINITY, leave = INFINITY;
@@ -128,13 +131,13 @@ static bool cast(const struct target *target, const double start[3], double hit[
 static void shade(const struct target *target, const struct axis *heights, const double hit[3],
 		  unsigned char rgba[4])
 {
-	double normal[3], rgb[3], place[3];
+	double normal[3], rgb[3], position[3];
 	for (int a = 0; a < AXIS_COUNT; a++) {
 		double along[3] = {a == 0, a == 1, a == 2};
-		advance(hit, along, 0.75, place);
-		normal[a] = excess(target->volume, place);
-		advance(hit, along, -0.75, place);
-		normal[a] = (normal[a] - excess(target->volume, place)) / target->cell[a];
+		advance(hit, along, 0.75, position);
+		normal[a] = excess(target->volume, position);
+		advance(hit, along, -0.75, position);
+		normal[a] = (normal[a] - excess(target->volume, position)) / target->cell[a];
 	}
 	double length = sqrt(dot(normal, normal)) + 1e-300;
 	double facing = dot(normal, towards) / length, side = facing < 0 ? -1 : 1;
@@ -177,12 +180,12 @@ static unsigned char *render(const struct volume *volume, const struct picture *
 	return rgba;
 }
 
-static struct spot project(const struct gallery *gallery, struct page_box panel,
-			   const double place[3])
+static struct page_point project(const struct gallery *gallery, struct page_box panel,
+				 const double position[3])
 {
-	return (struct spot){
-		panel.left + panel.width * axis_fraction(&gallery->x, dot(place, right)),
-		panel.top + panel.height * (1 - axis_fraction(&gallery->z, dot(place, up)))};
+	return (struct page_point){
+		panel.left + panel.width * axis_fraction(&gallery->x, dot(position, right)),
+		panel.top + panel.height * (1 - axis_fraction(&gallery->z, dot(position, up)))};
 }
 
 /* Corner 2, at low x, high y and low z, is the one hidden behind the box. */
@@ -203,46 +206,46 @@ static void draw_edges(const struct gallery *gallery, struct page_box panel, con
 		}
 }
 
-/* Along the two lower front edges and the left one. */
+/* Draws ticks and labels along the two lower front edges and the left one. */
 static void draw_scales(const struct gallery *gallery, struct page_box panel,
 			const struct axis *box)
 {
 	static const struct {
 		int corner;
-		struct spot outwards;
+		struct page_point outwards;
 		double label;
 		const char *tick_style, *label_style;
 	} edges[] = {{0, {-0.3, 1}, 38, "center", "center"},
 		     {1, {1, 0.75}, 38, "left", "center"},
 		     {0, {-1, 0}, 52, "right", "center rotate by 90"}};
 	for (int a = 0; a < AXIS_COUNT; a++) {
-		double place[3];
-		find_corner(box, edges[a].corner, place);
-		struct spot out = edges[a].outwards, low = project(gallery, panel, place);
-		place[a] = box[a].high;
-		struct spot high = project(gallery, panel, place);
+		double position[3];
+		find_corner(box, edges[a].corner, position);
+		struct page_point out = edges[a].outwards, low = project(gallery, panel, position);
+		position[a] = box[a].high;
+		struct page_point high = project(gallery, panel, position);
 		double length = hypot(high.x - low.x, high.y - low.y);
 		struct ticks ticks = axis_ticks(&box[a], length, a == AXIS_X);
 		for (struct tick *tick = ticks.tick; tick < ticks.tick + ticks.count; tick++) {
-			place[a] = tick->value;
-			struct spot at = project(gallery, panel, place);
+			position[a] = tick->value;
+			struct page_point at = project(gallery, panel, position);
 			double away = a == AXIS_X ? 14 : a == AXIS_Y ? 10 : 8;
 			gnuplot_line(&gallery->gnuplot, at,
-				     (struct spot){at.x + 4 * out.x, at.y + 4 * out.y}, INK);
+				     (struct page_point){at.x + 4 * out.x, at.y + 4 * out.y}, INK);
 			gnuplot_label(&gallery->gnuplot,
-				      (struct spot){at.x + away * out.x, at.y + away * out.y},
+				      (struct page_point){at.x + away * out.x, at.y + away * out.y},
 				      edges[a].tick_style, tick->text);
 		}
 		double away = a == AXIS_X ? edges[a].label : edges[a].label - 20 + ticks.widest;
 		gnuplot_label(&gallery->gnuplot,
-			      (struct spot){(low.x + high.x) / 2 + away * out.x,
-					    (low.y + high.y) / 2 + away * out.y},
+			      (struct page_point){(low.x + high.x) / 2 + away * out.x,
+						  (low.y + high.y) / 2 + away * out.y},
 			      edges[a].label_style, box[a].label);
 	}
 }
 
-void interface_draw(const struct gallery *gallery, size_t file, size_t which, const char *heading,
-		    const struct volume *volume)
+void isosurface_draw(const struct gallery *gallery, size_t file, size_t which, const char *heading,
+		     const struct volume *volume)
 {
 	struct page_box panel = gallery_box(gallery, file, which);
 	double zoom = gallery->gnuplot.format == FIGURE_GIF ? 1 : gallery->gnuplot.canvas.zoom;

@@ -13,10 +13,10 @@ struct volume {
 };
 
 /* Widens a gallery's axes, which are those of the view, to take in a box. */
-void interface_include(struct gallery *gallery, const struct axis box[AXIS_COUNT]);
+void isosurface_include(struct gallery *gallery, const struct axis box[AXIS_COUNT]);
 
 /* Draws a panel as gallery_draw does, with the box's edges and their scales. */
-void interface_draw(const struct gallery *gallery, size_t file, size_t which, const char *heading,
-		    const struct volume *volume);
+void isosurface_draw(const struct gallery *gallery, size_t file, size_t which, const char *heading,
+		     const struct volume *volume);
 
 #endif

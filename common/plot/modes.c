@@ -1,5 +1,4 @@
-/* The modes of rti-dmd, a row for each file. Their sizes differ widely, so each is scaled by its
- * peak. */
+/* Draws the modes of rti-dmd, a row for each file. Each is scaled by its own peak. */
 #include <stdlib.h>
 
 #include "base/error.h"

@@ -11,11 +11,11 @@
 enum view { VIEW_AUTO, VIEW_PLANE, VIEW_INTERFACE, VIEW_MAP };
 #define VIEW_NAMES "auto|plane|interface|map"
 
-enum { FIELD_USUAL = -1, FIELD_VORTICITY = FIELD_COUNT }; /* usually c; w if there is none */
+enum { FIELD_USUAL = -1, FIELD_VORTICITY = FIELD_COUNT }; /* the usual is c, or else w */
 #define PLOT_FIELD_NAMES "c|u|v|w|vorticity"
 
 /* A choice that is left to the kind of figure unless the user makes it. */
-enum wish { WISH_NONE, WISH_NO, WISH_YES };
+enum tristate { TRISTATE_AUTO, TRISTATE_OFF, TRISTATE_ON };
 
 enum { USUAL_DPI = 192, USUAL_RATE = 8 };
 
@@ -25,12 +25,12 @@ struct figure {
 	struct texts labels; /* one for each file, or none to show the files' names */
 	const char *title; /* may be NULL */
 	int panel_size; /* points, 96 to the inch, along its longer side; 0 for the usual */
-	int dpi; /* of a PNG, and of the interface in any still figure */
-	double range[2]; /* of the colours or the values; an infinite end is chosen for us */
-	double x_range[2]; /* of what they are drawn against */
+	int dpi; /* for a PNG, and for the interface in any still figure */
+	double range[2]; /* limits of the colours or values; an infinite end is automatic */
+	double x_range[2]; /* limits of what they are drawn against */
 	enum view view;
 
-	/* The moments shown: these times, or else `count` of the frames that `input` selects. */
+	/* The figure shows these times, or else `count` of the frames that `input` selects. */
 	size_t times;
 	double *time;
 	int count; /* 0 for the usual */
@@ -39,14 +39,14 @@ struct figure {
 	struct flow_choices {
 		int field;
 		int y; /* the x-z plane shown of a 3D flow; negative for the middle one */
-		double rate; /* of an animation, in frames a second */
+		double rate; /* an animation's frames a second */
 		bool nondimensional;
 	} flows;
 
 	struct table_choices {
 		const char *columns; /* a panel for each between commas, in which + joins several */
-		const char *against, *series, *x_label, *y_label; /* like it, NULL for the usual */
-		enum wish log, log_x, points, bands;
+		const char *against, *series, *x_label, *y_label; /* NULL for the usual */
+		enum tristate log, log_x, points, bands;
 		bool mean;
 		double shade[2]; /* an interval of `against` to mark, or NAN */
 	} tables;
@@ -57,7 +57,7 @@ void plot_flows(const struct figure *figure, const char *const *paths);
 void plot_tables(const struct figure *figure, const struct table *tables);
 void plot_modes(const struct figure *figure, const struct modes *modes);
 
-/* Tells what the files hold, and calls one of those. `vet` may first refuse the options. */
+/* Finds what the files hold, and calls one of the above. `vet` may first refuse the options. */
 void plot_files(const struct figure *figure, void vet(enum contents contents));
 
 static inline const char *figure_label(const struct figure *figure, size_t file)

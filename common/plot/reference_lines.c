@@ -1,3 +1,4 @@
+/* Adds reference values to panels: bands of alpha, a slope of -5/3, and the unit circle. */
 #include "plot/reference_lines.h"
 
 #include "base/error.h"

@@ -3,12 +3,12 @@
 #define PLOT_REFERENCE_LINES_H
 #include "plot/chart.h"
 
-/* Once its traces are in, and before its axes are padded. */
+/* Call it after the panel's traces are added, and before its axes are padded. */
 void guide_make_room(struct chart *chart, struct panel *panel);
 
 void guide_draw(const struct gnuplot *gnuplot, const struct panel *panel);
 
-/* A stripe behind a panel, over an interval of one of its axes. */
+/* Draws a stripe behind a panel, over an interval of one of its axes. */
 void draw_stripe(const struct gnuplot *gnuplot, const struct panel *panel, int axis,
 		 const double interval[2], unsigned colour);
 

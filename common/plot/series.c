@@ -1,3 +1,4 @@
+/* Groups the rows of tables into series, and gathers and averages their points. */
 #include "plot/series.h"
 
 #include <stdlib.h>
@@ -15,9 +16,9 @@ static char *cell_text(const struct stored_column *column, size_t row)
 					  : format_text("%.10g", column->number[row]);
 }
 
-/* The text's place in a list, to which it is added if it is new; `most` if that is full. Takes the
- * text over. */
-static size_t place_among(char ***list, size_t *count, char *text, size_t most)
+/* Returns the text's index in a list, adding it if new, or `most` if the list is full. It takes
+ * ownership of the text. */
+static size_t index_among(char ***list, size_t *count, char *text, size_t most)
 {
 	size_t place = 0;
 	while (place < *count && strcmp((*list)[place], text) != 0)
@@ -43,7 +44,7 @@ static struct groups group_by(const struct table *table, const struct stored_col
 	struct groups groups = {.of_row = allocate(table->rows, sizeof(size_t))};
 	for (size_t row = 0; column && row < table->rows && !groups.too_many; row++) {
 		groups.of_row[row] =
-			place_among(&groups.name, &groups.count, cell_text(column, row), most);
+			index_among(&groups.name, &groups.count, cell_text(column, row), most);
 		groups.too_many = groups.of_row[row] == most;
 	}
 	return groups;
@@ -55,16 +56,16 @@ static bool is_selected(struct range frames, const double *frame, size_t row)
 			  fmod(frame[row] - (double)frames.first, (double)frames.step) == 0);
 }
 
-static void find_moments(struct row_set *set)
+static void find_times(struct row_set *set)
 {
 	set->in_seconds = table_find(set->table, "time");
 	if (!set->in_seconds && !table_find(set->table, "frame"))
 		return;
-	set->clock = table_numbers(set->table, set->in_seconds ? "time" : "frame");
+	set->time_column = table_numbers(set->table, set->in_seconds ? "time" : "frame");
 	double *own = allocate(set->count, sizeof *own);
 	for (size_t i = 0; i < set->count; i++)
-		own[i] = set->clock[set->row[i]];
-	set->moments = moments_among(own, set->count);
+		own[i] = set->time_column[set->row[i]];
+	set->times = distinct_times(own, set->count);
 	free(own);
 }
 
@@ -104,8 +105,8 @@ static void sort_table(struct row_sets *sets, const struct figure *figure, const
 			if ((!split || groups.of_row[row] == group) &&
 			    is_selected(frames, frame, row))
 				set.row[set.count++] = row;
-		if (kind->moments)
-			find_moments(&set);
+		if (kind->compared_times)
+			find_times(&set);
 		sets->set = reallocate(sets->set, sets->count + 1, sizeof set);
 		sets->set[sets->count++] = set;
 	}
@@ -132,7 +133,7 @@ void row_sets_free(struct row_sets sets)
 	for (size_t i = 0; i < sets.count; i++) {
 		free(sets.set[i].label);
 		free(sets.set[i].row);
-		free(sets.set[i].moments.time);
+		free(sets.set[i].times.time);
 	}
 	free(sets.set);
 }
@@ -151,19 +152,19 @@ void list_categories(struct chart *chart, struct row_sets sets, const char *colu
 {
 	for (const struct row_set *set = sets.set; set < sets.set + sets.count; set++)
 		for (size_t i = 0; i < set->count; i++)
-			if (place_among(&chart->category, &chart->categories,
+			if (index_among(&chart->category, &chart->categories,
 					category_of(chart->figure, set, column, set->row[i]),
 					MOST_CATEGORIES) == MOST_CATEGORIES)
 				fail("%s: column %s has over %d names, too many for an axis",
 				     set->table->name, column, MOST_CATEGORIES);
 }
 
-static double category_place(const struct chart *chart, const struct row_set *set,
-			     const char *column, size_t row)
+static double category_position(const struct chart *chart, const struct row_set *set,
+				const char *column, size_t row)
 {
 	char **list = chart->category;
 	size_t count = chart->categories;
-	return -(double)place_among(&list, &count, category_of(chart->figure, set, column, row),
+	return -(double)index_among(&list, &count, category_of(chart->figure, set, column, row),
 				    count);
 }
 
@@ -191,7 +192,7 @@ static struct point mean_of(const struct point *point, size_t count)
 					  false};
 }
 
-static int by_place(const void *a, const void *b)
+static int by_abscissa(const void *a, const void *b)
 {
 	double first = ((const struct point *)a)->at[0], second = ((const struct point *)b)->at[0];
 	return (first > second) - (first < second);
@@ -199,7 +200,7 @@ static int by_place(const void *a, const void *b)
 
 static void average_repeats(struct trace *trace)
 {
-	qsort(trace->point, trace->count, sizeof *trace->point, by_place);
+	qsort(trace->point, trace->count, sizeof *trace->point, by_abscissa);
 	size_t kept = 0;
 	for (size_t first = 0, end = 0; first < trace->count; first = end) {
 		while (end < trace->count && trace->point[end].at[0] == trace->point[first].at[0])
@@ -236,10 +237,10 @@ struct trace gather_points(const struct chart *chart, const struct panel *panel,
 	struct trace trace = {.point = allocate(set->count, sizeof *trace.point)};
 	for (size_t i = 0, before = 0; i < set->count; i++) {
 		size_t row = set->row[i];
-		if (!isnan(request.moment) && set->clock[row] != request.moment)
+		if (!isnan(request.time) && set->time_column[row] != request.time)
 			continue;
 		struct point point = {
-			{place ? place[row] : category_place(chart, set, request.against, row),
+			{place ? place[row] : category_position(chart, set, request.against, row),
 			 value[row]},
 			.starts = trace.count && order && order[row] < order[before]};
 		if (!axis_can_show(&panel->axis[!panel->values], point.at[0]) ||

@@ -13,9 +13,9 @@ struct row_set {
 	bool drawn;
 
 	/* If a table has a curve for each frame: its column time or frame, and the values. */
-	const double *clock;
+	const double *time_column;
 	bool in_seconds;
-	struct chosen_times moments;
+	struct chosen_times times;
 };
 
 struct row_sets {
@@ -23,7 +23,7 @@ struct row_sets {
 	struct row_set *set;
 };
 
-/* One for each table, or for each value there of --series; only the rows within --frames. */
+/* Makes a set for each table, or for each value there of --series, of the rows within --frames. */
 struct row_sets sort_rows(const struct figure *figure, const struct kind *kind,
 			  const struct table *tables);
 void row_sets_free(struct row_sets sets);
@@ -31,14 +31,12 @@ void row_sets_free(struct row_sets sets);
 struct request {
 	const struct kind *kind;
 	const char *against, *column;
-	double moment; /* NAN for every row */
-	bool mean; /* of the rows at the same place, with their standard deviation as its spread */
+	double time; /* NAN for every row */
+	bool mean; /* average rows with equal `against`; the spread is their standard deviation */
 };
 
-/*
- * The points that a panel's axes can show, as (against, column), with spreads from the columns
- * that end in _sd. If the chart has categories, `against` is looked up among them.
- */
+/* Returns the points that a panel's axes can show, as (against, column), with spreads from the
+ * columns that end in _sd. If the chart has categories, `against` is looked up among them. */
 struct trace gather_points(const struct chart *chart, const struct panel *panel,
 			   const struct row_set *set, struct request request);
 

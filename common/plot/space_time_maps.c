@@ -1,3 +1,4 @@
+/* Builds and draws space-time maps, from flows or from tables of profiles. */
 #include "plot/space_time_maps.h"
 
 #include <stdlib.h>
@@ -72,15 +73,15 @@ static void draw_maps(struct gallery *gallery, struct map *maps, bool is_c, stru
 static struct map map_of_run(struct drawn_flow *run, int y)
 {
 	if (y < 0)
-		run_take_all(run);
+		drawn_flow_select_all(run);
 	else
-		run_take_plane(run, y);
-	struct map map = allocate_map(run->moments.count, run->flow.n[AXIS_Z]);
+		drawn_flow_select_plane(run, y);
+	struct map map = allocate_map(run->times.count, run->flow.n[AXIS_Z]);
 	struct progress progress = progress_begin("frames", (double)map.times);
 	for (size_t t = 0; t < map.times; t++) {
-		run_load(run, t);
+		drawn_flow_load(run, t);
 		struct level *profile = mean_profile(&run->flow, run->value);
-		map.time[t] = run->moments.time[t];
+		map.time[t] = run->times.time[t];
 		for (size_t k = 0; k < map.levels; k++) {
 			map.z[k] = run->centre[AXIS_Z][k];
 			map.value[k * map.times + t] = (float)profile[k].mean;
@@ -112,8 +113,8 @@ static struct map map_of_table(const struct table *table, const char *column)
 {
 	const double *time = table_numbers(table, "time"), *z = table_numbers(table, "z");
 	const double *value = table_numbers(table, column);
-	struct chosen_times times = moments_among(time, table->rows),
-			    levels = moments_among(z, table->rows);
+	struct chosen_times times = distinct_times(time, table->rows),
+			    levels = distinct_times(z, table->rows);
 	if (!table->rows || times.count * levels.count != table->rows)
 		fail("%s: a map needs one row for each time and level, but it has %zu rows for %zu "
 		     "times and %zu levels; average several runs with rti-alpha --mean",
@@ -123,7 +124,8 @@ static struct map map_of_table(const struct table *table, const char *column)
 	for (size_t i = 0; i < table->rows; i++)
 		map.value[i] = NAN;
 	for (size_t row = 0, t = 0, k = 0; row < table->rows; row++)
-		if (moments_find(times, time[row], &t) && moments_find(levels, z[row], &k))
+		if (find_nearest_time(times, time[row], &t) &&
+		    find_nearest_time(levels, z[row], &k))
 			map.value[k * map.times + t] = (float)value[row];
 	return map;
 }

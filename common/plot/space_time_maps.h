@@ -5,7 +5,7 @@
 
 void map_runs(const struct figure *figure, struct drawn_flow *runs, struct output *output);
 
-/* Tables with a row for each time and level, such as the profiles of rti-alpha. */
+/* The tables have a row for each time and level, as the profiles of rti-alpha do. */
 void map_tables(const struct figure *figure, const struct table *tables, struct output *output);
 
 #endif

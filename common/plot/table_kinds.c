@@ -1,3 +1,4 @@
+/* The kinds of table that the tools write, and the labels of their columns. */
 #include "plot/table_kinds.h"
 
 #include <fnmatch.h>
@@ -13,7 +14,7 @@ static const struct kind mode_energies = {.name = "modes",
 					  .points = true,
 					  .unrelated = true};
 
-/* The first that fits is taken. */
+/* A table is of the first kind whose `marks` it has. */
 /* clang-format off */
 static const struct kind kinds[] = {
 	{"training", "step,loss", "step",
@@ -25,14 +26,14 @@ static const struct kind kinds[] = {
 	{"score summary", "files,alpha,alpha_ref", "file",
 	 "alpha+alpha_ref,h_error+repeat_h_error,ke_error+repeat_ke_error,vrmse+repeat_vrmse",
 	 .subject = "prediction", .points = true},
-	{"profiles", "time,z,c", "z", "c", .upright = true, .moments = 3},
+	{"profiles", "time,z,c", "z", "c", .upright = true, .compared_times = 3},
 	{"growth", "time,h,alpha", "time", "h,alpha,theta", .log = false},
 	{"fits", "file,alpha,t0", "file", "alpha", .points = true},
 	{"energy", "time,ke,dpe", "time", "ke,dpe,dissipated,efficiency", .log = false},
 	{"budgets", "file,kappa_eff,ke_share", "file", "kappa_eff,ke_share,efficiency", .points = true},
-	{"spectra", "n,k", "k", "c,ke", .log = true, .log_x = true, .moments = 1,
+	{"spectra", "n,k", "k", "c,ke", .log = true, .log_x = true, .compared_times = 1,
 	 .guide = GUIDE_KOLMOGOROV},
-	{"correlation", "frame,r", "r", "c,w", .moments = 1},
+	{"correlation", "frame,r", "r", "c,w", .compared_times = 1},
 	{"bands", "first_n,last_n", "first_n", "c,ke", .points = true, .unrelated = true},
 	{"modes", "lambda_re,lambda_im", "lambda_re", "lambda_im", .points = true,
 	 .unrelated = true, .guide = GUIDE_UNIT_CIRCLE, .more = &mode_energies},

@@ -1,3 +1,4 @@
+/* Estimates the width of text, and breaks it into lines. */
 #include "plot/text_size.h"
 
 #include <ctype.h>

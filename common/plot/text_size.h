@@ -5,7 +5,7 @@
 
 double text_width(const char *text);
 
-/* The next line that fits, for free(), or NULL at the end. Lines break at blanks if they can. */
+/* Allocates the next line that fits, or returns NULL at the end. It breaks at blanks if it can. */
 char *take_line(const char **text, double width);
 double count_lines(const char *text, double width);
 

@@ -1,5 +1,5 @@
-* Copies one attention head between its arrays and the layouts that its matmuls read:
- * Between one head of attention's arrays and the layouts that its products want:
+/*
+ * Copies one attention head between its arrays and the layouts that its matmuls read:
  *
  *	columns  [words along the width, token], for PACK tokens at a time
  *	stacked  [words along the tokens, width]

@@ -1,3 +1,4 @@
+/* Unfused attention. The backward pass computes each block's softmax again. */
 #include "attention_by_matmul.h"
 
 #include <math.h>
