@@ -5,7 +5,7 @@ others = $(OTHER_FLOWS:%=others/%)
 $(others): others/%: $(flow_settings) settings/OTHER_% settings/OTHER_UNTIL settings/OTHER_SLICES
 	@rm -rf $@ $@.part && mkdir -p $@.part
 	rti-gen-ic --quiet $(PRESET) --grid $(CUBE) $(OTHER_$*) | \
-		$(LAUNCHER) rti-dns --quiet --every $(EVERY) --until $(OTHER_UNTIL) | $(here)tee.sh \
+		$(piped_launcher) rti-dns --quiet --every $(EVERY) --until $(OTHER_UNTIL) | $(here)tee.sh \
 		'rti-slice --quiet --count $(OTHER_SLICES) --crop-x $(half_of_x) --frames $(PLANE_FIRST): -o $@.part/planes/%02d.nc' \
 		'rti-downsample --quiet --factor 2 -o $@.part/means.nc'
 	@mv $@.part $@

@@ -5,6 +5,9 @@ TRAINING = 1 2 3
 VALIDATION = 4
 TEST = 5
 
+# This starts a tool whose output goes into a pipe.
+piped_launcher = $(if $(LAUNCHER),$(here)fifo.sh $(LAUNCHER))
+
 half != echo $$(($(CELLS) / 2))
 half_of_x != echo 0:$$(($(half) - 1))
 CUBE = $(CELLS)x$(CELLS)x$(CELLS)
@@ -15,7 +18,7 @@ runs = $(addprefix runs/,$(TRAINING) $(VALIDATION) $(TEST))
 $(runs): runs/%: $(flow_settings) settings/UNTIL settings/SLICES settings/SPECTRA_FRAME
 	@rm -rf $@ $@.part && mkdir -p $@.part
 	rti-gen-ic --quiet $(PRESET) --grid $(CUBE) --seed $* | \
-		$(LAUNCHER) rti-dns --quiet --every $(EVERY) --until $(UNTIL) | $(here)tee.sh \
+		$(piped_launcher) rti-dns --quiet --every $(EVERY) --until $(UNTIL) | $(here)tee.sh \
 		'rti-slice --quiet --count $(SLICES) --crop-x $(half_of_x) --frames $(PLANE_FIRST): -o $@.part/planes/%02d.nc' \
 		'rti-spectra --quiet --frames $(SPECTRA_FRAME) -o $@.part/spectra.csv' \
 		'rti-downsample --quiet --factor 2 -o $@.part/means.nc'

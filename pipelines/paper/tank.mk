@@ -11,7 +11,7 @@ $(solver_tanks): solver-tank/%: $(flow_settings) settings/BARRIERS settings/TANK
 		settings/TANK_UNTIL settings/TANK_SLICES
 	@rm -rf $@ $@.part && mkdir -p $@.part
 	rti-gen-ic --quiet $(PRESET) --grid $(HALF_DEEP) --seed 10$* --barrier $(word $*,$(BARRIERS)) --eddies $(TANK_EDDIES) | \
-		$(LAUNCHER) rti-dns --quiet --every $(EVERY) --until $(TANK_UNTIL) --diffusivity $(TANK_DIFFUSIVITY) | \
+		$(piped_launcher) rti-dns --quiet --every $(EVERY) --until $(TANK_UNTIL) --diffusivity $(TANK_DIFFUSIVITY) | \
 		rti-slice --quiet --count $(TANK_SLICES) --crop-x $(half_of_x) --frames $(PLANE_FIRST): -o $@.part/planes/%02d.nc
 	@mv $@.part $@
 

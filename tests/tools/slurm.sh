@@ -63,8 +63,8 @@ test_a_failure_is_not_requeued() {
 
 test_the_launcher_leads_each_tool_that_scales() {
 	env -u MAKEFLAGS make -C "$SOURCE/pipelines" --dry-run emulation SCALE=smoke OUT="$PWD" LAUNCHER='mpirun -n 4' >log
-	equal "$(grep -o '[^|]*\(rti-dns\|walrus-train\|walrus-rollout\)' log | sed 's/^\s*//' | sort -u | xargs)" \
-		"mpirun -n 4 rti-dns mpirun -n 4 walrus-rollout mpirun -n 4 walrus-train"
+	equal "$(grep -o '[^|]*\(rti-dns\|walrus-train\|walrus-rollout\)' log | sed 's/^\s*//; s,.*/,,' | sort -u | xargs)" \
+		"fifo.sh mpirun -n 4 rti-dns mpirun -n 4 walrus-rollout mpirun -n 4 walrus-train"
 }
 
 run_tests

@@ -9,7 +9,7 @@ stratified_steps != echo $$(((200 - $(VOLUME_FIRST)) / $(STRIDE) - 2))
 runs/stratified: $(flow_settings) settings/STRATIFICATION settings/UNTIL
 	@rm -rf $@ $@.part && mkdir -p $@.part
 	rti-gen-ic --quiet $(PRESET) --grid $(CUBE) --seed 6 --stratification $(STRATIFICATION) | \
-		$(LAUNCHER) rti-dns --quiet --every $(EVERY) --until $(stratified_until) | \
+		$(piped_launcher) rti-dns --quiet --every $(EVERY) --until $(stratified_until) | \
 		rti-downsample --quiet --factor 2 -o $@.part/means.nc
 	@mv $@.part $@
 

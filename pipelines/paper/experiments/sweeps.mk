@@ -18,7 +18,7 @@ sweep/diffusivity_%: solver_options = --diffusivity $(run_value)
 sweep/%: settings/PRESET settings/EVERY settings/SWEEP_FLOW settings/SWEEP_UNTIL settings/SWEEP_WIDTHS
 	@rm -rf $@ $@.part && mkdir -p $@.part
 	rti-gen-ic --quiet $(PRESET) --grid $(run_grid) $(SWEEP_FLOW) --seed $(run_seed) $(initial_options) | \
-		$(LAUNCHER) rti-dns --quiet --every $(EVERY) --until $(SWEEP_UNTIL) $(solver_options) | \
+		$(piped_launcher) rti-dns --quiet --every $(EVERY) --until $(SWEEP_UNTIL) $(solver_options) | \
 		rti-downsample --quiet --factor 2 | $(here)tee.sh \
 		'rti-alpha --quiet --summary --window-h $(SWEEP_WIDTHS) -o $@.part/alpha.csv' \
 		'rti-energy --quiet --summary --window-h $(SWEEP_WIDTHS) -o $@.part/energy.csv'

@@ -16,7 +16,7 @@ family = $(FAMILY:%=family/%)
 $(family): family/%: $(flow_settings) settings/FAMILY_% settings/FAMILY_UNTIL settings/FAMILY_SLICES
 	@rm -rf $@ $@.part && mkdir -p $@.part
 	rti-gen-ic --quiet $(PRESET) --grid $(HALF_DEEP) $(FAMILY_$*) | \
-		$(LAUNCHER) rti-dns --quiet --every $(EVERY) --until $(FAMILY_UNTIL) | \
+		$(piped_launcher) rti-dns --quiet --every $(EVERY) --until $(FAMILY_UNTIL) | \
 		rti-slice --quiet --count $(FAMILY_SLICES) --crop-x $(half_of_x) --frames $(PLANE_FIRST): -o $@.part/planes/%02d.nc
 	@mv $@.part $@
 
