@@ -11,15 +11,15 @@ tests_libmain_a_SOURCES = tests/main.c tests/reference_files.c tests/suite.h
 tests_libmain_a_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_TESTDATA='"$(abs_srcdir)/testdata"'
 SUITE_LDADD = tests/libmain.a $(LDADD) $(CHECK_LIBS)
 
-# What every parser and every tool must withstand.
+# What holds for every parser, tool and folder.
 check_PROGRAMS += tests/fuzz/fuzz tests/round_trips
 tests_round_trips_LDADD = $(SUITE_LDADD)
 tests_fuzz_fuzz_SOURCES = tests/fuzz/fuzz.c tests/fuzz/fuzz.h tests/fuzz/mutators.c \
 	tests/fuzz/readers.c
-ENDURANCE = tests/tools/fuzz.sh tests/tools/flags.sh tests/tools/failures.sh \
-	tests/tools/limits.sh tests/tools/format-1.sh
-TESTS += tests/round_trips $(ENDURANCE)
-EXTRA_DIST += $(ENDURANCE) tests/tools/jobs-lib.sh
+GENERAL_TESTS = tests/tools/fuzz.sh tests/tools/flags.sh tests/tools/failures.sh \
+	tests/tools/limits.sh tests/tools/format-1.sh tests/tools/structure.sh
+TESTS += tests/round_trips $(GENERAL_TESTS)
+EXTRA_DIST += $(GENERAL_TESTS) tests/tools/jobs-lib.sh
 
 EXTRA_DIST += tests/run.sh tests/lib.sh testdata
 CLEANFILES += tests/*.log tests/*/*.log
