@@ -90,14 +90,14 @@ static void put_frames(const struct results_table *report, const struct measurem
 				      alpha_at(record, i, BY_THRESHOLDS)};
 		table_put_numbers(report->table, row, COUNT_OF(row));
 
-		struct tally h = {0}, alpha = {0};
+		struct running_mean h = {0}, alpha = {0};
 		for (size_t member = 0; member < measurement->members; member++) {
-			tally_add(&h, measurement->member[member].record.mixing[i].h);
-			tally_add(&alpha,
-				  alpha_at(&measurement->member[member].record, i, BY_INTEGRAL));
+			running_mean_add(&h, measurement->member[member].record.mixing[i].h);
+			running_mean_add(&alpha, alpha_at(&measurement->member[member].record, i,
+							  BY_INTEGRAL));
 		}
-		const double spreads[] = {tally_deviation(h), tally_deviation(alpha),
-					  tally_error(h), tally_error(alpha)};
+		const double spreads[] = {running_mean_deviation(h), running_mean_deviation(alpha),
+					  running_mean_error(h), running_mean_error(alpha)};
 		results_end_row(report, record->name, spreads, COUNT_OF(spreads));
 	}
 }
@@ -121,10 +121,10 @@ static void put_summary(struct table_writer *table, const struct measurement *me
 		note("%s: --window %zu:%zu gives the fit regardless", record->name,
 		     record->frame[window.first], record->frame[window.last]);
 
-	struct tally repeats = {0};
+	struct running_mean repeats = {0};
 	for (size_t i = 0; i < measurement->members; i++)
-		tally_add(&repeats, fit_alpha(measurement->member[i].record.mixing, window,
-					      record->ag, BY_INTEGRAL));
+		running_mean_add(&repeats, fit_alpha(measurement->member[i].record.mixing, window,
+						     record->ag, BY_INTEGRAL));
 	const struct growth fit = fit_growth(m, window, record->ag);
 	const struct uncertainty error = alpha_uncertainty(m, window, record->ag, repeats);
 	const double bounds[] = {fit.theta, (double)record->frame[window.first],
@@ -141,7 +141,7 @@ static void put_summary(struct table_writer *table, const struct measurement *me
 	put_if(!no_window, table, (double[]){m[window.first].h, m[window.last].h}, 2);
 	put_if(!no_fit, table, one_sided, COUNT_OF(one_sided));
 	if (mean)
-		table_put_number(table, no_fit ? NAN : tally_deviation(repeats));
+		table_put_number(table, no_fit ? NAN : running_mean_deviation(repeats));
 	put_if(!no_fit, table, (double[]){error.standard_error, error.half_width}, 2);
 	table_put_number(table, no_window ? NAN : alpha_drift(m, window));
 	table_put_text(table, caution ? caution : "");
@@ -188,12 +188,12 @@ static void put_profile(const struct results_table *report, struct ensemble *ens
 	const struct flow *flow = ensemble->flow;
 	const size_t levels = flow->n[AXIS_Z];
 	const struct frame_measure how = {measure_levels, ensemble, 2 * levels};
-	struct tally *c = allocate(how.count, sizeof *c), *variance = c + levels;
+	struct running_mean *c = allocate(how.count, sizeof *c), *variance = c + levels;
 	double *values = allocate(how.count, sizeof *values);
 	for (size_t member = 0; member < ensemble->members; member++) {
 		ensemble_measure(ensemble, member, position, how, values);
 		for (size_t i = 0; i < how.count; i++)
-			tally_add(&c[i], values[i]);
+			running_mean_add(&c[i], values[i]);
 	}
 	for (size_t z = 0; z < levels; z++) {
 		const double row[] = {(double)ensemble->frame.index, ensemble->frame.time,
@@ -201,7 +201,8 @@ static void put_profile(const struct results_table *report, struct ensemble *ens
 				      sqrt(variance[z].mean)};
 		table_put_numbers(report->table, row, COUNT_OF(row));
 		results_end_row(report, ensemble->name,
-				(double[]){tally_deviation(c[z]), tally_error(c[z])}, 2);
+				(double[]){running_mean_deviation(c[z]), running_mean_error(c[z])},
+				2);
 	}
 	free(values);
 	free(c);

@@ -66,11 +66,11 @@ static void put_frames(const struct results_table *report, const struct measurem
 		table_put_number(report->table, (double)record->frame[i]);
 		table_put_number(report->table, record->mixing[i].time);
 		for (int entry = 0; entry < ENTRY_COLUMNS; entry++)
-			table_put_number(report->table, tally_mean(balance.entry[entry]));
-		const double spreads[] = {tally_deviation(balance.entry[ENTRY_KE]),
-					  tally_deviation(balance.entry[ENTRY_RELEASED]),
-					  tally_error(balance.entry[ENTRY_KE]),
-					  tally_error(balance.entry[ENTRY_RELEASED])};
+			table_put_number(report->table, running_mean_value(balance.entry[entry]));
+		const double spreads[] = {running_mean_deviation(balance.entry[ENTRY_KE]),
+					  running_mean_deviation(balance.entry[ENTRY_RELEASED]),
+					  running_mean_error(balance.entry[ENTRY_KE]),
+					  running_mean_error(balance.entry[ENTRY_RELEASED])};
 		results_end_row(report, record->name, spreads, COUNT_OF(spreads));
 	}
 }
@@ -87,7 +87,7 @@ static void put_summary(const struct results_table *report, const struct measure
 	table_put_text(report->table, record->name);
 	for (size_t i = 0; i < COUNT_OF(entries); i++)
 		table_put_number(report->table,
-				 no_window ? NAN : tally_mean(balance.entry[entries[i]]));
+				 no_window ? NAN : running_mean_value(balance.entry[entries[i]]));
 	table_put_number(report->table, no_window ? NAN : record->mixing[window.first].time);
 	table_put_number(report->table, no_window ? NAN : record->mixing[window.last].time);
 	table_put_text(report->table, window_status(&window_options, no_window));

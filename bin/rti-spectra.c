@@ -113,7 +113,7 @@ static void put_bands(const struct results_table *report, struct texts files)
 		table_put_number(report->table, (double)bands[band].shells.first);
 		table_put_number(report->table, (double)bands[band].shells.last);
 		for (int s = 0; s < SPECTRA; s++)
-			table_put_number(report->table, tally_mean(bands[band].error[s]));
+			table_put_number(report->table, running_mean_value(bands[band].error[s]));
 		table_put_number(report->table, (double)pairs);
 		results_end_row(report, spectra.ensemble.name, NULL, 0);
 	}

@@ -381,7 +381,7 @@ static void check_training(const struct backend *device, enum storage operands)
 	if (norms && operands == F32)
 		check_weights_after(model);
 	backprop_free(&backprop);
-	optimiser_forget(&optimiser);
+	optimiser_free(&optimiser);
 	tape_destroy(tape);
 }
 

@@ -241,7 +241,7 @@ START_TEST(the_schedule_is_the_authors)
 	const double rates[][2] = {{0, 2e-5},         {10, 2e-4},        {11, 1.91551e-4},
 				   {190, 2.76387e-5}, {191, 2.65998e-5}, {199, 2.80822e-6}};
 	for (size_t i = 0; i < COUNT_OF(rates); i++)
-		ck_assert_double_eq_tol(2e-4 * inverse_root_schedule(epochs, (int)rates[i][0]) /
+		ck_assert_double_eq_tol(2e-4 * inverse_sqrt_schedule(epochs, (int)rates[i][0]) /
 						rates[i][1],
 					1, 1e-5);
 }
@@ -274,7 +274,7 @@ START_TEST(weights_decay_unless_their_part_rests)
 			tape->device->download(&after, set.values + p->offset, sizeof after);
 			ck_assert_float_eq(after, p->part == 1 ? 2 : 1.5F);
 		}
-		optimiser_forget(&optimiser);
+		optimiser_free(&optimiser);
 		tape_destroy(tape);
 		parameters_free(&set);
 	}

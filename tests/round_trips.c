@@ -109,7 +109,7 @@ START_TEST(safetensors_keep_names_shapes_and_bits)
 	struct named_extents tensors[TENSORS];
 	for (int t = 0; t < TENSORS; t++) {
 		tensors[t] = (struct named_extents){any_text((char[]){(char)('A' + t), '\0'}),
-						    {.ndim = (int)below(EXTENTS_MAX_RANK + 1)}};
+						    {.ndim = (int)below(EXTENTS_MAX_NDIM + 1)}};
 		for (int d = 0; d < tensors[t].shape.ndim; d++)
 			tensors[t].shape.size[d] = 1 + below(3);
 		for (int i = 0; i < MOST_VALUES; i++)

@@ -66,10 +66,10 @@ static void score_row(const struct comparison *c, enum candidate who, size_t row
 	score[ALPHA_ERROR] = relative_error(alpha_at(c, who, row), alpha_at(c, REFERENCE, row));
 	score[KE_ERROR] = relative_error(got[MEASURE_KINETIC], truth[MEASURE_KINETIC]);
 	score[DPE_ERROR] = relative_error(got[MEASURE_RELEASED], truth[MEASURE_RELEASED]);
-	struct tally vrmse = {0};
+	struct running_mean vrmse = {0};
 	for (int f = 0; f < FIELD_COUNT; f++)
-		tally_add(&vrmse, score[FIELD_VRMSE + f] = got[MEASURE_VRMSE + f]);
-	score[VRMSE] = tally_mean(vrmse);
+		running_mean_add(&vrmse, score[FIELD_VRMSE + f] = got[MEASURE_VRMSE + f]);
+	score[VRMSE] = running_mean_value(vrmse);
 	for (int i = 0; i < 2 * USUAL_BANDS; i++) {
 		const size_t at = MEASURE_SHELLS + i / USUAL_BANDS * c->shells.count;
 		score[BAND_ERROR + i] =
@@ -147,19 +147,19 @@ static struct magnitudes magnitudes_over(const struct comparison *c, enum candid
 					 struct selection chosen)
 {
 	struct magnitudes found;
-	struct tally tally[SCORE_COUNT] = {0};
+	struct running_mean magnitude[SCORE_COUNT] = {0};
 	for (int i = 0; i < SCORE_COUNT; i++)
 		found.worst[i] = NAN;
 	for (size_t row = chosen.rows.first; chosen.count && row <= chosen.rows.last; row++) {
 		double score[SCORE_COUNT];
 		score_row(c, who, row, score);
 		for (int i = 0; is_among(c, row, chosen.frames) && i < SCORE_COUNT; i++) {
-			tally_add(&tally[i], fabs(score[i]));
+			running_mean_add(&magnitude[i], fabs(score[i]));
 			found.worst[i] = fmax(found.worst[i], fabs(score[i]));
 		}
 	}
 	for (int i = 0; i < SCORE_COUNT; i++)
-		found.mean[i] = tally_mean(tally[i]);
+		found.mean[i] = running_mean_value(magnitude[i]);
 	return found;
 }
 

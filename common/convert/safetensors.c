@@ -42,9 +42,9 @@ static struct entry parse_entry(const struct input *input, const char *name, jso
 		fail("%s: tensor %s lacks a valid dtype, shape or data_offsets", input->name, name);
 	if ((uint64_t)end > input->size - data_begin)
 		fail("%s: truncated: tensor %s reaches past its end", input->name, name);
-	if (json_array_size(shape) > EXTENTS_MAX_RANK)
+	if (json_array_size(shape) > EXTENTS_MAX_NDIM)
 		fail("%s: tensor %s has more than %d dimensions", input->name, name,
-		     EXTENTS_MAX_RANK);
+		     EXTENTS_MAX_NDIM);
 	entry.begin = data_begin + (uint64_t)begin;
 	entry.size = (uint64_t)(end - begin);
 	entry.dtype = find_choice(entry.dtype_name, DTYPE_NAMES);

@@ -117,7 +117,7 @@ static void rearrange(const struct parameter *p, const float *stored, float *our
 {
 	const struct extents shape = pytorch_shape(p);
 	const int last = shape.ndim - 1;
-	size_t strides[EXTENTS_MAX_RANK] = {0}, count = 1;
+	size_t strides[EXTENTS_MAX_NDIM] = {0}, count = 1;
 	for (int i = last; i >= 0; count *= shape.size[i--])
 		strides[i] = count;
 	const size_t width = p->shape.size[last], step = strides[p->order[last] - '0'];
@@ -125,7 +125,7 @@ static void rearrange(const struct parameter *p, const float *stored, float *our
 		size_t first = 0, rest = row;
 		for (int i = last - 1; i >= 0; rest /= p->shape.size[i--]) {
 			const size_t size = p->shape.size[i], index = rest % size;
-			first += (p->turned && i > 0 ? size - 1 - index : index) *
+			first += (p->flipped && i > 0 ? size - 1 - index : index) *
 				 strides[p->order[i] - '0'];
 		}
 		for (size_t i = 0; i < width; i++)

@@ -170,7 +170,7 @@ static bool size_at(const struct pickled *tuple, size_t index, size_t *size)
 static bool sizes_at(const struct pickled *tuple, size_t index, struct extents *sizes)
 {
 	const struct pickled *list = pickled_item(tuple, index, PICKLED_TUPLE);
-	bool valid = list && list->items.count <= EXTENTS_MAX_RANK;
+	bool valid = list && list->items.count <= EXTENTS_MAX_NDIM;
 	for (; valid && (size_t)sizes->ndim < list->items.count; sizes->ndim++)
 		valid = size_at(list, sizes->ndim, &sizes->size[sizes->ndim]);
 	return valid;

@@ -67,7 +67,7 @@ static int dimension_of(struct netcdf_file dataset, struct extents shape, int ax
 static int define(struct netcdf_file dataset, const char *tensor, nc_type type,
 		  struct extents shape, uint32_t sum)
 {
-	int id = 0, dimension[EXTENTS_MAX_RANK];
+	int id = 0, dimension[EXTENTS_MAX_NDIM];
 	for (int d = 0; d < shape.ndim; d++)
 		dimension[d] = dimension_of(dataset, shape, d);
 	check_tensor(dataset, tensor,
@@ -192,9 +192,9 @@ struct extents checkpoint_shape(const struct checkpoint *checkpoint, const char 
 	struct extents shape = {0};
 	int dimension[NC_MAX_VAR_DIMS], id = id_of(checkpoint, tensor);
 	NC(nc_inq_var, dataset, id, NULL, NULL, &shape.ndim, dimension, NULL);
-	if (shape.ndim > EXTENTS_MAX_RANK)
+	if (shape.ndim > EXTENTS_MAX_NDIM)
 		fail("%s: tensor %s has %d dimensions; the most is %d", dataset.name, tensor,
-		     shape.ndim, EXTENTS_MAX_RANK);
+		     shape.ndim, EXTENTS_MAX_NDIM);
 	for (int d = 0; d < shape.ndim; d++)
 		NC(nc_inq_dimlen, dataset, dimension[d], &shape.size[d]);
 	return shape;

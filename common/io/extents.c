@@ -14,7 +14,7 @@ size_t extents_count(struct extents shape)
 }
 
 struct extents_text {
-	char text[EXTENTS_MAX_RANK * 24];
+	char text[EXTENTS_MAX_NDIM * 24];
 };
 
 static struct extents_text spell(struct extents shape)

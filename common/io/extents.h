@@ -3,11 +3,11 @@
 #define IO_EXTENTS_H
 #include <stddef.h>
 
-#define EXTENTS_MAX_RANK 6
+#define EXTENTS_MAX_NDIM 6
 
 struct extents {
 	int ndim; /* 0 for a scalar */
-	size_t size[EXTENTS_MAX_RANK];
+	size_t size[EXTENTS_MAX_NDIM];
 };
 
 size_t extents_count(struct extents shape);

@@ -93,7 +93,8 @@ struct balance energy_balance(const struct measurement *measurement, struct wind
 		entry[ENTRY_EFFICIENCY] = ratio(to->background - start->background,
 						start->potential - start->background);
 		for (enum entry i = 0; i < ENTRIES; i++)
-			tally_add(&balance.entry[i], entry[i] * factor_of(i, member->to_first));
+			running_mean_add(&balance.entry[i],
+					 entry[i] * factor_of(i, member->to_first));
 	}
 	return balance;
 }

@@ -32,7 +32,7 @@ enum entry {
 };
 
 struct balance {
-	struct tally entry[ENTRIES];
+	struct running_mean entry[ENTRIES];
 };
 
 struct balance energy_balance(const struct measurement *measurement, struct window stretch);

@@ -1,37 +1,37 @@
-/* A running mean and spread. All zero is the empty tally. */
+/* A running mean and spread. Start from all zeros. */
 #ifndef MEASURE_RUNNING_MEAN_H
 #define MEASURE_RUNNING_MEAN_H
 #include <math.h>
 
-struct tally {
+struct running_mean {
 	double count, mean, scatter;
 };
 
 /* NAN, a value that does not exist, is left out. */
-static inline void tally_add(struct tally *tally, double value)
+static inline void running_mean_add(struct running_mean *mean, double value)
 {
 	if (isnan(value))
 		return;
-	const double delta = value - tally->mean;
-	tally->mean += delta / ++tally->count;
-	tally->scatter += delta * (value - tally->mean);
+	const double delta = value - mean->mean;
+	mean->mean += delta / ++mean->count;
+	mean->scatter += delta * (value - mean->mean);
 }
 
 /* Each is NAN if there are too few values. */
-static inline double tally_mean(struct tally tally)
+static inline double running_mean_value(struct running_mean mean)
 {
-	return tally.count > 0 ? tally.mean : NAN;
+	return mean.count > 0 ? mean.mean : NAN;
 }
 
-static inline double tally_deviation(struct tally tally)
+static inline double running_mean_deviation(struct running_mean mean)
 {
-	return tally.count > 1 ? sqrt(tally.scatter / (tally.count - 1)) : NAN;
+	return mean.count > 1 ? sqrt(mean.scatter / (mean.count - 1)) : NAN;
 }
 
 /* The standard error of the mean. */
-static inline double tally_error(struct tally tally)
+static inline double running_mean_error(struct running_mean mean)
 {
-	return tally_deviation(tally) / sqrt(tally.count);
+	return running_mean_deviation(mean) / sqrt(mean.count);
 }
 
 #endif

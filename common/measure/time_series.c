@@ -50,15 +50,15 @@ static double mismatch(const struct time_series *record, const struct time_serie
 		       double lag)
 {
 	double *times = time_series_times(record);
-	struct tally squares = {0};
+	struct running_mean squares = {0};
 	for (size_t i = 0; i < first->count; i++) {
 		const struct instant at =
 			find_instant(times, record->count, first->mixing[i].time - lag);
 		const struct mixing *m = record->mixing + at.before;
 		if (at.within && first->mixing[i].h > 0)
-			tally_add(&squares,
-				  pow(log(mixing_between(m, m + 1, at.part).h / first->mixing[i].h),
-				      2));
+			running_mean_add(&squares, pow(log(mixing_between(m, m + 1, at.part).h /
+							   first->mixing[i].h),
+						       2));
 	}
 	free(times);
 	return squares.count < GROWTH_MIN_FRAMES ? INFINITY : sqrt(squares.mean);

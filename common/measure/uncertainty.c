@@ -16,34 +16,34 @@ static double error_between_strips(const struct mixing *record, struct window wi
 {
 	const struct window all = {0, window.last - window.first};
 	struct mixing *partial = allocate(all.last + 1, sizeof *partial);
-	struct tally alpha = {0};
+	struct running_mean alpha = {0};
 	for (int strip = 0; strip < STRIPS; strip++) {
 		for (size_t i = 0; i <= all.last; i++) {
 			partial[i].time = record[window.first + i].time;
 			partial[i].h = record[window.first + i].partial_h[strip];
 		}
-		tally_add(&alpha, fit_alpha(partial, all, ag, BY_INTEGRAL));
+		running_mean_add(&alpha, fit_alpha(partial, all, ag, BY_INTEGRAL));
 	}
 	free(partial);
-	return tally_error(alpha) * (STRIPS - 1);
+	return running_mean_error(alpha) * (STRIPS - 1);
 }
 
 static double error_in_time(const struct mixing *record, struct window window, double ag)
 {
 	const size_t parts = count_parts(window);
-	struct tally alpha = {0};
+	struct running_mean alpha = {0};
 	for (size_t part = 0; part < parts; part++)
-		tally_add(&alpha,
-			  fit_alpha(record, window_part(window, part, parts), ag, BY_INTEGRAL));
-	return tally_error(alpha);
+		running_mean_add(&alpha, fit_alpha(record, window_part(window, part, parts), ag,
+						   BY_INTEGRAL));
+	return running_mean_error(alpha);
 }
 
 /* Slices of one run are not independent, so the strips may show more error than the files do. */
 struct uncertainty alpha_uncertainty(const struct mixing *record, struct window window, double ag,
-				     struct tally repeats)
+				     struct running_mean repeats)
 {
 	const double sampling =
-		fmax(error_between_strips(record, window, ag), tally_error(repeats));
+		fmax(error_between_strips(record, window, ag), running_mean_error(repeats));
 	const double error = hypot(sampling, error_in_time(record, window, ag));
 	const double freedom = fmax(STRIPS, repeats.count) - 1;
 	return (struct uncertainty){error, error * gsl_cdf_tdist_Pinv(0.975, freedom)};

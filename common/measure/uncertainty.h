@@ -9,9 +9,9 @@ struct uncertainty {
 	double half_width; /* of the 95% confidence interval */
 };
 
-/* `repeats` tallies each file's own alpha, where the record is their mean. */
+/* `repeats` holds each file's own alpha, where the record is their mean. */
 struct uncertainty alpha_uncertainty(const struct mixing *record, struct window window, double ag,
-				     struct tally repeats);
+				     struct running_mean repeats);
 
 /* The trend of alpha(t) from one end of the window to the other, as a share of the fit. */
 double alpha_drift(const struct mixing *record, struct window window);

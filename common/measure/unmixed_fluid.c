@@ -103,11 +103,11 @@ void measure_unmixed(struct side_view side)
 	if (own->reached || quiet < 2 || is_within(side, quiet, least_unmixed))
 		return;
 	const size_t quarter = (quiet + 2) / 4;
-	struct tally fraction[2] = {0}, variance[2] = {0}, both = {0};
+	struct running_mean fraction[2] = {0}, variance[2] = {0}, both = {0};
 	for (size_t i = 0; i < 2 * quarter; i++) {
-		tally_add(&fraction[i / quarter], side_fraction(side, i));
-		tally_add(&variance[i / quarter], variance_at(side, i));
-		tally_add(&both, side_fraction(side, i));
+		running_mean_add(&fraction[i / quarter], side_fraction(side, i));
+		running_mean_add(&variance[i / quarter], variance_at(side, i));
+		running_mean_add(&both, side_fraction(side, i));
 	}
 	if (!own->measured && variance[1].mean > 2 * variance[0].mean + tip_variance)
 		return; /* Noise is the same at every depth, so this is the plumes' own. */
@@ -116,7 +116,7 @@ void measure_unmixed(struct side_view side)
 		own->variance = fmin(variance[0].mean, variance[1].mean);
 	if (is_stratified(side.flow)) /* Its walls erode the gradient, which is no offset. */
 		return;
-	own->scatter = tally_deviation(both);
+	own->scatter = running_mean_deviation(both);
 	const double cells = (double)(quarter * side.flow->n[AXIS_X] * side.flow->n[AXIS_Y]);
 	const double error = sqrt(own->variance / cells); /* of a quarter's mean */
 	const double change = fabs(fraction[1].mean - fraction[0].mean);

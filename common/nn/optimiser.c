@@ -157,7 +157,7 @@ void optimiser_allocate(struct optimiser *o, struct tape *tape, const struct par
 	}
 }
 
-void optimiser_forget(struct optimiser *o)
+void optimiser_free(struct optimiser *o)
 {
 	for (int part = 0; part < PARAMETER_PARTS; part++)
 		o->tape->device->forget(&o->routines[part]);
@@ -200,7 +200,7 @@ static double inverse_root(int epochs)
 	return 1 / (1 + sqrt(epochs + 128) - sqrt(128));
 }
 
-double inverse_root_schedule(struct epochs e, int epoch)
+double inverse_sqrt_schedule(struct epochs e, int epoch)
 {
 	const int cooling = e.count - e.cool_down;
 	if (epoch < e.warm_up)

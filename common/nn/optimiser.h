@@ -25,7 +25,7 @@ struct optimiser {
 void optimiser_allocate(struct optimiser *optimiser, struct tape *tape,
 			const struct parameters *parameters);
 
-void optimiser_forget(struct optimiser *optimiser);
+void optimiser_free(struct optimiser *optimiser);
 
 /* Sets the next step's learning rate, and which part of the weights it updates besides part 0. The
  * other parts neither decay nor count the step. It waits for the device, so call it before the
@@ -44,7 +44,7 @@ struct epochs {
 	int count, warm_up, cool_down;
 	double start;
 };
-double inverse_root_schedule(struct epochs epochs, int epoch);
+double inverse_sqrt_schedule(struct epochs epochs, int epoch);
 
 /* A linear warm-up over the first 2% of the steps, and a cosine decay to zero. */
 double cosine_schedule(long step, long steps);

@@ -28,10 +28,10 @@ struct parameter {
 	struct initial initial;
 
 	/* `order` is NULL for PyTorch's layout, as in linear layers. Otherwise dimension i is
-	 * PyTorch's dimension order[i], a digit. `turned` reverses all dimensions but the first and
-	 * the last. */
+	 * PyTorch's dimension order[i], a digit. `flipped` reverses all dimensions but the first
+	 * and the last. */
 	const char *order;
-	bool turned;
+	bool flipped;
 
 	struct parameter *beside; /* the matrix to which this one adds columns, or NULL */
 

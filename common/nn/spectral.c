@@ -263,7 +263,7 @@ struct mode_matrices tucker_expand(struct tape *tape, const struct tucker *t, in
 		struct tensor *matrix = real_form(tape, t->axes[axis], ALONG_AXIS);
 		m.values = multiply_axis(
 			tape, (struct axis_matmul){matrix, m.values, .inner = inner}, m.out);
-		tape_tidy(tape, m.after, m.values);
+		tape_release_unless_recording(tape, m.after, m.values);
 	}
 	return m;
 }

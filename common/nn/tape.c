@@ -182,7 +182,8 @@ void tape_release(struct tape *tape, const struct tensor *mark, struct tensor *k
 	}
 }
 
-void tape_tidy(struct tape *tape, const struct tensor *mark, struct tensor *keep)
+void tape_release_unless_recording(struct tape *tape, const struct tensor *mark,
+				   struct tensor *keep)
 {
 	if (!tape->recording)
 		tape_release(tape, mark, keep);

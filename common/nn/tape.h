@@ -67,7 +67,8 @@ void tape_clear(struct tape *tape, void *memory, size_t bytes);
 void tape_release(struct tape *tape, const struct tensor *mark, struct tensor *keep);
 
 /* Calls tape_release(), unless the tape is recording for a backward pass. */
-void tape_tidy(struct tape *tape, const struct tensor *mark, struct tensor *keep);
+void tape_release_unless_recording(struct tape *tape, const struct tensor *mark,
+				   struct tensor *keep);
 
 /* Frees values that not even the backward pass reads. */
 void tensor_drop(struct tape *tape, struct tensor *tensor);

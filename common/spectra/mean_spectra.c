@@ -53,18 +53,18 @@ static void analyse_member(void *context, size_t member, const struct frame *fra
 
 static void read_mean(struct spectra *s, size_t first, size_t end)
 {
-	struct tally *tally = allocate(s->size, sizeof *tally);
+	struct running_mean *sum = allocate(s->size, sizeof *sum);
 	for (size_t position = first; position < end; position++)
 		for (size_t member = 0; member < s->ensemble.members; member++) {
 			ensemble_measure(&s->ensemble, member, position,
 					 (struct frame_measure){analyse_member, s, s->size},
 					 s->value);
 			for (size_t i = 0; i < s->size; i++)
-				tally_add(&tally[i], s->value[i]);
+				running_mean_add(&sum[i], s->value[i]);
 		}
 	for (size_t i = 0; i < s->size; i++)
-		s->value[i] = tally_mean(tally[i]);
-	free(tally);
+		s->value[i] = running_mean_value(sum[i]);
+	free(sum);
 }
 
 void spectra_read(struct spectra *spectra, size_t position)
@@ -114,10 +114,11 @@ size_t score_bands(struct spectra *spectra, struct spectra *reference, struct ba
 		pairs++;
 		for (size_t band = 0; band < count; band++)
 			for (int s = 0; s < SPECTRA; s++)
-				tally_add(&bands[band].error[s],
-					  band_error(spectra->value + s * spectra->bins.count,
-						     reference->value + s * reference->bins.count,
-						     bands[band].shells));
+				running_mean_add(
+					&bands[band].error[s],
+					band_error(spectra->value + s * spectra->bins.count,
+						   reference->value + s * reference->bins.count,
+						   bands[band].shells));
 	}
 	report_pairs(pairs, spectra->ensemble.frames - pairs, spectra->ensemble.flow,
 		     reference->ensemble.reader[0]);

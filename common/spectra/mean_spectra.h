@@ -27,7 +27,7 @@ void spectra_read_average(struct spectra *spectra);
 
 struct band_score {
 	struct range shells;
-	struct tally error[SPECTRA];
+	struct running_mean error[SPECTRA];
 };
 
 /*

@@ -159,7 +159,7 @@ double recipe_rate(const struct recipe *recipe, long step, long steps)
 	switch (recipe->schedule) {
 	case INVERSE_ROOT_SCHEDULE:
 		return recipe->rate *
-		       inverse_root_schedule(epochs, (int)(step * epochs.count / steps));
+		       inverse_sqrt_schedule(epochs, (int)(step * epochs.count / steps));
 	case COSINE_SCHEDULE:
 		return recipe->rate * cosine_schedule(step, steps);
 	default:

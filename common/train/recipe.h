@@ -18,7 +18,7 @@ enum { NO_MIRRORS, SIDE_MIRRORS, ALL_MIRRORS };
 struct recipe {
 	int name, optimiser, loss, schedule, mirrors;
 	bool inherited; /* from the checkpoint that is being finetuned */
-	bool rotate; /* samples are turned by the 24 rotations of a cube */
+	bool rotate; /* samples are transformed by the 24 rotations of a cube */
 	double loss_factor, rate, clip, weight_decay, drop_path;
 	int epochs, warm_up, cool_down; /* of the inverse square root schedule */
 	double warm_start; /* that schedule's first rate, as a share of the peak */

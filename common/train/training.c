@@ -209,7 +209,7 @@ static void tear_down(struct run *run)
 		device->forget(&run->predictor.routine);
 		network_free(run->predictor.network);
 	}
-	optimiser_forget(&run->optimiser);
+	optimiser_free(&run->optimiser);
 	tasks_free(&run->tasks);
 	tape_destroy(run->tape);
 }

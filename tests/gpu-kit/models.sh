@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Each model, through the tools, trains and rolls out on TEST_DEVICE as with the CPU's plainest kernels.
-# Unlike the suites, the tools replay their steps as graphs, and plan their memory by a rehearsal.
+# Unlike the suites, the tools replay their steps as graphs, and plan their memory by a dry run.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 

@@ -289,11 +289,11 @@ static void put_frame(const struct well_writer *writer, hid_t field, size_t fram
 }
 
 /* Transposes a field from [z][y][x] to [x][y][z]. */
-static void turn(const struct flow *flow, const float *field, float *turned)
+static void transpose_field(const struct flow *flow, const float *field, float *transposed)
 {
 	const size_t *n = flow->n;
 	reorder(field, (ptrdiff_t[]){(ptrdiff_t)(n[AXIS_X] * n[AXIS_Y]), (ptrdiff_t)n[AXIS_X], 1},
-		(size_t[]){n[AXIS_Z], n[AXIS_Y], n[AXIS_X]}, turned);
+		(size_t[]){n[AXIS_Z], n[AXIS_Y], n[AXIS_X]}, transposed);
 }
 
 static void copy_frames(struct well_writer *writer, struct flow_reader *reader)
@@ -302,29 +302,30 @@ static void copy_frames(struct well_writer *writer, struct flow_reader *reader)
 	const size_t cells = flow_cells(flow), axes = (size_t)writer->axes;
 	const double light = (1 - flow->atwood) / (1 + flow->atwood);
 	struct frame frame = frame_allocate(flow);
-	float *turned = allocate(cells, sizeof *turned),
+	float *transposed = allocate(cells, sizeof *transposed),
 	      *vector = allocate(cells * axes, sizeof *vector);
 	for (size_t i = 0; flow_read(reader, &frame); i++) {
 		writer->times[writer->done * flow->frames + i] = frame.time;
-		turn(flow, frame.field[FIELD_C], turned);
+		transpose_field(flow, frame.field[FIELD_C], transposed);
 		for (size_t cell = 0; writer->settings.as_density && cell < cells; cell++)
-			turned[cell] = (float)(light + (1 - light) * turned[cell]);
-		put_frame(writer, writer->tracer, i, turned);
+			transposed[cell] = (float)(light + (1 - light) * transposed[cell]);
+		put_frame(writer, writer->tracer, i, transposed);
 		if (writer->stats)
-			well_stats_add(writer->stats, 0, turned, cells, i == 0);
+			well_stats_add(writer->stats, 0, transposed, cells, i == 0);
 		if (writer->velocity == H5I_INVALID_HID)
 			continue;
 		for (size_t d = 0; d < axes; d++) {
-			turn(flow, frame.field[FIELD_U + writer->axis[d]], turned);
+			transpose_field(flow, frame.field[FIELD_U + writer->axis[d]], transposed);
 			if (writer->stats)
-				well_stats_add(writer->stats, 1 + (int)d, turned, cells, i == 0);
+				well_stats_add(writer->stats, 1 + (int)d, transposed, cells,
+					       i == 0);
 			for (size_t cell = 0; cell < cells; cell++)
-				vector[cell * axes + d] = turned[cell];
+				vector[cell * axes + d] = transposed[cell];
 		}
 		put_frame(writer, writer->velocity, i, vector);
 	}
 	free(vector);
-	free(turned);
+	free(transposed);
 	frame_free(&frame);
 }
 

@@ -123,7 +123,7 @@ static void *declare(struct weights *w)
 	 * memory. */
 	struct layer_description out = convolution(c, c->hidden, fields, END_KERNEL, false);
 	out.weight.order = c->ndim == 2 ? "1320" : "14320";
-	out.weight.turned = true;
+	out.weight.flipped = true;
 	own->out = add_layer(w, out, "out_proj");
 	return own;
 }
@@ -176,9 +176,9 @@ static struct tensor *run_block(const void *context, int number, struct tensor *
 	const struct tensor *mark = tape->newest;
 	struct tensor *y = depthwise(tape, x, patches(network, level, 1, 1).count, &b->filters);
 	y = layer_norm(tape, y, b->norm);
-	tape_tidy(tape, mark, y);
+	tape_release_unless_recording(tape, mark, y);
 	y = linear(tape, gelu(tape, linear(tape, y, b->widen)), b->narrow);
-	tape_tidy(tape, mark, y);
+	tape_release_unless_recording(tape, mark, y);
 	return add_scaled(tape, x, y, b->gain);
 }
 
@@ -195,14 +195,14 @@ static struct tensor *run_stage(const struct network *network, const struct unet
 		x = tape_checkpoint(
 			tape, (struct stage){run_block, network, (int)(s->blocks - w->blocks) + i},
 			x);
-		tape_tidy(tape, mark, x);
+		tape_release_unless_recording(tape, mark, x);
 	}
 	if (s == &w->neck)
 		return x;
 	x = layer_norm(tape, x, s->norm);
 	x = skip ? transposed_layer(tape, x, s->resample, patches(network, s->level, 2, 2))
 		 : convolution_layer(tape, x, s->resample, patches(network, s->level + 1, 2, 2));
-	tape_tidy(tape, mark, x);
+	tape_release_unless_recording(tape, mark, x);
 	return x;
 }
 

@@ -177,10 +177,10 @@ static struct tensor *forward(const struct network *network, const float *contex
 	struct tensor *x = stack_frames(network, context, 0);
 	x = linear(tape, gelu(tape, linear(tape, x, w->lifting[0])), w->lifting[1]);
 	for (int layer = 0; layer < network->weights->config->blocks; layer++) {
-		tape_tidy(tape, mark, x);
+		tape_release_unless_recording(tape, mark, x);
 		x = tape_checkpoint(tape, (struct stage){run_layer, network, layer}, x);
 	}
-	tape_tidy(tape, mark, x);
+	tape_release_unless_recording(tape, mark, x);
 	x = linear_to_float(tape, gelu(tape, linear(tape, x, w->projection[0])), w->projection[1]);
 	return unstack_frame(network, context, x, 0);
 }

@@ -213,7 +213,7 @@ static struct tensor *run_block(const void *walrus, int block, struct tensor *h)
 	const struct walrus *w = walrus;
 	const struct tensor *mark = w->tape->newest;
 	h = time_mixing(w, h, block);
-	tape_tidy(w->tape, mark, h);
+	tape_release_unless_recording(w->tape, mark, h);
 	if (block == w->config->blocks - 1) /* From here on, frames no longer interact. */
 		h = last_images(w->tape, h, (long)w->wanted * w->task->samples);
 	return space_mixing(w, h, block);
@@ -230,11 +230,11 @@ static struct tensor *forward(const struct network *network, const float *contex
 
 	tape->recording = recording && frozen == 0;
 	struct tensor *h = encode(w, context);
-	tape_tidy(tape, mark, h);
+	tape_release_unless_recording(tape, mark, h);
 	for (int block = 0; block < w->config->blocks; block++) {
 		tape->recording = recording && block >= frozen;
 		h = tape_checkpoint(tape, (struct stage){run_block, w, block}, h);
-		tape_tidy(tape, mark, h);
+		tape_release_unless_recording(tape, mark, h);
 	}
 	tape->recording = recording;
 	return decode(w, h);
