@@ -90,7 +90,7 @@ START_TEST(checkpoint_errors_name_file_and_tensor)
 	assert_fails(checkpoint_read(file, "bias", scalar, found), "model.nc: has no tensor bias");
 	assert_fails(checkpoint_read(file, "a_scale", kernel, found),
 		     "a_scale has shape [], but [2, 1, 3, 1, 1, 2]");
-	assert_fails(checkpoint_number(file, "cell"), "has 2 numbers instead of 1");
+	assert_fails(checkpoint_numbers(file, "cell", 1), "has 2 numbers instead of 1");
 	checkpoint_close(file);
 }
 END_TEST

@@ -236,11 +236,6 @@ void output_commit(struct output *output)
 		copy_rest(temporary_descriptor(output->temporary), output_path(output),
 			  output->descriptor, output->name);
 	}
-	output_discard(output);
-}
-
-void output_discard(struct output *output)
-{
 	if (output->temporary)
 		temporary_remove(output->temporary);
 	if (!output->target || output->published)

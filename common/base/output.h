@@ -59,8 +59,7 @@ void output_publish(struct output *output);
 /* Gives an output's name to a complete file on its file system, synced as output_sync() says. */
 void output_move(const char *path, const char *name, bool sync);
 
-/* Each ends the output and frees it. */
+/* Ends the output and frees it. */
 void output_commit(struct output *output);
-void output_discard(struct output *output);
 
 #endif

@@ -158,11 +158,6 @@ const double *checkpoint_numbers_within(const struct checkpoint *checkpoint, con
 	return numbers;
 }
 
-double checkpoint_number(const struct checkpoint *checkpoint, const char *attribute)
-{
-	return *checkpoint_numbers(checkpoint, attribute, 1);
-}
-
 size_t checkpoint_count(const struct checkpoint *checkpoint)
 {
 	return (size_t)checkpoint->count;

@@ -36,7 +36,6 @@ const struct attributes *checkpoint_attributes(const struct checkpoint *checkpoi
 
 /* Attributes that must be there: these fail if one is missing, or has another kind or length. */
 const char *checkpoint_text(const struct checkpoint *checkpoint, const char *attribute);
-double checkpoint_number(const struct checkpoint *checkpoint, const char *attribute);
 const double *checkpoint_numbers(const struct checkpoint *checkpoint, const char *attribute,
 				 size_t count);
 const double *checkpoint_numbers_within(const struct checkpoint *checkpoint, const char *attribute,

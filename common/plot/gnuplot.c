@@ -135,8 +135,9 @@ struct gnuplot gnuplot_start(struct output *output, struct canvas canvas)
 	return gnuplot;
 }
 
-/* Octal escapes are undone after gnuplot has looked for quotes, macros and shell commands. */
-void gnuplot_text(const struct gnuplot *gnuplot, const char *text)
+/* Sends a string that can only be taken as text. Its octal escapes are undone after gnuplot has
+ * looked for quotes, macros and shell commands. */
+static void gnuplot_text(const struct gnuplot *gnuplot, const char *text)
 {
 	const bool needs_fonts = gnuplot->format == FIGURE_PNG || gnuplot->format == FIGURE_PDF;
 	const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", 0), previous = uselocale(utf8);
@@ -162,7 +163,7 @@ void gnuplot_text(const struct gnuplot *gnuplot, const char *text)
 		freelocale(utf8);
 }
 
-void gnuplot_position(const struct gnuplot *gnuplot, struct page_point position)
+static void gnuplot_position(const struct gnuplot *gnuplot, struct page_point position)
 {
 	fprintf(gnuplot->script, " screen %.5f, screen %.5f ", position.x / gnuplot->canvas.width,
 		1 - position.y / gnuplot->canvas.height);

@@ -46,10 +46,6 @@ struct page_box {
 
 struct gnuplot gnuplot_start(struct output *output, struct canvas canvas);
 
-/* Send parts of a command: a string that can only be taken as text, and a position. */
-void gnuplot_text(const struct gnuplot *gnuplot, const char *text);
-void gnuplot_position(const struct gnuplot *gnuplot, struct page_point position);
-
 /* These go out with the next panel. A style is in gnuplot's words, such as "center rotate". */
 void gnuplot_label(const struct gnuplot *gnuplot, struct page_point position, const char *style,
 		   const char *text);

@@ -11,7 +11,7 @@ struct step_result step_result_new(long number)
 	return step_from_row((double[]){(double)number, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN});
 }
 
-void step_to_row(struct step_result s, double row[STEP_COLUMNS])
+static void step_to_row(struct step_result s, double row[STEP_COLUMNS])
 {
 	const double first[] = {s.number, s.rate, s.loss, s.rollout_loss, s.gradient_norm};
 	memcpy(mempcpy(row, first, sizeof first), s.scores, sizeof s.scores);

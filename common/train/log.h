@@ -18,7 +18,6 @@ bool has_diverged(const struct step_result *step);
 
 /* A step as a row of the table, and of a saved state. */
 enum { STEP_COLUMNS = 5 + SCORES };
-void step_to_row(struct step_result step, double row[STEP_COLUMNS]);
 struct step_result step_from_row(const double row[STEP_COLUMNS]);
 
 struct training_log {
