@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "cli/shared_options.h"
-#include "measure/ensemble.h"
+#include "measure/ensemble_reader.h"
 #include "measure/fit_window.h"
 #include "measure/measurement.h"
 #include "measure/results_table.h"

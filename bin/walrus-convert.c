@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "cli/shared_options.h"
 #include "convert/convert.h"
-#include "io/own_files.h"
+#include "io/checkpoint_or_table.h"
 
 static struct conversion files;
 static const char *field = "concentration", *pure;

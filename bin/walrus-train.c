@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/parse.h"
 #include "cli/shared_options.h"
-#include "models/extension.h"
+#include "models/finetuning_additions.h"
 #include "nn/optimiser.h"
 #include "parallel/device.h"
 #include "train/training.h"

@@ -12,7 +12,7 @@
 #include "base/input.h"
 #include "base/memory.h"
 #include "base/output.h"
-#include "base/process.h"
+#include "base/process_info.h"
 #include "cli/shared_options.h"
 #include "tests/suite.h"
 

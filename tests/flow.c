@@ -125,7 +125,7 @@ static void assert_is_sample(const char *name, unsigned request)
 	flow_read_faces(reader, frame.field + FIELD_U);
 	assert_filled(&frame, FIELD_U, FACES, flow_cells(flow));
 	if (request & READ_SEEKABLE) {
-		flow_sleep(reader);
+		flow_suspend(reader);
 		flow_read_at(reader, 1, &frame);
 		assert_filled(&frame, FIELD_C, 2, flow_cells(flow));
 		ck_assert(flow_times(reader)[2] == 0.4);

@@ -23,7 +23,7 @@
 	}
 
 /* Large enough for every branch to count, which new weights' do not. */
-static void lively_weights(const void *random, const struct parameter *p, float *values)
+static void random_weights(const void *random, const struct parameter *p, float *values)
 {
 	for (long i = 0; i < p->rows * p->columns; i++)
 		values[i] = (float)(p->initial.offset +
@@ -98,7 +98,7 @@ static struct backprop *backprop_for(const struct backend *device, struct task t
 	tape->slab_bytes = 40000; /* so that an image takes several */
 	for (int pass = 0; pass < 2; pass++) {
 		parameters_allocate(&weights->all, tape, true);
-		parameters_load(&weights->all, tape, (struct weight_source){lively_weights, random},
+		parameters_load(&weights->all, tape, (struct weight_source){random_weights, random},
 				1);
 		backprop_allocate(backprop, tape);
 		if (pass == 0) {
@@ -249,7 +249,7 @@ END_TEST
 
 /* With no gradient, a step is the decay alone, which the golden steps are too small to show. Here
  * it takes a quarter off each weight in use. */
-START_TEST(weights_decay_unless_their_part_rests)
+START_TEST(weights_decay_unless_they_are_unused)
 {
 	for (enum method method = ADAMW; method <= MUON; method++) {
 		struct parameters set = {0};
@@ -312,6 +312,6 @@ Suite *test_suite(void)
 	add_device_test(suite, in_a_volume_smaller_than_the_kernels, REAL_DEVICES);
 	add_device_test(suite, with_lora_adapters_after_a_frozen_block, REAL_DEVICES);
 	add_device_test(suite, orthogonalising_levels_the_singular_values, REAL_DEVICES);
-	add_device_test(suite, weights_decay_unless_their_part_rests, REAL_DEVICES);
+	add_device_test(suite, weights_decay_unless_they_are_unused, REAL_DEVICES);
 	return suite;
 }

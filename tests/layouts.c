@@ -40,7 +40,7 @@ static double noise(int field, size_t frame, const size_t at[AXIS_COUNT])
 	return sin((double)(7919 * at[0] + 104729 * at[1] + 613 * at[2] + 31 * frame) + field);
 }
 
-/* On the lower face of a cell; the sides are periodic, and the floor and the lid are walls. */
+/* On the lower face of a cell; the sides are periodic, and the bottom and the top are walls. */
 static double face_velocity(const struct variation *v, int axis, size_t frame, const size_t *at,
 			    size_t face)
 {
@@ -300,7 +300,7 @@ static void assert_reads_back(const struct variation *v, const char *folder)
 		ck_assert_uint_eq(frame.holes[FIELD_C], v->holes * (v->n[AXIS_Y] - first[AXIS_Y]));
 		if (i != 1)
 			continue;
-		flow_sleep(reader);
+		flow_suspend(reader);
 		for (int axis = AXIS_Y; axis <= AXIS_Z; axis++) {
 			first[axis] = v->n[axis] > 1;
 			flow_narrow(reader, axis, first[axis], v->n[axis] - first[axis]);

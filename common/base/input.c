@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/descriptor.h"
 #include "base/error.h"
-#include "base/process.h"
+#include "base/file_operations.h"
+#include "base/process_info.h"
 #include "base/temporary.h"
 
 enum { SKIP_BYTES = 1 << 16 };
@@ -100,18 +100,18 @@ void input_spool(struct input *input, const void *head)
 	write_all(spool, path, head, input->position);
 	input->size = input->position + copy_rest(input->descriptor, input->name, spool, path);
 	input->path = realpath(path, NULL);
-	input_sleep(input);
-	input_wake(input);
+	input_suspend(input);
+	input_reopen(input);
 }
 
-void input_sleep(struct input *input)
+void input_suspend(struct input *input)
 {
 	if (input->descriptor >= 0)
 		close(input->descriptor);
 	input->descriptor = -1;
 }
 
-void input_wake(struct input *input)
+void input_reopen(struct input *input)
 {
 	if (input->descriptor >= 0)
 		return;
@@ -124,7 +124,7 @@ void input_close(struct input *input)
 {
 	if (!input->path)
 		skip_to(input, UINT64_MAX);
-	input_sleep(input);
+	input_suspend(input);
 	if (input->spool)
 		temporary_remove(input->spool);
 	free(input->path);

@@ -8,7 +8,7 @@
 struct input {
 	char *name; /* for messages: as given, or "standard input" */
 	char *path; /* absolute, for a library to open; NULL for a pipe */
-	int descriptor; /* -1 while asleep */
+	int descriptor; /* -1 while suspended */
 	uint64_t size; /* of a file */
 	uint64_t position; /* of a pipe */
 	struct temporary *spool;
@@ -26,8 +26,8 @@ size_t input_read(struct input *input, uint64_t offset, void *data, size_t size)
 void input_spool(struct input *input, const void *head);
 
 /* Gives up a file's descriptor; waking fails if the file's size has changed meanwhile. */
-void input_sleep(struct input *input);
-void input_wake(struct input *input);
+void input_suspend(struct input *input);
+void input_reopen(struct input *input);
 
 /* Drains a pipe first, so that its writer ends well. */
 void input_close(struct input *input);

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/process.h"
+#include "base/process_info.h"
 
 /* The number in a control group's file; a missing file, or "max", is no limit. */
 static double limit_in(const char *mount, const char *group, const char *name)

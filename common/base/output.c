@@ -10,10 +10,10 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "base/descriptor.h"
 #include "base/error.h"
+#include "base/file_operations.h"
 #include "base/lock.h"
-#include "base/process.h"
+#include "base/process_info.h"
 #include "base/temporary.h"
 
 struct output {

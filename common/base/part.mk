@@ -1,6 +1,6 @@
 libcommon_a_SOURCES += \
 	common/base/checksum.c common/base/checksum.h \
-	common/base/descriptor.c common/base/descriptor.h \
+	common/base/file_operations.c common/base/file_operations.h \
 	common/base/error.c common/base/error.h \
 	common/base/input.c common/base/input.h \
 	common/base/lock.c common/base/lock.h \
@@ -8,7 +8,7 @@ libcommon_a_SOURCES += \
 	common/base/missing_flags.c common/base/missing_flags.h \
 	common/base/output.c common/base/output.h \
 	common/base/parse.c common/base/parse.h \
-	common/base/process.c common/base/process.h \
+	common/base/process_info.c common/base/process_info.h \
 	common/base/progress.c common/base/progress.h \
 	common/base/random.c common/base/random.h \
 	common/base/simd.h \

@@ -12,8 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/descriptor.h"
 #include "base/error.h"
+#include "base/file_operations.h"
 
 /* Entries are reused but never freed, so a signal handler can walk the list at any moment. */
 struct temporary {

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/vectorised.h"
 #include "compare/reference.h"
-#include "measure/ensemble.h"
+#include "measure/ensemble_reader.h"
 #include "measure/gradient.h"
 
 static const double well_epsilon = 1e-7; /* added to the variance, whatever its units */

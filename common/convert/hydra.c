@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/parse.h"
-#include "convert/switches.h"
+#include "convert/fixed_options.h"
 #include "convert/yaml_tree.h"
 
 #define HIDDEN "model.hidden_dim"

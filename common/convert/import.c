@@ -9,7 +9,7 @@
 #include "convert/state_dict.h"
 #include "convert/well_stats.h"
 #include "convert/yaml_tree.h"
-#include "models/extension.h"
+#include "models/finetuning_additions.h"
 
 static struct model *described_walrus(const struct conversion *files, const char *scalar)
 {

@@ -9,7 +9,7 @@ libcommon_a_SOURCES += \
 	common/convert/pickle.c common/convert/pickle.h \
 	common/convert/safetensors.c common/convert/safetensors.h \
 	common/convert/state_dict.c common/convert/state_dict.h \
-	common/convert/switches.c common/convert/switches.h \
+	common/convert/fixed_options.c common/convert/fixed_options.h \
 	common/convert/torch_file.c common/convert/torch_file.h \
 	common/convert/well_stats.c common/convert/well_stats.h \
 	common/convert/yaml_tree.c common/convert/yaml_tree.h

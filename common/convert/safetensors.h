@@ -6,7 +6,7 @@
 
 #include "base/input.h"
 #include "base/output.h"
-#include "io/extents.h"
+#include "io/tensor_shape.h"
 
 struct safetensors;
 

@@ -2,7 +2,7 @@
 #ifndef CONVERT_TORCH_FILE_H
 #define CONVERT_TORCH_FILE_H
 #include "base/input.h"
-#include "io/extents.h"
+#include "io/tensor_shape.h"
 
 struct torch_file;
 

@@ -8,7 +8,7 @@
 
 #include "base/checksum.h"
 #include "base/error.h"
-#include "io/own_files.h"
+#include "io/checkpoint_or_table.h"
 #include "measure/mixing.h"
 
 /* Returns how many trajectories the file holds. */
@@ -30,7 +30,7 @@ static size_t add_trajectory(struct dataset *set, const char *name, struct input
 				    .flow = flow,
 				    .frames = (long)flow->frames,
 				    .cache = allocate(flow->frames, sizeof(float *))};
-	flow_sleep(reader);
+	flow_suspend(reader);
 	return flow_trajectories(reader);
 }
 
@@ -276,7 +276,7 @@ const float *dataset_frame(struct dataset *set, const struct trajectory *traject
 		to_model_units(trajectory->flow, *channels);
 	}
 	if (trajectory != set->open_file && set->open_file)
-		flow_sleep(set->open_file->reader);
+		flow_suspend(set->open_file->reader);
 	set->open_file = trajectory;
 	return *channels;
 }

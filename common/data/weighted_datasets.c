@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "data/statistics.h"
-#include "models/extension.h"
+#include "models/finetuning_additions.h"
 
 #define EACH_WEIGHTED_DATASET(i, datasets) \
 	for (const struct weighted_dataset *i = (datasets)->at; \

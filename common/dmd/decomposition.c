@@ -9,7 +9,7 @@
 #include "base/vectorised.h"
 #include "dmd/gram_matrix.h"
 #include "io/modes_writer.h"
-#include "measure/repeats.h"
+#include "measure/repeat_alignment.h"
 
 static const double poor_fit = 0.5;
 

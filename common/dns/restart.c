@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/descriptor.h"
 #include "base/error.h"
+#include "base/file_operations.h"
 #include "parallel/ranks.h"
 
 static const char *const array_names[FIELD_COUNT] = {"c", "u_face", "v_face", "w_face"};

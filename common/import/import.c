@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "import/resampled_source.h"
-#include "import/velocity_check.h"
+#include "import/velocity_consistency.h"
 #include "resample/fill_holes.h"
 
 static enum source_kind kind_of_all(struct texts names, enum source_kind preferred)

@@ -13,7 +13,7 @@ libcommon_a_SOURCES += \
 	common/import/source.c common/import/source.h \
 	common/import/source_kind.c \
 	common/import/table_source.c \
-	common/import/velocity_check.c common/import/velocity_check.h
+	common/import/velocity_consistency.c common/import/velocity_consistency.h
 
 bin_PROGRAMS += bin/rti-import
 dist_man_MANS += man/rti-import.1

@@ -73,7 +73,7 @@ static void refuse_overexposed(const struct first_frame *frame)
 		     flow->name, 100 * share);
 }
 
-/* The outermost rows are left out, since a view may take in the tank's floor and lid. */
+/* The outermost rows are left out, since a view may take in the tank's bottom and top. */
 static void refuse_raw_fluorescence(const struct first_frame *frame)
 {
 	for (int i = 1; frame->thin && i < PARTS; i++) {

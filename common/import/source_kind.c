@@ -7,7 +7,7 @@
 #include "base/input.h"
 #include "import/pivlab_file.h"
 #include "import/source.h"
-#include "io/files/camera_formats.h"
+#include "io/files/camera_suffixes.h"
 #include "io/files/series.h"
 #include "io/image/image.h"
 

@@ -7,8 +7,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "io/extents.h"
 #include "io/netcdf/attributes.h"
+#include "io/tensor_shape.h"
 
 struct checkpoint_writer;
 

@@ -1,5 +1,5 @@
 libcommon_a_SOURCES += \
-	common/io/array/archive.c common/io/array/archive.h \
+	common/io/array/array_file.c common/io/array/array_file.h \
 	common/io/array/dedalus_processes.c \
 	common/io/array/hdf5.c \
 	common/io/array/hdf5_storage.c common/io/array/hdf5_storage.h \
@@ -18,9 +18,9 @@ libcommon_a_SOURCES += \
 	common/io/array/xdmf.c \
 	common/io/array/xdmf_item.c common/io/array/xdmf_item.h \
 	common/io/checkpoint.c common/io/checkpoint.h \
-	common/io/extents.c common/io/extents.h \
-	common/io/file_contents.c common/io/file_contents.h \
-	common/io/files/camera_formats.c common/io/files/camera_formats.h \
+	common/io/tensor_shape.c common/io/tensor_shape.h \
+	common/io/input_kind.c common/io/input_kind.h \
+	common/io/files/camera_suffixes.c common/io/files/camera_suffixes.h \
 	common/io/files/series.c common/io/files/series.h \
 	common/io/files/series_numbers.c \
 	common/io/files/suffix.c common/io/files/suffix.h \
@@ -46,7 +46,7 @@ libcommon_a_SOURCES += \
 	common/io/layout/tracer.c \
 	common/io/layout/transpose.c common/io/layout/transpose.h \
 	common/io/layout/unused_fields.c \
-	common/io/layout/values.c \
+	common/io/layout/read_fields.c \
 	common/io/modes_reader.c common/io/modes_reader.h \
 	common/io/modes_writer.c common/io/modes_writer.h \
 	common/io/netcdf/attributes.c common/io/netcdf/attributes.h \
@@ -57,7 +57,7 @@ libcommon_a_SOURCES += \
 	common/io/netcdf/numbers.c common/io/netcdf/numbers.h \
 	common/io/netcdf/units.c common/io/netcdf/units.h \
 	common/io/saved_state.c common/io/saved_state.h \
-	common/io/own_files.c common/io/own_files.h \
+	common/io/checkpoint_or_table.c common/io/checkpoint_or_table.h \
 	common/io/table/delimited.c common/io/table/delimited.h \
 	common/io/table/reader.c \
 	common/io/table/table.h \

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/descriptor.h"
 #include "base/error.h"
+#include "base/file_operations.h"
 #include "base/progress.h"
 #include "parallel/ranks.h"
 

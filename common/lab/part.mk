@@ -2,7 +2,7 @@ libcommon_a_SOURCES += \
 	common/lab/camera.c common/lab/camera.h \
 	common/lab/correlation.c common/lab/correlation.h \
 	common/lab/displacements.c common/lab/displacements.h \
-	common/lab/grid_shadows.c \
+	common/lab/ray_calibration.c \
 	common/lab/interrogation.c common/lab/interrogation.h \
 	common/lab/piv.c common/lab/piv.h \
 	common/lab/piv_render.c \

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "base/process.h"
+#include "base/process_info.h"
 #include "base/random.h"
 
 #define SENSOR_FULL 40000.0F /* counts above the background, in the brightest light */

@@ -2,7 +2,7 @@
 #ifndef MEASURE_MEASUREMENT_H
 #define MEASURE_MEASUREMENT_H
 #include "measure/gravity_check.h"
-#include "measure/repeats.h"
+#include "measure/repeat_alignment.h"
 #include "measure/time_series.h"
 
 struct measurement_options {

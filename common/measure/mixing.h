@@ -9,7 +9,7 @@
  */
 #ifndef MEASURE_MIXING_H
 #define MEASURE_MIXING_H
-#include "measure/unmixed_fluid.h"
+#include "measure/far_field.h"
 
 #define USUAL_THRESHOLD 0.01
 #define LAMINAR_THETA 0.95 /* Above this, the levels are too uniform to hold plumes. */

@@ -3,7 +3,7 @@ libcommon_a_SOURCES += \
 	common/measure/budget_terms.c common/measure/budget_terms.h \
 	common/measure/energy.c common/measure/energy.h \
 	common/measure/energy_balance.c common/measure/energy_balance.h \
-	common/measure/ensemble.c common/measure/ensemble.h \
+	common/measure/ensemble_reader.c common/measure/ensemble_reader.h \
 	common/measure/fit_window.c common/measure/fit_window.h \
 	common/measure/gradient.c common/measure/gradient.h \
 	common/measure/gravity_check.c common/measure/gravity_check.h \
@@ -12,12 +12,12 @@ libcommon_a_SOURCES += \
 	common/measure/measurement.c common/measure/measurement.h \
 	common/measure/mixing.c common/measure/mixing.h \
 	common/measure/profile.c common/measure/profile.h \
-	common/measure/repeats.c common/measure/repeats.h \
+	common/measure/repeat_alignment.c common/measure/repeat_alignment.h \
 	common/measure/results_table.c common/measure/results_table.h \
 	common/measure/running_mean.h \
 	common/measure/time_series.c common/measure/time_series.h \
 	common/measure/uncertainty.c common/measure/uncertainty.h \
-	common/measure/unmixed_fluid.c common/measure/unmixed_fluid.h
+	common/measure/far_field.c common/measure/far_field.h
 
 bin_PROGRAMS += bin/rti-alpha bin/rti-energy
 dist_man_MANS += man/rti-alpha.1 man/rti-energy.1

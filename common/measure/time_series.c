@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "measure/growth.h"
-#include "measure/repeats.h"
+#include "measure/repeat_alignment.h"
 #include "measure/running_mean.h"
 
 /* Repeats on one clock differ in h by less than this factor, even single slices. */

@@ -4,11 +4,11 @@ libcommon_a_SOURCES += \
 	common/models/baselines/convnext.c \
 	common/models/baselines/fno.c \
 	common/models/config.c common/models/config.h \
-	common/models/extension.c common/models/extension.h \
+	common/models/finetuning_additions.c common/models/finetuning_additions.h \
 	common/models/model.c common/models/model.h \
 	common/models/network.c common/models/network.h \
 	common/models/task.c common/models/task.h \
-	common/models/walrus/masks.c common/models/walrus/masks.h \
+	common/models/walrus/jitter_and_drop_path.c common/models/walrus/jitter_and_drop_path.h \
 	common/models/walrus/padding.c common/models/walrus/padding.h \
 	common/models/walrus/tokenisation.c common/models/walrus/tokenisation.h \
 	common/models/walrus/walrus.c common/models/walrus/walrus.h \

@@ -2,7 +2,7 @@
  * that the optimiser is a single pass. */
 #ifndef NN_PARAMETERS_H
 #define NN_PARAMETERS_H
-#include "io/extents.h"
+#include "io/tensor_shape.h"
 #include "nn/tape.h"
 
 enum parameter_use {

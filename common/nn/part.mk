@@ -4,8 +4,8 @@ libcommon_a_SOURCES += \
 	common/nn/buckets.c common/nn/buckets.h \
 	common/nn/convolution.c common/nn/convolution.h \
 	common/nn/gradient_reduction.c common/nn/gradient_reduction.h \
-	common/nn/image_layers.c common/nn/image_layers.h \
-	common/nn/kernel_selection.c common/nn/kernel_selection.h \
+	common/nn/channels_last_layers.c common/nn/channels_last_layers.h \
+	common/nn/convolution_weights.c common/nn/convolution_weights.h \
 	common/nn/layers.c common/nn/layers.h \
 	common/nn/optimiser.c common/nn/optimiser.h \
 	common/nn/optimiser_shards.c common/nn/optimiser_shards.h \

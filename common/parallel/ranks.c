@@ -10,8 +10,8 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "config.h"
+#include "parallel/cpus_per_rank.h"
 #include "parallel/messenger.h"
-#include "parallel/processors.h"
 
 #define ALONE "WALRUS_RTI_ALONE"
 #define SPIN_WAIT 2e-3 /* s: a wait that lasts longer goes on in sleeps */

@@ -11,7 +11,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "base/process.h"
+#include "base/process_info.h"
 
 /* parse_options() calls this. A tool that does not scale refuses to be one of several. */
 void ranks_start(bool tool_scales);

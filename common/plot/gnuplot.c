@@ -15,8 +15,8 @@
 #include <unistd.h>
 #include <wchar.h>
 
-#include "base/descriptor.h"
 #include "base/error.h"
+#include "base/file_operations.h"
 #include "plot/fonts.h"
 #include "plot/text_size.h"
 

@@ -2,9 +2,9 @@
 #ifndef PLOT_PLOT_H
 #define PLOT_PLOT_H
 #include "base/texts.h"
-#include "io/file_contents.h"
 #include "io/flow/flow.h"
 #include "io/flow/options.h"
+#include "io/input_kind.h"
 #include "io/modes_reader.h"
 #include "io/table/table.h"
 

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/descriptor.h"
 #include "base/error.h"
+#include "base/file_operations.h"
 #include "base/input.h"
 #include "base/temporary.h"
 

@@ -1,7 +1,7 @@
 /* The spectra of whole flows, a frame at a time, averaged over the files. */
 #ifndef SPECTRA_MEAN_SPECTRA_H
 #define SPECTRA_MEAN_SPECTRA_H
-#include "measure/ensemble.h"
+#include "measure/ensemble_reader.h"
 #include "measure/running_mean.h"
 #include "spectra/spectrum.h"
 

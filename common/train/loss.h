@@ -40,7 +40,7 @@ struct loss_arrays {
 
 /* A kind of term. It has either on_host() alone, or create() and evaluate(). */
 struct loss_type {
-	bool needs_flows; /* it is left out for the datasets of --mix-fields */
+	bool only_for_flows; /* it is left out for the datasets of --mix-fields */
 	bool on_rollouts; /* it compares only statistics, so it applies to rollouts too */
 
 	/* This is plain C, which works with any device by copying frames. It returns one sample's

@@ -126,7 +126,7 @@ static void evaluate(const struct loss_term *term, struct tape *tape, struct los
 }
 
 const struct loss_type profile_loss = {
-	.needs_flows = true,
+	.only_for_flows = true,
 	.on_rollouts = true,
 	.create = create,
 	.make_targets = make_targets,

@@ -121,7 +121,7 @@ void recipe_inherit(struct recipe *recipe, const struct attributes *checkpoint, 
 		recipe->rate = earlier > 0 ? earlier : tenth;
 }
 
-static void refuse_idle_parts(const struct recipe *recipe, const struct recipe *usual)
+static void refuse_flags_without_effect(const struct recipe *recipe, const struct recipe *usual)
 {
 	const char *shape = recipe->epochs != usual->epochs           ? "--epochs"
 			    : recipe->warm_up != usual->warm_up       ? "--warm-up"
@@ -141,7 +141,7 @@ void recipe_complete(struct recipe *recipe, int hidden)
 	const struct recipe from = usual_recipe(recipe->name, hidden);
 	CHOICES(FILL)
 	NUMBERS(FILL)
-	refuse_idle_parts(recipe, &from);
+	refuse_flags_without_effect(recipe, &from);
 	if (recipe->spectrum_weight > 0 && recipe->profile_weight == 0)
 		usage_error(
 			"--spectrum-weight adds to the profile terms: give --profile-terms too");

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/descriptor.h"
 #include "base/error.h"
+#include "base/file_operations.h"
 #include "nn/optimiser_shards.h"
 #include "parallel/ranks.h"
 #include "train/run.h"

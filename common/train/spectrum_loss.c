@@ -126,4 +126,4 @@ static void evaluate(const struct loss_term *term, struct tape *tape, struct los
 }
 
 const struct loss_type spectrum_loss = {
-	.needs_flows = true, .on_rollouts = true, .create = create, .evaluate = evaluate};
+	.only_for_flows = true, .on_rollouts = true, .create = create, .evaluate = evaluate};

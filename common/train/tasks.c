@@ -20,7 +20,7 @@ static struct loss make_loss(struct dataset *set, const struct task *task,
 	};
 	struct loss loss = {0};
 	for (const struct loss_term *t = terms; t < terms + COUNT_OF(terms); t++)
-		if (t->weight > 0 && !(t->type->needs_flows && set->options.own_fields))
+		if (t->weight > 0 && !(t->type->only_for_flows && set->options.own_fields))
 			loss_add(&loss, (struct loss_term){.type = t->type,
 							   .weight = scale * t->weight,
 							   .task = task,

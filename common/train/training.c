@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/progress.h"
-#include "models/extension.h"
+#include "models/finetuning_additions.h"
 #include "models/walrus/tokenisation.h"
 #include "nn/optimiser_shards.h"
 #include "nn/step_timer.h"

@@ -13,8 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/descriptor.h"
 #include "base/error.h"
+#include "base/file_operations.h"
 #include "base/parse.h"
 
 enum { PATIENCE = 60 }; /* s */

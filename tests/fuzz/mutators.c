@@ -10,8 +10,8 @@
 #include <unistd.h>
 #include <zip.h>
 
-#include "base/descriptor.h"
 #include "base/error.h"
+#include "base/file_operations.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { BYTES, TEXT, PICKLE, NETCDF }; /* as MUTATORS lists them */

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/descriptor.h"
 #include "base/error.h"
+#include "base/file_operations.h"
 #include "cli/shared_options.h"
 #include "convert/hydra.h"
 #include "convert/safetensors.h"

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "io/array/archive.h"
+#include "io/array/array_file.h"
 #include "io/array/hdf5_storage.h"
 
 enum { MAX_ATTRIBUTE = 1 << 16, MAX_PATH = 1024 };
@@ -142,7 +142,7 @@ static bool holds_values(const struct attributes *set)
 	       !(name && strstr(name, "not a netCDF variable"));
 }
 
-static void add_dataset(struct archive *archive, hid_t dataset, const char *path)
+static void add_dataset(struct array_file *file, hid_t dataset, const char *path)
 {
 	hid_t space = H5Dget_space(dataset);
 	const int ndim = H5Sget_simple_extent_ndims(space);
@@ -150,7 +150,7 @@ static void add_dataset(struct archive *archive, hid_t dataset, const char *path
 	enum number_type type = NUMBER_FLOAT;
 	if (ndim >= 0 && ndim <= ARRAY_MAX_NDIM && find_type(dataset, &type) &&
 	    holds_values(&set)) {
-		struct array *array = archive_add(archive, path);
+		struct array *array = array_file_add(file, path);
 		hsize_t length[ARRAY_MAX_NDIM];
 		H5Sget_simple_extent_dims(space, length, NULL);
 		for (int d = 0; d < ndim; d++)
@@ -162,9 +162,8 @@ static void add_dataset(struct archive *archive, hid_t dataset, const char *path
 		array->components_as_dimensions = attribute_find(&set, "task_number"); /* Dedalus */
 		take_storage(array, dataset);
 		if (is_field(array) && array->length[0] && is_never_written(dataset)) {
-			note("%s: leaving out %s, which was never written", archive->input.name,
-			     path);
-			archive_drop_last(archive);
+			note("%s: leaving out %s, which was never written", file->input.name, path);
+			array_file_drop_last(file);
 		}
 	}
 	attributes_free(&set);
@@ -172,7 +171,7 @@ static void add_dataset(struct archive *archive, hid_t dataset, const char *path
 }
 
 struct listing {
-	struct archive *archive, groups;
+	struct array_file *file, groups;
 };
 
 static herr_t take_link(hid_t root, const char *path, const H5L_info_t *link, void *argument)
@@ -182,9 +181,9 @@ static herr_t take_link(hid_t root, const char *path, const H5L_info_t *link, vo
 		return 0;
 	hid_t object = H5Oopen(root, path, H5P_DEFAULT);
 	if (H5Iget_type(object) == H5I_DATASET)
-		add_dataset(listing->archive, object, path);
+		add_dataset(listing->file, object, path);
 	else if (H5Iget_type(object) == H5I_GROUP)
-		archive_add(&listing->groups, path)->attributes = attributes_of(object);
+		array_file_add(&listing->groups, path)->attributes = attributes_of(object);
 	return H5Oclose(object);
 }
 
@@ -194,7 +193,7 @@ static void take_scale(struct array *array, int place, hid_t dataset, const hobj
 	char path[MAX_PATH] = "";
 	if (H5Rget_name(dataset, H5R_OBJECT, reference, path, sizeof path) <= 0 || *path != '/')
 		return;
-	struct array *scale = (struct array *)archive_find(array->archive, path + 1);
+	struct array *scale = (struct array *)array_file_find(array->file, path + 1);
 	if (!array->dimension[place])
 		array_name_dimension(array, place, strrchr(path, '/') + 1);
 	if (scale && scale->ndim == 1) {
@@ -234,10 +233,10 @@ static void take_labels(struct array *array)
 	free(copy);
 }
 
-static void open_hdf5(struct archive *archive)
+static void open_hdf5(struct array_file *file)
 {
 	hdf5_enter();
-	archive->handle = open_or_fail(&archive->input);
+	file->handle = open_or_fail(&file->input);
 	hdf5_leave();
 }
 
@@ -249,7 +248,7 @@ static void check_storage(struct array *array, hid_t dataset, const struct hyper
 	}
 	if (is_field(array) && slab->start[0] + slab->count[0] > array->whole_frames)
 		fail("%s: frame %zu of %s was never written in some of the files that hold it%s",
-		     array->archive->input.name, array->whole_frames, array->name,
+		     array->file->input.name, array->whole_frames, array->name,
 		     array->whole_frames ? "; leave it and the rest out with --frames" : "");
 }
 
@@ -264,14 +263,14 @@ static void read_hdf5(const struct array *array, const struct hyperslab *slab, v
 #define X(name, type) H5T_NATIVE_##name,
 	const hid_t types[] = {NUMBER_TYPES(X)};
 #undef X
-	hid_t dataset = H5Dopen2(array->archive->handle, array->path, H5P_DEFAULT);
+	hid_t dataset = H5Dopen2(array->file->handle, array->path, H5P_DEFAULT);
 	check_storage((struct array *)array, dataset, slab);
 	hid_t stored = H5Dget_space(dataset), wanted = H5Screate_simple(array->ndim, count, NULL);
 	if (array->ndim)
 		H5Sselect_hyperslab(stored, H5S_SELECT_SET, start, NULL, count, NULL);
 	if (H5Dread(dataset, types[array->type], wanted, stored, H5P_DEFAULT, data) < 0) {
 		refuse_missing_filters(array, dataset);
-		fail("%s: cannot read %s: it is damaged", array->archive->input.name, array->path);
+		fail("%s: cannot read %s: it is damaged", array->file->input.name, array->path);
 	}
 	if (array->id == PARTLY_WRITTEN && is_field(array))
 		mark_unwritten(array, dataset, slab, data);
@@ -281,49 +280,49 @@ static void read_hdf5(const struct array *array, const struct hyperslab *slab, v
 	hdf5_leave();
 }
 
-static void close_hdf5(struct archive *archive)
+static void close_hdf5(struct array_file *file)
 {
 	hdf5_enter();
-	H5Fclose(archive->handle);
+	H5Fclose(file->handle);
 	hdf5_leave();
 }
 
-/* Returns its groups, with their attributes, for archive_forget(). */
-static struct archive list_hdf5(struct archive *archive)
+/* Returns its groups, with their attributes, for array_file_forget(). */
+static struct array_file list_hdf5(struct array_file *file)
 {
-	static const struct archive_library library = {open_hdf5, read_hdf5, close_hdf5};
-	archive->library = &library;
-	open_hdf5(archive);
-	archive->is_open = true;
+	static const struct array_file_library library = {open_hdf5, read_hdf5, close_hdf5};
+	file->library = &library;
+	open_hdf5(file);
+	file->is_open = true;
 
-	struct listing listing = {.archive = archive};
+	struct listing listing = {.file = file};
 	hdf5_enter();
-	archive->globals = attributes_of(archive->handle);
-	if (H5Lvisit(archive->handle, H5_INDEX_NAME, H5_ITER_INC, take_link, &listing) < 0)
-		fail("%s: truncated or damaged: HDF5 cannot list it", archive->input.name);
-	for (size_t i = 0; i < archive->count; i++) {
-		take_labels(&archive->array[i]);
-		if (archive->array[i].ndim > 1)
-			take_scales(&archive->array[i], archive->handle);
+	file->globals = attributes_of(file->handle);
+	if (H5Lvisit(file->handle, H5_INDEX_NAME, H5_ITER_INC, take_link, &listing) < 0)
+		fail("%s: truncated or damaged: HDF5 cannot list it", file->input.name);
+	for (size_t i = 0; i < file->count; i++) {
+		take_labels(&file->array[i]);
+		if (file->array[i].ndim > 1)
+			take_scales(&file->array[i], file->handle);
 	}
 	hdf5_leave();
 	return listing.groups;
 }
 
-struct archive *describe_hdf5(struct archive *archive)
+struct array_file *describe_hdf5(struct array_file *file)
 {
-	struct archive groups = list_hdf5(archive);
-	describe_well(archive, &groups);
-	archive = join_steps(archive, &groups);
-	archive_forget(&groups);
-	return archive;
+	struct array_file groups = list_hdf5(file);
+	describe_well(file, &groups);
+	file = join_steps(file, &groups);
+	array_file_forget(&groups);
+	return file;
 }
 
-struct archive *archive_open_hdf5(const char *name)
+struct array_file *array_file_open_hdf5(const char *name)
 {
-	struct archive *archive = allocate(1, sizeof *archive);
-	archive->input = input_open(name);
-	struct archive groups = list_hdf5(archive);
-	archive_forget(&groups);
-	return archive;
+	struct array_file *file = allocate(1, sizeof *file);
+	file->input = input_open(name);
+	struct array_file groups = list_hdf5(file);
+	array_file_forget(&groups);
+	return file;
 }

@@ -108,13 +108,13 @@ static hsize_t frames_in_part(const struct array *array, hid_t settings, size_t 
 	H5Pget_virtual_dsetname(settings, part, name, sizeof name - 1);
 	if (!strcmp(file, ".") || strchr(file, '%'))
 		return wanted;
-	char *path = locate_part(&array->archive->input, file);
+	char *path = locate_part(&array->file->input, file);
 	const hid_t opened = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT),
 		    dataset = H5Dopen2(opened, name, H5P_DEFAULT);
 	if (dataset < 0)
 		fail("%s: part of %s is in %s, which is missing or damaged; put it back beside "
 		     "this file",
-		     array->archive->input.name, array->path, file);
+		     array->file->input.name, array->path, file);
 	const struct dataset_shape storage = shape_of(dataset);
 	const hsize_t rows = count_whole_rows(dataset);
 	H5Dclose(dataset);
@@ -152,9 +152,8 @@ static void mark_chunk(const struct array *array, const hsize_t *corner,
 {
 	if (array->type != NUMBER_FLOAT && array->type != NUMBER_DOUBLE)
 		fail("%s: %s was never written at %ju along its first dimension; leave that out "
-		     "with "
-		     "--frames",
-		     array->archive->input.name, array->path, (uintmax_t)corner[0]);
+		     "with --frames",
+		     array->file->input.name, array->path, (uintmax_t)corner[0]);
 	hsize_t shape[ARRAY_MAX_NDIM], start[ARRAY_MAX_NDIM], count[ARRAY_MAX_NDIM];
 	for (int d = 0; d < array->ndim; d++) {
 		const hsize_t end = corner[d] + array->chunk[d] - slab->start[d];
@@ -172,7 +171,7 @@ static void mark_chunk(const struct array *array, const hsize_t *corner,
 void mark_unwritten(const struct array *array, hid_t dataset, const struct hyperslab *slab,
 		    void *data)
 {
-	hsize_t first[ARRAY_MAX_NDIM], corner[ARRAY_MAX_NDIM];
+	hsize_t first[ARRAY_MAX_NDIM] = {0}, corner[ARRAY_MAX_NDIM] = {0};
 	for (int d = 0; d < array->ndim; d++)
 		corner[d] = first[d] = slab->start[d] - slab->start[d] % array->chunk[d];
 	for (int d = 0; d >= 0;) {

@@ -1,10 +1,10 @@
 /*
  * What HDF5 passes over in silence: it gives zeros for storage that was never written, and for the
- * missing parts of a virtual dataset. Call these with the library entered. Private to this folder.
+ * missing parts of a virtual dataset. Call these between hdf5_enter() and hdf5_leave().
  */
 #ifndef IO_ARRAY_HDF5_STORAGE_H
 #define IO_ARRAY_HDF5_STORAGE_H
-#include "io/array/archive.h"
+#include "io/array/array_file.h"
 #include "io/netcdf/hdf5_call.h"
 
 /* Whether a dataset that is stored in one piece has been given no storage at all. */

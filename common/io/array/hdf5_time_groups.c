@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "io/array/archive.h"
+#include "io/array/array_file.h"
 
 #define STEP_WORDS "timestep|time_step|step|time|t|frame|snapshot|snap|iter|iteration|cycle"
 
@@ -34,7 +34,7 @@ static int by_number(const void *one, const void *other)
 }
 
 /* Those whose path begins as that of the first. */
-static size_t list_steps(const struct archive *groups, struct step *step)
+static size_t list_steps(const struct array_file *groups, struct step *step)
 {
 	size_t count = 0;
 	for (const struct array *group = groups->array; group < groups->array + groups->count;
@@ -61,31 +61,31 @@ static const struct step *step_of(const struct array *array, const struct step *
 	return NULL;
 }
 
-static void add_times(struct archive *joined, const struct step *step, size_t count)
+static void add_times(struct array_file *joined, const struct step *step, size_t count)
 {
 	double *time = allocate(count, sizeof *time);
 	for (size_t i = 0; i < count; i++)
 		time[i] = step[i].time;
-	array_hold_list(archive_add(joined, "time"), "time", time, count);
+	array_hold_list(array_file_add(joined, "time"), "time", time, count);
 }
 
-struct archive *join_steps(struct archive *archive, const struct archive *groups)
+struct array_file *join_steps(struct array_file *file, const struct array_file *groups)
 {
 	struct step *step = allocate(groups->count, sizeof *step);
 	const size_t count = list_steps(groups, step);
-	struct archive *joined = count ? archive_around(archive) : archive;
+	struct array_file *joined = count ? array_file_around(file) : file;
 	size_t latest = 0;
-	for (const struct array *own = archive->array;
-	     count && own < archive->array + archive->count; own++) {
+	for (const struct array *own = file->array; count && own < file->array + file->count;
+	     own++) {
 		const struct step *in = step_of(own, step, count, &latest);
 		if (!in || own->ndim == ARRAY_MAX_NDIM) {
-			archive_pass_on(joined, own);
+			array_file_pass_on(joined, own);
 			continue;
 		}
 		const char *path = own->path + strlen(in->group->path) + 1;
-		struct array *array = archive_find_path(joined, path);
+		struct array *array = array_file_find_path(joined, path);
 		if (!array || array->ndim != own->ndim + 1)
-			array = archive_add_like(joined, path, own, count);
+			array = array_file_add_like(joined, path, own, count);
 		struct piece piece = {.source = own, .place = array_whole(array)};
 		piece.place.start[0] = (size_t)(in - step);
 		piece.place.count[0] = 1;

@@ -87,7 +87,7 @@ static matvar_t *find_variable(struct mat_variables *mat, const char *path)
 static struct mat_matrix matrix_of_variable(const matvar_t *variable)
 {
 	enum number_type type;
-	if (!mat_v5_type(variable, &type) || !variable->data || !variable->nbytes)
+	if (!variable || !mat_v5_type(variable, &type) || !variable->data || !variable->nbytes)
 		return (struct mat_matrix){0};
 	struct mat_matrix matrix = {.count = variable->nbytes / number_size(type)};
 	matrix.value = allocate(matrix.count, sizeof *matrix.value);

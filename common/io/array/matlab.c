@@ -1,55 +1,55 @@
 /*
  * The arrays of a MATLAB file of version 5 to 7, and those in its single structures. A variable is
- * deflated in one piece, so it is read whole and kept until the file sleeps. MATLAB limits it to 2
- * GB.
+ * deflated in one piece, so it is read whole and kept until the file is closed. MATLAB limits it
+ * to 2 GB.
  */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
-#include "io/array/archive.h"
+#include "io/array/array_file.h"
 #include "io/array/mat_v5.h"
 
 enum { MOST_NESTING = 8 };
 
-/* The archive's state: the open file, and for each array the variable that it was read from. */
+/* The array file's state: the open file, and for each array the variable that it was read from. */
 struct mat_file {
 	mat_t *mat;
 	matvar_t *variable[];
 };
 
-static void open_mat(struct archive *archive)
+static void open_mat(struct array_file *file)
 {
-	struct mat_file *file = allocate(1, sizeof *file + archive->count * sizeof(matvar_t *));
-	file->mat = mat_v5_open(&archive->input);
-	if (!file->mat)
-		fail("%s: changed while it was being read", archive->input.name);
-	archive->state = file;
+	struct mat_file *state = allocate(1, sizeof *state + file->count * sizeof(matvar_t *));
+	state->mat = mat_v5_open(&file->input);
+	if (!state->mat)
+		fail("%s: changed while it was being read", file->input.name);
+	file->state = state;
 }
 
-static void close_mat(struct archive *archive)
+static void close_mat(struct array_file *file)
 {
-	struct mat_file *file = archive->state;
-	for (size_t i = 0; i < archive->count; i++)
-		Mat_VarFree(file->variable[i]);
-	Mat_Close(file->mat);
-	free(file);
+	struct mat_file *state = file->state;
+	for (size_t i = 0; i < file->count; i++)
+		Mat_VarFree(state->variable[i]);
+	Mat_Close(state->mat);
+	free(state);
 }
 
 /* An array's id is the place of the first array of its variable. */
 static void read_mat(const struct array *array, const struct hyperslab *slab, void *data)
 {
-	struct mat_file *file = array->archive->state;
-	const char *name = array->archive->input.name;
+	struct mat_file *state = array->file->state;
+	const char *name = array->file->input.name;
 	const struct hyperslab whole = array_whole(array);
 	const double bytes =
 		(double)hyperslab_count(array, &whole) * (double)number_size(array->type);
 	char *path = format_text("%s", array->path), *rest = path;
 	const char *outermost = strsep(&rest, "/");
-	if (!file->variable[array->id])
-		file->variable[array->id] =
-			mat_v5_read(file->mat, &array->archive->input, outermost);
-	matvar_t *variable = file->variable[array->id];
+	if (!state->variable[array->id])
+		state->variable[array->id] =
+			mat_v5_read(state->mat, &array->file->input, outermost);
+	matvar_t *variable = state->variable[array->id];
 	while (variable && rest)
 		variable = Mat_VarGetStructFieldByName(variable, strsep(&rest, "/"), 0);
 	free(path);
@@ -59,12 +59,12 @@ static void read_mat(const struct array *array, const struct hyperslab *slab, vo
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): MOST_NESTING bounds it.
-static void add_variable(struct archive *archive, matvar_t *variable, const char *path, int id,
+static void add_variable(struct array_file *file, matvar_t *variable, const char *path, int id,
 			 int depth)
 {
 	enum number_type type;
 	if (mat_v5_type(variable, &type) && variable->dims && variable->rank <= ARRAY_MAX_NDIM) {
-		struct array *array = archive_add(archive, path);
+		struct array *array = array_file_add(file, path);
 		array->type = type;
 		array->id = id;
 		array->column_major = true;
@@ -79,27 +79,27 @@ static void add_variable(struct archive *archive, matvar_t *variable, const char
 	    (variable->class_type == MAT_C_STRUCT || variable->class_type == MAT_C_CELL))
 		note("%s: leaving out %s, an array of cells or structures; cat() in MATLAB makes "
 		     "one array of it",
-		     archive->input.name, path);
+		     file->input.name, path);
 	char *const *names =
 		single && depth < MOST_NESTING ? Mat_VarGetStructFieldnames(variable) : NULL;
 	for (unsigned i = 0; names && i < Mat_VarGetNumberOfFields(variable); i++) {
 		char *inner = format_text("%s/%s", path, names[i]);
-		add_variable(archive, Mat_VarGetStructFieldByIndex(variable, i, 0), inner, id,
+		add_variable(file, Mat_VarGetStructFieldByIndex(variable, i, 0), inner, id,
 			     depth + 1);
 		free(inner);
 	}
 }
 
-bool describe_mat(struct archive *archive)
+bool describe_mat(struct array_file *file)
 {
-	static const struct archive_library library = {open_mat, read_mat, close_mat};
-	mat_t *mat = mat_v5_open(&archive->input);
+	static const struct array_file_library library = {open_mat, read_mat, close_mat};
+	mat_t *mat = mat_v5_open(&file->input);
 	if (!mat)
 		return false;
 	for (matvar_t *variable; (variable = Mat_VarReadNextInfo(mat)); Mat_VarFree(variable))
 		if (variable->name)
-			add_variable(archive, variable, variable->name, (int)archive->count, 0);
+			add_variable(file, variable, variable->name, (int)file->count, 0);
 	Mat_Close(mat);
-	archive->library = &library;
+	file->library = &library;
 	return true;
 }

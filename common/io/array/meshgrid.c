@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "io/array/archive.h"
+#include "io/array/array_file.h"
 
 /* The values along one dimension, from the first corner or through the last; for free(). */
 static double *read_edge(const struct array *array, int along, bool far)
@@ -52,14 +52,14 @@ static bool is_meshgrid(const struct array *array)
 	return sized;
 }
 
-void flatten_meshgrids(struct archive *archive)
+void flatten_meshgrids(struct array_file *file)
 {
-	struct array *const end = archive->array + archive->count;
-	for (struct array *grid = archive->array; grid < end; grid++) {
+	struct array *const end = file->array + file->count;
+	for (struct array *grid = file->array; grid < end; grid++) {
 		const int along = is_meshgrid(grid) ? find_direction(grid) : -1;
 		if (along < 0)
 			continue;
-		for (struct array *field = archive->array; field < end; field++) {
+		for (struct array *field = file->array; field < end; field++) {
 			const int place = find_shape(field, grid);
 			if (place >= 0 && !field->dimension[place + along])
 				array_name_dimension(field, place + along, grid->name);

@@ -8,7 +8,7 @@
 #include <strings.h>
 
 #include "base/error.h"
-#include "io/array/archive.h"
+#include "io/array/array_file.h"
 #include "io/flow/flow.h"
 #include "io/netcdf/netcdf_file.h"
 
@@ -30,14 +30,14 @@ static const struct {
 	     {NC_INT64, NUMBER_INT64, (double)NC_FILL_INT64},
 	     {NC_UINT64, NUMBER_UINT64, (double)NC_FILL_UINT64}};
 
-static struct netcdf_file dataset_of(const struct archive *archive)
+static struct netcdf_file dataset_of(const struct array_file *file)
 {
-	return (struct netcdf_file){(int)archive->handle, archive->input.name};
+	return (struct netcdf_file){(int)file->handle, file->input.name};
 }
 
 static void locate(struct netcdf_file dataset, struct array *array)
 {
-	const struct classic *classic = &array->archive->classic;
+	const struct classic *classic = &array->file->classic;
 	if (classic->version) {
 		const struct classic_variable *variable = &classic->variable[array->id];
 		array->begin = variable->begin;
@@ -54,7 +54,7 @@ static void locate(struct netcdf_file dataset, struct array *array)
 	array->filtered = filters > 0;
 }
 
-static void add_variable(struct archive *archive, struct netcdf_file dataset, int id)
+static void add_variable(struct array_file *file, struct netcdf_file dataset, int id)
 {
 	char name[NC_MAX_NAME + 1];
 	nc_type stored = NC_NAT;
@@ -66,7 +66,7 @@ static void add_variable(struct archive *archive, struct netcdf_file dataset, in
 	if (kind == COUNT_OF(types) || ndim > ARRAY_MAX_NDIM)
 		return;
 
-	struct array *array = archive_add(archive, name);
+	struct array *array = array_file_add(file, name);
 	array->id = id;
 	array->ndim = ndim;
 	array->type = types[kind].type;
@@ -85,32 +85,32 @@ static void add_variable(struct archive *archive, struct netcdf_file dataset, in
 	locate(dataset, array);
 }
 
-static void list_variables(struct archive *archive, struct netcdf_file dataset)
+static void list_variables(struct array_file *file, struct netcdf_file dataset)
 {
-	archive->globals = netcdf_attributes(dataset, NC_GLOBAL);
-	if (attribute_find(&archive->globals, CHECKPOINT_FORMAT))
+	file->globals = netcdf_attributes(dataset, NC_GLOBAL);
+	if (attribute_find(&file->globals, CHECKPOINT_FORMAT))
 		fail("%s: is a model checkpoint, not a flow file", dataset.name);
 	int count = 0;
 	NC(nc_inq_nvars, dataset, &count);
 	for (int id = 0; id < count; id++)
-		add_variable(archive, dataset, id);
+		add_variable(file, dataset, id);
 }
 
 /* A chunk that holds whole rows of one frame is read once, straight into place. */
-static void tune_caches(const struct archive *archive)
+static void tune_caches(const struct array_file *file)
 {
-	for (size_t i = 0; i < archive->count; i++) {
-		const struct array *array = &archive->array[i];
+	for (size_t i = 0; i < file->count; i++) {
+		const struct array *array = &file->array[i];
 		const int last = array->ndim - 1;
 		if (last > 1 && array->chunk[0] == 1 && array->chunk[last] == array->length[last])
-			netcdf_forgo_cache(dataset_of(archive), array->id);
+			netcdf_forgo_cache(dataset_of(file), array->id);
 	}
 }
 
-static void open_netcdf(struct archive *archive)
+static void open_netcdf(struct array_file *file)
 {
-	archive->handle = netcdf_open(&archive->input).id;
-	tune_caches(archive);
+	file->handle = netcdf_open(&file->input).id;
+	tune_caches(file);
 }
 
 static void refuse_missing_filter(struct netcdf_file dataset, const struct array *array)
@@ -127,7 +127,7 @@ static void refuse_missing_filter(struct netcdf_file dataset, const struct array
 
 static void read_netcdf(const struct array *array, const struct hyperslab *slab, void *data)
 {
-	const struct netcdf_file dataset = dataset_of(array->archive);
+	const struct netcdf_file dataset = dataset_of(array->file);
 	int status = NC_STATUS(nc_get_vara, dataset, array->id, slab->start, slab->count, data);
 	if (status == NC_NOERR)
 		return;
@@ -135,16 +135,16 @@ static void read_netcdf(const struct array *array, const struct hyperslab *slab,
 	fail("%s: cannot read %s: %s", dataset.name, array->name, nc_strerror(status));
 }
 
-static void close_netcdf(struct archive *archive)
+static void close_netcdf(struct array_file *file)
 {
-	netcdf_close(dataset_of(archive));
+	netcdf_close(dataset_of(file));
 }
 
 /* A partial file (see flow.h) is listed with only its finished frames. */
-static void drop_unfinished_frames(struct archive *archive)
+static void drop_unfinished_frames(struct array_file *file)
 {
-	const struct array *time = archive_find(archive, "time");
-	if (!attribute_find(&archive->globals, FLOW_FORMAT) || !time || time->ndim != 1 ||
+	const struct array *time = array_file_find(file, "time");
+	if (!attribute_find(&file->globals, FLOW_FORMAT) || !time || time->ndim != 1 ||
 	    !time->length[0] || time->length[0] > FLOW_MAX_FRAMES)
 		return;
 	const struct hyperslab whole = array_whole(time);
@@ -156,61 +156,61 @@ static void drop_unfinished_frames(struct archive *archive)
 	free(times);
 	if (finished == planned)
 		return;
-	note("%s: is unfinished: it has %zu of its %zu frames", archive->input.name, finished,
+	note("%s: is unfinished: it has %zu of its %zu frames", file->input.name, finished,
 	     planned);
-	for (struct array *array = archive->array; array < archive->array + archive->count; array++)
+	for (struct array *array = file->array; array < file->array + file->count; array++)
 		if (array->ndim && !strcmp(array->dimension[0], time->dimension[0]))
 			array->length[0] = finished;
 }
 
 /* A classic file that is cut short, or still growing, is listed with only its whole records. */
-static bool describe_cut_file(struct archive *archive)
+static bool describe_cut_file(struct array_file *file)
 {
-	struct classic *classic = &archive->classic;
-	const uint64_t whole = classic_whole_records(classic, archive->input.size);
+	struct classic *classic = &file->classic;
+	const uint64_t whole = classic_whole_records(classic, file->input.size);
 	if (!whole || whole == classic->records || classic->records_begin > CLASSIC_MAX_HEAD)
 		return false;
-	classic_extend(classic, &archive->input, classic->records_begin);
-	describe_stream_head(archive);
-	for (size_t i = 0; i < archive->count; i++)
-		if (archive->array[i].record_size)
-			archive->array[i].length[0] = whole;
+	classic_extend(classic, &file->input, classic->records_begin);
+	describe_stream_head(file);
+	for (size_t i = 0; i < file->count; i++)
+		if (file->array[i].record_size)
+			file->array[i].length[0] = whole;
 	return true;
 }
 
-bool describe_netcdf(struct archive *archive)
+bool describe_netcdf(struct array_file *file)
 {
-	static const struct archive_library library = {open_netcdf, read_netcdf, close_netcdf};
-	archive->input.may_grow = archive->classic.record_size > 0;
-	if (describe_cut_file(archive))
+	static const struct array_file_library library = {open_netcdf, read_netcdf, close_netcdf};
+	file->input.may_grow = file->classic.record_size > 0;
+	if (describe_cut_file(file))
 		return true;
-	const struct netcdf_file dataset = netcdf_open(&archive->input);
+	const struct netcdf_file dataset = netcdf_open(&file->input);
 	int groups = 0;
 	NC(nc_inq_grps, dataset, &groups, NULL);
 	if (!groups)
-		list_variables(archive, dataset);
-	if (groups || archive->classic.version) {
+		list_variables(file, dataset);
+	if (groups || file->classic.version) {
 		netcdf_close(dataset);
 		return !groups;
 	}
-	archive->library = &library;
-	archive->handle = dataset.id;
-	archive->is_open = true;
-	tune_caches(archive);
-	drop_unfinished_frames(archive);
+	file->library = &library;
+	file->handle = dataset.id;
+	file->is_open = true;
+	tune_caches(file);
+	drop_unfinished_frames(file);
 	return true;
 }
 
-void describe_stream_head(struct archive *archive)
+void describe_stream_head(struct array_file *file)
 {
 	/* netCDF-C reads in blocks, and so looks beyond the head. */
-	const struct classic *classic = &archive->classic;
+	const struct classic *classic = &file->classic;
 	size_t size = 2 * classic->head_size + (1 << 16);
 	void *image = memcpy(allocate(size, 1), classic->head, classic->head_size);
-	struct netcdf_file dataset = {.name = archive->input.name};
+	struct netcdf_file dataset = {.name = file->input.name};
 	netcdf_check(dataset,
 		     NC_LOCKED(nc_open_mem("stream", NC_NOWRITE, size, image, &dataset.id)));
-	list_variables(archive, dataset);
+	list_variables(file, dataset);
 	netcdf_close(dataset);
 	free(image);
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "io/array/archive.h"
+#include "io/array/array_file.h"
 
 enum { MAGIC_SIZE = 6, MAX_HEADER = 1 << 16 };
 
@@ -95,16 +95,16 @@ char *read_npy_header(struct array *array, struct byte_source source, uint64_t s
 	return problem;
 }
 
-bool describe_npy(struct archive *archive)
+bool describe_npy(struct array_file *file)
 {
-	struct input *input = &archive->input;
+	struct input *input = &file->input;
 	char magic[MAGIC_SIZE] = "";
 	input_read(input, 0, magic, sizeof magic);
 	if (memcmp(magic, "\x93NUMPY", sizeof magic) != 0)
 		return false;
 	char *name = name_of(input->name);
 	const char *problem =
-		read_npy_header(archive_add(archive, name), bytes_of_file(), input->size);
+		read_npy_header(array_file_add(file, name), bytes_of_file(), input->size);
 	if (problem)
 		fail("%s: %s", input->name, problem);
 	free(name);

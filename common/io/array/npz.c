@@ -4,9 +4,9 @@
 #include <zip.h>
 
 #include "base/error.h"
-#include "io/array/archive.h"
+#include "io/array/array_file.h"
 
-/* The archive's state. An array's id is its entry's index. */
+/* The array file's state. An array's id is its entry's index. */
 struct npz_file {
 	zip_t *zip;
 	size_t entries;
@@ -16,16 +16,16 @@ struct npz_file {
 	} entry[];
 };
 
-static void open_npz(struct archive *archive)
+static void open_npz(struct array_file *file)
 {
-	zip_t *zip = zip_open(archive->input.path, ZIP_RDONLY, NULL);
+	zip_t *zip = zip_open(file->input.path, ZIP_RDONLY, NULL);
 	if (!zip)
-		fail("%s: truncated or damaged: it is no whole ZIP archive", archive->input.name);
+		fail("%s: truncated or damaged: it is no whole ZIP archive", file->input.name);
 	const size_t entries = (size_t)zip_get_num_entries(zip, 0);
 	struct npz_file *npz = allocate(1, sizeof *npz + entries * sizeof *npz->entry);
 	npz->zip = zip;
 	npz->entries = entries;
-	archive->state = npz;
+	file->state = npz;
 }
 
 static void close_entry(struct entry_reader *entry)
@@ -35,9 +35,9 @@ static void close_entry(struct entry_reader *entry)
 	*entry = (struct entry_reader){0};
 }
 
-static void close_npz(struct archive *archive)
+static void close_npz(struct array_file *file)
 {
-	struct npz_file *npz = archive->state;
+	struct npz_file *npz = file->state;
 	for (size_t i = 0; i < npz->entries; i++)
 		close_entry(&npz->entry[i]);
 	zip_discard(npz->zip);
@@ -47,7 +47,7 @@ static void close_npz(struct archive *archive)
 /* A deflated entry can only be read forwards, so going back starts it again. */
 static bool seek_entry(const struct array *array, struct entry_reader *entry, uint64_t offset)
 {
-	const struct npz_file *npz = array->archive->state;
+	const struct npz_file *npz = array->file->state;
 	if (array->filtered && offset < entry->position)
 		close_entry(entry);
 	if (!entry->file)
@@ -71,7 +71,7 @@ static void fetch_from_entry(const struct array *array, void *context, uint64_t 
 			     size_t size)
 {
 	(void)context;
-	struct entry_reader *entry = &((struct npz_file *)array->archive->state)->entry[array->id];
+	struct entry_reader *entry = &((struct npz_file *)array->file->state)->entry[array->id];
 	bool whole = seek_entry(array, entry, offset) &&
 		     zip_fread(entry->file, data, size) == (zip_int64_t)size;
 	entry->position += size;
@@ -83,7 +83,7 @@ static void fetch_from_entry(const struct array *array, void *context, uint64_t 
 		close_entry(entry);
 	}
 	if (!whole)
-		fail("%s: cannot read %s: it is truncated or damaged", array->archive->input.name,
+		fail("%s: cannot read %s: it is truncated or damaged", array->file->input.name,
 		     array->name);
 }
 
@@ -92,17 +92,17 @@ static void read_npz(const struct array *array, const struct hyperslab *slab, vo
 	array_gather(array, (struct byte_source){fetch_from_entry, NULL}, slab, data);
 }
 
-bool describe_npz(struct archive *archive)
+bool describe_npz(struct array_file *file)
 {
-	static const struct archive_library library = {open_npz, read_npz, close_npz};
+	static const struct array_file_library library = {open_npz, read_npz, close_npz};
 	char magic[4] = "";
-	input_read(&archive->input, 0, magic, sizeof magic);
+	input_read(&file->input, 0, magic, sizeof magic);
 	if (memcmp(magic, "PK\3\4", sizeof magic) != 0)
 		return false;
-	archive->library = &library;
-	open_npz(archive);
-	archive->is_open = true;
-	struct npz_file *npz = archive->state;
+	file->library = &library;
+	open_npz(file);
+	file->is_open = true;
+	struct npz_file *npz = file->state;
 	for (size_t i = 0; i < npz->entries; i++) {
 		zip_stat_t entry;
 		const char *suffix =
@@ -110,21 +110,21 @@ bool describe_npz(struct archive *archive)
 		if (!suffix || strcmp(suffix, ".npy") != 0)
 			continue;
 		char *path = format_text("%.*s", (int)(suffix - entry.name), entry.name);
-		struct array *array = archive_add(archive, path);
+		struct array *array = array_file_add(file, path);
 		free(path);
 		array->id = (int)i;
 		array->filtered = entry.comp_method != ZIP_CM_STORE;
 		char *problem = read_npy_header(array, (struct byte_source){fetch_from_entry, NULL},
 						entry.size);
 		if (problem && entry.size > 1024) /* Short texts often lie beside the numbers. */
-			note("%s: leaving out %s: %s", archive->input.name, array->name, problem);
+			note("%s: leaving out %s: %s", file->input.name, array->name, problem);
 		if (problem)
-			archive_drop_last(archive);
+			array_file_drop_last(file);
 		free(problem);
 		close_entry(&npz->entry[i]);
 	}
-	if (!archive->count)
+	if (!file->count)
 		fail("%s: is a ZIP archive without NumPy arrays of numbers; unzip it",
-		     archive->input.name);
+		     file->input.name);
 	return true;
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "io/array/archive.h"
+#include "io/array/array_file.h"
 
 /* The box that two have in common; false if there is none. */
 static bool intersect(int ndim, const struct hyperslab *a, const struct hyperslab *b,
@@ -64,8 +64,8 @@ static void read_piece(const struct array *array, const struct piece *piece,
 	struct hyperslab slab;
 	slab_in_source(array, piece, wanted, &slab);
 	array_read(piece->source, &slab, data);
-	if (array->archive->parts > MOST_AWAKE)
-		archive_sleep(piece->source->archive);
+	if (array->file->parts > MOST_OPEN_PARTS)
+		array_file_suspend(piece->source->file);
 }
 
 /* The pieces are in order along the first dimension. */
@@ -95,7 +95,7 @@ void read_pieces(const struct array *array, const struct hyperslab *slab, void *
 			fail("%s: frame %zu of %s is in %s, which is missing or cut short; leave "
 			     "it "
 			     "out with --frames",
-			     array->archive->input.name, box.start[0], array->name, piece->missing);
+			     array->file->input.name, box.start[0], array->name, piece->missing);
 		const size_t count = hyperslab_count(array, &box);
 		void *own = count < total ? allocate(count, number_size(array->type)) : NULL;
 		read_piece(array, piece, &box, own ? own : data);
@@ -106,25 +106,25 @@ void read_pieces(const struct array *array, const struct hyperslab *slab, void *
 	}
 	if (done < total)
 		fail("%s: frame %zu of %s was never written; leave it out with --frames",
-		     array->archive->input.name, slab->start[0], array->name);
+		     array->file->input.name, slab->start[0], array->name);
 }
 
-void archive_add_part(struct archive *archive, struct archive *part)
+void array_file_add_part(struct array_file *file, struct array_file *part)
 {
-	archive_sleep(part);
-	archive->part = grow_list(archive->part, archive->parts, sizeof(struct archive *));
-	archive->part[archive->parts++] = part;
+	array_file_suspend(part);
+	file->part = grow_list(file->part, file->parts, sizeof(struct array_file *));
+	file->part[file->parts++] = part;
 }
 
-struct archive *archive_around(struct archive *part)
+struct array_file *array_file_around(struct array_file *part)
 {
-	struct archive *archive = allocate(1, sizeof *archive);
-	archive->input = input_open(part->input.path);
-	free(archive->input.name);
-	archive->input.name = format_text("%s", part->input.name);
-	archive->globals = attributes_copy(&part->globals);
-	archive_add_part(archive, part);
-	return archive;
+	struct array_file *file = allocate(1, sizeof *file);
+	file->input = input_open(part->input.path);
+	free(file->input.name);
+	file->input.name = format_text("%s", part->input.name);
+	file->globals = attributes_copy(&part->globals);
+	array_file_add_part(file, part);
+	return file;
 }
 
 static bool has_source(const struct array *array)
@@ -145,9 +145,8 @@ void array_add_piece(struct array *array, struct piece piece)
 	if (source && !has_source(array))
 		array->type = source->type;
 	if (!fits || (source && source->type != array->type))
-		fail("%s: a part of %s in %s has the wrong shape or type",
-		     array->archive->input.name, array->name,
-		     source ? source->archive->input.name : piece.missing);
+		fail("%s: a part of %s in %s has the wrong shape or type", array->file->input.name,
+		     array->name, source ? source->file->input.name : piece.missing);
 	array->piece = grow_list(array->piece, array->pieces, sizeof piece);
 	size_t at = array->pieces++;
 	for (; at && array->piece[at - 1].place.start[0] > piece.place.start[0]; at--)
@@ -155,10 +154,10 @@ void array_add_piece(struct array *array, struct piece piece)
 	array->piece[at] = piece;
 }
 
-struct array *archive_add_like(struct archive *archive, const char *path,
-			       const struct array *source, size_t frames)
+struct array *array_file_add_like(struct array_file *file, const char *path,
+				  const struct array *source, size_t frames)
 {
-	struct array *array = archive_add(archive, path);
+	struct array *array = array_file_add(file, path);
 	const int first = frames > 0;
 	array_rename(array, source->name);
 	array->attributes = attributes_copy(&source->attributes);
@@ -178,8 +177,8 @@ struct array *archive_add_like(struct archive *archive, const char *path,
 	return array;
 }
 
-void archive_pass_on(struct archive *archive, const struct array *source)
+void array_file_pass_on(struct array_file *file, const struct array *source)
 {
-	struct array *array = archive_add_like(archive, source->path, source, 0);
+	struct array *array = array_file_add_like(file, source->path, source, 0);
 	array_add_piece(array, (struct piece){source, array_whole(source), NULL});
 }

@@ -4,18 +4,18 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "io/array/archive.h"
+#include "io/array/array_file.h"
 
 /* Bytes a system call: few enough to be still in cache when they are swapped or copied. */
 enum { BLOCK = 1 << 18, SHORT_RUN = 256 };
 
-void archive_ended_early(const struct archive *archive)
+void array_file_ended_early(const struct array_file *file)
 {
-	const struct classic *classic = &archive->classic;
-	if (!archive_is_pipe(archive))
-		fail("%s: truncated while it was being read", archive->input.name);
-	uint64_t whole = (archive->input.position - classic->records_begin) / classic->record_size;
-	fail("%s: truncated: it ends after %ju of its %ju frames", archive->input.name,
+	const struct classic *classic = &file->classic;
+	if (!array_file_is_pipe(file))
+		fail("%s: truncated while it was being read", file->input.name);
+	uint64_t whole = (file->input.position - classic->records_begin) / classic->record_size;
+	fail("%s: truncated: it ends after %ju of its %ju frames", file->input.name,
 	     (uintmax_t)whole, (uintmax_t)classic->records);
 }
 
@@ -29,21 +29,21 @@ struct stretch {
 static void fetch_from_file(const struct array *array, void *context, uint64_t offset, char *data,
 			    size_t size)
 {
-	struct archive *archive = array->archive;
+	struct array_file *file = array->file;
 	struct stretch *stretch = context;
-	if (offset + size <= archive->classic.head_size) {
-		memcpy(data, archive->classic.head + offset, size);
+	if (offset + size <= file->classic.head_size) {
+		memcpy(data, file->classic.head + offset, size);
 	} else if (stretch) {
 		if (offset + size > stretch->end) {
 			stretch->begin = offset;
 			stretch->end =
-				offset + input_read(&archive->input, offset, stretch->bytes, BLOCK);
+				offset + input_read(&file->input, offset, stretch->bytes, BLOCK);
 		}
 		if (offset + size > stretch->end)
-			archive_ended_early(archive);
+			array_file_ended_early(file);
 		memcpy(data, stretch->bytes + (offset - stretch->begin), size);
-	} else if (input_read(&archive->input, offset, data, size) < size) {
-		archive_ended_early(archive);
+	} else if (input_read(&file->input, offset, data, size) < size) {
+		array_file_ended_early(file);
 	}
 }
 
@@ -72,7 +72,7 @@ void array_gather(const struct array *array, struct byte_source source,
 	const bool swap = array->big_endian != (BYTE_ORDER == BIG_ENDIAN);
 	const bool dense = run < total && run < SHORT_RUN && stride[outer - 1] < BLOCK / 64;
 	struct stretch *stretch = NULL;
-	if (dense && source.fetch == fetch_from_file && !archive_is_pipe(array->archive))
+	if (dense && source.fetch == fetch_from_file && !array_file_is_pipe(array->file))
 		source.context = stretch = allocate(1, sizeof *stretch);
 	for (const char *end = data + total; data < end; data += run) {
 		for (size_t done = 0; done < run; done += BLOCK) {
@@ -110,19 +110,19 @@ void array_copy_from(const struct array *array, const void *all, const struct hy
 
 void array_read(const struct array *array, const struct hyperslab *slab, void *data)
 {
-	struct archive *archive = array->archive;
+	struct array_file *file = array->file;
 	if (array->held) {
 		array_copy_from(array, array->held, slab, data);
 	} else if (array->pieces) {
 		read_pieces(array, slab, data);
-	} else if (!archive->library) {
-		input_wake(&archive->input);
+	} else if (!file->library) {
+		input_reopen(&file->input);
 		array_gather(array, bytes_of_file(), slab, data);
 	} else {
-		input_wake(&archive->input);
-		if (!archive->is_open)
-			archive->library->open(archive);
-		archive->is_open = true;
-		archive->library->read(array, slab, data);
+		input_reopen(&file->input);
+		if (!file->is_open)
+			file->library->open(file);
+		file->is_open = true;
+		file->library->read(array, slab, data);
 	}
 }

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "io/array/archive.h"
-#include "io/files/camera_formats.h"
+#include "io/array/array_file.h"
+#include "io/files/camera_suffixes.h"
 #include "io/files/series.h"
 #include "io/image/image.h"
 
@@ -38,14 +38,14 @@ void refuse_unread_format(struct input *input)
 		     input->name);
 }
 
-void refuse_block_mesh(const struct archive *archive)
+void refuse_block_mesh(const struct array_file *file)
 {
-	const char *name = archive->input.name;
-	if (archive_find(archive, "LogicalLocations"))
+	const char *name = file->input.name;
+	if (array_file_find(file, "LogicalLocations"))
 		fail(FROM_BLOCKS("athena_read.athdf()"), name, "Athena++'s output");
-	if (archive_find(archive, "refine level"))
+	if (array_file_find(file, "refine level"))
 		fail(FROM_BLOCKS("yt's covering_grid()"), name, "FLASH's output");
-	if (archive_find(archive, "level_0/data:datatype=0"))
+	if (array_file_find(file, "level_0/data:datatype=0"))
 		fail(FROM_BLOCKS("yt's covering_grid()"), name, "Chombo's or AMReX's output");
 }
 
@@ -69,5 +69,5 @@ void fail_without_filter(const struct array *array, unsigned id)
 	fail("%s: %s needs the %s filter (HDF5 filter %u), which is not installed; set "
 	     "HDF5_PLUGIN_PATH to a folder that has it, or save "
 	     "the file with gzip",
-	     array->archive->input.name, array->name, filter_name(id), id);
+	     array->file->input.name, array->name, filter_name(id), id);
 }

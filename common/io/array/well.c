@@ -7,7 +7,7 @@
 #include <strings.h>
 
 #include "base/error.h"
-#include "io/array/archive.h"
+#include "io/array/array_file.h"
 
 enum { MAX_AXES = 3 };
 
@@ -18,7 +18,7 @@ struct lines {
 };
 
 struct well {
-	struct archive *archive;
+	struct array_file *file;
 	struct lines stored; /* the spatial dimensions' names in the file */
 	const char *axis[MAX_AXES]; /* the same if they are x, y or z; otherwise those, in order */
 };
@@ -71,7 +71,7 @@ static void name_dimensions(const struct well *well, struct array *array)
 	array->components_as_dimensions = true;
 	if (field && ndim != array->ndim)
 		fail("%s: %s has %d dimensions, but by its attributes it should have %d",
-		     well->archive->input.name, array->path, array->ndim, ndim);
+		     well->file->input.name, array->path, array->ndim, ndim);
 	for (int d = 0; ndim == array->ndim && d < ndim; d++)
 		array_name_dimension(array, d, name[d]);
 }
@@ -93,14 +93,14 @@ static bool covers(const struct array *mask, int place, int side)
 }
 
 /* Periodic, or a wall if both sides are. As in The Well's own loader, all else is open. */
-static const char *boundary_of(const struct well *well, const struct archive *groups, int axis)
+static const char *boundary_of(const struct well *well, const struct array_file *groups, int axis)
 {
 	bool periodic = false, wall[2] = {false, false};
 	for (size_t i = 0; i < groups->count; i++) {
 		const struct array *group = &groups->array[i];
 		const char *kind = attribute_text(&group->attributes, "bc_type");
 		char *path = format_text("%s/mask", group->path);
-		const struct array *mask = archive_find(well->archive, path);
+		const struct array *mask = array_file_find(well->file, path);
 		struct lines dimensions = lines_of(group, "associated_dims");
 		const int place = find_word(&dimensions, well->stored.word[axis]);
 		for (int side = 0; kind && mask && place >= 0 && side < 2; side++) {
@@ -114,23 +114,22 @@ static const char *boundary_of(const struct well *well, const struct archive *gr
 	return periodic ? "periodic" : wall[0] && wall[1] ? "wall" : "open";
 }
 
-void describe_well(struct archive *archive, const struct archive *groups)
+void describe_well(struct array_file *file, const struct array_file *groups)
 {
-	const struct array *dimensions = archive_find(groups, "dimensions");
-	if (!dimensions || !archive_find(groups, "t0_fields"))
+	const struct array *dimensions = array_file_find(groups, "dimensions");
+	if (!dimensions || !array_file_find(groups, "t0_fields"))
 		return;
-	struct well well = {.archive = archive, .stored = lines_of(dimensions, "spatial_dims")};
+	struct well well = {.file = file, .stored = lines_of(dimensions, "spatial_dims")};
 	if (well.stored.count < 2)
-		fail("%s: its spatial_dims do not list two or three dimensions",
-		     archive->input.name);
+		fail("%s: its spatial_dims do not list two or three dimensions", file->input.name);
 	const struct lines cartesian = {.count = MAX_AXES, .word = {"x", "y", "z"}};
 	bool named = true;
 	for (int axis = 0; axis < well.stored.count; axis++)
 		named &= find_word(&cartesian, well.stored.word[axis]) >= 0;
 	memcpy(well.axis, named ? well.stored.word : cartesian.word, sizeof well.axis);
 
-	for (size_t i = 0; i < archive->count; i++) {
-		struct array *array = &archive->array[i];
+	for (size_t i = 0; i < file->count; i++) {
+		struct array *array = &file->array[i];
 		const int axis =
 			is_in(array, "dimensions/") ? find_word(&well.stored, array->name) : -1;
 		if (axis >= 0)
@@ -141,6 +140,6 @@ void describe_well(struct archive *archive, const struct archive *groups)
 	static const char *const structural[] = {"n_spatial_dims", "n_trajectories",
 						 "simulation_parameters"};
 	for (size_t i = 0; i < COUNT_OF(structural); i++)
-		attribute_remove(&archive->globals, structural[i]);
+		attribute_remove(&file->globals, structural[i]);
 	free(well.stored.text);
 }

@@ -38,41 +38,38 @@ static bool is_on_cells(xmlNode *attribute)
 	return is_called(xdmf_property(attribute, "Center"), "cell");
 }
 
-static struct mesh read_mesh(const struct archive *archive, xmlNode *grid)
+static struct mesh read_mesh(const struct array_file *file, xmlNode *grid)
 {
-	struct mesh mesh = {.topology = xdmf_child(archive, grid, "Topology", 0),
-			    .geometry = xdmf_child(archive, grid, "Geometry", 0),
-			    .on_cells = is_on_cells(xdmf_child(archive, grid, "Attribute", 0))};
+	struct mesh mesh = {.topology = xdmf_child(file, grid, "Topology", 0),
+			    .geometry = xdmf_child(file, grid, "Geometry", 0),
+			    .on_cells = is_on_cells(xdmf_child(file, grid, "Attribute", 0))};
 	const char *kind = xdmf_property(mesh.topology, "TopologyType|Type");
 	if (!is_called(kind, "2DRectMesh|2DCoRectMesh|3DRectMesh|3DCoRectMesh"))
 		fail("%s: its grid is of the type '%s', which is not read; " UNREAD_GRID,
-		     archive->input.name, kind);
+		     file->input.name, kind);
 	mesh.ndim = *kind - '0';
 	if (xdmf_dimensions(mesh.topology, mesh.points, mesh.ndim) != mesh.ndim)
-		fail("%s: its Topology needs %d Dimensions", archive->input.name, mesh.ndim);
+		fail("%s: its Topology needs %d Dimensions", file->input.name, mesh.ndim);
 	return mesh;
 }
 
 /* The points along a dimension; for free(). */
-static double *read_points(struct archive *archive, const struct mesh *mesh, int d)
+static double *read_points(struct array_file *file, const struct mesh *mesh, int d)
 {
 	const char *kind = xdmf_property(mesh->geometry, "GeometryType|Type");
 	if (is_called(kind, "VXVYVZ|VXVY"))
 		return xdmf_numbers(
-			archive,
-			xdmf_child(archive, mesh->geometry, "DataItem", mesh->ndim - 1 - d),
+			file, xdmf_child(file, mesh->geometry, "DataItem", mesh->ndim - 1 - d),
 			mesh->points[d]);
 	if (!is_called(kind, "ORIGIN_DXDYDZ|ORIGIN_DXDY"))
 		fail("%s: its geometry is of the type '%s', which is not read; " UNREAD_GRID,
-		     archive->input.name, kind);
+		     file->input.name, kind);
 	const size_t axes = strlen(kind) == strlen("ORIGIN_DXDY") ? 2 : 3,
 		     at = axes - mesh->ndim + d;
 	if (axes < (size_t)mesh->ndim)
-		fail("%s: its geometry has fewer axes than its grid", archive->input.name);
-	double *origin =
-		xdmf_numbers(archive, xdmf_child(archive, mesh->geometry, "DataItem", 0), axes);
-	double *step =
-		xdmf_numbers(archive, xdmf_child(archive, mesh->geometry, "DataItem", 1), axes);
+		fail("%s: its geometry has fewer axes than its grid", file->input.name);
+	double *origin = xdmf_numbers(file, xdmf_child(file, mesh->geometry, "DataItem", 0), axes);
+	double *step = xdmf_numbers(file, xdmf_child(file, mesh->geometry, "DataItem", 1), axes);
 	double *point = allocate(mesh->points[d], sizeof *point);
 	for (size_t i = 0; i < mesh->points[d]; i++)
 		point[i] = origin[at] + (double)i * step[at];
@@ -81,37 +78,37 @@ static double *read_points(struct archive *archive, const struct mesh *mesh, int
 	return point;
 }
 
-static void add_coordinates(struct archive *archive, const struct mesh *mesh)
+static void add_coordinates(struct array_file *file, const struct mesh *mesh)
 {
 	for (int d = 0; mesh->geometry && d < mesh->ndim; d++) {
-		double *place = read_points(archive, mesh, d);
+		double *place = read_points(file, mesh, d);
 		const size_t count = length_of(mesh, d);
 		for (size_t i = 0; count < mesh->points[d] && i < count; i++)
 			place[i] = (place[i] + place[i + 1]) / 2;
 		const char *name = dimension_name(mesh, d);
-		array_hold_list(archive_add(archive, name), name, place, count);
+		array_hold_list(array_file_add(file, name), name, place, count);
 	}
 }
 
 /* Each grid may have its own time, or their collection a list, or a start and a step. */
-static void add_times(struct archive *archive, xmlNode **grid, size_t frames)
+static void add_times(struct array_file *file, xmlNode **grid, size_t frames)
 {
-	xmlNode *shared_time = xdmf_child(archive, grid[0]->parent, "Time", 0);
-	if (!shared_time && !xdmf_child(archive, grid[0], "Time", 0))
+	xmlNode *shared_time = xdmf_child(file, grid[0]->parent, "Time", 0);
+	if (!shared_time && !xdmf_child(file, grid[0], "Time", 0))
 		return;
-	xmlNode *item = xdmf_child(archive, shared_time, "DataItem", 0);
+	xmlNode *item = xdmf_child(file, shared_time, "DataItem", 0);
 	const bool stepped = is_called(xdmf_property(shared_time, "TimeType|Type"), "HyperSlab");
-	double *listed = item ? xdmf_numbers(archive, item, stepped ? 3 : frames) : NULL;
+	double *listed = item ? xdmf_numbers(file, item, stepped ? 3 : frames) : NULL;
 	double *time = allocate(frames, sizeof *time);
 	for (size_t i = 0; i < frames; i++) {
-		const char *own = xdmf_property(xdmf_child(archive, grid[i], "Time", 0), "Value");
+		const char *own = xdmf_property(xdmf_child(file, grid[i], "Time", 0), "Value");
 		time[i] = *own      ? strtod(own, NULL)
 			  : !listed ? NAN
 			  : stepped ? listed[0] + (double)i * listed[1]
 				    : listed[i];
 	}
 	free(listed);
-	array_hold_list(archive_add(archive, "time"), "time", time, frames);
+	array_hold_list(array_file_add(file, "time"), "time", time, frames);
 }
 
 struct field_frame {
@@ -120,12 +117,12 @@ struct field_frame {
 };
 
 /* A vector's components are its last dimension. */
-static void add_field(struct archive *archive, struct field_frame at, const char *name,
+static void add_field(struct array_file *file, struct field_frame at, const char *name,
 		      xmlNode *item, bool is_vector)
 {
-	struct array *array = archive_find_path(archive, name);
+	struct array *array = array_file_find_path(file, name);
 	if (!array) {
-		array = archive_add(archive, name);
+		array = array_file_add(file, name);
 		array->length[array->ndim] = at.frames;
 		array_name_dimension(array, array->ndim++, "time");
 		for (int d = 0; d < at.mesh->ndim; d++) {
@@ -140,67 +137,67 @@ static void add_field(struct archive *archive, struct field_frame at, const char
 		}
 	}
 	if (array->held)
-		fail("%s: it has a field called %s, as a coordinate is", archive->input.name, name);
+		fail("%s: it has a field called %s, as a coordinate is", file->input.name, name);
 	struct hyperslab place = array_whole(array);
 	place.start[0] = at.frame;
 	place.count[0] = 1;
-	array_add_piece(array, xdmf_piece(archive, item, array->ndim, place));
+	array_add_piece(array, xdmf_piece(file, item, array->ndim, place));
 }
 
 /* A vector that is joined from a file for each component becomes NAME_x, NAME_y and NAME_z. */
-static void add_attribute(struct archive *archive, struct field_frame at, xmlNode *attribute)
+static void add_attribute(struct array_file *file, struct field_frame at, xmlNode *attribute)
 {
 	const char *name = xdmf_property(attribute, "Name");
 	const char *kind = xdmf_property(attribute, "AttributeType|Type");
-	xmlNode *item = xdmf_child(archive, attribute, "DataItem", 0);
+	xmlNode *item = xdmf_child(file, attribute, "DataItem", 0);
 	const char *function = xdmf_property(item, "Function");
 	if (is_on_cells(attribute) != at.mesh->on_cells ||
 	    (*kind && !is_called(kind, "scalar|vector"))) {
 		if (!at.frame)
 			note("%s: leaving out %s, a tensor or a field on other points",
-			     archive->input.name, name);
+			     file->input.name, name);
 	} else if (!strcasestr(function, "join")) {
-		add_field(archive, at, name, item, is_called(kind, "vector"));
+		add_field(file, at, name, item, is_called(kind, "vector"));
 	} else {
 		xmlNode *part = NULL;
-		for (int axis = 0; axis < 3 && (part = xdmf_child(archive, item, "DataItem", axis));
+		for (int axis = 0; axis < 3 && (part = xdmf_child(file, item, "DataItem", axis));
 		     axis++) {
 			char *component = format_text("%s_%c", name, 'x' + axis);
-			add_field(archive, at, component, part, false);
+			add_field(file, at, component, part, false);
 			free(component);
 		}
 	}
 }
 
-static void require_same_mesh(const struct archive *archive, const struct mesh *first,
+static void require_same_mesh(const struct array_file *file, const struct mesh *first,
 			      xmlNode *grid)
 {
-	const struct mesh mesh = read_mesh(archive, grid);
+	const struct mesh mesh = read_mesh(file, grid);
 	if (mesh.ndim != first->ndim || memcmp(mesh.points, first->points, sizeof mesh.points) != 0)
-		fail("%s: its grid changes from frame to frame; " UNREAD_GRID, archive->input.name);
+		fail("%s: its grid changes from frame to frame; " UNREAD_GRID, file->input.name);
 }
 
-static void add_grids(struct archive *archive, xmlNode **grid, size_t frames)
+static void add_grids(struct array_file *file, xmlNode **grid, size_t frames)
 {
 	if (frames > 1 &&
 	    (grid[0]->parent != grid[frames - 1]->parent ||
 	     !is_called(xdmf_property(grid[0]->parent, "CollectionType"), "temporal")))
 		fail("%s: its mesh has several blocks, which are not read; " UNREAD_GRID,
-		     archive->input.name);
-	const struct mesh mesh = read_mesh(archive, grid[0]);
-	add_coordinates(archive, &mesh);
-	add_times(archive, grid, frames);
+		     file->input.name);
+	const struct mesh mesh = read_mesh(file, grid[0]);
+	add_coordinates(file, &mesh);
+	add_times(file, grid, frames);
 	for (size_t i = 0; i < frames; i++) {
-		require_same_mesh(archive, &mesh, grid[i]);
+		require_same_mesh(file, &mesh, grid[i]);
 		xmlNode *attribute = NULL;
-		for (int a = 0; (attribute = xdmf_child(archive, grid[i], "Attribute", a)); a++)
-			add_attribute(archive, (struct field_frame){&mesh, i, frames}, attribute);
+		for (int a = 0; (attribute = xdmf_child(file, grid[i], "Attribute", a)); a++)
+			add_attribute(file, (struct field_frame){&mesh, i, frames}, attribute);
 	}
 }
 
-bool describe_xdmf(struct archive *archive)
+bool describe_xdmf(struct array_file *file)
 {
-	struct input *input = &archive->input;
+	struct input *input = &file->input;
 	char head[4096] = "";
 	input_read(input, 0, head, sizeof head - 1);
 	if (!name_matches(input->name, XDMF_PATTERN) && !strstr(head, "<Xdmf"))
@@ -221,7 +218,7 @@ bool describe_xdmf(struct archive *archive)
 	xmlXPathObject *grids = xmlXPathEval(BAD_CAST "//Grid[Attribute]", context);
 	if (!grids || xmlXPathNodeSetIsEmpty(grids->nodesetval))
 		fail("%s: describes no Grid with an Attribute", input->name);
-	add_grids(archive, grids->nodesetval->nodeTab, (size_t)grids->nodesetval->nodeNr);
+	add_grids(file, grids->nodesetval->nodeTab, (size_t)grids->nodesetval->nodeNr);
 	xmlXPathFreeObject(grids);
 	xmlXPathFreeContext(context);
 	xmlFreeDoc(document);

@@ -40,7 +40,7 @@ static void ignore_error(void *context, xmlError *error)
 }
 
 /* A Reference is an XPath, or "XML" if the element's text is. */
-static xmlNode *follow_reference(const struct archive *archive, xmlNode *node)
+static xmlNode *follow_reference(const struct array_file *file, xmlNode *node)
 {
 	const char *reference = xdmf_property(node, "Reference");
 	if (!*reference)
@@ -53,18 +53,18 @@ static xmlNode *follow_reference(const struct archive *archive, xmlNode *node)
 	node = found && !xmlXPathNodeSetIsEmpty(found->nodesetval) ? *found->nodesetval->nodeTab
 								   : NULL;
 	if (!node || node->type != XML_ELEMENT_NODE)
-		fail("%s: it has nothing at the Reference %s", archive->input.name, path);
+		fail("%s: it has nothing at the Reference %s", file->input.name, path);
 	xmlXPathFreeObject(found);
 	xmlXPathFreeContext(context);
 	free(path);
 	return node;
 }
 
-xmlNode *xdmf_child(const struct archive *archive, xmlNode *parent, const char *name, int index)
+xmlNode *xdmf_child(const struct array_file *file, xmlNode *parent, const char *name, int index)
 {
 	for (xmlNode *node = xmlFirstElementChild(parent); node; node = xmlNextElementSibling(node))
 		if (is_called((const char *)node->name, name) && !index--)
-			return follow_reference(archive, node);
+			return follow_reference(file, node);
 	return NULL;
 }
 
@@ -81,7 +81,7 @@ int xdmf_dimensions(const xmlNode *node, size_t *length, int most)
 	return count;
 }
 
-static enum number_type type_of(const struct archive *archive, xmlNode *item)
+static enum number_type type_of(const struct array_file *file, xmlNode *item)
 {
 	const char *kind = xdmf_property(item, "NumberType|DataType");
 	const char *precision = xdmf_property(item, "Precision");
@@ -92,14 +92,14 @@ static enum number_type type_of(const struct archive *archive, xmlNode *item)
 		return size == 4 ? NUMBER_FLOAT : NUMBER_DOUBLE;
 	if (!is_called(kind, "int|uint|char|uchar") || !size || size > 8 || size & (size - 1))
 		fail("%s: line %d: numbers of the type '%s' and %zu bytes are not read",
-		     archive->input.name, item->line, kind, size);
+		     file->input.name, item->line, kind, size);
 	return integer_type(size, is_called(kind, "int|char"));
 }
 
 /* A name counts from the XDMF file's folder. For free(). */
-static char *path_beside(const struct archive *archive, const char *name)
+static char *path_beside(const struct array_file *file, const char *name)
 {
-	const char *own = archive->input.name;
+	const char *own = file->input.name;
 	return format_text("%.*s%s", *name == '/' ? 0 : (int)(basename(own) - own), own, name);
 }
 
@@ -122,44 +122,44 @@ static bool any_item_seeks(xmlNode *item)
 }
 
 /* NULL if the file is missing or too short. `shape` has the rank and the lengths. */
-static const struct array *open_binary(struct archive *archive, xmlNode *item, const char *path,
+static const struct array *open_binary(struct array_file *file, xmlNode *item, const char *path,
 				       const struct array *shape)
 {
 	const struct hyperslab whole = array_whole(shape);
-	const enum number_type type = type_of(archive, item);
+	const enum number_type type = type_of(file, item);
 	const uint64_t begin = strtoull(xdmf_property(item, "Seek"), NULL, 10),
 		       size = size_of_file(path);
 	if (size <= begin || (size - begin) / number_size(type) < hyperslab_count(shape, &whole))
 		return NULL;
 	if (size == 2 * hyperslab_count(shape, &whole) * number_size(type) && !any_item_seeks(item))
 		fail("%s: is twice as long as %s says; is its Precision right?", path,
-		     archive->input.name);
-	struct archive *part = allocate(1, sizeof *part);
+		     file->input.name);
+	struct array_file *part = allocate(1, sizeof *part);
 	part->input = input_open(path);
-	struct array *array = archive_add_like(part, "values", shape, 0);
+	struct array *array = array_file_add_like(part, "values", shape, 0);
 	array->type = type;
 	array->begin = begin;
 	array->big_endian = is_called(xdmf_property(item, "Endian"), "big");
-	archive_add_part(archive, part);
+	array_file_add_part(file, part);
 	return array;
 }
 
 /* The items of one frame usually share a file, so it is sought among the latest. */
-static const struct array *open_dataset(struct archive *archive, const char *path,
+static const struct array *open_dataset(struct array_file *file, const char *path,
 					const char *dataset)
 {
-	struct archive *part = NULL;
-	for (size_t i = archive->parts; !part && i && i + 32 > archive->parts; i--)
-		if (!strcmp(archive->part[i - 1]->input.name, path))
-			part = archive->part[i - 1];
+	struct array_file *part = NULL;
+	for (size_t i = file->parts; !part && i && i + 32 > file->parts; i--)
+		if (!strcmp(file->part[i - 1]->input.name, path))
+			part = file->part[i - 1];
 	if (!part && size_of_file(path)) {
-		part = archive_open_hdf5(path);
-		archive_add_part(archive, part);
+		part = array_file_open_hdf5(path);
+		array_file_add_part(file, part);
 	}
-	return part ? archive_find_path(part, dataset + strspn(dataset, "/")) : NULL;
+	return part ? array_file_find_path(part, dataset + strspn(dataset, "/")) : NULL;
 }
 
-static const struct array *parse_inline(struct archive *archive, xmlNode *item, const char *text,
+static const struct array *parse_inline(struct array_file *file, xmlNode *item, const char *text,
 					const struct array *shape)
 {
 	const struct hyperslab whole = array_whole(shape);
@@ -173,25 +173,25 @@ static const struct array *parse_inline(struct archive *archive, xmlNode *item, 
 		value[count++] = number;
 	}
 	if (*text || count != hyperslab_count(shape, &whole))
-		fail("%s: line %d: the DataItem should list %zu numbers", archive->input.name,
+		fail("%s: line %d: the DataItem should list %zu numbers", file->input.name,
 		     item->line, hyperslab_count(shape, &whole));
-	struct archive *part = allocate(1, sizeof *part);
-	part->input = (struct input){.name = format_text("%s", archive->input.name),
-				     .path = format_text("%s", archive->input.path),
+	struct array_file *part = allocate(1, sizeof *part);
+	part->input = (struct input){.name = format_text("%s", file->input.name),
+				     .path = format_text("%s", file->input.path),
 				     .descriptor = -1};
-	struct array *array = archive_add_like(part, "values", shape, 0);
+	struct array *array = array_file_add_like(part, "values", shape, 0);
 	array->type = NUMBER_DOUBLE;
 	array->held = value;
-	archive_add_part(archive, part);
+	array_file_add_part(file, part);
 	return array;
 }
 
-struct piece xdmf_piece(struct archive *archive, xmlNode *item, int ndim, struct hyperslab place)
+struct piece xdmf_piece(struct array_file *file, xmlNode *item, int ndim, struct hyperslab place)
 {
 	const char *kind = xdmf_property(item, "ItemType"), *format = xdmf_property(item, "Format");
 	if (!item || (*kind && !is_called(kind, "uniform")))
 		fail("%s: a DataItem is missing, or of the type '%s', which is not read",
-		     archive->input.name, kind);
+		     file->input.name, kind);
 	struct array shape = {.name = "values", .ndim = ndim, .default_fill = NAN};
 	memcpy(shape.length, place.count, sizeof shape.length);
 	size_t stated[ARRAY_MAX_NDIM], count = 1;
@@ -200,19 +200,19 @@ struct piece xdmf_piece(struct archive *archive, xmlNode *item, int ndim, struct
 		count *= stated[d];
 	if (stated_rank && count != hyperslab_count(&shape, &place))
 		fail("%s: line %d: the DataItem has %zu values, but its grid needs %zu",
-		     archive->input.name, item->line, count, hyperslab_count(&shape, &place));
+		     file->input.name, item->line, count, hyperslab_count(&shape, &place));
 
 	struct piece piece = {.place = place};
 	char *text = text_of(item), *colon = is_called(format, "HDF") ? strrchr(text, ':') : NULL;
 	if (colon)
 		*colon = '\0';
-	char *path = path_beside(archive, text);
+	char *path = path_beside(file, text);
 	if (colon)
-		piece.source = open_dataset(archive, path, colon + 1);
+		piece.source = open_dataset(file, path, colon + 1);
 	else if (is_called(format, "binary"))
-		piece.source = open_binary(archive, item, path, &shape);
+		piece.source = open_binary(file, item, path, &shape);
 	else
-		piece.source = parse_inline(archive, item, text, &shape);
+		piece.source = parse_inline(file, item, text, &shape);
 	if (!piece.source)
 		piece.missing =
 			format_text("%s%s%s", path, colon ? ":" : "", colon ? colon + 1 : "");
@@ -221,18 +221,16 @@ struct piece xdmf_piece(struct archive *archive, xmlNode *item, int ndim, struct
 	return piece;
 }
 
-double *xdmf_numbers(struct archive *archive, xmlNode *item, size_t count)
+double *xdmf_numbers(struct array_file *file, xmlNode *item, size_t count)
 {
-	const struct piece piece =
-		xdmf_piece(archive, item, 1, (struct hyperslab){.count = {count}});
+	const struct piece piece = xdmf_piece(file, item, 1, (struct hyperslab){.count = {count}});
 	if (!piece.source)
-		fail("%s: it names %s, which is missing or cut short", archive->input.name,
+		fail("%s: it names %s, which is missing or cut short", file->input.name,
 		     piece.missing);
 	const struct hyperslab whole = array_whole(piece.source);
 	if (hyperslab_count(piece.source, &whole) != count)
-		fail("%s: %s should have %zu values", archive->input.name, piece.source->path,
-		     count);
+		fail("%s: %s should have %zu values", file->input.name, piece.source->path, count);
 	double *numbers = array_read_doubles(piece.source, &whole);
-	archive_sleep(piece.source->archive);
+	array_file_suspend(piece.source->file);
 	return numbers;
 }

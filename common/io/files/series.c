@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/error.h"
-#include "io/files/camera_formats.h"
+#include "io/files/camera_suffixes.h"
 
 bool name_matches(const char *name, const char *pattern)
 {

@@ -194,7 +194,7 @@ void flow_read_components(struct flow_reader *reader, size_t position, float *va
  * With READ_SEEKABLE: closes the file but keeps what is known about it. The next read reopens it,
  * so that hundreds of readers can be held at once.
  */
-void flow_sleep(struct flow_reader *reader);
+void flow_suspend(struct flow_reader *reader);
 
 /* Drains a stream, and fails if it ends before the last selected frame. */
 void flow_close(struct flow_reader *reader);

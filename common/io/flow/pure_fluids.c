@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-enum { FLOOR, LID, SIDES };
+enum { BOTTOM, TOP, SIDES };
 enum { PARTS = 16 }; /* Sampled levels lie this fraction of the box apart. */
 enum { DEPTH = 4 }; /* So many of them, from each side, must show the fluid. */
 enum { MOST_VALUES = 2048 }; /* A sample takes no more from its level. */
@@ -60,11 +60,11 @@ static double slope_between(struct level_sample a, struct level_sample b)
 static bool fit_stratification(struct level_sample sample[SIDES][DEPTH], double length,
 			       struct pure_fluids *fluids)
 {
-	const double slope = (slope_between(sample[FLOOR][1], sample[FLOOR][DEPTH - 1]) +
-			      slope_between(sample[LID][1], sample[LID][DEPTH - 1])) /
+	const double slope = (slope_between(sample[BOTTOM][1], sample[BOTTOM][DEPTH - 1]) +
+			      slope_between(sample[TOP][1], sample[TOP][DEPTH - 1])) /
 			     2;
 	struct pure_fluids fit = {.gradient = slope, .pure = true};
-	for (int side = FLOOR; side < SIDES; side++) {
+	for (int side = BOTTOM; side < SIDES; side++) {
 		const struct level_sample *s = sample[side];
 		for (int i = 2; i < DEPTH; i++) {
 			const double error = slope_between(s[i - 1], s[i]) - slope;
@@ -72,7 +72,7 @@ static bool fit_stratification(struct level_sample sample[SIDES][DEPTH], double 
 				return false;
 			fit.doubt = fmax(fit.doubt, fabs(error) * length / 2 + s[i].doubt);
 		}
-		*(side == LID ? &fit.upper : &fit.lower) = s[2].median - slope * s[2].height;
+		*(side == TOP ? &fit.upper : &fit.lower) = s[2].median - slope * s[2].height;
 	}
 	const double strength = -slope * length / (fit.upper - fit.lower); /* Gamma H */
 	if (strength > 1e-3 && strength < 100)
@@ -114,15 +114,16 @@ struct pure_fluids find_fluids(const struct flow *flow, struct level_source sour
 	const size_t levels = flow->n[AXIS_Z], step = levels / PARTS;
 	struct level_sample sample[SIDES][DEPTH];
 	for (size_t i = 0; i < DEPTH; i++) {
-		sample[FLOOR][i] = sample_level(flow, source, i * step, base);
-		sample[LID][i] = sample_level(flow, source, levels - 1 - i * step, base);
+		sample[BOTTOM][i] = sample_level(flow, source, i * step, base);
+		sample[TOP][i] = sample_level(flow, source, levels - 1 - i * step, base);
 	}
 
-	struct pure_fluids fluids = {.lower = sample[FLOOR]->median, .upper = sample[LID]->median};
+	struct pure_fluids fluids = {.lower = sample[BOTTOM]->median, .upper = sample[TOP]->median};
 	if (!fit_stratification(sample, flow_length(flow, AXIS_Z), &fluids)) {
 		const double jump = fluids.upper - fluids.lower;
-		fluids.pure = is_plateau(sample[FLOOR], jump) && is_plateau(sample[LID], -jump);
-		fluids.doubt = fmax(doubt_of_plateau(sample[FLOOR]), doubt_of_plateau(sample[LID]));
+		fluids.pure = is_plateau(sample[BOTTOM], jump) && is_plateau(sample[TOP], -jump);
+		fluids.doubt =
+			fmax(doubt_of_plateau(sample[BOTTOM]), doubt_of_plateau(sample[TOP]));
 		if (!step) /* So few levels cannot show that the layer has ended. */
 			fluids.doubt = INFINITY;
 	}

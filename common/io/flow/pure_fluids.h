@@ -1,5 +1,5 @@
 /*
- * The two pure fluids, as a record's first frame shows them along its floor and its lid. They set
+ * The two pure fluids, as a record's first frame shows them along its bottom and its top. They set
  * the scale of c: an error of 1% in them adds about 0.06 H to the mixing width.
  */
 #ifndef IO_FLOW_PURE_FLUIDS_H
@@ -31,7 +31,7 @@ bool is_uneven(struct level_sample sample, double allowed);
 /* All in the tracer's own units. */
 struct pure_fluids {
 	double lower,
-		upper; /* at the floor and the lid; if stratified, continued to the midplane */
+		upper; /* at the bottom and the top; if stratified, continued to the midplane */
 	double doubt; /* how far noise or the layer's tails may have moved those two */
 	double gradient; /* per m, where both are stably and linearly stratified alike; else 0 */
 	bool pure; /* whether they are that, or uniform */

@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/descriptor.h"
 #include "base/error.h"
-#include "base/process.h"
+#include "base/file_operations.h"
+#include "base/process_info.h"
 #include "io/files/suffix.h"
 #include "io/flow/format.h"
 #include "io/netcdf/big_endian.h"

@@ -31,7 +31,7 @@ void raster_unpack(struct raster raster, const struct page *page, float *pixels)
  */
 bool palette_is_for_display(const char *name, const unsigned char (*rgb)[3], size_t count);
 
-/* PNG, BMP and JPEG. The inputs here and below are files, and may be asleep. */
+/* PNG, BMP and JPEG. The inputs here and below are files, and may be suspended. */
 struct page picture_page(const struct input *file);
 void picture_read(const struct input *file, const struct page *page, float *pixels);
 

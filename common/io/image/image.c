@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/vectorised.h"
-#include "io/files/camera_formats.h"
+#include "io/files/camera_suffixes.h"
 #include "io/files/series.h"
 #include "io/image/format.h"
 
@@ -181,7 +181,7 @@ static size_t add_file(const struct opening *opening, size_t position)
 	*file = input_open_file(images->files.item[position]);
 	unsigned char head[4] = {0};
 	input_read(file, 0, head, sizeof head);
-	input_sleep(file);
+	input_suspend(file);
 	refuse_unread_camera_format(file->name); /* a raw photograph begins as TIFF does */
 
 	const size_t before = images->count;

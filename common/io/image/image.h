@@ -33,7 +33,7 @@ struct images {
 
 	struct image_frame *frames;
 	struct texts files;
-	struct input *inputs; /* one for each file, asleep */
+	struct input *inputs; /* one for each file, suspended */
 	struct video *video;
 };
 

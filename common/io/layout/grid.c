@@ -142,7 +142,7 @@ static double *read_bounds(const struct layout *layout, int axis, size_t n)
 {
 	const struct array *coordinate = layout->coordinate[axis];
 	const struct array *bounds =
-		archive_find(coordinate->archive, text_of(coordinate, "bounds"));
+		array_file_find(coordinate->file, text_of(coordinate, "bounds"));
 	if (!bounds || bounds->ndim != 2 || bounds->length[0] != n || bounds->length[1] != 2)
 		return NULL;
 	double factor = factor_to_si(layout, coordinate, "length");

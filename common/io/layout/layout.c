@@ -46,9 +46,9 @@ static size_t channels_of(const struct field_map *source)
 static const struct array *only_field(const struct layout *layout)
 {
 	const struct array *found = NULL;
-	for (size_t a = 0; a < layout->archives; a++)
-		for (size_t i = 0; i < layout->archive[a]->count; i++) {
-			const struct array *array = &layout->archive[a]->array[i];
+	for (size_t a = 0; a < layout->array_files; a++)
+		for (size_t i = 0; i < layout->file[a]->count; i++) {
+			const struct array *array = &layout->file[a]->array[i];
 			if (is_field(array) && found && strcmp(array->path, found->path) != 0)
 				return NULL;
 			found = !found && is_field(array) ? array : found;
@@ -238,11 +238,10 @@ static bool same_values(const struct field_map *one, const struct field_map *oth
 /* Whether the velocities can be read with no doubt, for a caller who would rather go without. */
 static bool velocities_are_plain(const struct layout *layout, const struct flow *flow)
 {
-	const struct archive *archive = layout->main->array->archive;
+	const struct array_file *file = layout->main->array->file;
 	int found[AXIS_COUNT] = {0};
 	bool plain = !layout->points_down && !layout->options.channels && !layout->variables.count;
-	for (const struct array *array = archive->array; array < archive->array + archive->count;
-	     array++) {
+	for (const struct array *array = file->array; array < file->array + file->count; array++) {
 		if (!is_field(array) || !is_velocity(array->name))
 			continue;
 		struct field_map source = {.array = array};
@@ -317,9 +316,9 @@ static bool varies_fully(const struct field_map *source)
 /* The next array of the first file, from *index on, that varies in space and time. */
 static struct field_map next_own_field(const struct layout *layout, size_t *index)
 {
-	const struct archive *archive = layout->archive[0];
-	while (*index < archive->count) {
-		struct field_map source = {.array = &archive->array[(*index)++], .scale = 1};
+	const struct array_file *file = layout->file[0];
+	while (*index < file->count) {
+		struct field_map source = {.array = &file->array[(*index)++], .scale = 1};
 		if (!is_field(source.array) ||
 		    !strncmp(source.array->path, "t2_fields/", strlen("t2_fields/")))
 			continue;
@@ -346,9 +345,8 @@ static void add_component(struct layout *layout, struct field_map source, int ax
 
 static void note_left_out(const struct layout *layout)
 {
-	const struct archive *archive = layout->archive[0];
-	for (const struct array *array = archive->array; array < archive->array + archive->count;
-	     array++) {
+	const struct array_file *file = layout->file[0];
+	for (const struct array *array = file->array; array < file->array + file->count; array++) {
 		bool taken = !strstr(array->path, "_fields/"); /* only The Well marks its fields */
 		for (int i = 0; i < layout->components; i++)
 			taken |= layout->source[i].array == array;
@@ -393,9 +391,9 @@ static void choose_trajectory(struct layout *layout)
 
 static void find_scalars(const struct layout *layout, struct flow *flow)
 {
-	const struct archive *archive = layout->main->array->archive;
-	for (size_t i = 0; i < archive->count && flow->scalars < FLOW_MAX_SCALARS; i++) {
-		const struct array *array = &archive->array[i];
+	const struct array_file *file = layout->main->array->file;
+	for (size_t i = 0; i < file->count && flow->scalars < FLOW_MAX_SCALARS; i++) {
+		const struct array *array = &file->array[i];
 		const char *units = attribute_text(&array->attributes, "units");
 		if (is_series(array) && strcmp(array->name, "time") != 0 &&
 		    strlen(array->name) < sizeof flow->scalar->name)

@@ -4,7 +4,7 @@
  */
 #ifndef IO_LAYOUT_LAYOUT_H
 #define IO_LAYOUT_LAYOUT_H
-#include "io/array/archive.h"
+#include "io/array/array_file.h"
 #include "io/flow/flow.h"
 
 /* What a dimension can stand for, after the three axes. */
@@ -51,8 +51,8 @@ struct layout {
 	unsigned request;
 	struct input_options options;
 	struct attributes variables, units; /* those options, item by item */
-	size_t archives;
-	struct archive **archive;
+	size_t array_files;
+	struct array_file **file;
 	bool ours, has_trailer;
 
 	struct field_map source[FLOW_MAX_COMPONENTS]; /* by field, or by component */

@@ -74,16 +74,16 @@ void parse_layout_options(struct layout *layout)
 	layout->units = parse_items("--units", layout->options.units, "length|time|velocity");
 }
 
-/* Over the arrays of all the archives; it starts as zero. */
+/* Over the arrays of all the array files; it starts as zero. */
 struct cursor {
-	size_t archive, array;
+	size_t file, array;
 };
 
 static const struct array *next_array(const struct layout *layout, struct cursor *at)
 {
-	for (; at->archive < layout->archives; at->archive++, at->array = 0)
-		if (at->array < layout->archive[at->archive]->count)
-			return &layout->archive[at->archive]->array[at->array++];
+	for (; at->file < layout->array_files; at->file++, at->array = 0)
+		if (at->array < layout->file[at->file]->count)
+			return &layout->file[at->file]->array[at->array++];
 	return NULL;
 }
 
@@ -115,8 +115,8 @@ const struct array *find_named(const struct layout *layout, const char *key)
 		return NULL;
 	name += *name == '-' && is_called(key, "u|v|w");
 	name += *name == '/';
-	for (size_t i = 0; i < layout->archives; i++) {
-		const struct array *array = archive_find(layout->archive[i], name);
+	for (size_t i = 0; i < layout->array_files; i++) {
+		const struct array *array = array_file_find(layout->file[i], name);
 		if (array)
 			return array;
 	}
@@ -129,7 +129,7 @@ static bool is_derivative(const struct array *array)
 {
 	const char *name = array->name;
 	const struct array *base = strlen(name) == 2 && strchr("xyz", name[1])
-					   ? archive_find(array->archive, (char[]){name[0], '\0'})
+					   ? array_file_find(array->file, (char[]){name[0], '\0'})
 					   : NULL;
 	return base && base->ndim == array->ndim && is_field(base);
 }
@@ -230,14 +230,14 @@ static bool share_group(const struct array *one, const struct array *other)
 
 /* `neighbour` confines the search to its own group, unless it is NULL. */
 static const struct array *search_coordinate(const struct layout *layout,
-					     const struct archive *archive,
+					     const struct array_file *file,
 					     const struct array *neighbour, int role,
 					     const char *dimension, size_t length)
 {
 	const struct array *given = find_named(layout, role < DIM_TIME ? axis_names[role] : "time");
 	const struct array *best = NULL;
-	for (size_t a = 0; a < (archive ? 1 : layout->archives); a++) {
-		const struct archive *within = archive ? archive : layout->archive[a];
+	for (size_t a = 0; a < (file ? 1 : layout->array_files); a++) {
+		const struct array_file *within = file ? file : layout->file[a];
 		for (const struct array *array = within->array;
 		     array < within->array + within->count; array++) {
 			if ((neighbour && !share_group(array, neighbour)) ||
@@ -258,13 +258,13 @@ static const struct array *search_coordinate(const struct layout *layout,
 const struct array *find_coordinate(const struct layout *layout, const struct array *field,
 				    int role, const char *dimension, size_t length)
 {
-	const struct archive *archive = role == DIM_TIME && field ? field->archive : NULL;
+	const struct array_file *file = role == DIM_TIME && field ? field->file : NULL;
 	const bool named =
 		attribute_find(&layout->variables, role < DIM_TIME ? axis_names[role] : "time");
 	const struct array *own =
-		field && !named ? search_coordinate(layout, archive, field, role, dimension, length)
+		field && !named ? search_coordinate(layout, file, field, role, dimension, length)
 				: NULL;
-	return own ? own : search_coordinate(layout, archive, NULL, role, dimension, length);
+	return own ? own : search_coordinate(layout, file, NULL, role, dimension, length);
 }
 
 double *read_coordinate(const struct layout *layout, const struct array *array)
@@ -316,7 +316,7 @@ char *other_missing_flags(const struct layout *layout)
 	for (const struct array *array; (array = next_array(layout, &at));) {
 		const int role = is_field(array) ? ABSENT : role_of_coordinate(layout, array);
 		placed |= role != ABSENT && role < AXIS_COUNT;
-		timed |= role == DIM_TIME || !isnan(time_in(&array->archive->globals));
+		timed |= role == DIM_TIME || !isnan(time_in(&array->file->globals));
 	}
 	char *flags = NULL;
 	flags = spaced || placed ? flags : join_text(flags, ", ", "--cell-size");

@@ -10,7 +10,7 @@
 #include "io/netcdf/units.h"
 
 /* Reads a quantity from a variable of one number, or else from an attribute, which is removed. */
-static double take_quantity(const struct layout *layout, const struct archive *archive,
+static double take_quantity(const struct layout *layout, const struct array_file *file,
 			    struct attributes *globals, const struct stored_quantity *quantity)
 {
 	double value = NAN;
@@ -24,8 +24,8 @@ static double take_quantity(const struct layout *layout, const struct archive *a
 			value = attribute_number(globals, name);
 		attribute_remove(globals, name);
 	}
-	for (const struct array *array = archive->array;
-	     !layout->ours && array < archive->array + archive->count; array++) {
+	for (const struct array *array = file->array;
+	     !layout->ours && array < file->array + file->count; array++) {
 		if (!is_called(array->name, quantity->aliases) || !runs_along(array, NULL, 1))
 			continue;
 		double *number = read_coordinate(layout, array);
@@ -39,13 +39,13 @@ static double take_quantity(const struct layout *layout, const struct archive *a
 }
 
 /* Fills in the flow's quantities from one file, and gives it that file's other attributes. */
-static void read_quantities(const struct layout *layout, const struct archive *archive,
+static void read_quantities(const struct layout *layout, const struct array_file *file,
 			    struct flow *flow)
 {
-	flow->attributes = attributes_copy(&archive->globals);
+	flow->attributes = attributes_copy(&file->globals);
 	struct quantities quantities = quantities_of(flow);
 	for (const struct stored_quantity *q = quantities.list; q->name; q++)
-		*q->value = take_quantity(layout, archive, &flow->attributes, q);
+		*q->value = take_quantity(layout, file, &flow->attributes, q);
 	flow->gravity = fabs(flow->gravity); /* Some give its upward component. */
 
 	const struct input_options *options = &layout->options;
@@ -55,41 +55,41 @@ static void read_quantities(const struct layout *layout, const struct archive *a
 }
 
 /* A file of its own, such as gravity.npy, may give what the others lack. */
-static void merge_quantities(const struct layout *layout, struct archive *archive,
+static void merge_quantities(const struct layout *layout, struct array_file *file,
 			     struct flow *flow)
 {
 	struct flow other = flow_blank();
-	read_quantities(layout, archive, &other);
+	read_quantities(layout, file, &other);
 	const struct quantities own = quantities_of(&other), first = quantities_of(flow);
 	for (size_t i = 0; own.list[i].name; i++) {
 		const double value = *own.list[i].value, known = *first.list[i].value;
 		if (fabs(value - known) > 1e-5 * fabs(known))
 			fail("%s: its %s is %g, but that of %s is %g: they are not one flow",
-			     archive->input.name, own.list[i].name, value,
-			     layout->main->array->archive->input.name, known);
+			     file->input.name, own.list[i].name, value,
+			     layout->main->array->file->input.name, known);
 		*first.list[i].value = isnan(known) ? value : known;
 	}
 	flow_free(&other);
-	archive_sleep(archive);
+	array_file_suspend(file);
 }
 
 void describe_quantities(struct layout *layout, struct flow *flow)
 {
-	const struct archive *main = layout->main->array->archive;
+	const struct array_file *main = layout->main->array->file;
 	layout->ours = attribute_find(&main->globals, FLOW_FORMAT);
 	read_quantities(layout, main, flow);
 	take_format_mark(&flow->attributes, FLOW_FORMAT, layout->name);
 	layout->has_trailer = attribute_find(&flow->attributes, FACE_TRAILER);
 	attribute_remove(&flow->attributes, FACE_TRAILER);
-	for (size_t a = 0; a < layout->archives; a++)
-		if (layout->archive[a] != main)
-			merge_quantities(layout, layout->archive[a], flow);
+	for (size_t a = 0; a < layout->array_files; a++)
+		if (layout->file[a] != main)
+			merge_quantities(layout, layout->file[a], flow);
 }
 
 char *missing_scales(const struct layout *layout)
 {
 	struct flow flow = flow_blank();
-	read_quantities(layout, layout->archive[0], &flow);
+	read_quantities(layout, layout->file[0], &flow);
 	const bool given = !isnan(flow.ag) || layout->tracer == TRACER_BUOYANCY;
 	const bool no_atwood = !given && isnan(flow.atwood) && layout->tracer != TRACER_DENSITY;
 	const bool no_gravity = !given && isnan(flow.gravity);

@@ -35,9 +35,9 @@ struct flow_reader {
 	bool has_repeated;
 };
 
-static struct archive *first_archive(const struct flow_reader *reader)
+static struct array_file *first_array_file(const struct flow_reader *reader)
 {
-	return reader->layout.archive[0];
+	return reader->layout.file[0];
 }
 
 static size_t index_at(const struct flow_reader *reader, size_t position)
@@ -46,14 +46,14 @@ static size_t index_at(const struct flow_reader *reader, size_t position)
 }
 
 /* Whether it is one of our streams: records of the time, the scalars and then the fields. */
-static bool is_our_stream(const struct archive *archive)
+static bool is_our_stream(const struct array_file *file)
 {
-	const struct array *time = archive_find(archive, "time"), *c = archive_find(archive, "c");
-	bool ours = attribute_find(&archive->globals, FLOW_FORMAT) && time && time->record_size &&
-		    c && c->record_size;
+	const struct array *time = array_file_find(file, "time"), *c = array_file_find(file, "c");
+	bool ours = attribute_find(&file->globals, FLOW_FORMAT) && time && time->record_size && c &&
+		    c->record_size;
 	int previous = -1;
-	for (const struct array *array = archive->array;
-	     ours && array < archive->array + archive->count; array++) {
+	for (const struct array *array = file->array; ours && array < file->array + file->count;
+	     array++) {
 		const int field = find_choice(array->name, "c|u|v|w");
 		if (array->record_size)
 			ours = array >= time &&
@@ -64,7 +64,7 @@ static bool is_our_stream(const struct archive *archive)
 				attribute_find(&array->attributes, "positive"));
 		previous = array->record_size ? field : previous;
 	}
-	return ours && archive_find(archive, "z");
+	return ours && array_file_find(file, "z");
 }
 
 static bool needs_seeking(unsigned request, const struct input_options *options)
@@ -84,46 +84,46 @@ static void refuse_unfinished_output(const char *name)
 }
 
 /* A file that is cut short may be read only by a --frames that ends within its whole frames. */
-static void refuse_missing_frames(const struct archive *archive, struct range frames, bool alone)
+static void refuse_missing_frames(const struct array_file *file, struct range frames, bool alone)
 {
-	const uintmax_t promised = archive->classic.records,
-			whole = classic_whole_records(&archive->classic, archive->input.size);
-	if (archive_is_pipe(archive) || whole == promised ||
+	const uintmax_t promised = file->classic.records,
+			whole = classic_whole_records(&file->classic, file->input.size);
+	if (array_file_is_pipe(file) || whole == promised ||
 	    (alone && frames.step && (uintmax_t)frames.last < whole))
 		return;
 	fail("%s: truncated, or still being written: it has %ju of its %ju frames; --frames 0:%ju "
 	     "reads those%s",
-	     archive->input.name, whole, promised, whole - 1, alone ? "" : " of this file alone");
+	     file->input.name, whole, promised, whole - 1, alone ? "" : " of this file alone");
 }
 
-static void open_archives(struct flow_reader *reader, struct texts names)
+static void open_array_files(struct flow_reader *reader, struct texts names)
 {
 	struct layout *layout = &reader->layout;
-	struct texts files = archive_list(names);
+	struct texts files = array_file_list(names);
 	const bool alone = files.count == 1,
 		   may_stream = alone && !needs_seeking(layout->request, &layout->options);
-	layout->archives = files.count;
-	layout->archive = allocate(files.count, sizeof(struct archive *));
+	layout->array_files = files.count;
+	layout->file = allocate(files.count, sizeof(struct array_file *));
 	for (size_t i = 0; i < files.count; i++) {
 		refuse_unfinished_output(files.item[i]);
-		layout->archive[i] = archive_open(files.item[i], may_stream ? is_our_stream : NULL);
-		refuse_missing_frames(layout->archive[i], layout->options.frames, alone);
+		layout->file[i] = array_file_open(files.item[i], may_stream ? is_our_stream : NULL);
+		refuse_missing_frames(layout->file[i], layout->options.frames, alone);
 		if (!alone)
-			archive_sleep(layout->archive[i]);
+			array_file_suspend(layout->file[i]);
 	}
-	const char *first = first_archive(reader)->input.name;
+	const char *first = first_array_file(reader)->input.name;
 	if (names.count > 1)
 		reader->name = format_text("%s and %zu more", first, files.count - 1);
 	else
 		reader->name = format_text("%s", alone ? first : names.item[0]);
 	layout->name = reader->name;
-	layout->archives = join_process_files(layout->archive, files.count);
+	layout->array_files = join_process_files(layout->file, files.count);
 	series_free(files);
 }
 
 static void check_time(const struct flow_reader *reader, size_t index, double time, double before)
 {
-	const char *file = moment_of(reader->layout.main, index).array->archive->input.name;
+	const char *file = moment_of(reader->layout.main, index).array->file->input.name;
 	if (!isfinite(time))
 		fail("%s: frame %zu has no time", file, index);
 	if (time <= before)
@@ -158,7 +158,7 @@ static bool is_as_written(const struct layout *layout, int axis)
 static bool has_face_variable(const struct flow_reader *reader, int axis, double last_time)
 {
 	const struct array *field = reader->layout.source[FIELD_U + axis].array;
-	const struct array *face = archive_find(first_archive(reader), face_name(axis));
+	const struct array *face = array_file_find(first_array_file(reader), face_name(axis));
 	bool found = face && face->type == NUMBER_FLOAT && face->ndim == field->ndim - 1 &&
 		     attribute_number(&face->attributes, "time") == last_time;
 	for (int d = 0; found && d < face->ndim; d++)
@@ -173,18 +173,17 @@ static bool has_faces(struct flow_reader *reader)
 {
 	const struct flow *flow = &reader->flow;
 	const struct layout *layout = &reader->layout;
-	struct archive *archive = first_archive(reader);
-	bool found = flow->has[FIELD_U] && layout->ours && layout->archives == 1;
+	struct array_file *file = first_array_file(reader);
+	bool found = flow->has[FIELD_U] && layout->ours && layout->array_files == 1;
 	for (int axis = 0; axis < AXIS_COUNT; axis++)
 		found = found && (!flow->has[FIELD_U + axis] || is_as_written(layout, axis));
-	if (!found || archive_is_pipe(archive))
+	if (!found || array_file_is_pipe(file))
 		return found && layout->has_trailer;
 
 	double last_time = reader->times[flow->frames - 1], time = NAN;
 	if (layout->has_trailer)
-		return archive->classic.version &&
-		       read_big_endian(&archive->input, archive->classic.end, &time, sizeof time,
-				       1) &&
+		return file->classic.version &&
+		       read_big_endian(&file->input, file->classic.end, &time, sizeof time, 1) &&
 		       time == last_time;
 	for (int axis = 0; axis < AXIS_COUNT; axis++)
 		found = found &&
@@ -226,7 +225,7 @@ struct flow_reader *flow_open_all(struct texts names, unsigned request,
 	layout->request = request;
 	if (options)
 		layout->options = *options;
-	open_archives(reader, names);
+	open_array_files(reader, names);
 	layout_describe(layout, &reader->flow);
 	if (layout->inferred && !(request & READ_OWN_FIELDS))
 		note("%s: %s", reader->name, layout->inferred);
@@ -285,10 +284,10 @@ const double *flow_times(const struct flow_reader *reader)
 	return reader->times;
 }
 
-void flow_sleep(struct flow_reader *reader)
+void flow_suspend(struct flow_reader *reader)
 {
-	for (size_t i = 0; i < reader->layout.archives; i++)
-		archive_sleep(reader->layout.archive[i]);
+	for (size_t i = 0; i < reader->layout.array_files; i++)
+		array_file_suspend(reader->layout.file[i]);
 	release_buffers(&reader->layout);
 }
 
@@ -296,7 +295,7 @@ void flow_sleep(struct flow_reader *reader)
 static double read_series(const struct flow_reader *reader, const char *name, size_t index)
 {
 	const struct moment moment = moment_of(reader->layout.main, index);
-	const struct array *array = archive_find(moment.array->archive, name);
+	const struct array *array = array_file_find(moment.array->file, name);
 	if (!array || array->ndim != 1 || moment.index >= array->length[0])
 		return NAN;
 	double *number = array_read_doubles(array, &(struct hyperslab){{moment.index}, {1}});
@@ -307,9 +306,9 @@ static double read_series(const struct flow_reader *reader, const char *name, si
 
 static double read_stream_time(struct flow_reader *reader, size_t index)
 {
-	const double time =
-		read_series(reader, "time", index) *
-		factor_to_si(&reader->layout, archive_find(first_archive(reader), "time"), "time");
+	const double time = read_series(reader, "time", index) *
+			    factor_to_si(&reader->layout,
+					 array_file_find(first_array_file(reader), "time"), "time");
 	check_time(reader, index, time, reader->latest_time);
 	return reader->latest_time = time;
 }
@@ -348,7 +347,7 @@ static size_t read_source(struct flow_reader *reader, struct field_map *source, 
 {
 	const size_t holes =
 		layout_read(&reader->layout, &reader->flow, source, index, reader->window, values);
-	const char *file = source->latest->archive->input.name, *name = source->array->name;
+	const char *file = source->latest->file->input.name, *name = source->array->name;
 	const size_t cells = window_cells(reader);
 	const bool allowed = reader->layout.request & READ_HOLES;
 	if (holes == cells &&
@@ -426,19 +425,18 @@ void flow_read_face_levels(struct flow_reader *reader, int axis, struct levels l
 {
 	const struct flow *flow = &reader->flow;
 	assert(flow->has_faces);
-	struct archive *archive = first_archive(reader);
-	input_wake(&archive->input);
+	struct array_file *file = first_array_file(reader);
+	input_reopen(&file->input);
 	const size_t area = flow->n[AXIS_X] * flow->n[AXIS_Y], cells = levels.count * area;
 	if (reader->layout.has_trailer) {
 		size_t before = levels.first * area;
 		for (int earlier = 0; earlier < axis; earlier++)
 			before += flow->has[FIELD_U + earlier] * flow_cells(flow);
-		const uint64_t offset =
-			archive->classic.end + sizeof(double) + before * sizeof(float);
-		if (!read_big_endian(&archive->input, offset, values, sizeof *values, cells))
+		const uint64_t offset = file->classic.end + sizeof(double) + before * sizeof(float);
+		if (!read_big_endian(&file->input, offset, values, sizeof *values, cells))
 			fail("%s: truncated: it ends within %s", reader->name, face_name(axis));
 	} else {
-		const struct array *array = archive_find(archive, face_name(axis));
+		const struct array *array = array_file_find(file, face_name(axis));
 		struct hyperslab slab = array_whole(array);
 		slab.start[0] = levels.first;
 		slab.count[0] = levels.count;
@@ -464,12 +462,12 @@ void flow_close(struct flow_reader *reader)
 	struct layout *layout = &reader->layout;
 	progress_end(&reader->progress);
 	/* A pipe is drained, but it need only reach the last frame that was asked for. */
-	struct classic *stream = &first_archive(reader)->classic;
-	if (archive_is_pipe(first_archive(reader)))
+	struct classic *stream = &first_array_file(reader)->classic;
+	if (array_file_is_pipe(first_array_file(reader)))
 		stream->end = stream->records_begin +
 			      ((uint64_t)reader->selection.last + 1) * stream->record_size;
-	for (size_t i = 0; i < layout->archives; i++)
-		archive_close(layout->archive[i]);
+	for (size_t i = 0; i < layout->array_files; i++)
+		array_file_close(layout->file[i]);
 	if (reader->holes)
 		note("%s: %zu holes (missing or not finite), %.2g%% of the values read",
 		     reader->name, reader->holes,
@@ -479,7 +477,7 @@ void flow_close(struct flow_reader *reader)
 		free(layout->source[s].moment);
 	attributes_free(&layout->variables);
 	attributes_free(&layout->units);
-	free(layout->archive);
+	free(layout->file);
 	free(layout->times);
 	free(layout->inferred);
 	flow_free(&reader->flow);

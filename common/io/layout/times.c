@@ -41,14 +41,14 @@ static const struct array *time_array(const struct layout *layout, const struct 
 static double time_attribute(const struct array *array)
 {
 	const double own = time_in(&array->attributes);
-	return isnan(own) ? time_in(&array->archive->globals) : own;
+	return isnan(own) ? time_in(&array->file->globals) : own;
 }
 
 static size_t total_frames(const struct layout *layout, const struct field_map *source)
 {
 	size_t total = 0;
-	for (size_t a = 0; a < layout->archives; a++) {
-		const struct array *array = archive_find(layout->archive[a], source->array->path);
+	for (size_t a = 0; a < layout->array_files; a++) {
+		const struct array *array = array_file_find(layout->file[a], source->array->path);
 		if (array && array->ndim == source->array->ndim)
 			total += frames_in(source, array);
 		if (total > FLOW_MAX_FRAMES)
@@ -70,7 +70,7 @@ bool has_times(const struct layout *layout)
 	const struct field_map *main = layout->main;
 	return total_frames(layout, main) <= 1 || time_array(layout, main, main->array) ||
 	       (frames_in(main, main->array) == 1 && !isnan(time_attribute(main->array))) ||
-	       (layout->archives > 1 && separate_times(layout, main));
+	       (layout->array_files > 1 && separate_times(layout, main));
 }
 
 /* In seconds, from the origin that the main source's first file counts from. */
@@ -109,16 +109,16 @@ static void require_alike(const struct field_map *source, const struct array *ar
 		alike = same_text(array->dimension[d], first->dimension[d]) &&
 			(array->length[d] == first->length[d] || d == source->place[DIM_TIME]);
 	if (!alike)
-		fail("%s: %s has other dimensions or units than in %s", array->archive->input.name,
-		     array->name, first->archive->input.name);
+		fail("%s: %s has other dimensions or units than in %s", array->file->input.name,
+		     array->name, first->file->input.name);
 }
 
 static void require_same_grid(const struct layout *layout, const struct flow *flow,
-			      const struct archive *archive, double *const expected[AXIS_COUNT])
+			      const struct array_file *file, double *const expected[AXIS_COUNT])
 {
 	for (int axis = 0; axis < AXIS_COUNT; axis++) {
 		const struct array *first = layout->coordinate[axis];
-		const struct array *own = first ? archive_find(archive, first->path) : NULL;
+		const struct array *own = first ? array_file_find(file, first->path) : NULL;
 		if (!own || own == first)
 			continue;
 		bool same = own->ndim == first->ndim && same_units(own, first) &&
@@ -130,14 +130,14 @@ static void require_same_grid(const struct layout *layout, const struct flow *fl
 		free(place);
 		if (!same)
 			fail("%s: %s differs from that of %s; rti-import joins different grids",
-			     archive->input.name, own->name, first->archive->input.name);
+			     file->input.name, own->name, first->file->input.name);
 	}
 }
 
 static struct part part_of(const struct layout *layout, const struct field_map *source,
-			   const struct archive *archive, size_t order)
+			   const struct array_file *file, size_t order)
 {
-	struct part part = {.array = archive_find(archive, source->array->path), .order = order};
+	struct part part = {.array = array_file_find(file, source->array->path), .order = order};
 	if (!part.array)
 		return part;
 	require_alike(source, part.array);
@@ -162,7 +162,7 @@ static int by_first_time(const void *one, const void *other)
 			       : (a->order > b->order) - (a->order < b->order);
 }
 
-/* Takes over the parts, of which there is one for each archive. */
+/* Takes over the parts, of which there is one for each array file. */
 static struct timeline join_parts(const struct layout *layout, const struct field_map *source,
 				  struct part *part)
 {
@@ -170,8 +170,8 @@ static struct timeline join_parts(const struct layout *layout, const struct fiel
 	struct timeline line = {0, allocate(total, sizeof *line.moment),
 				allocate(total, sizeof *line.time)};
 	const struct array *timed = NULL, *untimed = NULL;
-	qsort(part, layout->archives, sizeof *part, by_first_time);
-	for (struct part *p = part; p < part + layout->archives; p++) {
+	qsort(part, layout->array_files, sizeof *part, by_first_time);
+	for (struct part *p = part; p < part + layout->array_files; p++) {
 		for (size_t i = 0; i < p->count; i++) {
 			line.time[line.count] = p->time ? p->time[i] : 0;
 			line.moment[line.count++] = (struct moment){p->array, i};
@@ -181,11 +181,11 @@ static struct timeline join_parts(const struct layout *layout, const struct fiel
 	}
 	free(part);
 	if (timed && untimed)
-		fail("%s: has no time, but %s has", untimed->archive->input.name,
-		     timed->archive->input.name);
+		fail("%s: has no time, but %s has", untimed->file->input.name,
+		     timed->file->input.name);
 	if (untimed) {
 		const struct array *separate =
-			layout->archives > 1 ? separate_times(layout, source) : NULL;
+			layout->array_files > 1 ? separate_times(layout, source) : NULL;
 		free(line.time);
 		line.time = separate ? read_times(layout, separate, total) : NULL;
 	}
@@ -233,22 +233,22 @@ static void require_same_times(const struct layout *layout, const struct timelin
 static void gather_parts(const struct layout *layout, const struct flow *flow, struct part **part)
 {
 	double *expected[AXIS_COUNT] = {0};
-	for (int axis = 0; axis < AXIS_COUNT && layout->archives > 1; axis++)
+	for (int axis = 0; axis < AXIS_COUNT && layout->array_files > 1; axis++)
 		if (layout->coordinate[axis])
 			expected[axis] = read_coordinate(layout, layout->coordinate[axis]);
 	for (int s = 0; s < FLOW_MAX_COMPONENTS; s++)
 		if (layout->source[s].array && total_frames(layout, &layout->source[s]))
-			part[s] = allocate(layout->archives, sizeof **part);
+			part[s] = allocate(layout->array_files, sizeof **part);
 		else if (layout->source[s].array)
 			fail("%s: has no frames", layout->name);
-	for (size_t a = 0; a < layout->archives; a++) {
+	for (size_t a = 0; a < layout->array_files; a++) {
 		for (int s = 0; s < FLOW_MAX_COMPONENTS; s++)
 			if (part[s])
 				part[s][a] =
-					part_of(layout, &layout->source[s], layout->archive[a], a);
-		if (layout->archives > 1) {
-			require_same_grid(layout, flow, layout->archive[a], expected);
-			archive_sleep(layout->archive[a]);
+					part_of(layout, &layout->source[s], layout->file[a], a);
+		if (layout->array_files > 1) {
+			require_same_grid(layout, flow, layout->file[a], expected);
+			array_file_suspend(layout->file[a]);
 		}
 	}
 	for (int axis = 0; axis < AXIS_COUNT; axis++)
@@ -260,12 +260,12 @@ static void require_one_series(const struct layout *layout, const struct timelin
 {
 	const struct texts files = {line->count, allocate(line->count, sizeof *files.item)};
 	for (size_t i = 0; i < files.count; i++)
-		files.item[i] = line->moment[i].array->archive->input.name;
+		files.item[i] = line->moment[i].array->file->input.name;
 	series_require_one(files, true);
 	const struct array *array =
 		layout->main->array; /* It may have a numbered group for each frame. */
-	for (size_t i = 0; layout->archives == 1 && array->pieces == files.count && i < files.count;
-	     i++)
+	for (size_t i = 0;
+	     layout->array_files == 1 && array->pieces == files.count && i < files.count; i++)
 		files.item[i] = array->piece[i].source ? array->piece[i].source->path : "";
 	series_refuse_gaps(files, range_within(layout->options.frames, files.count, "--frames",
 					       layout->name, "frames"));
@@ -274,7 +274,7 @@ static void require_one_series(const struct layout *layout, const struct timelin
 
 void describe_times(struct layout *layout, struct flow *flow)
 {
-	if (archive_is_pipe(layout->archive[0])) {
+	if (array_file_is_pipe(layout->file[0])) {
 		flow->frames = total_frames(layout, layout->main);
 		if (!flow->frames)
 			fail("%s: has no frames", layout->name);

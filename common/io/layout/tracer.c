@@ -107,7 +107,7 @@ static double disagreement(const struct layout *layout, const struct flow *flow,
 
 /*
  * --pure 0:1 takes a concentration as it stands. Values that the file's own A bears out are also
- * trusted over the frame, whose floor and lid may already be mixed.
+ * trusted over the frame, whose bottom and top may already be mixed.
  */
 static void take_given_values(const struct layout *layout, const struct flow *flow,
 			      struct pure_fluids fluids, double pure[2])

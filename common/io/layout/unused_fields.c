@@ -26,9 +26,9 @@ static void note_unused_fields(struct layout *layout, const struct flow *flow)
 {
 	struct attributes seen = {0};
 	char *list = NULL;
-	for (size_t a = 0; a < layout->archives && seen.count <= MOST_NAMED; a++)
-		for (size_t i = 0; i < layout->archive[a]->count && seen.count <= MOST_NAMED; i++) {
-			const struct array *array = &layout->archive[a]->array[i];
+	for (size_t a = 0; a < layout->array_files && seen.count <= MOST_NAMED; a++)
+		for (size_t i = 0; i < layout->file[a]->count && seen.count <= MOST_NAMED; i++) {
+			const struct array *array = &layout->file[a]->array[i];
 			if (!could_be_field(flow, array) || is_used(layout, array) ||
 			    attribute_find(&seen, array->path))
 				continue;
@@ -49,23 +49,22 @@ static void note_unused_fields(struct layout *layout, const struct flow *flow)
 static void check_unused_files(struct layout *layout, const struct flow *flow)
 {
 	const struct array *main = layout->main->array;
-	const struct archive *first = NULL;
+	const struct array_file *first = NULL;
 	size_t unused = 0;
-	for (size_t a = 0; a < layout->archives; a++) {
-		const struct archive *archive = layout->archive[a];
+	for (size_t a = 0; a < layout->array_files; a++) {
+		const struct array_file *file = layout->file[a];
 		bool used = false, has_fields = false;
-		for (size_t i = 0; i < archive->count; i++) {
-			used |= is_used(layout, &archive->array[i]);
-			has_fields |= could_be_field(flow, &archive->array[i]) &&
-				      !is_velocity(archive->array[i].name);
+		for (size_t i = 0; i < file->count; i++) {
+			used |= is_used(layout, &file->array[i]);
+			has_fields |= could_be_field(flow, &file->array[i]) &&
+				      !is_velocity(file->array[i].name);
 		}
-		const struct array *namesake = used ? NULL : archive_find(archive, main->name);
+		const struct array *namesake = used ? NULL : array_file_find(file, main->name);
 		if (namesake)
 			fail("%s: has %s where %s has %s: they are not of one series",
-			     archive->input.name, namesake->path, main->archive->input.name,
-			     main->path);
+			     file->input.name, namesake->path, main->file->input.name, main->path);
 		if (!used && has_fields && !unused++)
-			first = archive;
+			first = file;
 	}
 	if (unused)
 		say_inferred(layout, "nothing is read from %s%s", basename(first->input.name),
@@ -77,6 +76,6 @@ void note_unused(struct layout *layout, const struct flow *flow)
 	const bool all_wanted = layout->request & (READ_VELOCITY | READ_VELOCITY_IF_ANY);
 	if (!layout->ours && all_wanted)
 		note_unused_fields(layout, flow);
-	if (layout->archives > 1)
+	if (layout->array_files > 1)
 		check_unused_files(layout, flow);
 }

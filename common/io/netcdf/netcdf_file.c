@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/process.h"
+#include "base/process_info.h"
 #include "io/netcdf/classic_header.h"
 
 static pthread_mutex_t library = PTHREAD_MUTEX_INITIALIZER;

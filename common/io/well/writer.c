@@ -10,7 +10,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/process.h"
+#include "base/process_info.h"
 #include "io/files/suffix.h"
 #include "io/flow/format.h"
 #include "io/layout/transpose.h"

@@ -6,8 +6,8 @@
 
 #include "base/error.h"
 #include "models/baselines/baseline.h"
+#include "nn/channels_last_layers.h"
 #include "nn/convolution.h"
-#include "nn/image_layers.h"
 
 enum { END_KERNEL = 3, EXPANSION = 4 };
 

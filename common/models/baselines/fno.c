@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "models/baselines/baseline.h"
-#include "nn/image_layers.h"
+#include "nn/channels_last_layers.h"
 #include "nn/spectral.h"
 
 #define BLOCKS "fno_blocks."

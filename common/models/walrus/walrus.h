@@ -4,9 +4,9 @@
  */
 #ifndef MODELS_WALRUS_WALRUS_H
 #define MODELS_WALRUS_WALRUS_H
-#include "models/walrus/masks.h"
+#include "models/walrus/jitter_and_drop_path.h"
 #include "models/walrus/weights.h"
-#include "nn/kernel_selection.h"
+#include "nn/convolution_weights.h"
 
 enum { ENCODE_OUTER, ENCODE_SIDES, ENCODE_INNER, DECODE_INNER, DECODE_OUTER, DECODE_BIAS, KERNELS };
 

@@ -1,0 +1,17 @@
+/* What a file holds, for a tool that takes more than one kind. */
+#ifndef IO_INPUT_KIND_H
+#define IO_INPUT_KIND_H
+#include <stdbool.h>
+
+#include "base/input.h"
+
+enum contents { HOLDS_FLOW, HOLDS_TABLE, HOLDS_MODES };
+extern const char *const content_names[3]; /* "a flow", "a table", "modes" */
+
+/*
+ * Of a file or a spool. What is neither text, nor our netCDF table, nor modes counts as a flow,
+ * whose reader knows the most formats and can best say what is wrong.
+ */
+enum contents contents_of(struct input *input);
+
+#endif

@@ -1,0 +1,12 @@
+/* What finetuning may add to a model. Each keeps the model's function as it was, or nearly. */
+#ifndef MODELS_FINETUNING_ADDITIONS_H
+#define MODELS_FINETUNING_ADDITIONS_H
+#include "models/model.h"
+
+/* Adds this field to the table, unless it is there. */
+void extend_fields(struct model *model, const char *field);
+
+void extend_rope(struct model *model, enum rope rope);
+void extend_positions(struct model *model, const int tokens[3]);
+
+#endif
