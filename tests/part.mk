@@ -2,8 +2,8 @@
 #
 #	check_PROGRAMS += tests/flow
 #	tests_flow_LDADD = $(SUITE_LDADD)
-#	TESTS += tests/flow tests/tools/slice.sh
-#	EXTRA_DIST += tests/tools/slice.sh
+#	TESTS += tests/flow tests/tools/NAME.sh
+#	EXTRA_DIST += tests/tools/NAME.sh
 #
 # `make check TESTS=tests/flow` runs just one.
 check_LIBRARIES += tests/libmain.a

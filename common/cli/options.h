@@ -86,7 +86,7 @@ struct tool {
 	const char *operands; /* as --help shows them, such as "[FILE]..." */
 	size_t max_operands; /* SIZE_MAX for any number */
 	const struct flag *flags;
-	bool scales; /* under mpirun or srun; see ranks/ranks.h */
+	bool scales; /* under mpirun or srun; see parallel/ranks.h */
 };
 
 /*

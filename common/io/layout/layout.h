@@ -73,7 +73,7 @@ struct layout {
 	struct buffer scratch[3];
 };
 
-/* flow_names.c: what names mean. */
+/* names.c: what names mean. */
 
 /* The items between a text's commas; none for NULL. */
 struct words {
@@ -119,35 +119,35 @@ char *other_missing_flags(const struct layout *layout);
 __attribute__((format(printf, 2, 3))) void say_inferred(struct layout *layout, const char *format,
 							...);
 
-/* flow_layout.c: fills in the flow, apart from has_faces. */
+/* layout.c: fills in the flow, apart from has_faces. */
 void layout_describe(struct layout *layout, struct flow *flow);
 
 bool is_velocity(const char *name);
 
-/* flow_quantities.c */
+/* quantities.c */
 void describe_quantities(struct layout *layout, struct flow *flow);
 void complete_scales(struct flow *flow);
 char *missing_scales(const struct layout *layout); /* a clause that names their flags, or "" */
 
-/* flow_halo.c */
+/* halo_cells.c */
 void trim_repeated_cells(struct layout *layout, struct flow *flow);
 
-/* flow_unused.c */
+/* unused_fields.c */
 void note_unused(struct layout *layout, const struct flow *flow);
 
-/* flow_boundary.c: walls in z, and open sides unless that frame shows them to join. */
+/* boundaries.c: walls in z, and open sides unless that frame shows them to join. */
 void infer_boundaries(struct layout *layout, struct flow *flow, size_t index);
 
-/* flow_grid.c */
+/* grid.c */
 void describe_grid(struct layout *layout, struct flow *flow);
 const char *find_stagger(const struct layout *layout, const struct flow *flow,
 			 struct field_map *source);
 
-/* flow_times.c: gathers each source's frames from all the files, in order of time. */
+/* times.c: gathers each source's frames from all the files, in order of time. */
 void describe_times(struct layout *layout, struct flow *flow);
 bool has_times(const struct layout *layout);
 
-/* flow_tracer.c: makes a concentration of the tracer, and checks the vertical by it. */
+/* tracer.c: makes a concentration of the tracer, and checks the vertical by it. */
 void describe_tracer(struct layout *layout, struct flow *flow);
 
 /* The cells of a frame that are to be read, as (x, y, z). */
@@ -155,7 +155,7 @@ struct cell_box {
 	size_t first[AXIS_COUNT], n[AXIS_COUNT];
 };
 
-/* flow_values.c: that part of a frame, in our order and units. Returns the holes, which are NAN. */
+/* read_fields.c: that part of a frame, in our order and units. Returns the holes, which are NAN. */
 size_t layout_read(struct layout *layout, const struct flow *flow, struct field_map *source,
 		   size_t index, struct cell_box window, float *values);
 struct moment moment_of(const struct field_map *source, size_t index);
