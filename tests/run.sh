@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs test programs, each of which prints a line of TAP for each test, and adds up the results.
 # A program's output goes to NAME.log, and is shown if anything in it failed. TEST_JOBS run at once.
+# Programs whose names match the extended regular expression TEST_EXCEPT are left out.
 set -u
 
 # run NAME: shows its result, and adds its counts to the file $counts.
@@ -43,6 +44,6 @@ trap 'rm "$counts"' EXIT
 export counts
 export -f run
 # shellcheck disable=SC2016 # for the inner shell
-printf '%s\n' "$@" | xargs -r -n 1 -P "${TEST_JOBS:-1}" bash -c 'run "$0"' || exit
+printf '%s\n' "$@" | grep -Ev "${TEST_EXCEPT:-^$}" | xargs -r -n 1 -P "${TEST_JOBS:-1}" bash -c 'run "$0"' || exit
 awk '{ passed += $1; failed += $2; skipped += $3 }
 	END { printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped; exit failed > 0 }' "$counts"

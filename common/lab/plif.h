@@ -34,7 +34,7 @@ struct sheet_options {
 };
 
 /* Writes frames.tif, background.tif, fill.tif, weak-fill.tif and grid.tif in the folder. */
-void plif_render(struct texts flow, const char *folder, struct simulated_camera_options camera,
+void plif_render(struct texts flow, const char *folder, struct simulated_camera_options options,
 		 struct sheet_options sheet);
 
 #endif
